@@ -1,0 +1,1 @@
+"""corewalk: two models of coreference from Jason Rennie's 2004 notes."""

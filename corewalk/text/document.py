@@ -1,0 +1,180 @@
+"""A text with its mentions and, where it has them, their gold labels."""
+
+import hashlib
+import json
+import operator
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from corewalk.core import limits
+from corewalk.core.arrays import FloatArray, IntArray
+from corewalk.core.exceptions import CorewalkError
+
+# The first and the last token, both included, counted through the whole document.
+Span = tuple[int, int]
+
+
+def text_order(span: Span) -> tuple[int, int]:
+    """The key by which mentions are numbered: by first token, the longer first."""
+    return span[0], -span[1]
+
+
+def group_by_label(labels: Iterable[Hashable | None]) -> list[list[int]]:
+    """The places that share each label, in order of first appearance. None belongs nowhere."""
+    groups: dict[Hashable, list[int]] = {}
+    for place, label in enumerate(labels):
+        if label is not None:
+            groups.setdefault(label, []).append(place)
+    return list(groups.values())
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Document:
+    """Tokens, and mentions in text order. Build one with `from_tokens`, or `corewalk.load`.
+
+    Attributes:
+        labels: each mention's gold label or None; None as a whole where there is no gold.
+        speakers: who says each token ("" for nobody), where the file tells.
+        attributes: for each extra column of a mention table, its cell for each mention.
+        pair_features: the document's own f(i,j), a (mentions, mentions) matrix for each name.
+        predicted_labels: another system's cluster for each mention, where the file has them.
+        proposed: the mentions were guessed from plain text.
+        source, format, warnings: the file that it came from, and how reading it went.
+    """
+
+    name: str
+    sentences: tuple[tuple[str, ...], ...]
+    mentions: tuple[Span, ...]
+    labels: tuple[str | None, ...] | None = None
+    speakers: tuple[str, ...] | None = None
+    attributes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    pair_features: Mapping[str, FloatArray] | None = None
+    predicted_labels: tuple[str | None, ...] | None = None
+    proposed: bool = False
+    source: str = ""
+    format: str = ""
+    warnings: tuple[str, ...] = ()
+
+    @classmethod
+    def from_tokens(
+        cls,
+        sentences: Sequence[Sequence[str]] | Sequence[str],
+        mentions: Iterable[Sequence[int]] = (),
+        clusters: Iterable[Iterable[Sequence[int]]] | None = None,
+        *,
+        name: str = "document",
+    ) -> "Document":
+        """A document from sentences of tokens (or one flat list), and spans that include their end.
+
+        A span in `clusters` need not be repeated in `mentions`.
+
+        >>> ferry = Document.from_tokens([["Ada", "left"], ["She", "ran"]], clusters=[[(0, 0), (2, 2)]])
+        >>> ferry.mention_texts
+        ('Ada', 'She')
+        """
+        try:
+            if isinstance(sentences, str):
+                raise TypeError("the text is one string; corewalk.loads reads those")
+            flat = all(isinstance(token, str) for token in sentences)
+            rows = tuple(tuple(row) for row in ([sentences] if flat else sentences) if len(row))
+            if not all(isinstance(token, str) for token in chain.from_iterable(rows)):
+                raise TypeError("a token is not a string")
+            label_of: dict[Span, str | None] = dict.fromkeys(map(_as_span, mentions))
+            for number, cluster in enumerate(() if clusters is None else clusters):
+                for span in map(_as_span, cluster):
+                    if label_of.get(span) not in (None, str(number)):
+                        raise CorewalkError(f"{name}: the span {list(span)} is in two clusters")
+                    label_of[span] = str(number)
+        except (TypeError, ValueError) as error:
+            raise CorewalkError(
+                f"{name}: give lists of tokens, and spans as [first token, last token] ({error})"
+            ) from error
+        spans = tuple(sorted(label_of, key=text_order))
+        return cls(name, rows, spans, tuple(label_of[span] for span in spans))  # type: ignore[arg-type]
+
+    def __post_init__(self) -> None:
+        if self.labels is not None and all(label is None for label in self.labels):
+            object.__setattr__(self, "labels", None)
+        if len(self.mentions) > limits.MENTIONS:
+            raise CorewalkError(
+                f"{self.name}: {len(self.mentions):,} mentions are past the limit of "
+                f"{limits.MENTIONS:,} in one document; split it"
+            )
+        for first, last in self.mentions:
+            if not 0 <= first <= last < len(self.tokens):
+                raise CorewalkError(
+                    f"{self.name}: the span [{first}, {last}] does not lie within the "
+                    f"{len(self.tokens)} tokens; spans count from 0 and include their end"
+                )
+
+    @cached_property
+    def tokens(self) -> tuple[str, ...]:
+        return tuple(chain.from_iterable(self.sentences))
+
+    @cached_property
+    def mention_texts(self) -> tuple[str, ...]:
+        return tuple(" ".join(self.tokens[first : last + 1]) for first, last in self.mentions)
+
+    @property
+    def has_gold(self) -> bool:
+        return self.labels is not None
+
+    @cached_property
+    def gold_groups(self) -> list[list[int]]:
+        """The gold clusters as mention numbers, in order of their first mentions."""
+        return group_by_label(self.labels or ())
+
+    @cached_property
+    def label_numbers(self) -> IntArray:
+        """Each mention's place in `gold_groups`, or -1 where it has no label."""
+        numbers = np.full(len(self.mentions), -1, dtype=np.int64)
+        for number, members in enumerate(self.gold_groups):
+            numbers[members] = number
+        return numbers
+
+    @property
+    def clusters(self) -> list[list[Span]] | None:
+        """The gold clusters as spans, or None where there is no gold."""
+        return self.spans_of(self.gold_groups) if self.has_gold else None
+
+    def spans_of(self, groups: Iterable[Iterable[int]]) -> list[list[Span]]:
+        return [[self.mentions[mention] for mention in members] for members in groups]
+
+    def without_labels(self) -> "Document":
+        return replace(self, labels=None, predicted_labels=None)
+
+    @cached_property
+    def text_digest(self) -> str:
+        """Tells the same words under any file name, as when a model was trained on them."""
+        return hashlib.sha256(json.dumps(self.tokens).encode()).hexdigest()[:16]
+
+    @cached_property
+    def digest(self) -> str:
+        """Of all that features may read: everything but names and labels."""
+        visible = [self.sentences, self.mentions, self.speakers, dict(self.attributes)]
+        digest = hashlib.sha256(json.dumps(visible).encode())
+        for name, matrix in (self.pair_features or {}).items():
+            digest.update(json.dumps(name).encode() + np.asarray(matrix, dtype=float).tobytes())
+        return digest.hexdigest()[:32]
+
+    def __eq__(self, other: object) -> bool:
+        """The same name, text, mentions and gold clusters, however the labels are spelt."""
+        if not isinstance(other, Document):
+            return NotImplemented
+        return (self.name, self.digest, self.gold_groups) == (other.name, other.digest, other.gold_groups)
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __repr__(self) -> str:
+        gold = f"{len(self.gold_groups)} gold clusters" if self.has_gold else "no gold labels"
+        return f"<Document {self.name!r}: {len(self.tokens)} tokens, {len(self.mentions)} mentions, {gold}>"
+
+
+def _as_span(span: Sequence[int]) -> Span:
+    first, last = span
+    return operator.index(first), operator.index(last)
