@@ -1,0 +1,271 @@
+"""MUC, B³, CEAFm, CEAFe, BLANC and LEA, as the reference CoNLL scorer computes them.
+
+Pradhan et al. (2014) define the first five for mentions that need not agree, and Moosavi and
+Strube (2016) the last. All six are functions of one table: how many mentions each key cluster
+shares with each response cluster. Numerators and denominators are summed over documents
+before they are divided.
+"""
+
+import warnings
+from collections import defaultdict, deque
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from scipy import optimize, sparse
+
+from corewalk.core.arrays import FloatArray, IntArray
+from corewalk.core.exceptions import CorewalkError, CorewalkWarning
+from corewalk.text.document import Document, Span, group_by_label
+
+TITLES = {"muc": "MUC", "bcub": "B³", "ceafm": "CEAFm", "ceafe": "CEAFe", "blanc": "BLANC", "lea": "LEA"}
+
+# Counts have one row for each of these, and four columns: recall's numerator and denominator,
+# then precision's. The three that make up the CoNLL F1 come first.
+_ROWS = ("muc", "bcub", "ceafe", "ceafm", "lea", "links", "non-links")
+COUNTS_SHAPE = (len(_ROWS), 4)
+
+# Up to this many cells, a dense assignment is quicker than a sparse linear programme.
+_DENSE_CELLS = 1_000_000
+
+Scores = dict[str, Any]
+
+
+class Resolved(Protocol):
+    """What scoring needs of a `Resolution`."""
+
+    @property
+    def document(self) -> Document: ...
+
+    @property
+    def clusters(self) -> Sequence[Sequence[Span]]: ...
+
+
+Response = Document | Resolved
+
+
+@dataclass(frozen=True, eq=False)
+class Overlaps:
+    """The sparse contingency table: key cluster `keys[k]` shares `shared[k]` with `responses[k]`."""
+
+    key_sizes: FloatArray
+    response_sizes: FloatArray
+    keys: IntArray
+    responses: IntArray
+    shared: FloatArray
+
+    @classmethod
+    def of(cls, key: IntArray, response: IntArray, singletons: bool = True) -> "Overlaps":
+        """From each mention's cluster number on either side; -1 where that side lacks the mention."""
+        key, key_sizes = _renumber(key, singletons)
+        response, response_sizes = _renumber(response, singletons)
+        both, width = (key >= 0) & (response >= 0), max(len(response_sizes), 1)
+        cells, shared = np.unique(key[both] * width + response[both], return_counts=True)
+        return cls(key_sizes, response_sizes, cells // width, cells % width, shared.astype(float))
+
+    def conll_counts(self) -> FloatArray:
+        """The rows of MUC, B³ and CEAFe."""
+        keys, responses, shared = self.key_sizes, self.response_sizes, self.shared
+        in_key, in_response = keys[self.keys], responses[self.responses]
+        kept_links, squares = (shared - 1).sum(), shared**2
+        aligned = best_alignment(self.keys, self.responses, 2 * shared / (in_key + in_response))
+        return np.array(
+            [
+                [kept_links, (keys - 1).sum(), kept_links, (responses - 1).sum()],
+                [(squares / in_key).sum(), keys.sum(), (squares / in_response).sum(), responses.sum()],
+                [aligned, len(keys), aligned, len(responses)],
+            ]
+        )
+
+    def counts(self) -> FloatArray:
+        """The rows of all metrics."""
+        keys, responses, shared = self.key_sizes, self.response_sizes, self.shared
+        in_key, in_response = keys[self.keys], responses[self.responses]
+        aligned = best_alignment(self.keys, self.responses, shared)
+
+        # LEA gives a singleton one link, to itself, which only another singleton reproduces.
+        found = _pairs(shared) + ((in_key == 1) & (in_response == 1))
+        by_key, by_response = (
+            (sizes * found / np.maximum(_pairs(sizes), 1)).sum() for sizes in (in_key, in_response)
+        )
+
+        links, key_links, response_links = (_pairs(sizes).sum() for sizes in (shared, keys, responses))
+        joined = sum(_pairs(np.bincount(side, shared)).sum() for side in (self.keys, self.responses))
+        apart = _pairs(shared.sum()) - joined + links
+        return np.array(
+            [
+                *self.conll_counts(),
+                [aligned, keys.sum(), aligned, responses.sum()],
+                [by_key, keys.sum(), by_response, responses.sum()],
+                [links, key_links, links, response_links],
+                [apart, _pairs(keys.sum()) - key_links, apart, _pairs(responses.sum()) - response_links],
+            ]
+        )
+
+
+def best_alignment(rows: IntArray, columns: IntArray, similarity: FloatArray) -> float:
+    """The greatest total similarity of cells that share no row and no column."""
+    if not len(rows):
+        return 0.0
+    alone = (np.bincount(rows)[rows] == 1) & (np.bincount(columns)[columns] == 1)
+    certain = float(similarity[alone].sum())
+    if alone.all():
+        return certain
+    rows, columns = (np.unique(side[~alone], return_inverse=True)[1] for side in (rows, columns))
+    similarity, height, width = similarity[~alone], int(rows.max()) + 1, int(columns.max()) + 1
+    if height * width <= _DENSE_CELLS:
+        table = np.zeros((height, width))
+        table[rows, columns] = similarity
+        return certain + float(table[optimize.linear_sum_assignment(table, maximize=True)].sum())
+    cells = np.tile(np.arange(len(rows)), 2)
+    uses = sparse.csr_array((np.ones(len(cells)), (np.concatenate([rows, height + columns]), cells)))
+    # The vertices of a bipartite matching polytope are whole, and the simplex method ends at one.
+    chosen = optimize.linprog(-similarity, A_ub=uses, b_ub=np.ones(height + width), method="highs-ds").x
+    return certain + float(similarity[chosen > 0.5].sum())
+
+
+def conll_f1(counts: FloatArray) -> FloatArray:
+    """The mean F1 of MUC, B³ and CEAFe, for counts of shape (..., rows, 4)."""
+    return _recall_precision_f1(counts[..., :3, :])[..., 2].mean(axis=-1)
+
+
+def scores_from_counts(counts: FloatArray) -> Scores:
+    """Recall, precision and F1 of each metric, and `conll_f1`: what `corewalk score --json` prints."""
+    values = dict(zip(_ROWS, _recall_precision_f1(counts), strict=True))
+    # BLANC averages over links and non-links, but only over the kinds that the key has.
+    kinds = [values[kind] for kind in ("links", "non-links") if counts[_ROWS.index(kind), 1]]
+    values["blanc"] = np.mean(kinds, axis=0) if kinds else np.zeros(3)
+    scores: Scores = {
+        name: dict(zip(("recall", "precision", "f1"), values[name].tolist(), strict=True)) for name in TITLES
+    }
+    return scores | {"conll_f1": float(conll_f1(counts))}
+
+
+def group_numbers(groups: Iterable[Sequence[int]], size: int) -> IntArray:
+    """For each of `size` mentions, its place among the groups, or -1."""
+    numbers = [-1] * size
+    for number, members in enumerate(groups):
+        for mention in members:
+            numbers[mention] = number
+    return np.array(numbers, dtype=np.int64)
+
+
+def count_groups(document: Document, groups: Iterable[Sequence[int]], singletons: bool = True) -> FloatArray:
+    """The counts of clusters given as numbers of the document's own mentions."""
+    key = document.label_numbers
+    response = np.where(key >= 0, group_numbers(groups, len(key)), -1)
+    return Overlaps.of(key, response, singletons).counts()
+
+
+def score_groups(document: Document, groups: Iterable[Sequence[int]], singletons: bool = True) -> Scores:
+    """The scores of clusters given as numbers of the document's own mentions."""
+    return scores_from_counts(count_groups(document, groups, singletons))
+
+
+def align(key: Document, clusters: Iterable[Iterable[Span]]) -> tuple[list[Span], IntArray, IntArray]:
+    """All mentions of either side, the key's first, with their cluster number on each side or -1.
+
+    A mention that the key has but does not label is -1 on both sides, so it counts for nothing.
+    """
+    cluster_of: dict[Span, int] = {}
+    for number, cluster in enumerate(clusters):
+        for first, last in cluster:
+            cluster_of.setdefault((first, last), number)
+    spans = [*key.mentions, *sorted(cluster_of.keys() - set(key.mentions))]
+    gold = np.concatenate([key.label_numbers, np.full(len(spans) - len(key.mentions), -1)])
+    response = np.array([cluster_of.get(span, -1) for span in spans], dtype=np.int64)
+    response[np.flatnonzero(key.label_numbers < 0)] = -1
+    return spans, gold, response
+
+
+def response_clusters(response: Response | None) -> Sequence[Sequence[Span]]:
+    """What a response claims: its predicted clusters where it has them, else its labelled ones."""
+    if isinstance(response, Document) and response.predicted_labels is not None:
+        return response.spans_of(group_by_label(response.predicted_labels))
+    return [] if response is None else response.clusters or []
+
+
+def pair_documents(
+    key: Document | Iterable[Document], response: Response | Iterable[Response]
+) -> list[tuple[Document, Response | None]]:
+    """Each key document with the response of its name; two lone documents, whatever their names."""
+    keys, responses = _listed(key, "key"), _listed(response, "response")
+    if not all(isinstance(document, Document) for document in keys):
+        raise CorewalkError("the key must be documents with gold clusters: give the key first")
+    if not any(document.has_gold for document in keys):
+        place = keys[0].source or keys[0].name if keys else "the key"
+        raise CorewalkError(f"{place}: no gold clusters to score against; give a key with labelled mentions")
+    if len(keys) == len(responses) == 1:
+        pairs: list[tuple[Document, Response | None]] = [(keys[0], responses[0])]
+    else:
+        waiting: dict[Hashable, deque[Response]] = defaultdict(deque)
+        for each in responses:
+            waiting[_document(each).name].append(each)
+        pairs = [(one, waiting[one.name].popleft() if waiting[one.name] else None) for one in keys]
+        for name in (name for name, left in waiting.items() if left):
+            _warn(f"{name}: this document is not in the key, so it is left out")
+    for document, answer in pairs:
+        if answer is None:
+            _warn(f"{document.name}: this document is not in the response, so it scores as empty")
+        elif _document(answer).tokens != document.tokens:
+            _warn(f"{document.name}: the tokens of key and response differ; mentions are matched by position")
+        if answer is not None and document.has_gold and not response_clusters(answer):
+            _warn(f"{document.name}: the response has no clusters, so it scores as empty")
+    return pairs
+
+
+def score(
+    key: Document | Iterable[Document], response: Response | Iterable[Response], *, singletons: bool = True
+) -> Scores:
+    """Score a response, documents or resolutions, against the gold clusters of a key.
+
+    Returns `muc`, `bcub`, `ceafm`, `ceafe`, `blanc` and `lea`, each with `recall`, `precision` and
+    `f1`, and `conll_f1`. Without `singletons`, clusters of one mention are dropped from both sides.
+
+    >>> key = Document.from_tokens(["a", "b", "c"], clusters=[[(0, 0), (1, 1), (2, 2)]])
+    >>> response = Document.from_tokens(["a", "b", "c"], clusters=[[(0, 0), (1, 1)], [(2, 2)]])
+    >>> score(key, response)["muc"]["recall"]
+    0.5
+    """
+    total = np.zeros(COUNTS_SHAPE)
+    for document, answer in pair_documents(key, response):
+        _, gold, predicted = align(document, response_clusters(answer))
+        total += Overlaps.of(gold, predicted, singletons).counts()
+    return scores_from_counts(total)
+
+
+def _renumber(numbers: IntArray, singletons: bool) -> tuple[IntArray, FloatArray]:
+    """Cluster numbers without gaps, and the size of each cluster."""
+    sizes = np.bincount(numbers + 1, minlength=1)
+    kept = sizes >= (1 if singletons else 2)
+    kept[0] = False
+    return np.where(kept, np.cumsum(kept) - 1, -1)[numbers + 1], sizes[kept].astype(float)
+
+
+def _pairs(sizes: Any) -> Any:
+    return sizes * (sizes - 1) / 2
+
+
+def _ratio(above: FloatArray, below: FloatArray) -> FloatArray:
+    return np.divide(above, below, out=np.zeros(above.shape), where=below > 0)
+
+
+def _recall_precision_f1(counts: FloatArray) -> FloatArray:
+    recall, precision = _ratio(counts[..., 0], counts[..., 1]), _ratio(counts[..., 2], counts[..., 3])
+    return np.stack([recall, precision, _ratio(2 * recall * precision, recall + precision)], axis=-1)
+
+
+def _document(response: Response) -> Document:
+    return response if isinstance(response, Document) else response.document
+
+
+def _listed(given: Any, role: str) -> list[Any]:
+    items = list(given) if isinstance(given, Iterable) else [given]
+    if not all(isinstance(getattr(item, "document", item), Document) for item in items):
+        raise CorewalkError(f"the {role} must be documents or resolutions: read a file with corewalk.load")
+    return items
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, CorewalkWarning, stacklevel=4)
