@@ -1,0 +1,62 @@
+"""The game's score and its gradient (Rennie, August 2004, eqs. 4, 8 and 11)."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from corewalk.core.arrays import FloatArray, IntArray
+from corewalk.core.walk.log_rewards import log_reach_gradient, log_rewards
+from corewalk.core.walk.rewards import Game, quick_rewards
+from corewalk.core.walk.transitions import Walk
+
+__all__ = ["Game", "Objective", "Outcome", "fixed_logits", "log_reach_gradient", "log_root_shares", "play"]
+
+Objective = Literal["reward", "log-reward"]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One document's objective, without the penalty, and its derivatives."""
+
+    value: float
+    log_rewards: FloatArray
+    by_score: FloatArray
+    by_stop: float
+    by_logit: FloatArray
+
+
+def fixed_logits(game: Game, roots: IntArray) -> FloatArray:
+    """The logits that put all of ρ on these mentions, one in each cluster."""
+    logits = np.full(game.pairs.size, -np.inf)
+    logits[roots] = 0
+    return logits
+
+
+def log_root_shares(labels: IntArray, logits: FloatArray) -> FloatArray:
+    """log ρ: within each cluster, the softmax of its members' logits (eq. 8). -inf without a label."""
+    labelled = labels >= 0
+    own, logits = labels[labelled], logits[labelled]
+    peaks = np.full(labels.max(initial=0) + 1, -np.inf)
+    np.maximum.at(peaks, own, logits)
+    shifted = logits - peaks[own]
+    result = np.full(len(labels), -np.inf)
+    result[labelled] = shifted - np.log(np.bincount(own, np.exp(shifted))[own])
+    return result
+
+
+def play(walk: Walk, game: Game, logits: FloatArray, objective: Objective) -> Outcome:
+    """Σ_i reward_i (eqs. 4 and 8) or Σ_i log reward_i (eq. 11), over the labelled mentions."""
+    logarithmic = objective == "log-reward"
+    log_shares = log_root_shares(game.labels, logits)
+    rewards = quick_rewards(walk, game, log_shares, logarithmic)
+    if rewards is None:
+        rewards = log_rewards(walk, game, log_shares, logarithmic)
+    logs = rewards.logs[game.labelled]
+    by_cluster = np.bincount(game.labels + 1, rewards.by_log_share)[game.labels + 1]
+    return Outcome(
+        float(np.sum(logs if logarithmic else np.exp(logs))),
+        rewards.logs,
+        *walk.through_softmax(rewards.by_log_move, rewards.by_log_stop),
+        rewards.by_log_share - np.exp(log_shares) * by_cluster,
+    )

@@ -1,0 +1,148 @@
+"""Each mention's expected reward, reward_i = Σ_j ρ_j P[i,j] over its cluster, and the way back.
+
+The quick route solves V = (I − Q)⁻¹ diag(q₀) B with a column for each cluster, and the adjoint
+Λ = (I − Q)⁻ᵀ G. It declines where it would lose digits; `log_rewards` then takes over.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from corewalk.core import limits
+from corewalk.core.arrays import FloatArray, IntArray
+from corewalk.core.pairs import PairFeatures
+from corewalk.core.walk.solves import solve, solve_triangle
+from corewalk.core.walk.transitions import Walk
+
+Solver = Callable[[FloatArray, bool], FloatArray]
+
+# Below this, 1 / reward and its products come near overflow.
+_SMALLEST_REWARD = 1e-250
+# An LU solve loses about as many digits as a walk's expected length has.
+_LONGEST_SAFE_WALK = 1e6
+# Numbers held at once for each of V, G and Λ in a long document.
+_CELLS = 4_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Game:
+    """A document's candidate pairs and gold clusters; the label -1 leaves a mention out."""
+
+    pairs: PairFeatures
+    labels: IntArray
+
+    @cached_property
+    def labelled(self) -> IntArray:
+        return np.flatnonzero(self.labels >= 0)
+
+    @cached_property
+    def sizes(self) -> IntArray:
+        """The size of each mention's cluster, 0 without one."""
+        counts = np.bincount(self.labels + 1)
+        return np.where(self.labels >= 0, counts[self.labels + 1], 0)
+
+    @cached_property
+    def firsts(self) -> IntArray:
+        """The first mention of each cluster."""
+        return self.labelled[np.unique(self.labels[self.labelled], return_index=True)[1]]
+
+    @cached_property
+    def cells(self) -> IntArray:
+        """Each pair's place in a flattened (mentions, mentions) matrix."""
+        return self.pairs.sources.astype(np.intp) * self.pairs.size + self.pairs.targets
+
+    def columns(self, backward: bool) -> list[tuple[IntArray, IntArray]]:
+        """The mentions whose reward needs a solve, and their clusters' columns, a batch at a time."""
+        return self._backward_columns if backward else self._full_columns
+
+    @cached_property
+    def _backward_columns(self) -> list[tuple[IntArray, IntArray]]:
+        # A walk never comes back in the backward graph, so a singleton's reward is just its q_i0.
+        return self._batches(np.flatnonzero(self.sizes > 1))
+
+    @cached_property
+    def _full_columns(self) -> list[tuple[IntArray, IntArray]]:
+        return self._batches(self.labelled)
+
+    def _batches(self, members: IntArray) -> list[tuple[IntArray, IntArray]]:
+        columns = np.unique(self.labels[members], return_inverse=True)[1]
+        batch, column = np.divmod(columns, _CELLS // max(1, self.pairs.size))
+        return [(members[batch == number], column[batch == number]) for number in np.unique(batch)]
+
+
+@dataclass(frozen=True)
+class Rewards:
+    """log reward_i (0 for a mention left out), and the objective's derivatives by each logarithm."""
+
+    logs: FloatArray
+    by_log_move: FloatArray
+    by_log_stop: FloatArray
+    by_log_share: FloatArray
+
+
+def quick_rewards(walk: Walk, game: Game, log_shares: FloatArray, logarithmic: bool) -> Rewards | None:
+    """The rewards for root shares ρ, with derivatives of Σ log reward_i or Σ reward_i; None if unsafe."""
+    solver = _solver(walk, game)
+    if solver is None:
+        return None
+    backward = walk.graph == "backward"
+    ends = walk.stops * np.exp(log_shares)
+    logs, by_log_end = np.zeros(walk.size), np.zeros(walk.size)
+    if backward:
+        alone = game.sizes == 1
+        logs[alone] = walk.log_stops[alone] + log_shares[alone]
+        by_log_end[alone] = 1 if logarithmic else ends[alone]
+
+    by_move = None
+    for members, columns in game.columns(backward):
+        right = np.zeros((walk.size, columns.max() + 1))
+        right[members, columns] = ends[members]
+        values = solver(right, False)
+        rewards = values[members, columns]
+        if rewards.min() < _SMALLEST_REWARD and logarithmic:
+            return None
+        with np.errstate(divide="ignore"):
+            logs[members] = np.log(rewards)
+        right[members, columns] = 1 / rewards if logarithmic else 1
+        adjoint = solver(right, True)
+        by_log_end[members] = adjoint[members, columns] * ends[members]
+        products = _pair_products(game, adjoint, values)
+        by_move = products if by_move is None else by_move + products
+    by_log_move = np.zeros(len(walk.moves)) if by_move is None else np.multiply(by_move, walk.moves, by_move)
+    return Rewards(logs, by_log_move, by_log_end, by_log_end)
+
+
+def _solver(walk: Walk, game: Game) -> Solver | None:
+    if walk.size > limits.DENSE_MENTIONS and walk.graph == "backward":
+        return partial(solve, walk)
+    system = np.zeros((walk.size, walk.size))
+    system.ravel()[game.cells] = -walk.moves
+    if walk.graph == "backward":
+        return partial(solve_triangle, system)
+
+    np.fill_diagonal(system, 1)
+    # The transpose is diagonally dominant by columns, so no rows swap and only the pivots subtract.
+    factors, pivots, singular = lapack.dgetrf(system.T, overwrite_a=True)
+
+    def solver(right: FloatArray, transposed: bool) -> FloatArray:
+        return lapack.dgetrs(factors, pivots, right, trans=int(not transposed))[0]
+
+    if singular:
+        return None
+    lengths = solver(np.ones((walk.size, 1)), False)
+    return solver if np.all((lengths > 0.5) & (lengths < _LONGEST_SAFE_WALK)) else None
+
+
+def _pair_products(game: Game, adjoint: FloatArray, values: FloatArray) -> FloatArray:
+    """∂/∂q_ij = Λ[i]·V[j] for each pair."""
+    pairs = game.pairs
+    if pairs.size <= limits.DENSE_MENTIONS:
+        return blas.dgemm(1.0, values.T, adjoint.T, trans_a=1).T.ravel().take(game.cells)
+    products = np.empty(len(pairs.targets))
+    for mention in range(pairs.size):
+        own = slice(pairs.starts[mention], pairs.starts[mention + 1])
+        products[own] = values[pairs.targets[own]] @ adjoint[mention]
+    return products

@@ -1,0 +1,91 @@
+"""Solving (I − Q) X = R without an inverse, and without losing digits on a nearly closed loop."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.linalg import blas
+
+from corewalk.core.arrays import FloatArray, IntArray
+from corewalk.core.exceptions import CorewalkError
+from corewalk.core.walk.transitions import Walk
+
+# The backward graph is solved this many mentions at a time, so a long document never holds Q densely.
+BLOCK = 256
+# A move that underflows (1e-308) shifts P by its probability times the walk's length.
+_LONGEST_WALK = 1e290
+
+
+def solve(walk: Walk, right: FloatArray, transposed: bool = False) -> FloatArray:
+    """(I − Q)⁻¹ R, or (I − Q)⁻ᵀ R, for R of shape (mentions, columns)."""
+    if walk.graph == "backward":
+        return _substitute(walk, right, transposed)
+    if transposed:
+        return _eliminate(walk, np.eye(walk.size)).T @ right
+    return _eliminate(walk, right)
+
+
+def blocks(walk: Walk) -> Iterator[tuple[slice, IntArray, FloatArray, FloatArray]]:
+    """The backward graph by blocks of mentions: the block, the earlier mentions that it can move to,
+    its moves to those, and its moves within itself."""
+    pairs = walk.pairs
+    for begin in range(0, walk.size, BLOCK):
+        end = min(begin + BLOCK, walk.size)
+        own = slice(pairs.starts[begin], pairs.starts[end])
+        used = np.zeros(end, dtype=bool)
+        used[pairs.targets[own]] = True
+        used[begin:] = True
+        columns = np.flatnonzero(used)
+        moves = np.zeros((end - begin, len(columns)))
+        moves[pairs.sources[own] - begin, (np.cumsum(used) - 1)[pairs.targets[own]]] = walk.moves[own]
+        earlier = len(columns) - (end - begin)
+        yield slice(begin, end), columns[:earlier], moves[:, :earlier], moves[:, earlier:]
+
+
+def solve_triangle(negated_moves: FloatArray, right: FloatArray, transposed: bool = False) -> FloatArray:
+    """The recursion of eq. 9 for a dense, strictly lower triangular −Q. It only ever adds."""
+    # Solving the transposed system from the right lets BLAS read both arrays where they lie.
+    return blas.dtrsm(1.0, negated_moves.T, right.T, side=1, lower=0, trans_a=int(transposed), diag=1).T
+
+
+def _substitute(walk: Walk, right: FloatArray, transposed: bool) -> FloatArray:
+    result = np.array(right, dtype=float)
+    if transposed:
+        for block, earlier, outward, within in reversed(list(blocks(walk))):
+            result[block] = solve_triangle(-within, result[block], transposed=True)
+            result[earlier] += outward.T @ result[block]
+    else:
+        for block, earlier, outward, within in blocks(walk):
+            result[block] = solve_triangle(-within, result[block] + outward @ result[earlier])
+    return result
+
+
+def _eliminate(walk: Walk, right: FloatArray) -> FloatArray:
+    if walk.size == 0:
+        return np.array(right, dtype=float)
+    rows = np.column_stack([walk.matrix.toarray(), walk.stops, np.ones(walk.size), right])
+    with np.errstate(all="ignore"):
+        solved = _censor(rows, walk.size + 1)
+    lengths = solved[:, 1]
+    if not np.all(lengths < _LONGEST_WALK):
+        raise CorewalkError(
+            "in the full graph these weights close a loop so tightly (scores about 700 apart) that the "
+            "chance of leaving it is too small to compute; make the weights smaller, raise stop, "
+            "or use the backward graph"
+        )
+    return solved[:, 2:]
+
+
+def _censor(rows: FloatArray, states: int) -> FloatArray:
+    """Grassmann, Taksar and Heyman's elimination, by halves so that matrix products do the work.
+
+    `rows` is [moves among these mentions | moves out of them | right-hand sides], and its first
+    `states` columns are probabilities. A pivot is the sum of its row's other exits, never
+    1 − q_ii. Returns (I − Q)⁻¹ times every column after the first group.
+    """
+    size = len(rows)
+    if size == 1:
+        return rows[:, 1:] / rows[0, 1:states].sum()
+    half = size // 2
+    first = _censor(rows[:half], states)
+    second = _censor(rows[half:, half:] + rows[half:, :half] @ first, states - half)
+    return np.vstack([first[:, size - half :] + first[:, : size - half] @ second, second])

@@ -1,0 +1,157 @@
+"""Training the walk model over many documents, in stages (Rennie, August 2004, §6 and §9).
+
+From zero weights with free root logits, training collapses into singletons. So the first stage
+fits `log-reward` with fixed roots, and only the second fits the chosen objective and the logits.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from corewalk.core.arrays import BoolArray, FloatArray, IntArray
+from corewalk.core.ascent import DEFAULT_STEPS, Curvature, choice_curvature, feature_scales, maximise
+from corewalk.core.pairs import Graph
+from corewalk.core.trace import Callback, Monitor, Run, Step, StopReason
+from corewalk.core.walk.objectives import Game, Objective, fixed_logits, log_root_shares, play
+from corewalk.core.walk.transitions import Walk
+
+# Keeps the step of a logit whose share has all but vanished within a few units.
+_LEAST_LOGIT_CURVATURE = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """One objective over a corpus. Its variables are the weights, `stop`, and the free logits.
+
+    `logits` and `free` run over all mentions of all documents.
+    """
+
+    name: str
+    games: Sequence[Game]
+    graph: Graph
+    objective: Objective
+    l2: float
+    logits: FloatArray
+    free: BoolArray
+
+    @cached_property
+    def _features(self) -> int:
+        return len(self.games[0].pairs.names)
+
+    def unpack(self, point: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """The weights, ending with `stop`, and all logits."""
+        logits = self.logits.copy()
+        logits[self.free] = point[self._features + 1 :]
+        return point[: self._features + 1].copy(), logits
+
+    def _walk(self, game: Game, weights: FloatArray) -> Walk:
+        return Walk.from_scores(game.pairs, game.pairs.scores(weights[:-1]), weights[-1], self.graph)
+
+    def value_and_gradient(self, point: FloatArray) -> tuple[float, FloatArray]:
+        weights, logits = self.unpack(point)
+        value = -self.l2 / 2 * float(weights[:-1] @ weights[:-1])
+        by_weight, by_stop, by_logits = -self.l2 * weights[:-1], 0.0, []
+        for game, own in zip(self.games, by_document(self.games, logits), strict=True):
+            outcome = play(self._walk(game, weights), game, own, self.objective)
+            value += outcome.value
+            by_weight += game.pairs.gradient(outcome.by_score)
+            by_stop += outcome.by_stop
+            by_logits.append(outcome.by_logit)
+        return value, np.concatenate([by_weight, [by_stop], np.concatenate(by_logits)[self.free]])
+
+    def curvature(self, point: FloatArray) -> Curvature:
+        weights, logits = self.unpack(point)
+        moves = [self._walk(game, weights).moves for game in self.games]
+        block = choice_curvature([game.pairs for game in self.games], moves)
+        block += np.diag([self.l2] * self._features + [0])
+        return Curvature(block, self.logit_curvature(logits))
+
+    def logit_curvature(self, logits: FloatArray) -> FloatArray:
+        parts = []
+        for game, own in zip(self.games, by_document(self.games, logits), strict=True):
+            shares = np.exp(log_root_shares(game.labels, own))
+            parts.append(game.sizes * shares * (1 - shares))
+        return np.concatenate(parts)[self.free] + _LEAST_LOGIT_CURVATURE
+
+
+def by_document(games: Sequence[Game], values: FloatArray) -> list[FloatArray]:
+    """Split an array over all mentions of a corpus into one for each document."""
+    return np.split(values, np.cumsum([game.pairs.size for game in games])[:-1])
+
+
+def plan_stages(
+    games: Sequence[Game],
+    pins: Sequence[IntArray],
+    *,
+    graph: Graph,
+    objective: Objective,
+    learn_roots: bool,
+    one_stage: bool,
+    l2: float,
+) -> list[Stage]:
+    """The stages of a training. `pins` holds, for each document, the mentions fixed as roots."""
+    on_first, on_pins, learnable, head_start = [], [], [], []
+    for game, pinned in zip(games, pins, strict=True):
+        in_pinned_cluster = np.isin(game.labels, game.labels[pinned])
+        on_first.append(fixed_logits(game, game.firsts))
+        on_pins.append(np.where(in_pinned_cluster, fixed_logits(game, pinned), on_first[-1]))
+        learnable.append((game.sizes > 1) & ~in_pinned_cluster & learn_roots)
+        head_start.append(np.where(on_first[-1] == 0, 2 + np.log(np.maximum(game.sizes, 1)), 0))
+    free = np.concatenate(learnable)
+    logits = np.where(free, 0 if one_stage else np.concatenate(head_start), np.concatenate(on_pins))
+    has_pins = any(len(pinned) for pinned in pins)
+    roots = "learned" if learn_roots else "pinned" if has_pins else "first"
+
+    last = Stage(f"{objective}, {roots} roots", games, graph, objective, l2, logits, free)
+    first = replace(
+        last,
+        name="log-reward, first roots",
+        objective="log-reward",
+        logits=np.concatenate(on_first),
+        free=np.zeros_like(free),
+    )
+    return [last] if one_stage or last.name == first.name else [first, last]
+
+
+def ascend(
+    stages: Sequence[Stage], weights: FloatArray, max_steps: int | None, callback: Callback | None = None
+) -> Run:
+    """Climb the stages in turn from `weights`, which end with `stop`.
+
+    `max_steps` is for all stages together; an earlier stage may take at most half of it.
+    """
+    monitor = Monitor(callback)
+    games, l2 = stages[0].games, stages[0].l2
+    mentions = sum(game.pairs.size for game in games)
+    scale = np.append(feature_scales([game.pairs for game in games], l2), 2 / np.sqrt(mentions))
+    left = DEFAULT_STEPS * len(stages) if max_steps is None else max_steps
+    reasons: list[StopReason] = []
+    for stage in stages:
+
+        def report(point: FloatArray, value: float, stage: Stage = stage) -> bool:
+            reached, logits = stage.unpack(point)
+            # Fixed logits are shared between steps, not copied for each.
+            logits = logits if stage.free.any() else stage.logits
+            return monitor.report(Step(value, reached, stage.name, logits))
+
+        reported = len(monitor.steps)
+        point, value, reason = maximise(
+            stage.value_and_gradient,
+            np.concatenate([weights, stage.logits[stage.free]]),
+            scale=np.concatenate([scale, stage.logit_curvature(stage.logits) ** -0.5]),
+            max_steps=left if stage is stages[-1] else left // 2,
+            report=report,
+            curvature=stage.curvature,
+            unpenalised=len(weights) - 1 if l2 == 0 else 0,
+        )
+        weights, logits = stage.unpack(point)
+        left -= len(monitor.steps) - reported - 1
+        reasons.append(reason)
+        if reason == "stopped":
+            break
+    # Weights that ran away in the first stage stand still in the second, which must not hide it.
+    if reason != "stopped" and "unbounded" in reasons:
+        reason = "unbounded"
+    return Run(weights, value, reason, tuple(monitor.steps), logits)
