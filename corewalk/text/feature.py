@@ -1,0 +1,97 @@
+"""A feature f(i,j): a small named function over arrays of pairs."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from corewalk.core import limits
+from corewalk.core.exceptions import CorewalkError
+from corewalk.text.sides import Array, Side
+
+PairFunction = Callable[[Side, Side], Array]
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    """A function of the pairs' two sides, with its name and its line of help.
+
+    Without `levels` it gives a number or a truth value for each pair, and has one weight. With
+    them it sorts the pairs: it gives a place in `levels`, and each level that has a name is an
+    indicator with a weight of its own.
+    """
+
+    name: str
+    help: str
+    function: PairFunction
+    levels: tuple[str | None, ...] | None = None
+
+    def __call__(self, i: Side, j: Side) -> Array:
+        if self not in i.known:
+            i.known[self] = self._checked(i, j)
+        return i.known[self]
+
+    def _checked(self, i: Side, j: Side) -> Array:
+        place = f"{i.whole.document.name}: the feature {self.name!r}"
+        try:
+            values = np.asarray(self.function(i, j))
+        except CorewalkError:
+            raise
+        except Exception as error:
+            raise CorewalkError(f"{place} failed ({type(error).__name__}: {error}); mend it") from error
+        if values.dtype.kind not in "biuf" or values.shape not in ((), i.mentions.shape):
+            raise CorewalkError(f"{place} must give one number or truth value for each pair")
+        if self.levels is None and values.dtype != bool and not (np.abs(values) <= limits.MAGNITUDE).all():
+            raise CorewalkError(f"{place} must give finite numbers, of at most {limits.MAGNITUDE:g} in size")
+        return values if values.shape else np.full(i.mentions.shape, values)
+
+
+def feature(function: PairFunction) -> Feature:
+    """Make a feature of a function of `i` and `j`, the two sides of the pairs "i refers to j".
+
+    It gives a number or a truth value for each pair. Its name is the weight's name, and the
+    first line of its docstring is the help that the app shows.
+
+    >>> @feature
+    ... def same_sentence(i, j):
+    ...     '''Both mentions are in one sentence.'''
+    ...     return i.sentence == j.sentence
+    >>> same_sentence.help
+    'Both mentions are in one sentence.'
+    """
+    name = getattr(function, "__name__", "")
+    if not callable(function) or not name.isidentifier():
+        raise CorewalkError("a feature needs a name: put @feature above a `def name(i, j)`")
+    if name == "stop":
+        raise CorewalkError("'stop' is the walk model's own weight: give the feature another name")
+    return Feature(name, (inspect.getdoc(function) or name).splitlines()[0], function)
+
+
+def choice(*levels: str | None) -> Callable[[PairFunction], Feature]:
+    """Make a feature that sorts pairs into `levels`. A level of None has no weight."""
+
+    def decorate(function: PairFunction) -> Feature:
+        plain = feature(function)
+        return Feature(plain.name, plain.help, function, levels)
+
+    return decorate
+
+
+def first_true(*conditions: Array) -> Array:
+    """For each pair, the number (from 1) of the first condition that holds, or 0."""
+    # Sums of bytes are many times as fast as np.select.
+    none_yet = ~conditions[0]
+    levels = none_yet.astype(np.int8)
+    for condition in conditions[1:]:
+        none_yet &= ~condition
+        levels += none_yet
+    return (levels + 1) * ~none_yet
+
+
+def binned(values: Array, lower_edges: Sequence[int]) -> Array:
+    """How many of `lower_edges` each value has reached."""
+    levels = np.zeros(values.shape, dtype=np.int8)
+    for edge in lower_edges:
+        levels += values >= edge
+    return levels

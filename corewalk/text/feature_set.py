@@ -1,0 +1,330 @@
+"""A named list of features, with the word tables that they read: documents in, `PairFeatures` out."""
+
+import functools
+import hashlib
+import json
+import operator
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from corewalk.core import limits
+from corewalk.core.arrays import IntArray
+from corewalk.core.exceptions import CorewalkError, unknown_name
+from corewalk.core.pairs import Graph, PairFeatures
+from corewalk.text import basic, rich, word_tables
+from corewalk.text.candidates import candidates, is_pruned, nearest_gold_antecedents
+from corewalk.text.document import Document
+from corewalk.text.encoding import (
+    AND,
+    MOST_COMBINATIONS,
+    Column,
+    Term,
+    columns_of,
+    count_combinations,
+    encode,
+)
+from corewalk.text.feature import Feature, feature
+from corewalk.text.pair_cache import CACHE
+from corewalk.text.sides import Array, Side, Text, WordTables
+
+__all__ = ["FeatureSet", "feature", "feature_set"]
+
+_TERMS: dict[str, tuple[Term, ...]] = {"basic": tuple((each,) for each in basic.FEATURES), "rich": rich.TERMS}
+_BUILT_IN = {each.name: each for terms in _TERMS.values() for term in terms for each in term}
+_MOST_WEIGHTS = 100_000
+
+
+@dataclass(frozen=True)
+class _Attribute:
+    """Agreement in one column of a mention table."""
+
+    column: str
+    name: str
+
+
+@dataclass(frozen=True)
+class _Conjunction:
+    """The product of the features with these names."""
+
+    parts: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return AND.join(self.parts)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FeatureSet:
+    """The features f(i,j) of a model. Get one from `feature_set`, or as `model.features`.
+
+    Attributes:
+        terms: the built-in features, alone or crossed.
+        given_names: the features that a pair-feature document brings itself.
+        extras: what was added since, in order: a user's features, attributes and conjunctions.
+        tables: what `fit` learned about words.
+    """
+
+    name: str
+    terms: tuple[Term, ...] = ()
+    given_names: tuple[str, ...] = ()
+    extras: tuple[Feature | _Attribute | _Conjunction, ...] = ()
+    tables: WordTables = field(default_factory=dict)
+
+    @classmethod
+    def given(cls, names: Iterable[str]) -> "FeatureSet":
+        """The set of a pair-feature document with these features."""
+        return cls("given", given_names=tuple(names))._checked()
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The name of each weight, in the order of the columns of X."""
+        return tuple(self._columns)
+
+    def describe(self, name: str) -> str:
+        """One line of help for the weight with this name."""
+        if name == "stop":
+            return "The score of stopping: the higher it is, the more mentions are their own root."
+        return " And: ".join(
+            each.help if level is None else f"{each.levels[level]}: {each.help}"  # type: ignore[index]
+            for each, level in self._column(name)
+        )
+
+    def fit(self, documents: Iterable[Document]) -> "FeatureSet":
+        """With word tables learned from these documents' gold labels. No other step sees labels."""
+        return replace(self, tables=word_tables.learn(documents)) if self.name == "rich" else self
+
+    def for_documents(self, documents: Iterable[Document]) -> "FeatureSet":
+        """With an agreement feature, `same_COLUMN`, for each mention-table attribute that has none yet."""
+        grown = self
+        present = {extra.column for extra in self.extras if isinstance(extra, _Attribute)}
+        for column in dict.fromkeys(column for document in documents for column in document.attributes):
+            if column not in present and self.name != "given":
+                name = "same_" + "".join(letter if letter.isalnum() else "_" for letter in column)
+                while name in grown.names:
+                    name += "_column"
+                grown = grown._with(_Attribute(column, name))
+        return grown
+
+    def adding(self, *features: Feature) -> "FeatureSet":
+        """With a user's own `@feature` functions."""
+        _check_are_features(features)
+        return self._with(*features)
+
+    def with_conjunction(self, *names: str) -> "FeatureSet":
+        """With one more feature, named "a & b": the product of two or more that the set has."""
+        if len(set(names)) < 2:
+            raise CorewalkError("a conjunction needs two or more different features")
+        return self._with(_Conjunction(names))
+
+    def compute(self, document: Document, graph: Graph) -> PairFeatures:
+        """The document's candidate pairs and their features, computed once and without its labels."""
+        return self._compute(document, graph, None)
+
+    def compute_for_training(self, document: Document, graph: Graph) -> PairFeatures:
+        """As `compute`, but a long document also keeps each mention's nearest gold antecedent."""
+        return self._compute(
+            document, graph, nearest_gold_antecedents(document) if is_pruned(document) else None
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "terms": [AND.join(each.name for each in term) for term in self.terms],
+            "given": list(self.given_names),
+            "extras": [_extra_to_json(extra) for extra in self.extras],
+            "tables": {name: dict(table) for name, table in self.tables.items()},
+        }
+
+    @classmethod
+    def from_json(cls, data: Any, features: Iterable[Feature] = ()) -> "FeatureSet":
+        """The set that `to_json` wrote. A user's own features are not stored: hand them in."""
+        features = tuple(features)
+        _check_are_features(features)
+        own = {each.name: each for each in features}
+        try:
+            terms = tuple(tuple(map(_built_in, term.split(AND))) for term in _strings(data["terms"]))
+            extras = tuple(_extra_from_json(extra, own) for extra in data["extras"])
+            tables = {
+                name: dict(zip(table, _strings(list(table.values())), strict=True))
+                for name, table in data["tables"].items()
+            }
+            (name,) = _strings([data["name"]])
+            return cls(name, terms, _strings(data["given"]), extras, tables)._checked()
+        except (KeyError, TypeError, AttributeError, ValueError) as error:
+            raise CorewalkError(
+                f"the list of features is damaged ({type(error).__name__}: {error}); save the model again"
+            ) from error
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Built-in features travel by name, so that a worker process uses its own.
+        own = tuple(extra for extra in self.extras if isinstance(extra, Feature))
+        return FeatureSet.from_json, (self.to_json(), own)
+
+    def __eq__(self, other: object) -> bool:
+        return self._key == other._key if isinstance(other, FeatureSet) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __repr__(self) -> str:
+        return f"<FeatureSet {self.name!r}: {len(self.names)} features>"
+
+    @cached_property
+    def _key(self) -> Hashable:
+        # The extras themselves, since a notebook may define another function under an old name.
+        stored = json.dumps(self.to_json(), sort_keys=True)
+        return hashlib.sha256(stored.encode()).hexdigest(), self.extras
+
+    @cached_property
+    def _expanded(self) -> tuple[tuple[Term, ...], dict[str, Column]]:
+        """Every term, extras included, and every weight's column by name."""
+        terms: list[Term] = []
+        columns: dict[str, Column] = {}
+        for entry in (*self.terms, *((_given(name),) for name in self.given_names), *self.extras):
+            term = entry if isinstance(entry, tuple) else (_as_feature(entry, columns),)
+            if count_combinations(term) + len(columns) > min(_MOST_WEIGHTS, MOST_COMBINATIONS):
+                raise CorewalkError(f"the features are past the limit of {_MOST_WEIGHTS:,}; use fewer")
+            for name, column in columns_of(term).items():
+                if name in columns or name == "stop":
+                    raise CorewalkError(f"there is already a weight named {name!r}; choose another feature")
+                columns[name] = column
+            terms.append(term)
+        return tuple(terms), columns
+
+    @property
+    def _columns(self) -> dict[str, Column]:
+        return self._expanded[1]
+
+    def _column(self, name: str) -> Column:
+        return _look_up(name, self._columns)
+
+    def _checked(self) -> "FeatureSet":
+        """Refuses now, and not at first use, a set whose names are unknown or repeated."""
+        _ = self._expanded
+        return self
+
+    def _with(self, *extras: Feature | _Attribute | _Conjunction) -> "FeatureSet":
+        return replace(self, extras=self.extras + extras)._checked()
+
+    def _compute(self, document: Document, graph: Graph, also: IntArray | None) -> PairFeatures:
+        self._check_fits(document, graph)
+
+        def work() -> PairFeatures:
+            starts, targets = candidates(document, graph, also)
+            sources = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+            usage, patterns = encode(self._expanded[0], Text(document, self.tables), sources, targets)
+            if self.name == "given":
+                # Given values seldom repeat, so patterns would save nothing.
+                return PairFeatures(self.names, starts, targets, (usage @ patterns).sorted_indices())
+            return PairFeatures(self.names, starts, targets, usage, patterns)
+
+        return CACHE.get((document.digest, self._key, graph, None if also is None else also.tobytes()), work)
+
+    def _check_fits(self, document: Document, graph: Graph) -> None:
+        if graph not in ("backward", "full"):
+            raise unknown_name("graph", graph, ("backward", "full"))
+        if graph == "full" and len(document.mentions) > limits.DENSE_MENTIONS:
+            raise CorewalkError(
+                f"{document.name}: {len(document.mentions):,} mentions are past the full graph's limit of "
+                f"{limits.DENSE_MENTIONS:,}; use the backward graph, or split the document"
+            )
+        if document.pair_features is not None and self.name != "given":
+            raise CorewalkError(
+                f"{document.name}: this document brings its own pair features, and the {self.name!r} "
+                "features need a text; use a model that was trained on its features, or none"
+            )
+        for name in self.given_names:
+            if name not in (document.pair_features or {}):
+                raise CorewalkError(
+                    f"{document.name}: the model needs the pair feature {name!r}, which this document "
+                    "lacks; use documents that have the same features as the model"
+                )
+
+
+@functools.cache
+def feature_set(name: str) -> FeatureSet:
+    """The built-in set `basic` or `rich`, as yet without word tables."""
+    if name not in _TERMS:
+        raise unknown_name("feature set", name, _TERMS)
+    return FeatureSet(name, _TERMS[name])
+
+
+def _look_up(name: str, columns: Mapping[str, Column]) -> Column:
+    if name not in columns:
+        raise unknown_name("feature", name, columns)
+    return columns[name]
+
+
+def _built_in(name: str) -> Feature:
+    if name not in _BUILT_IN:
+        raise CorewalkError(
+            f"this version of corewalk lacks the feature {name!r}; upgrade it, or train again"
+        )
+    return _BUILT_IN[name]
+
+
+def _given(name: str) -> Feature:
+    def values(i: Side, j: Side) -> Array:
+        matrix = np.asarray((i.whole.document.pair_features or {})[name], dtype=float)
+        return matrix[i.mentions, j.mentions]
+
+    return Feature(name, "A feature that the document brings itself.", values)
+
+
+def _as_feature(extra: Feature | _Attribute | _Conjunction, columns: Mapping[str, Column]) -> Feature:
+    if isinstance(extra, Feature):
+        return extra
+    if isinstance(extra, _Attribute):
+        column = extra.column
+
+        def agree(i: Side, j: Side) -> Array:
+            cells = i.whole.as_words(i.whole.document.attributes.get(column, [""] * i.whole.size))
+            return (cells.take(i.mentions) == cells.take(j.mentions)) & (cells.take(i.mentions) != "")
+
+        return Feature(extra.name, f"Both mentions have the same value in the column {column!r}.", agree)
+    parts = [part for name in extra.parts for part in _look_up(name, columns)]
+
+    def product(i: Side, j: Side) -> Array:
+        factors = [each(i, j) if level is None else each(i, j) == level for each, level in parts]
+        # Floats, because a product of small integers can overflow.
+        return functools.reduce(operator.mul, (f if f.dtype == bool else f.astype(float) for f in factors))
+
+    return Feature(extra.name, f"The product of {' and '.join(extra.parts)}.", product)
+
+
+def _extra_to_json(extra: Feature | _Attribute | _Conjunction) -> dict[str, Any]:
+    if isinstance(extra, _Attribute):
+        return {"attribute": extra.column, "name": extra.name}
+    return {"own": extra.name} if isinstance(extra, Feature) else {"conjunction": list(extra.parts)}
+
+
+def _extra_from_json(data: Any, own: Mapping[str, Feature]) -> Feature | _Attribute | _Conjunction:
+    if "attribute" in data:
+        return _Attribute(*_strings([data["attribute"], data["name"]]))
+    if "conjunction" in data:
+        first, second, *others = _strings(data["conjunction"])
+        return _Conjunction((first, second, *others))
+    if data["own"] not in own:
+        raise CorewalkError(
+            f"the model needs the feature {data['own']!r}, which is not built in; "
+            "hand it in with load_model(path, features=[...])"
+        )
+    return own[data["own"]]
+
+
+def _strings(values: Any) -> tuple[str, ...]:
+    if not isinstance(values, list) or not all(isinstance(value, str) for value in values):
+        raise TypeError("expected strings")
+    return tuple(values)
+
+
+def _check_are_features(features: Sequence[object]) -> None:
+    for each in features:
+        if not isinstance(each, Feature):
+            raise CorewalkError(
+                f"{getattr(each, '__name__', each)!r} is not a feature: put @feature above it"
+            )
