@@ -1,0 +1,1 @@
+"""The max-antecedent model and its optimizers (Rennie, December 2004)."""

@@ -1,0 +1,227 @@
+"""The max-antecedent log-likelihood and its gradient (Rennie, December 2004, eqs. 2 to 6).
+
+    j(i,y) = argmax over j < i with y_j = y of s(i,j)
+    Z_i = 1 + Σ_y exp s(i, j(i,y))
+    L = Σ_i [s(i, j(i,y_i)), or 0 if i starts its cluster] − log Z_i
+
+A *contest* is one (i, y): the members of the earlier cluster y compete to be j(i,y).
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from corewalk.core.arrays import BoolArray, FloatArray, IntArray, starts_from_counts
+from corewalk.core.exceptions import CorewalkError
+from corewalk.core.pairs import PairFeatures
+
+
+def first_maxima(values: FloatArray, starts: IntArray) -> IntArray:
+    """The place of the earliest maximum in each run `values[starts[k]:starts[k + 1]]`, none empty."""
+    tops = np.maximum.reduceat(values, starts[:-1])
+    # "Not less" rather than "equal", so that a run with a NaN still has an answer.
+    hits = np.flatnonzero(~(values < np.repeat(tops, np.diff(starts))))
+    return hits if len(hits) == len(tops) else hits[np.searchsorted(hits, starts[:-1])]
+
+
+def generic_direction(size: int) -> FloatArray:
+    """A fixed direction that lies on no boundary, to choose among the regions that meet at a point."""
+    return np.random.default_rng(2004).standard_normal(size)
+
+
+def run_starts(keys: IntArray) -> IntArray:
+    """Where each run of equal keys begins, followed by where the last one ends."""
+    if not len(keys):
+        return np.zeros(1, dtype=np.int64)
+    return np.concatenate([[0], np.flatnonzero(keys[1:] != keys[:-1]) + 1, [len(keys)]])
+
+
+@dataclass(frozen=True, eq=False)
+class Softmax:
+    """Each mention's choice among its contests and a new cluster, given a score for each contest.
+
+    Attributes:
+        starts: where the contests of each mention that has any begin.
+        own: the contests (i, y_i), in which a mention meets its own cluster.
+    """
+
+    starts: IntArray
+    own: IntArray
+
+    def normalise(self, scores: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """The probability of each contest's cluster, and log Z_i of each mention (eq. 6)."""
+        counts = np.diff(self.starts)
+        if scores.max(initial=0) < 500:
+            shares = np.exp(scores)
+            rest = np.add.reduceat(shares, self.starts[:-1])
+            return shares / np.repeat(1 + rest, counts), np.log1p(rest)
+        shifts = np.maximum(np.maximum.reduceat(scores, self.starts[:-1]), 0)
+        shares = np.exp(scores - np.repeat(shifts, counts))
+        totals = np.exp(-shifts) + np.add.reduceat(shares, self.starts[:-1])
+        return shares / np.repeat(totals, counts), shifts + np.log(totals)
+
+    def value_and_slopes(self, scores: FloatArray) -> tuple[float, FloatArray]:
+        """L (eq. 4), and its derivative by each contest's score."""
+        probabilities, log_totals = self.normalise(scores)
+        slopes = np.negative(probabilities, out=probabilities)
+        slopes[self.own] += 1
+        return float(scores[self.own].sum() - log_totals.sum()), slopes
+
+
+@dataclass(frozen=True, eq=False)
+class Contests:
+    """The contests of one document, by mention and then by label.
+
+    Attributes:
+        order: the pairs, by contest and then in text order; contest c has `order[starts[c]:starts[c + 1]]`.
+        mentions, labels: the i and the y of each contest.
+        contested: the contests with several candidates, which alone need an argmax.
+        rivals, rival_starts: `order` and `starts` for those.
+    """
+
+    pairs: PairFeatures
+    order: IntArray
+    starts: IntArray
+    mentions: IntArray
+    labels: IntArray
+    softmax: Softmax
+    firsts: IntArray
+    contested: IntArray
+    rivals: IntArray
+    rival_starts: IntArray
+
+    @classmethod
+    def build(cls, pairs: PairFeatures, labels: IntArray) -> "Contests":
+        sources, targets = pairs.sources, pairs.targets
+        usable = np.flatnonzero((targets < sources) & (labels[sources] >= 0) & (labels[targets] >= 0))
+        width = int(labels.max(initial=0)) + 1
+        keys = sources[usable].astype(np.int64) * width + labels[targets[usable]]
+        by_key = np.argsort(keys, kind="stable")
+        order, starts = usable[by_key], run_starts(keys[by_key])
+        firsts, counts = order[starts[:-1]], np.diff(starts)
+        mentions, contest_labels = sources[firsts], labels[targets[firsts]]
+        own = np.flatnonzero(labels[mentions] == contest_labels)
+        contested = np.flatnonzero(counts > 1)
+        return cls(
+            pairs,
+            order.astype(np.int32),
+            starts,
+            mentions,
+            contest_labels,
+            Softmax(run_starts(mentions), own),
+            firsts,
+            contested,
+            order[np.repeat(counts > 1, counts)],
+            starts_from_counts(counts[contested]),
+        )
+
+    def winners(self, scores: FloatArray) -> IntArray:
+        """j(i,y) for each contest, as the place of its pair (eq. 2). Ties go to the earliest."""
+        winners = self.firsts.copy()
+        winners[self.contested] = self.rivals[first_maxima(scores.take(self.rivals), self.rival_starts)]
+        return winners
+
+    def evaluate(self, weights: FloatArray) -> tuple[float, FloatArray, IntArray]:
+        """L, its gradient and the winners."""
+        scores = self.pairs.scores(weights)
+        winners = self.winners(scores)
+        value, slopes = self.softmax.value_and_slopes(scores.take(winners))
+        by_score = np.zeros(len(scores))
+        by_score[winners] = slopes
+        return value, self.pairs.gradient(by_score), winners
+
+    def chances(self, weights: FloatArray) -> FloatArray:
+        """For each pair, the probability that its mention joins a cluster through it."""
+        scores = self.pairs.scores(weights)
+        winners = self.winners(scores)
+        chances = np.zeros(len(scores))
+        chances[winners] = self.softmax.normalise(scores[winners])[0]
+        return chances
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """L summed over documents, minus (l2/2)·‖w‖²."""
+
+    documents: tuple[Contests, ...]
+    l2: float
+
+    @classmethod
+    def build(cls, pairs: Sequence[PairFeatures], labels: Sequence[IntArray], l2: float) -> "Problem":
+        """From each document's backward pairs and label numbers. A label of -1 leaves a mention out."""
+        if not pairs:
+            raise CorewalkError("there is no document to train on: give one with gold labels")
+        documents = []
+        for number, (document_pairs, given) in enumerate(zip(pairs, labels, strict=True)):
+            document_labels = np.asarray(given, dtype=np.int64)
+            contests = Contests.build(document_pairs, document_labels)
+            stranded = _follows_its_cluster(document_labels)
+            stranded[contests.mentions[contests.softmax.own]] = False
+            if stranded.any():
+                raise CorewalkError(
+                    f"document {number}: mention {stranded.argmax()} has no candidate in its own cluster, "
+                    "so its likelihood is 0; keep its nearest gold antecedent among the pairs"
+                )
+            documents.append(contests)
+        return cls(tuple(documents), float(l2))
+
+    @property
+    def pairs(self) -> list[PairFeatures]:
+        return [contests.pairs for contests in self.documents]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.documents[0].pairs.names
+
+    def value_and_gradient(self, weights: FloatArray) -> tuple[float, FloatArray]:
+        """The objective, and the gradient of the local objective (eq. 7) at these weights."""
+        value, gradient, _ = self.evaluate(weights)
+        return value, gradient
+
+    def evaluate(self, weights: FloatArray) -> tuple[float, FloatArray, list[IntArray]]:
+        """The objective, the gradient and each document's winners."""
+        value, gradient, winners = -0.5 * self.l2 * float(weights @ weights), -self.l2 * weights, []
+        for contests in self.documents:
+            part, part_gradient, part_winners = contests.evaluate(weights)
+            value += part
+            gradient += part_gradient
+            winners.append(part_winners)
+        return value, gradient, winners
+
+
+def _follows_its_cluster(labels: IntArray) -> BoolArray:
+    follows = labels >= 0
+    follows[np.unique(labels, return_index=True)[1]] = False
+    return follows
+
+
+class Choice(NamedTuple):
+    """An earlier cluster that a mention may join, through its best member j(i,y)."""
+
+    label: int
+    antecedent: int
+    score: float
+    probability: float
+
+
+def cluster_choices(
+    pairs: PairFeatures, scores: FloatArray, labels: IntArray, mention: int
+) -> tuple[list[Choice], float]:
+    """A mention's choices, likeliest first, and the probability 1/Z_i that it starts a new cluster.
+
+    `scores` has one for each pair. `labels` may be gold or predicted; -1 is in no cluster.
+    """
+    best: dict[int, tuple[int, float]] = {}
+    for place in range(pairs.starts[mention], pairs.starts[mention + 1]):
+        target, score = int(pairs.targets[place]), float(scores[place])
+        label = int(labels[target])
+        if target < mention and label >= 0 and (label not in best or score > best[label][1]):
+            best[label] = target, score
+    log_total = np.logaddexp.reduce([0.0, *(score for _, score in best.values())])
+    choices = [
+        Choice(label, antecedent, score, float(np.exp(score - log_total)))
+        for label, (antecedent, score) in best.items()
+    ]
+    return sorted(choices, key=lambda choice: (-choice.score, choice.antecedent)), float(np.exp(-log_total))
