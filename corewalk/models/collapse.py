@@ -1,0 +1,46 @@
+"""Noticing that training has collapsed into singletons, and naming the cause."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from corewalk.core.exceptions import CorewalkError
+from corewalk.core.pairs import PairFeatures
+from corewalk.core.walk.roots import decode_roots
+from corewalk.core.walk.transitions import Walk
+from corewalk.models.model import Model
+from corewalk.models.options import TrainingOptions
+from corewalk.text.document import Document
+
+# A model that joins fewer mentions than this part of those that the gold joins has collapsed.
+_FEWEST_JOINED = 0.2
+
+
+def collapse_warning(
+    model: Model, documents: Sequence[Document], pairs: Sequence[PairFeatures], options: TrainingOptions
+) -> str | None:
+    """What to tell the user, if nearly every training mention is now its own root."""
+    wanted = sum(len(members) - 1 for document in documents for members in document.gold_groups)
+    joined = 0
+    for own in pairs:
+        try:
+            roots = decode_roots(Walk.from_scores(own, own.scores(model.vector), model.stop, model.graph))
+        except CorewalkError as error:
+            return f"the trained model cannot resolve its own documents: {error}"
+        joined += int(np.sum(roots != np.arange(own.size)))
+        if joined >= _FEWEST_JOINED * wanted:
+            return None
+    return (
+        f"training collapsed into singletons: {joined} mentions join another, where the gold has "
+        f"{wanted} that do. {_cause(options)}"
+    )
+
+
+def _cause(options: TrainingOptions) -> str:
+    if options.model == "walk" and options.roots == "learned":
+        remedy = "Train in two stages" if options.one_stage else "Add documents, lower l2"
+        return (
+            "With the root shared evenly among a cluster, stopping at once earns each mention as much as "
+            f"any walk would, and costs no weight. {remedy}, or fix the roots on first mentions."
+        )
+    return "The features found too little for links to outweigh the penalty. Add documents, or lower l2."

@@ -1,0 +1,137 @@
+"""A model: its kind, its features and a weight for each."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from numbers import Real
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from corewalk.core import limits
+from corewalk.core.arrays import FloatArray
+from corewalk.core.exceptions import CorewalkError, unknown_name
+from corewalk.core.pairs import Graph
+from corewalk.core.walk.transitions import Walk
+from corewalk.formats.files import write_atomically
+from corewalk.models.options import Decoder, Kind, choose
+from corewalk.models.resolution import Resolution
+from corewalk.text.document import Document
+from corewalk.text.feature_set import FeatureSet
+
+STOP = "stop"
+FORMAT = "corewalk-model"
+VERSION = 1
+
+
+def weight_names(kind: Kind, features: FeatureSet) -> tuple[str, ...]:
+    return (*features.names, STOP) if kind == "walk" else features.names
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """Weights by name. A model never changes: `with_weights` gives a new one.
+
+    Attributes:
+        kind: "walk" or "max-antecedent".
+        weights: one for each feature and, in the walk model, `stop`.
+        graph: "backward" or "full".
+        training: the options, documents and credits of the training that it came from.
+
+    >>> import corewalk
+    >>> corewalk.load_model("basic").with_weights(stop=1.0).weights["stop"]
+    1.0
+    """
+
+    kind: Kind
+    features: FeatureSet
+    weights: Mapping[str, float]
+    graph: Graph = "backward"
+    training: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def zeros(cls, kind: Kind, features: FeatureSet, graph: Graph = "backward") -> "Model":
+        return cls(kind, features, dict.fromkeys(weight_names(kind, features), 0.0), graph)
+
+    def __post_init__(self) -> None:
+        choose("model", self.kind)
+        choose("graph", self.graph)
+        if self.kind == "max-antecedent" and self.graph != "backward":
+            raise CorewalkError("the max-antecedent model has the backward graph only; use the walk model")
+
+    @cached_property
+    def vector(self) -> FloatArray:
+        """The feature weights, in the order of the features."""
+        return np.array([self.weights[name] for name in self.features.names], dtype=float)
+
+    @property
+    def stop(self) -> float:
+        """The score of stopping. The max-antecedent model's 1 is exp(0)."""
+        return self.weights.get(STOP, 0.0)
+
+    def with_weights(self, weights: Mapping[str, float] | None = None, /, **named: float) -> "Model":
+        """The same model with these weights changed. A mapping takes names that are no Python words."""
+        changes = {**(weights or {}), **named}
+        for name, value in changes.items():
+            if name == STOP and self.kind == "max-antecedent":
+                raise CorewalkError(
+                    "the max-antecedent model has no stop weight; its constant feature sets the threshold"
+                )
+            if name not in self.weights:
+                raise unknown_name("weight", name, self.weights)
+            if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) <= limits.MAGNITUDE:
+                raise CorewalkError(
+                    f"the weight {name!r} must be a number within ±{limits.MAGNITUDE:g}, not {value!r}"
+                )
+        return replace(self, weights={**self.weights, **{name: float(v) for name, v in changes.items()}})
+
+    def with_graph(self, graph: Graph) -> "Model":
+        """The same weights on the other graph."""
+        return replace(self, graph=graph)
+
+    def with_features(self, features: FeatureSet) -> "Model":
+        """The same model on more features, whose weights start at zero."""
+        if features is self.features:
+            return self
+        weights = {name: self.weights.get(name, 0.0) for name in weight_names(self.kind, features)}
+        return replace(self, features=features, weights=weights)
+
+    def for_documents(self, documents: Iterable[Document]) -> "Model":
+        """With an agreement feature for each attribute column of these documents."""
+        return self.with_features(self.features.for_documents(list(documents)))
+
+    def resolve(self, document: Document, decode: Decoder = "roots") -> Resolution:
+        """Cluster the document's mentions. Gold labels play no part."""
+        if not isinstance(document, Document):
+            raise CorewalkError(f"resolve takes one Document, not a {type(document).__name__}")
+        choose("decode", decode)
+        model = self.for_documents([document])
+        pairs = model.features.compute(document, self.graph)
+        walk = Walk.from_scores(pairs, pairs.scores(model.vector), model.stop, self.graph)
+        return Resolution.decoded(document, model, walk, decode)
+
+    def was_trained_on(self, document: Document) -> bool:
+        """Whether a score on this document flatters the model."""
+        return any(seen["digest"] == document.text_digest for seen in self.training.get("documents", ()))
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "version": VERSION,
+            "kind": self.kind,
+            "graph": self.graph,
+            "weights": dict(self.weights),
+            "training": dict(self.training),
+            "features": self.features.to_json(),
+        }
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model as JSON. The file is replaced whole or not at all."""
+        from corewalk.models.storage import model_text
+
+        write_atomically(path, model_text(self))
+
+    def __repr__(self) -> str:
+        graph = f", {self.graph} graph" if self.kind == "walk" else ""
+        return f"<Model {self.kind}{graph}: {len(self.features.names)} {self.features.name} features>"

@@ -1,0 +1,125 @@
+"""The options of training, declared once for Python, the command line and the app."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from numbers import Integral, Real
+from typing import Any, Literal
+
+from corewalk.core.exceptions import CorewalkError, unknown_name
+from corewalk.core.pairs import Graph
+from corewalk.core.walk.objectives import Objective
+from corewalk.text.feature_set import FeatureSet
+
+Kind = Literal["walk", "max-antecedent"]
+Decoder = Literal["roots", "best-link"]
+
+CHOICES: dict[str, tuple[str, ...]] = {
+    "model": ("walk", "max-antecedent"),
+    "features": ("basic", "rich"),
+    "graph": ("backward", "full"),
+    "objective": ("log-reward", "reward"),
+    "roots": ("learned", "first"),
+    "optimizer": ("lbfgs", "boundary", "overshoot", "region-maxima", "enumerate"),
+    "decode": ("roots", "best-link"),
+}
+
+HELP = {
+    "model": "walk: a random walk ends at each entity's root. max-antecedent: a cluster scores as its "
+    "best member.",
+    "features": "basic: a few features to teach with. rich: hundreds, for accuracy. A pair-feature "
+    "document brings its own.",
+    "graph": "backward: a walker moves to earlier mentions only. full: to any other mention.",
+    "objective": "reward: the expected number of walks that end at their root. log-reward: the sum of "
+    "those chances' logarithms.",
+    "roots": "first: each gold cluster's root is its first mention. learned: training shares the root "
+    "among its members.",
+    "one_stage": "Skip the first stage, which fits log-reward with first roots. With learned roots this "
+    "tends to collapse into singletons.",
+    "optimizer": "lbfgs ignores region boundaries and suits corpora. The others follow them exactly and "
+    "suit single documents.",
+    "l2": "The penalty (l2/2)·‖w‖² on the feature weights. At 0 they may grow without bound.",
+    "seed": "Seeds the random starts: the same seed gives the same model.",
+    "start": "A starting weight; those not named start at zero.",
+    "max_steps": "The most steps that one run may take.",
+    "restarts": "Runs in all, from different starts; the best is kept.",
+    "decode": "roots: a mention joins the root where its walk most likely stops. best-link: it joins its "
+    "best-scoring earlier mention.",
+}
+
+_ONLY_FOR = {"walk": ("graph", "objective", "roots", "one_stage", "pins"), "max-antecedent": ("optimizer",)}
+
+
+def choose(option: str, value: str) -> Any:
+    """The value, if it is one of the option's choices."""
+    if value not in CHOICES[option]:
+        raise unknown_name(option, value, CHOICES[option])
+    return value
+
+
+def require_whole(option: str, value: object, least: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise CorewalkError(f"{option} must be a whole number, {least} or more, not {value!r}")
+
+
+@dataclass(frozen=True)
+class TrainingOptions:
+    """How to train; `HELP` explains each. `pins` maps a document's name to mentions fixed as roots."""
+
+    model: Kind = "walk"
+    features: str | FeatureSet = "basic"
+    graph: Graph = "backward"
+    objective: Objective = "log-reward"
+    roots: Literal["learned", "first"] = "learned"
+    one_stage: bool = False
+    optimizer: str = "lbfgs"
+    l2: float = 1.0
+    seed: int = 0
+    start: Mapping[str, float] | None = None
+    max_steps: int | None = None
+    restarts: int = 1
+    pins: Mapping[str, Sequence[int]] | None = None
+
+    @classmethod
+    def named(cls, options: Mapping[str, Any]) -> "TrainingOptions":
+        known = [option.name for option in fields(cls)]
+        for name in options:
+            if name not in known:
+                raise unknown_name("training option", name, known)
+        return cls(**options)
+
+    def __post_init__(self) -> None:
+        for option in ("model", "graph", "objective", "roots", "optimizer"):
+            choose(option, getattr(self, option))
+        if not isinstance(self.features, FeatureSet) and self.features != "given":
+            choose("features", self.features)
+        if not isinstance(self.l2, Real) or not 0 <= self.l2 < math.inf:
+            raise CorewalkError(f"l2 must be a finite number, 0 or more, not {self.l2!r}")
+        require_whole("seed", self.seed, 0)
+        require_whole("restarts", self.restarts, 1)
+        if self.max_steps is not None:
+            require_whole("max_steps", self.max_steps, 0)
+        for option, shape in (("start", "{weight name: value}"), ("pins", "{document name: [mentions]}")):
+            if not isinstance(getattr(self, option), Mapping | None):
+                raise CorewalkError(f"{option} must have the form {shape}")
+        for kind, options in _ONLY_FOR.items():
+            for option in options if kind != self.model else ():
+                if getattr(self, option) and getattr(self, option) != getattr(TrainingOptions, option):
+                    raise CorewalkError(
+                        f"the option {option} belongs to the {kind} model; leave it out, or train that model"
+                    )
+
+    def to_json(self) -> dict[str, Any]:
+        """The options that bear on this kind of model."""
+        others = [option for kind, own in _ONLY_FOR.items() if kind != self.model for option in own]
+        values = {option.name: getattr(self, option.name) for option in fields(self)}
+        values.update(
+            features=self.features if isinstance(self.features, str) else self.features.name,
+            l2=float(self.l2),
+            seed=int(self.seed),
+            restarts=int(self.restarts),
+            max_steps=None if self.max_steps is None else int(self.max_steps),
+            start=self.start and {name: float(value) for name, value in self.start.items()},
+            pins=self.pins and {name: [int(m) for m in pinned] for name, pinned in self.pins.items()},
+        )
+        return {name: value for name, value in values.items() if name not in others}

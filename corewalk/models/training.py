@@ -1,0 +1,244 @@
+"""From documents and options to a fit, for either model."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from corewalk.core import limits
+from corewalk.core.arrays import FloatArray, IntArray
+from corewalk.core.ascent import feature_scales
+from corewalk.core.exceptions import CorewalkError, CorewalkWarning, unknown_name
+from corewalk.core.pairs import PairFeatures
+from corewalk.core.restarts import run_restarts
+from corewalk.core.trace import Callback, Run, Search
+from corewalk.core.walk.objectives import Game
+from corewalk.core.walk.train import ascend, plan_stages
+from corewalk.models.collapse import collapse_warning
+from corewalk.models.fit import STOP_REASONS, Fit
+from corewalk.models.model import Model
+from corewalk.models.options import TrainingOptions
+from corewalk.models.resolution import require_mention
+from corewalk.text.candidates import count_candidates
+from corewalk.text.document import Document
+from corewalk.text.feature_set import FeatureSet, feature_set
+
+# Root logits kept in one trace: all steps of a document, a sample of those of a corpus.
+_TRACE_LOGITS = 400_000
+
+
+def train(
+    documents: Document | Iterable[Document],
+    *,
+    callback: Callback | None = None,
+    jobs: int = 1,
+    credits: Iterable[str] = (),
+    **options: Any,
+) -> Fit:
+    """Fit a model to the documents' gold clusters.
+
+    Args:
+        callback: hears each step, and stops the run by returning True.
+        jobs: processes for independent restarts; -1 uses every core, or a joblib cluster.
+        credits: lines that the model file keeps about its training data.
+        options: those of `corewalk train`: model, features, l2, seed, start, max_steps, restarts;
+            for the walk model graph, objective, roots, one_stage and pins ({document name:
+            [mentions to fix as roots]}); for the max-antecedent model, optimizer. `features`
+            may also be a set that you extended.
+
+    >>> import corewalk
+    >>> story = corewalk.loads("[Ada]1 met [Bo]2. [She]1 thanked [Bo]2.")
+    >>> train(story).converged
+    True
+    """
+    chosen = TrainingOptions.named(options)
+    fit = fit_quietly(documents, chosen, callback=callback, jobs=jobs, credits=credits)
+    for message in fit.warnings:
+        warnings.warn(message, CorewalkWarning, stacklevel=2)
+    return fit
+
+
+def fit_quietly(
+    documents: Document | Iterable[Document],
+    options: TrainingOptions,
+    *,
+    callback: Callback | None = None,
+    jobs: int = 1,
+    credits: Iterable[str] = (),
+) -> Fit:
+    """As `train`, with the warnings left in the fit."""
+    if not isinstance(jobs, int) or jobs == 0:
+        raise CorewalkError(f"jobs must be a number of processes, or -1 for every core, not {jobs!r}")
+    labelled, notes = _training_documents(documents, options)
+    pins = _pins(labelled, options)
+    model = Model.zeros(options.model, _features(labelled, options), options.graph)
+    start = np.array(list(model.with_weights(options.start).weights.values())) if options.start else None
+    pairs = [model.features.compute_for_training(document, options.graph) for document in labelled]
+    labels = [document.label_numbers for document in labelled]
+    with threadpool_limits(1):
+        if options.model == "walk":
+            search = _search_walk(pairs, labels, pins, start, options, jobs, callback)
+        else:
+            search = _search_max_antecedent(pairs, labels, start, options, jobs, callback)
+
+        best = search.best
+        record = {
+            "options": options.to_json(),
+            "objective": float(best.objective),
+            "stop_reason": best.stop_reason,
+            "credits": list(credits),
+            "documents": [{"name": document.name, "digest": document.text_digest} for document in labelled],
+        }
+        weights = np.clip(best.weights, -limits.MAGNITUDE, limits.MAGNITUDE).tolist()
+        model = replace(model, weights=dict(zip(model.weights, weights, strict=True)), training=record)
+        if best.stop_reason == "unbounded":
+            notes.append(f"training stopped because {STOP_REASONS['unbounded']}")
+        if best.thinned:
+            notes.append(f"past {limits.TRACE_WEIGHTS:,} steps the trace keeps only a sample of the weights")
+        if best.stop_reason != "stopped" and (collapse := collapse_warning(model, labelled, pairs, options)):
+            notes.append(collapse)
+    return Fit(model, labelled, options, search, tuple(notes))
+
+
+def _training_documents(
+    documents: Document | Iterable[Document], options: TrainingOptions
+) -> tuple[tuple[Document, ...], list[str]]:
+    given = [documents] if isinstance(documents, Document) else list(documents)
+    if not given or not all(isinstance(document, Document) for document in given):
+        raise CorewalkError("training needs documents, such as those that corewalk.load gives")
+    labelled = tuple(document for document in given if document.has_gold)
+    unlabelled = _listed([document for document in given if not document.has_gold])
+    if not labelled:
+        raise CorewalkError(f"{unlabelled}: no gold labels to train on; label the mentions' clusters first")
+    if all(np.sum(document.label_numbers >= 0) < 2 for document in labelled):
+        raise CorewalkError(
+            f"{_listed(labelled)}: only one mention has a gold label, so there is no pair to learn from"
+        )
+    pairs = sum(count_candidates(document, options.graph) for document in labelled)
+    if pairs > limits.TRAINING_PAIRS:
+        raise CorewalkError(
+            f"these documents have {pairs:,} candidate pairs, past the limit of "
+            f"{limits.TRAINING_PAIRS:,} in one training run; train on fewer"
+        )
+    return labelled, [f"{unlabelled}: left out of training, for lack of gold labels"] if unlabelled else []
+
+
+def _listed(documents: Sequence[Document]) -> str:
+    names = ", ".join(document.name for document in documents[:3])
+    return names + (f" and {len(documents) - 3} more" if len(documents) > 3 else "")
+
+
+def _features(documents: Sequence[Document], options: TrainingOptions) -> FeatureSet:
+    first = documents[0]
+    for document in documents:
+        if set(document.pair_features or ()) != set(first.pair_features or ()):
+            raise CorewalkError(
+                f"{document.name} and {first.name} do not have the same pair features, so no one "
+                "model fits both; train on them apart"
+            )
+    chosen = options.features
+    if isinstance(chosen, str):
+        own = first.pair_features
+        chosen = feature_set(chosen) if own is None else FeatureSet.given(tuple(own))
+    return chosen.for_documents(documents).fit(documents)
+
+
+def _pins(documents: Sequence[Document], options: TrainingOptions) -> list[IntArray]:
+    wanted = options.pins or {}
+    names = [document.name for document in documents]
+    for name, mentions in wanted.items():
+        if name not in names:
+            raise unknown_name("document in pins", name, names)
+        if not isinstance(mentions, Iterable):
+            raise CorewalkError(f"{name}: pins takes a list of mention numbers, not {mentions!r}")
+    pins: list[IntArray] = []
+    for document in documents:
+        by_label: dict[int, int] = {}
+        for mention in (require_mention(document, m) for m in wanted.get(document.name, ())):
+            label = int(document.label_numbers[mention])
+            place = f"{document.name}: mention {mention} ({document.mention_texts[mention]!r})"
+            if label < 0:
+                raise CorewalkError(f"{place} has no gold label, so it cannot be pinned as a root")
+            if by_label.setdefault(label, mention) != mention:
+                raise CorewalkError(f"{place} and mention {by_label[label]} share a cluster; pin only one")
+            unreachable = options.graph == "backward" and document.gold_groups[label][0] != mention
+            if unreachable and options.objective == "log-reward":
+                raise CorewalkError(
+                    f"{place} is not the first of its cluster. In the backward graph the earlier ones "
+                    "cannot reach it, so log-reward is −∞; use the reward objective or the full graph"
+                )
+        pins.append(np.array(list(by_label.values()), dtype=int))
+    return pins
+
+
+def _search_walk(
+    pairs: Sequence[PairFeatures],
+    labels: Sequence[IntArray],
+    pins: Sequence[IntArray],
+    start: FloatArray | None,
+    options: TrainingOptions,
+    jobs: int,
+    callback: Callback | None,
+) -> Search:
+    games = [Game(own.among_labelled(gold), gold) for own, gold in zip(pairs, labels, strict=True)]
+    stages = plan_stages(
+        games,
+        pins,
+        graph=options.graph,
+        objective=options.objective,
+        learn_roots=options.roots == "learned",
+        one_stage=options.one_stage,
+        l2=options.l2,
+    )
+    size = len(pairs[0].names) + 1
+    starts = [np.zeros(size) if start is None else start]
+    if options.restarts > 1:
+        # Scores of about 1, whatever the features' units and however large the corpus.
+        scale = feature_scales(pairs, 0) * np.sqrt(sum(own.size for own in pairs) / size)
+        draws = np.random.default_rng(options.seed).normal(size=(options.restarts - 1, size))
+        starts.extend(draws * np.append(np.minimum(scale, 1), 1))
+
+    def climb(weights: FloatArray, listener: Callback | None) -> Run:
+        return _with_fewer_logits(ascend(stages, weights, options.max_steps, listener))
+
+    runs = run_restarts(climb, starts, jobs, callback)
+    # A run that was stopped in an earlier stage has another objective, and cannot be compared.
+    comparable = [run for run in runs if run.trace[-1].stage == runs[0].trace[-1].stage]
+    return Search(tuple(comparable))
+
+
+def _with_fewer_logits(run: Run) -> Run:
+    assert run.logits is not None
+    stride = 1 + len(run.trace) * len(run.logits) // _TRACE_LOGITS
+    steps = list(run.trace)
+    for number in range(1, len(steps) - 1):
+        if number % stride and steps[number].stage == steps[number - 1].stage:
+            steps[number] = replace(steps[number], logits=None)
+    return replace(run, trace=tuple(steps))
+
+
+def _search_max_antecedent(
+    pairs: Sequence[PairFeatures],
+    labels: Sequence[IntArray],
+    start: FloatArray | None,
+    options: TrainingOptions,
+    jobs: int,
+    callback: Callback | None,
+) -> Search:
+    # The exact optimizers import SciPy's programmes, which commands that only resolve need not pay for.
+    from corewalk.core.max_antecedent.likelihood import Problem
+    from corewalk.core.max_antecedent.search import search
+
+    return search(
+        Problem.build(pairs, labels, options.l2),
+        optimizer=options.optimizer,
+        start=start,
+        seed=options.seed,
+        restarts=options.restarts,
+        max_steps=options.max_steps,
+        jobs=jobs,
+        callback=callback,
+    )
