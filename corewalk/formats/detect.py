@@ -1,0 +1,54 @@
+"""Tell the formats apart by content. A damaged file of a format still counts as that format."""
+
+import re
+
+from corewalk.formats import brackets, conll
+from corewalk.formats.columns import parse_brackets
+
+_HEAD = 2**16
+_JSON_START = re.compile(r"""\s*+(?:\[\s*+)?\{\s*+(?:["'}]|\w++\s*+:|\Z)""")
+_JSON_KEY = re.compile(r'"(?:sentences|clusters|mentions|mention_clusters|pair_features)"\s*+:\s*+[\[{]')
+_JSON_ARRAY = re.compile(
+    r'\s*+(?:\[\s*+\]\s*+\Z|(?:\[\s*+){2,}+(?:["\]{]|\d++\s*+[],]|\Z)|\[\s*+"[^"\n]*+"\s*+,)'
+)
+_CONLLU_COMMENT = re.compile(
+    r"^#[ \t]*+(?:newdoc\b|sent_id\b|global\.entity\b)", re.IGNORECASE | re.MULTILINE
+)
+_CONLLU_ROW = re.compile(r"^\d++(?:[-.]\d++)?(?:\t[^\t\n]*+){8}\t([^\t\n]*+)", re.MULTILINE)
+_CONLLU_ENTITY = re.compile(r"[\s|]Entity=\(")
+
+
+def detect(text: str, suffix: str = "") -> str:
+    """The name of the format. A file's `suffix` only decides where its content does not."""
+    head = text[:_HEAD] if text[:1].strip() else text.lstrip()[:_HEAD]
+    if brackets.HEADER.match(head):
+        return "brackets"
+    if _JSON_START.match(head) and not (brackets.has_label(head) and '":' not in head):
+        return "jsonl"
+    if conll.BEGIN.search(head):
+        return "conll"
+    if _CONLLU_COMMENT.search(head):
+        return "conllu"
+    if _is_headless_conll(head):
+        return "conll"
+    if _CONLLU_ROW.search(head) or _CONLLU_ENTITY.search(head):
+        return "conllu"
+    if _JSON_KEY.search(head):
+        return "jsonl"
+    if brackets.has_label(text):
+        return "brackets"
+    if _JSON_ARRAY.match(head) or suffix in (".json", ".jsonl", ".jsonlines"):
+        return "jsonl"
+    if suffix == ".conllu":
+        return "conllu"
+    return "conll" if suffix.endswith("conll") else "text"
+
+
+def _is_headless_conll(head: str) -> bool:
+    """Most lines end in a bracket or in the sign for none, and some in each."""
+    lines = [line for line in head.split("\n")[:500] if line.strip() and not line.startswith("#")]
+    rows = [line.split("\t") if "\t" in line else line.split() for line in lines]
+    last_cells = [row[-1].strip() for row in rows if len(row) > 1]
+    empty = sum(cell in conll.NOTHING for cell in last_cells)
+    marked = sum(bool(parse_brackets(cell)) and "=" not in cell for cell in last_cells)
+    return empty > 0 and marked > 0 and empty + marked > 0.8 * len(rows)

@@ -1,0 +1,70 @@
+"""A document while it is being read: what every reader shares, limits and repeated spans included."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from corewalk.core import limits
+from corewalk.core.exceptions import CorewalkError
+from corewalk.formats.source import Source
+from corewalk.text.document import Document, Span, text_order
+from corewalk.text.editing import too_deeply_nested
+
+
+class Draft:
+    """Collects tokens and mentions. `line` is where the document begins; a name may be left empty."""
+
+    def __init__(self, source: Source, line: int | None, name: str = "") -> None:
+        self.source = source
+        self.line = line
+        self.name = name
+        self.sentences: list[tuple[str, ...]] = []
+        self.speakers: list[str] = []
+        self.labels: dict[Span, str | None] = {}
+        self._places: dict[Span, tuple[int, int | None]] = {}
+        self._warnings: dict[str, tuple[int | None, int]] = {}
+
+    def add_mention(self, span: Span, label: str | None, line: int | None, opened: int = 0) -> None:
+        """A repeated span keeps the label of its lowest `opened`; among equals, the one added first."""
+        if span in self.labels:
+            self.warn(line, "a span is marked twice, and stays in the cluster that marks it first")
+            if self.labels[span] is not None and (label is None or self._places[span][0] <= opened):
+                return
+        elif len(self.labels) >= limits.MENTIONS:
+            raise self.too_many_mentions(line)
+        self.labels[span] = label
+        self._places[span] = opened, line
+
+    def too_many_mentions(self, line: int | None) -> CorewalkError:
+        return self.source.refusal(
+            line, f"past the limit of {limits.MENTIONS:,} mentions in one document; split the document"
+        )
+
+    def too_deep(self, line: int | None) -> CorewalkError:
+        return self.source.refusal(
+            line, f"mentions nest past the limit of {limits.NESTING}; close or remove some of them"
+        )
+
+    def warn(self, line: int | None, text: str) -> None:
+        """Each kind of warning is given once a document, at its first line, with a count."""
+        first_line, count = self._warnings.get(text, (line, 0))
+        self._warnings[text] = first_line, count + 1
+
+    def finish(self, predicted: Mapping[Span, str | None] | None = None, **fields: Any) -> Document:
+        mentions = tuple(sorted(self.labels, key=text_order))
+        if (deepest := too_deeply_nested(mentions)) is not None:
+            raise self.too_deep(self._places[deepest][1])
+        if not mentions:
+            self.warn(self.line, "the document has no mentions; mark some, as on the app's Data page")
+        return Document(
+            self.name,
+            tuple(self.sentences),
+            mentions,
+            tuple(self.labels[span] for span in mentions),
+            speakers=tuple(self.speakers) if any(self.speakers) else None,
+            predicted_labels=None if predicted is None else tuple(map(predicted.get, mentions)),
+            warnings=tuple(
+                self.source.message(line, text if count == 1 else f"{text} ({count:,} times)")
+                for text, (line, count) in self._warnings.items()
+            ),
+            **fields,
+        )

@@ -1,0 +1,105 @@
+"""JSON and JSON lines: finding the records of a file, and the object that a document is written as."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from corewalk.formats.files import check_json, json_refusal
+from corewalk.formats.json_records import TEXT_KEYS, read_record
+from corewalk.formats.losses import Losses
+from corewalk.formats.source import Source, UnknownFormat
+from corewalk.text.document import Document, Span, group_by_label
+
+_BETWEEN_RECORDS = re.compile(r"[\s,]*+")
+_WRAPPERS = ("documents", "data", "docs")
+_DOCUMENT_KEYS = {*TEXT_KEYS, "clusters", "mentions", "mention_clusters", "span_clusters", "doc_key"}
+# Legal inside a JSON string, but a line end to `str.splitlines` and to some editors.
+_LINE_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
+
+def read(text: str, source: Source) -> Iterator[Document]:
+    check_json(text, source)
+    for place, (line, record) in enumerate(_records(text, source)):
+        if not isinstance(record, dict):
+            kind = UnknownFormat if place == 0 else None
+            message = 'a document is a JSON object, as {"sentences": ..., "clusters": ...}; write one'
+            raise source.refusal(line, message, kind) if kind else source.refusal(line, message)
+        if place == 0 and "format" in record and "version" in record and not _DOCUMENT_KEYS & record.keys():
+            raise source.refusal(
+                line, "a model or a workspace, not documents; open it as one of those", UnknownFormat
+            )
+        inner = next((record[key] for key in _WRAPPERS if isinstance(record.get(key), list)), None)
+        if inner and all(isinstance(item, dict) and _DOCUMENT_KEYS & item.keys() for item in inner):
+            yield from (read_record(item, source, line) for item in inner)
+        elif place == 0 and not _DOCUMENT_KEYS & {key.strip().lower() for key in record}:
+            raise source.refusal(
+                line, "JSON with no 'sentences', 'text' or 'pair_features'; add one of them", UnknownFormat
+            )
+        else:
+            yield read_record(record, source, line)
+
+
+def _records(text: str, source: Source) -> Iterator[tuple[int, Any]]:
+    """Each value with its first line, whether they follow one another or stand in one array."""
+    decoder = json.JSONDecoder()
+    place, line, counted, in_array = 0, 1, 0, False
+    while (place := _BETWEEN_RECORDS.match(text, place).end()) < len(text):  # type: ignore[union-attr]
+        if text[place] == ("]" if in_array else "["):
+            place, in_array = place + 1, not in_array
+            continue
+        line, counted = line + text.count("\n", counted, place), place
+        try:
+            record, place = decoder.raw_decode(text, place)
+        except ValueError as error:
+            raise json_refusal(error, text, source, line) from None
+        yield line, record
+    if in_array:
+        raise json_refusal(json.JSONDecodeError("Expecting ]", text, len(text)), text, source)
+
+
+def document_to_json(document: Document) -> dict[str, Any]:
+    """The object that `convert --to jsonl` prints. It reads back as the same document."""
+    record: dict[str, Any] = {
+        "doc_key": document.name,
+        "sentences": [list(sentence) for sentence in document.sentences],
+        "mentions": [list(span) for span in document.mentions],
+    }
+    if document.has_gold:
+        record["clusters"] = _as_lists(document.spans_of(document.gold_groups))
+        record["cluster_texts"] = [
+            [document.mention_texts[mention] for mention in members] for members in document.gold_groups
+        ]
+    if document.predicted_labels is not None:
+        record["predicted_clusters"] = _as_lists(document.spans_of(group_by_label(document.predicted_labels)))
+    if document.speakers is not None:
+        speakers = iter(document.speakers)
+        record["speakers"] = [list(islice(speakers, len(sentence))) for sentence in document.sentences]
+    if document.attributes:
+        record["attributes"] = {name: list(cells) for name, cells in document.attributes.items()}
+    if document.pair_features is not None:
+        record["pair_features"] = {name: matrix.tolist() for name, matrix in document.pair_features.items()}
+    if document.proposed:
+        record["proposed"] = True
+    return record
+
+
+def document_from_json(record: Any, source: str = "document") -> Document:
+    """The inverse of `document_to_json`, with every check that a file gets."""
+    if not isinstance(record, dict):
+        raise Source(source).refusal(None, "a document must be a JSON object; mend the file")
+    return read_record(record, Source(source), None)
+
+
+def json_line(record: dict[str, Any]) -> str:
+    line = json.dumps(record, ensure_ascii=False, allow_nan=False)
+    return (line if line.isascii() else line.translate(_LINE_SEPARATORS)) + "\n"
+
+
+def write(documents: Sequence[Document], losses: Losses) -> str:
+    return "".join(json_line(document_to_json(document)) for document in documents)
+
+
+def _as_lists(clusters: list[list[Span]]) -> list[list[list[int]]]:
+    return [[list(span) for span in cluster] for cluster in clusters]

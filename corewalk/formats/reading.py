@@ -1,0 +1,192 @@
+"""Documents from files, folders, zips, uploads and strings."""
+
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePath
+
+from corewalk.core.exceptions import CorewalkError, CorewalkWarning, unknown_name
+from corewalk.formats import archives, brackets, conll, conllu, json_lines, plain_text
+from corewalk.formats.detect import detect
+from corewalk.formats.encodings import decode, refuse_binary
+from corewalk.formats.files import check_size, read_bytes, read_stream
+from corewalk.formats.source import Source, UnknownFormat
+from corewalk.text.document import Document
+
+_READERS: dict[str, Callable[[str, Source], Iterator[Document]]] = {
+    "jsonl": json_lines.read,
+    "conll": conll.read,
+    "conllu": conllu.read,
+    "brackets": brackets.read,
+    "text": plain_text.read,
+}
+READ_FORMATS = tuple(_READERS)
+_ALIASES = {"json": "jsonl", "tsv": "csv", "txt": "text"}
+
+PathLike = str | os.PathLike[str]
+
+
+@dataclass
+class Reading:
+    """What came of reading: the documents, all that was amiss, and a message for each file refused."""
+
+    documents: list[Document] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+
+def load(paths: PathLike | Iterable[PathLike], *, format: str | None = None) -> list[Document]:
+    """Read files, folders (with their subfolders), zips, or "-" for standard input.
+
+    Formats are told by content unless `format` names one. Names that repeat get " (2)", " (3)" and so
+    on, in the order read. What is amiss but readable gives a `CorewalkWarning`.
+    """
+    reader = _Reader(format, keep_going=False)
+    listed = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str | bytes) else [paths]
+    for path in listed:
+        if not isinstance(path, str | os.PathLike):
+            raise CorewalkError(f"a path is needed, not {type(path).__name__}; corewalk.loads reads text")
+        reader.add_path(os.fspath(path))
+    return reader.documents_or_refusal(", ".join(map(str, listed)) or "no path")
+
+
+def loads(text: str | bytes, *, format: str | None = None, name: str = "text") -> list[Document]:
+    """Read documents from a string, or from the bytes of a file.
+
+    >>> loads("[Ada Quill]1 sold [[her]1 boat]2.")[0].mention_texts
+    ('Ada Quill', 'her boat', 'her')
+    """
+    if not isinstance(text, str | bytes):
+        raise CorewalkError(f"text is needed, not {type(text).__name__}; corewalk.load reads paths")
+    reader = _Reader(format, keep_going=False)
+    reader.add_file(name, lambda: text)
+    return reader.documents_or_refusal(name)
+
+
+def read_upload(name: str, data: bytes | str, format: str | None = None) -> Reading:
+    """Read one upload. Nothing is raised, and a bad file in a zip does not stop the others."""
+    return read_uploads([(name, data)], format)
+
+
+def read_uploads(files: Iterable[tuple[str, bytes | str]], format: str | None = None) -> Reading:
+    """Read several uploads. One whose name has a "/" came in a folder, and is skipped as a folder's are."""
+    reader = _Reader(format, keep_going=True)
+    for name, data in files:
+        in_folder = "/" in name
+        if not (in_folder and archives.is_skipped(name)):
+            reader.add_file(name, lambda data=data: data, in_folder=in_folder)  # type: ignore[misc]
+    reading = reader.reading
+    if not reading.documents and not reading.failures:
+        reading.failures.append("no documents were found; choose files of a known format")
+    reading.documents = with_unique_names(reading.documents)
+    return reading
+
+
+def with_unique_names(documents: Iterable[Document], taken: Iterable[str] = ()) -> list[Document]:
+    """The documents, where the second of a name is "name (2)", the third "name (3)" and so on."""
+    documents, used = list(documents), set(taken)
+    spoken_for = used | {document.name for document in documents}
+    copies: dict[str, int] = {}
+    for place, document in enumerate(documents):
+        name = document.name
+        if name in used:
+            while name in spoken_for:
+                copies[document.name] = copies.get(document.name, 1) + 1
+                name = f"{document.name} ({copies[document.name]})"
+            documents[place] = replace(document, name=name)
+        used.add(name)
+        spoken_for.add(name)
+    return documents
+
+
+class _Reader:
+    def __init__(self, format: str | None, keep_going: bool) -> None:
+        self.format = format if format is None else _ALIASES.get(str(format).lower(), str(format).lower())
+        if self.format is not None and self.format not in _READERS:
+            raise unknown_name("format", str(format), READ_FORMATS)
+        self.keep_going = keep_going
+        self.reading = Reading()
+
+    def add_path(self, path: str) -> None:
+        if path == "-":
+            self.add_file("stdin", _read_standard_input)
+        elif os.path.isdir(path):
+            for file in archives.files_in_folder(path):
+                self.add_file(file, lambda file=file: _read_in_folder(file), in_folder=True)  # type: ignore[misc]
+        else:
+            self.add_file(path, lambda: read_bytes(path))
+
+    def add_file(
+        self, name: str, fetch: Callable[[], bytes | str], in_folder: bool = False, in_zip: bool = False
+    ) -> None:
+        source = Source(name.encode(errors="replace").decode())
+        try:
+            data = fetch()
+            check_size(len(data), source.name)
+            if isinstance(data, bytes) and archives.is_zip(data):
+                if in_zip:
+                    raise source.refusal(None, "a zip inside a zip; unpack it first", UnknownFormat)
+                for member, unpack in archives.files_in_zip(data, source):
+                    self.add_file(f"{source.name}/{member}", unpack, in_folder=True, in_zip=True)
+            else:
+                self._add_text(decode(data, source), source, in_folder)
+        except CorewalkError as error:
+            if in_folder and isinstance(error, UnknownFormat):
+                self.reading.warnings.append(f"{error} (skipped)")
+            elif self.keep_going:
+                self.reading.failures.append(str(error))
+            else:
+                raise
+
+    def _add_text(self, text: str, source: Source, in_folder: bool) -> None:
+        path = PurePath(source.name)
+        if not text or text.isspace():
+            raise source.refusal(None, "the file is empty; choose one with text in it", UnknownFormat)
+        format = self.format or detect(text, path.suffix.lower())
+        if in_folder and not self.format and format == "text" and path.suffix.lower() != ".txt":
+            raise source.refusal(
+                None, "of no known format; if it is plain text, end it in .txt", UnknownFormat
+            )
+        documents = list(_READERS[format](text, source))
+        if not documents:
+            raise source.refusal(None, f"read as {format}, it holds no document; add one", UnknownFormat)
+        self.reading.warnings += source.warnings
+        for number, document in enumerate(documents, 1):
+            # Not the file's name where there are several, or a key and a response would never pair up.
+            unnamed = path.stem or "text" if len(documents) == 1 else f"document {number}"
+            self.reading.warnings += document.warnings
+            self.reading.documents.append(
+                replace(
+                    document,
+                    name=document.name or unnamed,
+                    source=source.name,
+                    format=format,
+                    warnings=(*source.warnings, *document.warnings),
+                )
+            )
+
+    def documents_or_refusal(self, where: str) -> list[Document]:
+        if not self.reading.documents:
+            skipped = f" ({self.reading.warnings[0]})" if self.reading.warnings else ""
+            raise CorewalkError(f"{where}: no documents were found; give files of a known format{skipped}")
+        for message in self.reading.warnings:
+            warnings.warn(message, CorewalkWarning, stacklevel=3)
+        return with_unique_names(self.reading.documents)
+
+
+def _read_standard_input() -> bytes:
+    return read_stream(sys.stdin.buffer, "stdin")
+
+
+def _read_in_folder(path: str) -> bytes:
+    """A film or a database beside the documents is skipped for what it is, not refused for its size."""
+    try:
+        with Path(path).open("rb") as stream:
+            head = stream.read(4096)
+    except OSError:
+        head = b""  # `read_bytes` gives the message.
+    if not archives.is_zip(head):
+        refuse_binary(head, Source(path))
+    return read_bytes(path)

@@ -1,0 +1,34 @@
+"""The file being read: its name for messages, and the warnings that reading it gives."""
+
+from dataclasses import dataclass, field
+
+from corewalk.core.exceptions import CorewalkError
+
+
+class UnknownFormat(CorewalkError):
+    """A file that holds no documents at all, as against a damaged one. A folder's are skipped."""
+
+
+@dataclass
+class Source:
+    name: str
+    warnings: list[str] = field(default_factory=list)
+
+    def message(self, line: int | None, text: str) -> str:
+        return f"{self.name}: {text}" if line is None else f"{self.name}: line {line}: {text}"
+
+    def refusal(
+        self, line: int | None, text: str, kind: type[CorewalkError] = CorewalkError
+    ) -> CorewalkError:
+        return kind(self.message(line, text))
+
+    def warn(self, line: int | None, text: str) -> None:
+        self.warnings.append(self.message(line, text))
+
+
+def quoted(value: object) -> str:
+    """A piece of the user's file, short enough for a one-line message."""
+    if isinstance(value, str):
+        return repr(value if len(value) <= 60 else value[:57] + "...")
+    shown = repr(value)
+    return shown if len(shown) <= 60 else shown[:57] + "..."
