@@ -2,7 +2,7 @@
 
 import re
 
-from corewalk.formats import brackets, conll
+from corewalk.formats import brackets, conll, mention_table
 from corewalk.formats.columns import parse_brackets
 
 _HEAD = 2**16
@@ -29,6 +29,8 @@ def detect(text: str, suffix: str = "") -> str:
         return "conll"
     if _CONLLU_COMMENT.search(head):
         return "conllu"
+    if mention_table.is_table(head, suffix):
+        return "csv"
     if _is_headless_conll(head):
         return "conll"
     if _CONLLU_ROW.search(head) or _CONLLU_ENTITY.search(head):
@@ -39,6 +41,8 @@ def detect(text: str, suffix: str = "") -> str:
         return "brackets"
     if _JSON_ARRAY.match(head) or suffix in (".json", ".jsonl", ".jsonlines"):
         return "jsonl"
+    if suffix in (".csv", ".tsv"):
+        return "csv"
     if suffix == ".conllu":
         return "conllu"
     return "conll" if suffix.endswith("conll") else "text"

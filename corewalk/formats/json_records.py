@@ -1,5 +1,6 @@
 """One JSON object as a document, in any of the dialects that count tokens, word pieces or characters."""
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import accumulate, chain, groupby
 from typing import Any
@@ -16,6 +17,7 @@ TEXT_KEYS = ("sentences", "cased_words", "tokens", "text", "pair_features")
 _NAME_KEYS = ("doc_key", "document_id", "doc_id", "id", "name")
 _GOLD_KEYS = ("clusters", "mention_clusters", "span_clusters", "gold_clusters")
 _SPAN_KEYS = (*_GOLD_KEYS, "mentions", "predicted_clusters")
+_LOOKS_LIKE_SPANS = re.compile("cluster|coref|mention|chain|entit")
 _NOBODY = ("", "-", "_", "[SPL]")
 
 Record = dict[str, Any]
@@ -26,20 +28,23 @@ Locate = Callable[[str, tuple[int, ...]], Span]
 def read_record(record: Record, source: Source, line: int | None) -> Document:
     record = {key.strip().lower(): value for key, value in record.items() if value is not None}
     draft = Draft(source, line, _name(record))
+    is_marked = any(key in record for key in (*_SPAN_KEYS, "pair_features"))
+    if not is_marked and (unread := next(filter(_LOOKS_LIKE_SPANS.search, record), None)):
+        raise _refusal(draft, f"the key {quoted(unread)} is not known; give the clusters under 'clusters'")
     if "pair_features" in record and "sentences" not in record:
         locate = _read_named_mentions(record, draft)
     elif any(key in record for key in ("sentences", "cased_words", "tokens")):
         locate = _read_tokens(record, draft)
-    elif isinstance(record.get("text"), str):
-        locate = _read_characters(record, draft)
     elif isinstance(record.get("text"), list):
         locate = _read_tokens({**record, "tokens": record["text"]}, draft)
-    else:
+    elif not isinstance(record.get("text"), str):
         raise _refusal(draft, "the document has no words; give 'sentences', 'text' or 'pair_features'")
-    if not any(key in record for key in _SPAN_KEYS):
-        if unread := [key for key in record if "cluster" in key or "coref" in key or "mention" in key]:
-            raise _refusal(draft, f"{quoted(unread[0])} is not a key that is known; name it 'clusters'")
-        return plain_text.with_proposals(draft)
+    elif is_marked:
+        locate = _read_characters(record, draft)
+    else:
+        return plain_text.from_text(record["text"], draft)
+    if not is_marked:
+        return plain_text.from_sentences(draft.sentences, draft)
 
     gold_key = next((key for key in _GOLD_KEYS if key in record), "clusters")
     for label, numbers in _clusters(record, gold_key, draft):

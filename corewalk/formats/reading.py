@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning, unknown_name
-from corewalk.formats import archives, brackets, conll, conllu, json_lines, plain_text
+from corewalk.formats import archives, brackets, conll, conllu, json_lines, mention_table, plain_text
 from corewalk.formats.detect import detect
 from corewalk.formats.encodings import decode, refuse_binary
 from corewalk.formats.files import check_size, read_bytes, read_stream
@@ -19,6 +19,7 @@ _READERS: dict[str, Callable[[str, Source], Iterator[Document]]] = {
     "jsonl": json_lines.read,
     "conll": conll.read,
     "conllu": conllu.read,
+    "csv": mention_table.read,
     "brackets": brackets.read,
     "text": plain_text.read,
 }

@@ -1,12 +1,100 @@
 """Edits of a document. Each returns a new one, so that undo is only keeping the old."""
 
 import heapq
-from collections.abc import Sequence
-from itertools import accumulate, chain
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import accumulate, chain, count
 
 from corewalk.core import limits
-from corewalk.text.document import Span
+from corewalk.core.exceptions import CorewalkError
+from corewalk.text.document import Document, Span, text_order
 from corewalk.text.tokenizer import outside_mentions, split_at
+
+
+def add_mention(document: Document, span: Span) -> Document:
+    """Make the tokens of `span` a mention. Among gold clusters it starts as one of its own."""
+    first, last = span
+    if document.pair_features is not None:
+        raise _refusal(document, "a new mention would have no pair features; add it to the file instead")
+    if not 0 <= first <= last < len(document.tokens):
+        raise _refusal(document, f"there are no words {first} to {last}; select some of the text")
+    if (first, last) in document.mentions:
+        raise _refusal(document, "these words are a mention already; select others")
+    mentions = tuple(sorted([*document.mentions, (first, last)], key=text_order))
+    if too_deeply_nested(mentions):
+        raise _refusal(document, f"mentions would nest past the limit of {limits.NESTING}; remove one first")
+    place = mentions.index((first, last))
+
+    def inserted(cells: Sequence[str | None], cell: str | None) -> tuple:
+        return (*cells[:place], cell, *cells[place:])
+
+    return replace(
+        document,
+        mentions=mentions,
+        labels=document.labels and inserted(document.labels, _unused_label(document)),
+        predicted_labels=None
+        if document.predicted_labels is None
+        else inserted(document.predicted_labels, None),
+        attributes={name: inserted(cells, "") for name, cells in document.attributes.items()},
+    )
+
+
+def remove_mention(document: Document, mention: int) -> Document:
+    """The words stay. In a pair-feature document, where the word is the mention, it goes too."""
+    _check_mention(document, mention)
+
+    def without(cells: Sequence) -> tuple:
+        return (*cells[:mention], *cells[mention + 1 :])
+
+    edited = replace(
+        document,
+        mentions=without(document.mentions),
+        labels=document.labels and without(document.labels),
+        predicted_labels=document.predicted_labels and without(document.predicted_labels),
+        attributes={name: without(cells) for name, cells in document.attributes.items()},
+    )
+    if document.pair_features is None:
+        return edited
+    kept = list(without(range(len(document.mentions))))
+    matrices = {name: matrix[kept][:, kept] for name, matrix in document.pair_features.items()}
+    if document.mentions == tuple((token, token) for token in range(len(document.tokens))):
+        edited = _splice(edited, mention, ())
+    return replace(edited, pair_features=matrices)
+
+
+def move_mention(document: Document, mention: int, beside: int | None) -> Document:
+    """Put `mention` in the gold cluster of the mention `beside`, or with None in a cluster of its own."""
+    _check_mention(document, mention)
+    labels = list(document.labels or [None] * len(document.mentions))
+    if beside is None:
+        labels[mention] = _unused_label(document)
+    else:
+        _check_mention(document, beside)
+        labels[mention] = labels[beside] = labels[beside] or _unused_label(document)
+    return replace(document, labels=tuple(labels))
+
+
+def accept_as_gold(document: Document, groups: Iterable[Iterable[int]]) -> Document:
+    """Replace the gold clusters by `groups` of mention numbers, as a resolution gives them."""
+    labels: list[str | None] = [None] * len(document.mentions)
+    for number, members in enumerate(groups):
+        for mention in members:
+            _check_mention(document, mention)
+            labels[mention] = str(number)
+    return replace(document, labels=tuple(labels))
+
+
+def change_word(document: Document, token: int, text: str) -> Document:
+    """Replace one token by the words of `text`. Every mention that held it holds them all."""
+    if not 0 <= token < len(document.tokens):
+        raise _refusal(document, f"there is no word {token}; select one in the text")
+    words = tuple(text.split())
+    if not words:
+        raise _refusal(document, "the new word is empty; type one")
+    if not all(character.isprintable() or character in "\u200c\u200d" for character in "".join(words)):
+        raise _refusal(document, "the new word has a character that cannot be shown; remove it")
+    # A pair-feature document's token is a whole mention's name.
+    return _splice(document, token, words if document.pair_features is None else (" ".join(words),))
 
 
 def too_deeply_nested(mentions: Sequence[Span]) -> Span | None:
@@ -26,3 +114,32 @@ def join_sentences_under_mentions(
 ) -> list[tuple[str, ...]]:
     breaks = list(accumulate(map(len, sentences)))
     return split_at(list(chain.from_iterable(sentences)), outside_mentions(breaks, mentions))
+
+
+def _splice(document: Document, token: int, words: tuple[str, ...]) -> Document:
+    growth = len(words) - 1
+    breaks = [end + growth * (end > token) for end in accumulate(map(len, document.sentences))]
+    speakers = document.speakers
+    return replace(
+        document,
+        sentences=tuple(split_at([*document.tokens[:token], *words, *document.tokens[token + 1 :]], breaks)),
+        mentions=tuple(
+            (first + growth * (first > token), last + growth * (last >= token))
+            for first, last in document.mentions
+        ),
+        speakers=speakers and (*speakers[:token], *[speakers[token]] * len(words), *speakers[token + 1 :]),
+    )
+
+
+def _unused_label(document: Document) -> str:
+    used = set(document.labels or ())
+    return next(label for label in map(str, count(len(used))) if label not in used)
+
+
+def _check_mention(document: Document, mention: int) -> None:
+    if not 0 <= mention < len(document.mentions):
+        raise _refusal(document, f"there is no mention {mention}; select one in the text")
+
+
+def _refusal(document: Document, text: str) -> CorewalkError:
+    return CorewalkError(f"{document.name}: {text}")

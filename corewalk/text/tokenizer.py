@@ -10,9 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from corewalk.text.document import Span
 
-_PUNCTUATION = (
-    r"""!-/:-@\[-^`{-~¡«»¿£¥€،؛؟।॥\u2010-\u2027\u2030-\u205e\u3001-\u3003\u3008-\u3011！（），：；？"""
-)
+_PUNCTUATION = r"!-/:-@\[-^`{-~¡«»¿£¥€،؛؟।॥\u2010-\u2027\u2030-\u205e\u3001-\u3003\u3008-\u3011！（），：；？"
 _LETTER = rf"[^\s{_PUNCTUATION}]"
 _TITLES = "Mr|Mrs|Ms|Mx|Dr|Prof|Rev|Gen|Sen|Rep|Gov|Col|Capt|Lt|Sgt|Hon|Pres|St|Mt|Messrs|Mme|Mlle|vs|v|cf"
 _SHORT_FORMS = "Jr|Sr|Inc|Ltd|Co|Corp|Bros|Ave|etc|al|Fig|Vol|pp|Jan|Feb|Aug|Sept|Oct|Nov|Dec|Ph\\.D"
@@ -31,6 +29,7 @@ _CLOSERS = frozenset("\"'”’»)]」』）")
 _OPENS_A_SENTENCE = frozenset({"The", "He", "She", "It", "They", "We", "I", "But", "This", "In", "A"})
 # Where the scripts begin that put no spaces between words.
 _UNSPACED_SCRIPTS = "\u0e00"
+_BLOCK = 2**17
 
 
 def tokenize(
@@ -64,6 +63,18 @@ def tokenize(
     else:
         breaks = outside_mentions(list(_sentence_breaks(tokens, gaps)), [span for span in spans if span])
     return split_at(tokens, breaks), spans
+
+
+def iterate_sentences(text: str) -> Iterator[tuple[str, ...]]:
+    """The sentences of a long text, a block at a time, so that the caller can stop early."""
+    start = 0
+    while start < len(text):
+        end = start + _BLOCK
+        if end < len(text):
+            cuts = (text.rfind(mark, start, end) + 1 for mark in ("\n\n", ". ", "\n", " "))
+            end = next((cut for cut in cuts if cut > start + _BLOCK // 2), end)
+        yield from tokenize(text[start:end])[0]
+        start = end
 
 
 def split_at(tokens: Sequence[str], breaks: Sequence[int]) -> list[tuple[str, ...]]:

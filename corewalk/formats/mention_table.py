@@ -1,0 +1,309 @@
+"""A mention table (CSV or TSV): a row for each mention, under a header with a `mention` or `text` column.
+
+`cluster` (or `label`, `entity`), `document` and `sentence` are optional. Any other column is an
+attribute. Cells are text, never numbers or missing values.
+"""
+
+import csv
+import io
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, groupby, islice
+
+from corewalk.core import limits
+from corewalk.formats.brackets import has_label
+from corewalk.formats.draft import Draft
+from corewalk.formats.losses import Losses
+from corewalk.formats.source import Source, UnknownFormat, quoted
+from corewalk.formats.tables import csv_text, restored
+from corewalk.text.document import Document, Span
+from corewalk.text.tokenizer import splits_a_word, tokenize
+
+# For each role, the names that its column may have; the earliest that is present takes the role.
+_ROLES = {
+    "mention": ("mention", "text", "mention text", "mentions"),
+    "cluster": ("cluster", "label", "entity", "cluster id", "entity id", "clusters"),
+    "document": ("document", "document id", "doc", "doc id", "doc key"),
+    "sentence": ("sentence", "sentence id", "sent id"),
+}
+_DELIMITERS = ",;\t|"
+_TITLE_LINES = 30
+_COLUMNS = 1_000
+_RULE = re.compile(r":?-{3,}+:?")
+_ENDS_A_SENTENCE = re.compile(r"""[.!?…]["'”’)]?$""")
+
+
+@dataclass(frozen=True)
+class _Header:
+    line: int
+    delimiter: str
+    names: list[str]
+    roles: dict[str, int]
+
+
+@dataclass(frozen=True)
+class _Row:
+    line: int
+    mention: str
+    cluster: str
+    sentence: str
+    attributes: list[str]
+
+
+def is_table(head: str, suffix: str) -> bool:
+    """Whether the text is a table, perhaps a damaged one, and not prose with "text" between commas."""
+    header = _find_header(head, "mention") or _find_header(head, "cluster")
+    if header is None:
+        return False
+    names = [name for name in header.names if name]
+    if len(names) == 1 and has_label(head):
+        return False
+    if suffix in (".csv", ".tsv"):
+        return True
+    if any(len(name.split()) > 4 or _ENDS_A_SENTENCE.search(name) for name in names if len(name) > 5):
+        return False
+    lines = [line for line in head.split("\n")[header.line - 1 :][:50] if line.strip()]
+    rows = [_cells(line, header.delimiter) for line in lines[1:]]
+    like_prose = sum(bool(_ENDS_A_SENTENCE.search(line.strip())) for line in lines[1:])
+    if len(names) == 1:
+        like_prose += sum(len(line.split()) > 8 for line in lines[1:])
+        return "mention" in header.roles and 3 * like_prose < len(rows)
+    if "mention" in header.roles and len(header.roles) > 1:
+        return True
+    fitting = sum(len(row) == len(header.names) for row in rows)
+    is_spaced = header.delimiter != "\t" and header.delimiter + " " in lines[0]
+    return 2 * fitting > len(rows) and not (is_spaced and (like_prose or len(rows) < 2))
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    try:
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+    except csv.Error:
+        return []
+
+
+def _plain_name(name: str) -> str:
+    return " ".join(name.casefold().replace("_", " ").replace("-", " ").strip("#*:").split())
+
+
+def _roles(names: list[str]) -> dict[str, int]:
+    plain = [_plain_name(name) for name in names]
+    present = {role: [name for name in choices if name in plain] for role, choices in _ROLES.items()}
+    return {role: plain.index(choices[0]) for role, choices in present.items() if choices}
+
+
+def _find_header(text: str, role: str) -> _Header | None:
+    """Of the first lines that have the role's column, the first with several columns, else the first."""
+    lines = islice(
+        ((number, line) for number, line in enumerate(text[: 2**16].split("\n"), 1) if line.strip(" \t,;")),
+        _TITLE_LINES,
+    )
+    alone = None
+    for number, line in lines:
+        splits = [(delimiter, _cells(line, delimiter)) for delimiter in _DELIMITERS]
+        headers = [_Header(number, delimiter, names, _roles(names)) for delimiter, names in splits]
+        headers = [header for header in headers if role in header.roles]
+        if headers:
+            best = max(headers, key=lambda header: (len(header.roles), len(header.names)))
+            # A title may be the one word "Mentions"; but a row may be "text,A" under a true header.
+            if sum(map(bool, best.names)) > 1 and (alone is None or len(best.roles) > 1):
+                return best
+            alone = alone or best
+    return alone
+
+
+def read(text: str, source: Source) -> Iterator[Document]:
+    header = _find_header(text, "mention")
+    if header is None:
+        near = _find_header(text, "cluster")
+        message = (
+            "the table has no 'mention' or 'text' column; give the column of mentions one of those names"
+        )
+        raise source.refusal(near.line, message) if near else source.refusal(1, message, UnknownFormat)
+    if len(header.names) > _COLUMNS:
+        raise source.refusal(header.line, f"past the limit of {_COLUMNS:,} columns in a table; remove some")
+    attributes = _attribute_columns(header, source)
+    documents: dict[str, list[_Row]] = {}
+    name = sentence = ""
+    for line, cells in _read_rows(text, header, source):
+        mention, cluster, document, place = (
+            cells[header.roles[role]] if role in header.roles else "" for role in _ROLES
+        )
+        if not mention:
+            raise source.refusal(line, "the row has no mention; fill it in or remove the row")
+        # Merged cells leave all but their first row empty.
+        sentence = place or (sentence if document in ("", name) else "")
+        name = document or name
+        rows = documents.setdefault(name, [])
+        if len(rows) >= limits.MENTIONS:
+            raise Draft(source, line).too_many_mentions(line)
+        rows.append(_Row(line, mention, cluster, sentence, [cells[column] for column in attributes.values()]))
+    if not documents:
+        raise source.refusal(header.line, "the table has a header and no mentions; add a row for each")
+    for name, rows in documents.items():
+        yield _read_document(Draft(source, rows[0].line, name), rows, list(attributes))
+
+
+def _attribute_columns(header: _Header, source: Source) -> dict[str, int]:
+    columns: dict[str, int] = {}
+    seen = set()
+    for column, name in enumerate(header.names):
+        if name and name.casefold() in seen:
+            raise source.refusal(header.line, f"two columns are named {quoted(name)}; rename one")
+        seen.add(name.casefold())
+        if name and column not in header.roles.values():
+            columns[restored(name)] = column
+            for role in ("cluster", "mention"):
+                if _plain_name(name) in _ROLES[role]:
+                    taken = quoted(header.names[header.roles[role]])
+                    source.warn(
+                        header.line,
+                        f"{taken} gives the {role}s, and {quoted(name)} is read as an attribute, "
+                        "which the model can see; remove it if it holds the answer",
+                    )
+    return columns
+
+
+def _read_rows(text: str, header: _Header, source: Source) -> Iterator[tuple[int, list[str]]]:
+    lines = islice(io.StringIO(text), header.line, None)
+    unnamed = [column for column, name in enumerate(header.names) if not name]
+    width, plain_header = len(header.names), [name.casefold() for name in header.names]
+    # Spreadsheets quote the cells of a TSV; scripts do not, and their quotes are part of the text.
+    body = "".join(lines)
+    literal = header.delimiter in "\t|" and not _quotes_are_whole(body, header.delimiter)
+    reader = csv.reader(
+        io.StringIO(
+            re.sub(rf'"\ ++(?=[{header.delimiter}\n]|\Z)(?<!""\ )', '"', body) if '" ' in body else body
+        ),
+        delimiter=header.delimiter,
+        skipinitialspace=True,
+        strict=True,
+        quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
+    )
+    line, warned = header.line + 1, False
+    try:
+        for raw in reader:
+            cells = [cell.strip() for cell in raw]
+            filled = [cell for cell in cells if cell]
+            repeats_header = len(header.roles) > 1 and [cell.casefold() for cell in cells] == plain_header
+            is_rule = header.delimiter == "|" and all(map(_RULE.fullmatch, filled))
+            if filled and not repeats_header and not is_rule:
+                if any(cells[width:]):
+                    raise source.refusal(
+                        line,
+                        f"the row has {len(cells)} cells and the header {width}; "
+                        f"put a cell that holds {header.delimiter!r} in double quotes",
+                    )
+                if len(cells) == 1 < width and any(other in cells[0] for other in _DELIMITERS):
+                    raise source.refusal(line, f"the row is not split by {header.delimiter!r}; mend it")
+                if len(cells) <= max(header.roles.values()):
+                    source.warn(line, "the row is shorter than the header; its last cells are read as empty")
+                cells += [""] * (width - len(cells))
+                # A first column with no name is a data frame's row numbers.
+                if not warned and any(cells[column] for column in unnamed if column):
+                    source.warn(line, "a column with no name is left out; name it to make it an attribute")
+                    warned = True
+                yield line, [restored(cell) for cell in cells]
+            line = header.line + reader.line_num + 1
+    except csv.Error as error:
+        cause = (
+            "a cell is too long"
+            if "limit" in str(error)
+            else "a double quote is not closed where its cell ends"
+        )
+        raise source.refusal(line, f'{cause}; quote the whole cell, with "" for each quote inside') from None
+
+
+def _quotes_are_whole(body: str, delimiter: str) -> bool:
+    """Whether each cell that opens with a quote closes with one, and holds no line of other cells."""
+    try:
+        rows = csv.reader(io.StringIO(body), delimiter=delimiter, strict=True)
+        return not any("\n" in cell and delimiter in cell for row in rows for cell in row)
+    except csv.Error:
+        return False
+
+
+def _read_document(draft: Draft, rows: list[_Row], attributes: list[str]) -> Document:
+    spans: list[Span] = []
+    count = 0
+    # With no sentence to go by, each row is one.
+    for _, run in groupby(rows, key=lambda row: row.sentence or row.line):
+        members = list(run)
+        words, places = _in_context(members) or _side_by_side(members)
+        draft.sentences.append(words)
+        spans += [(count + first, count + last) for first, last in places]
+        count += len(words)
+    for row, span in zip(rows, spans, strict=True):
+        draft.add_mention(span, row.cluster or None, row.line)
+    spellings = {row.cluster for row in rows}
+    if len({spelling.casefold() for spelling in spellings}) < len(spellings):
+        draft.warn(
+            draft.line, "cluster labels that differ only in letter case are read as different clusters"
+        )
+    columns = zip(*(row.attributes for row in rows), strict=True)
+    return draft.finish(attributes=dict(zip(attributes, columns, strict=True)))
+
+
+def _side_by_side(rows: list[_Row]) -> tuple[tuple[str, ...], list[Span]]:
+    """Split at spaces alone, so that a mention's text stays as it was typed."""
+    words = [row.mention.split() for row in rows]
+    ends = accumulate(map(len, words))
+    spans = [(end - len(mention), end - 1) for mention, end in zip(words, ends, strict=True)]
+    return tuple(word for mention in words for word in mention), spans
+
+
+def _in_context(rows: list[_Row]) -> tuple[tuple[str, ...], list[Span]] | None:
+    """Where the `sentence` cell is the sentence itself, find each mention in it, in the rows' order."""
+    text = rows[0].sentence
+    if " " not in text or len(text) > 5_000:
+        return None
+    ranges: list[tuple[int, int]] = []
+    for row in rows:
+        start, end = ranges[-1] if ranges else (0, len(text) + 1)
+        place = text.find(row.mention, start + (len(row.mention) >= end - start))
+        while place >= 0 and (splits_a_word(text, place) or splits_a_word(text, place + len(row.mention))):
+            place = text.find(row.mention, place + 1)
+        if place < 0:
+            return None
+        ranges.append((place, place + len(row.mention)))
+    sentences, spans = tokenize(text, ranges)
+    return tuple(word for sentence in sentences for word in sentence), [span for span in spans if span]
+
+
+def write(documents: Sequence[Document], losses: Losses) -> str:
+    names = list(dict.fromkeys(name for document in documents for name in document.attributes))
+    rows = [row for document in documents for row in _write_rows(document, names, losses)]
+    header = ["document", "sentence", "mention", "cluster"]
+    taken = set(header)
+    for name in names:
+        column = " ".join(name.split()) or "attribute"
+        while _plain_name(column) in taken:
+            column += " (attribute)"
+        taken.add(_plain_name(column))
+        header.append(column)
+    return csv_text(header, rows)
+
+
+def _write_rows(document: Document, attributes: list[str], losses: Losses) -> Iterator[list[object]]:
+    losses.drop(document, "speakers", "pair_features", "predicted_labels")
+    covered = [token for first, last in document.mentions for token in (first, last + 1)]
+    if not document.mentions:
+        losses.note(document, "a document with no mentions, which is left out")
+    elif covered[::2] != [0, *covered[1:-1:2]] or covered[-1] != len(document.tokens):
+        losses.note(document, "the words between mentions or their nesting, so the spans change")
+    sentence_ends = list(accumulate(map(len, document.sentences)))
+    name = losses.one_line(document.name, document)
+    for mention, (first, _) in enumerate(document.mentions):
+        cluster = int(document.label_numbers[mention])
+        cells = [
+            document.attributes[key][mention] if key in document.attributes else "" for key in attributes
+        ]
+        yield [
+            name,
+            bisect_right(sentence_ends, first) + 1,
+            losses.one_line(document.mention_texts[mention], document),
+            "" if cluster < 0 else cluster + 1,
+            *(cell and losses.one_line(cell, document) for cell in cells),
+        ]
