@@ -39,7 +39,8 @@ class _Objective:
             self(weights)
         assert self._latest is not None
         winners = zip(self._latest[1], self._problem.documents, strict=True)
-        self._recorder.record(Step(value, weights), region_key(won[each.contested] for won, each in winners))
+        region = region_key(won[each.contested] for won, each in winners)
+        self._recorder.record(Step(value, weights, region=region))
 
     def curvature(self, weights: FloatArray) -> ascent.Curvature:
         chances = [contests.chances(weights) for contests in self._problem.documents]
@@ -47,9 +48,8 @@ class _Objective:
         return ascent.Curvature(block + self._problem.l2 * np.eye(len(weights)))
 
 
-def lbfgs(problem: Problem, start: FloatArray, max_steps: int | None, recorder: Recorder) -> StopReason:
+def lbfgs(problem: Problem, start: FloatArray, recorder: Recorder) -> StopReason:
     """Climb until level. The bottom of a valley is level but no maximum: climb on from its far side."""
-    budget = ascent.DEFAULT_STEPS if max_steps is None else max_steps
     objective = _Objective(problem, recorder)
     scale = ascent.feature_scales(problem.pairs, problem.l2)
     while True:
@@ -58,7 +58,7 @@ def lbfgs(problem: Problem, start: FloatArray, max_steps: int | None, recorder: 
             objective,
             start,
             scale=scale,
-            max_steps=budget - first_step,
+            max_steps=recorder.budget - first_step,
             report=objective.report,
             curvature=objective.curvature,
             unpenalised=len(start) if problem.l2 == 0 else 0,
@@ -69,8 +69,6 @@ def lbfgs(problem: Problem, start: FloatArray, max_steps: int | None, recorder: 
         higher = _beyond_a_valley(problem, objective, point, value)
         if higher is None:
             return reason
-        if recorder.steps >= budget:
-            return "budget"
         start = higher
 
 

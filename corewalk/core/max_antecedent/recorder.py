@@ -1,9 +1,8 @@
-"""What every max-antecedent optimizer does besides climbing: number regions, report steps, listen for a stop."""
+"""What every max-antecedent optimizer does besides climbing: report steps, and end when it is told to."""
 
 import hashlib
 import time
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -14,50 +13,57 @@ from corewalk.core.trace import Callback, Monitor, Run, Step, StopReason
 _QUIET_SECONDS = 0.5
 
 
-class StoppedError(Exception):
-    """The callback asked for the run to end."""
-
-
-def region_key(winners: Iterable[IntArray]) -> bytes:
-    """A short name for one choice of all the j(i,y)."""
+def region_key(winners: Iterable[IntArray]) -> int:
+    """A name for one choice of all the j(i,y), the same in every process."""
     digest = hashlib.sha256()
     for part in winners:
         digest.update(part.astype(np.int32).data)
-    return digest.digest()[:16]
+    return int.from_bytes(digest.digest()[:12])
+
+
+class _EndedError(Exception):
+    def __init__(self, reason: StopReason) -> None:
+        self.reason = reason
 
 
 class Recorder:
-    """The trace of one run. `numbers` maps each region's key to its number; restarts share it."""
+    """The trace of one run. It ends the run, from wherever it is, at the budget or the callback's word."""
 
-    def __init__(self, numbers: dict[bytes, int], callback: Callback | None = None) -> None:
-        self.numbers = numbers
+    last: Step
+    best: Step
+
+    def __init__(self, budget: int, callback: Callback | None = None) -> None:
+        self.budget = budget
         self._callback = callback
         self._monitor = Monitor(callback)
         self._heard = time.monotonic()
 
     @property
     def steps(self) -> int:
-        """How many moves have been made since the start."""
+        """How many moves have been made; -1 before the start is recorded."""
         return len(self._monitor.steps) - 1
 
-    def record(self, step: Step, region: bytes) -> None:
-        """Add a step to the trace. Raises StoppedError where the callback says so."""
-        self.last = replace(step, region=self.numbers.setdefault(region, len(self.numbers)))
+    def record(self, step: Step) -> None:
+        if self.steps >= self.budget:
+            raise _EndedError("budget")
         if self.steps < 0 or step.objective >= self.best.objective:
-            self.best: Step = self.last
-        self._heard = time.monotonic()
-        if self._monitor.report(self.last):
-            raise StoppedError
+            self.best = step
+        self.last, self._heard = step, time.monotonic()
+        if self._monitor.report(step):
+            raise _EndedError("stopped")
 
     def poll(self) -> None:
         """Call this within any long computation."""
         if self._callback is not None and time.monotonic() - self._heard > _QUIET_SECONDS:
             self._heard = time.monotonic()
             if self._callback(self.last):
-                raise StoppedError
+                raise _EndedError("stopped")
 
-    def finish(self, reason: StopReason, joined: int | None = None) -> Run:
-        """The run, which ends at its last point; a stopped run keeps its best."""
-        end = self.best if reason == "stopped" else self.last
+    def run(self, climb: Callable[["Recorder"], StopReason]) -> Run:
+        """A run that is cut short keeps its best point. Any other keeps its last."""
+        try:
+            reason, end = climb(self), self.last
+        except _EndedError as ended:
+            reason, end = ended.reason, self.best
         assert end.weights is not None
-        return Run(end.weights, end.objective, reason, tuple(self._monitor.steps), joined=joined)
+        return Run(end.weights, end.objective, reason, tuple(self._monitor.steps))

@@ -1,16 +1,23 @@
-"""Training the max-antecedent model: the five optimizers, and restarts (December, last two paragraphs)."""
+"""Training the max-antecedent model: the five optimizers, and restarts (December, last paragraphs)."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from corewalk.core import ascent, limits
 from corewalk.core.arrays import FloatArray
 from corewalk.core.exceptions import CorewalkError, unknown_name
+from corewalk.core.max_antecedent import exact
+from corewalk.core.max_antecedent.landscape import Landscape
 from corewalk.core.max_antecedent.likelihood import Problem
 from corewalk.core.max_antecedent.quasi_newton import lbfgs
-from corewalk.core.max_antecedent.recorder import Recorder, StoppedError
-from corewalk.core.trace import Callback, Run, Search, StopReason
+from corewalk.core.max_antecedent.recorder import Recorder
+from corewalk.core.pairs import count_pairs
+from corewalk.core.restarts import run_restarts
+from corewalk.core.trace import Callback, Run, Search, Step, StopReason
 
 OPTIMIZERS = {
     "lbfgs": "Quasi-Newton steps that ignore the boundaries: the fast one, for corpora.",
@@ -20,7 +27,29 @@ OPTIMIZERS = {
     "enumerate": "Maximises within every region: the global maximum, where regions are few.",
 }
 
-Optimizer = Callable[[Problem, FloatArray, int | None, Recorder], StopReason]
+# Past this many pairs, an exact optimizer cannot hope to converge, and each of its steps is slow.
+_CORPUS_PAIRS = 200_000
+
+
+def default_steps(problem: Problem, optimizer: str) -> int:
+    """The budget of each run where none is given."""
+    if optimizer == "lbfgs":
+        return ascent.DEFAULT_STEPS
+    if optimizer == "enumerate":
+        return limits.REGIONS + 1
+    return 500 if optimizer == "overshoot" or count_pairs(problem.pairs) > _CORPUS_PAIRS else 10_000
+
+
+def starting_points(size: int, start: FloatArray | None, seed: int, restarts: int) -> list[FloatArray]:
+    """Seeded points in all directions from w = 0: close to it, or as far out as `start`, which is first."""
+    points = np.random.default_rng(seed).standard_normal((restarts, size))
+    if start is None or not np.any(start):
+        points *= 0.01
+    else:
+        points *= np.linalg.norm(start) / np.linalg.norm(points, axis=1, keepdims=True)
+    if start is not None:
+        points[0] = start
+    return list(points)
 
 
 def search(
@@ -40,51 +69,75 @@ def search(
     if optimizer == "enumerate" and restarts > 1:
         raise CorewalkError("`enumerate` visits every region in one run, so it takes no restarts")
     starts = starting_points(len(problem.names), start, seed, restarts)
+    budget = default_steps(problem, optimizer) if max_steps is None else max_steps
+    numbers: dict[int | None, int] = {}
+
+    def numbered(step: Step) -> Step:
+        """Runs name a region by its key. The trace gives its place in the order of first visits."""
+        return replace(step, region=numbers.setdefault(step.region, len(numbers)))
+
+    hear = None if callback is None else lambda step: callback(numbered(step))
     with threadpool_limits(1):
-        return Search(tuple(_independent_runs(lbfgs, problem, starts, max_steps, jobs, callback)))
+        if optimizer == "enumerate":
+            found = _enumerate(Landscape.of(problem), starts[0], budget, hear)
+        elif optimizer == "region-maxima":
+            found = _joining_runs(Landscape.of(problem), starts, budget, hear)
+        else:
+            climb = partial(lbfgs, problem) if optimizer == "lbfgs" else _exact_climb(problem, optimizer)
+            found = Search(tuple(run_restarts(partial(_run, climb, budget), starts, jobs, hear)))
+    return replace(
+        found, runs=tuple(replace(run, trace=tuple(map(numbered, run.trace))) for run in found.runs)
+    )
 
 
-def starting_points(size: int, start: FloatArray | None, seed: int, restarts: int) -> list[FloatArray]:
-    """Seeded points in every direction from the tip, where all regions meet; as far out as `start`, if given."""
-    points = np.random.default_rng(seed).standard_normal((restarts, size))
-    if start is None or not np.any(start):
-        points *= 0.01
-    else:
-        points *= np.linalg.norm(start) / np.linalg.norm(points, axis=1, keepdims=True)
-    if start is not None:
-        points[0] = start
-    return list(points)
+_Climb = Callable[[FloatArray, Recorder], StopReason]
 
 
-def _run(
-    optimizer: Optimizer, problem: Problem, start: FloatArray, max_steps: int | None, recorder: Recorder
-) -> Run:
-    try:
-        return recorder.finish(optimizer(problem, start, max_steps, recorder))
-    except StoppedError:
-        return recorder.finish("stopped")
+def _run(climb: _Climb, budget: int, start: FloatArray, callback: Callback | None) -> Run:
+    return Recorder(budget, callback).run(partial(climb, start))
 
 
-def _run_apart(
-    optimizer: Optimizer, problem: Problem, start: FloatArray, max_steps: int | None
-) -> tuple[Run, list[bytes]]:
-    """A run in a worker, and the keys of the regions that it numbered by itself."""
-    recorder = Recorder({})
-    with threadpool_limits(1):
-        return _run(optimizer, problem, start, max_steps, recorder), list(recorder.numbers)
+def _exact_climb(problem: Problem, optimizer: str) -> _Climb:
+    return partial(
+        _from_start, exact.boundary if optimizer == "boundary" else exact.overshoot, Landscape.of(problem)
+    )
 
 
-def _independent_runs(
-    optimizer: Optimizer,
-    problem: Problem,
-    starts: list[FloatArray],
-    max_steps: int | None,
-    jobs: int,
-    callback: Callback | None,
-) -> Iterator[Run]:
-    numbers: dict[bytes, int] = {}
-    for start in starts:
-        run = _run(optimizer, problem, start, max_steps, Recorder(numbers, callback))
-        yield run
+def _from_start(
+    method: Callable[[exact.Climber], StopReason], landscape: Landscape, start: FloatArray, recorder: Recorder
+) -> StopReason:
+    return method(exact.Climber(landscape, start, recorder))
+
+
+def _enumerate(landscape: Landscape, start: FloatArray, budget: int, callback: Callback | None) -> Search:
+    points: list[FloatArray] = []
+
+    def method(climber: exact.Climber) -> StopReason:
+        points.extend(exact.list_regions(climber))
+        return exact.enumerate_regions(climber, points)
+
+    run = _run(partial(_from_start, method, landscape), budget, start, callback)
+    return Search((run,), regions=len(points) or None)
+
+
+def _joining_runs(
+    landscape: Landscape, starts: list[FloatArray], budget: int, callback: Callback | None
+) -> Search:
+    """Restarts of `region-maxima`, one after another, as each ends where it meets an earlier path."""
+    # For each region on a finished path: the run that first entered it, and the steps from there to the end.
+    finished: dict[int | None, tuple[int, int]] = {}
+    climb = partial(_from_start, partial(exact.region_maxima, finished=finished), landscape)
+    runs, steps_saved = [], 0
+    for number, start in enumerate(starts):
+        run, steps_beyond = _run(climb, budget, start, callback), 0
+        if run.stop_reason == "joined":
+            earlier, steps_beyond = finished[run.trace[-1].region]
+            run = replace(run, joined=earlier)
+            steps_saved += steps_beyond
+        runs.append(run)
         if run.stop_reason == "stopped":
-            return
+            break
+        if run.stop_reason != "budget":
+            for place, step in enumerate(run.trace, 1):
+                finished.setdefault(step.region, (number, len(run.trace) - place + steps_beyond))
+    return Search(tuple(runs), steps_saved=steps_saved)

@@ -1,0 +1,87 @@
+"""Listing the regions of a fan by walking from each to its neighbours, and counting them cheaply first."""
+
+from collections import deque
+from collections.abc import Iterator
+
+import numpy as np
+
+from corewalk.core.arrays import FloatArray, IntArray
+from corewalk.core.max_antecedent import cones
+from corewalk.core.max_antecedent.boundaries import TIE, Fan
+from corewalk.core.max_antecedent.recorder import region_key
+
+_SAMPLED_CANDIDATES = 1500
+_SAMPLES_AT_ONCE = 1000
+
+
+def regions(fan: Fan) -> Iterator[FloatArray]:
+    """A point inside each region, as soon as the region is found."""
+    fan = _distinct_contests(fan)
+    winners = fan.winners_at()
+    seen, queue = {region_key([winners])}, deque([fan.generic])
+    yield fan.generic
+    while queue:
+        point = queue.popleft()
+        winners = fan.winners_at(point)
+        # In these units every feature has the same size, whatever the user's were.
+        normals = fan.normals(winners, _distinct_losers(fan, winners)) / fan.magnitudes
+        centre = cones.interior_point(normals)
+        inside = point * fan.magnitudes if centre is None else centre
+        for on_face, ray in cones.exits(normals, inside / np.linalg.norm(inside) if len(normals) else inside):
+            on_face, ray = on_face / fan.magnitudes, ray / fan.magnitudes
+            beyond = _just_beyond(fan, on_face, ray)
+            key = region_key([fan.winners_at(beyond)])
+            if key not in seen:
+                seen.add(key)
+                queue.append(beyond)
+                yield beyond
+
+
+def _just_beyond(fan: Fan, on_face: FloatArray, ray: FloatArray) -> FloatArray:
+    """A point midway along the ray's path through the next region."""
+    if fan.reach(on_face) < TIE:
+        return ray
+    scores, rates = fan.rows.times(on_face), fan.rows.times(ray)
+    width = fan.alpha_star(scores, rates, fan.winners_at(on_face, ray), TIE * fan.reach(ray))
+    return on_face + min(width / 2, float(np.linalg.norm(on_face * fan.magnitudes))) * ray
+
+
+def _distinct_losers(fan: Fan, winners: IntArray) -> IntArray:
+    """A candidate for each different Δf."""
+    gaps = fan.gaps(fan.rows.times(fan.generic), winners)
+    distinct, places = np.unique(gaps.round(13), return_index=True)
+    return places[distinct != 0]
+
+
+def _distinct_contests(fan: Fan) -> Fan:
+    """The same regions from fewer contests: those that differ only by a shift have the same boundaries."""
+    gaps = fan.gaps(fan.rows.times(fan.generic), fan.winners_at())
+    signatures = np.add.reduceat(np.sin(100 * gaps), fan.starts[:-1]).round(10)
+    _, places = np.unique(signatures + 1j * fan.counts, return_index=True)
+    return fan.among(np.isin(fan.contest_of, places))[0]
+
+
+def surely_more_than(fan: Fan, limit: int) -> bool:
+    """Whether a quick look already meets more regions than `limit`."""
+    fan = _distinct_contests(fan)
+    if np.log(fan.counts).sum() <= np.log(limit):
+        return False
+    rng = np.random.default_rng(0)
+    # Leaving out contests only merges regions, so a count among some of them is a lower bound.
+    shuffled = rng.permutation(len(fan.counts))
+    chosen = shuffled[np.cumsum(fan.counts[shuffled]) - fan.counts[shuffled] < _SAMPLED_CANDIDATES]
+    sample, _ = fan.among(np.isin(fan.contest_of, chosen))
+    marks, met = rng.integers(2**62, size=sample.starts[-1]), set[int]()
+    for _ in range(5 * limit // _SAMPLES_AT_ONCE + 1):
+        points = rng.standard_normal((len(fan.magnitudes), _SAMPLES_AT_ONCE)) / fan.magnitudes[:, None]
+        scores = sample.rows.times(points)
+        won = scores == np.maximum.reduceat(scores, sample.starts[:-1])[sample.contest_of]
+        before = len(met)
+        met.update((marks @ won).tolist())
+        if len(met) > limit:
+            return True
+        if len(met) < before + _SAMPLES_AT_ONCE / 50:
+            break
+    # Random points miss thin regions; a circle round the tip meets every one in its plane.
+    first, second = rng.standard_normal((2, len(fan.magnitudes))) / fan.magnitudes
+    return sum(len(fan.crossings(a * first, b * second)) for a in (1, -1) for b in (1, -1)) > limit

@@ -1,0 +1,220 @@
+"""The optimizers that follow the regions: `boundary`, `overshoot`, `region-maxima` and `enumerate`."""
+
+from collections.abc import Container
+from itertools import islice
+
+import numpy as np
+
+from corewalk.core import limits
+from corewalk.core.arrays import FloatArray, IntArray
+from corewalk.core.exceptions import CorewalkError
+from corewalk.core.max_antecedent import census
+from corewalk.core.max_antecedent.boundaries import TIE
+from corewalk.core.max_antecedent.kinks import Heading, Kink, TooManyTiesError
+from corewalk.core.max_antecedent.landscape import Landscape
+from corewalk.core.max_antecedent.peaks import Peak, region_maximum
+from corewalk.core.max_antecedent.recorder import Recorder
+from corewalk.core.trace import Event, Step, StopReason
+
+# Gradient steps zigzag. After this many that find no new region, jump to the region's maximum.
+_PATIENCE = 15
+
+
+class Climber:
+    """A point and its region, carried as state: on a boundary, argmax would answer with rounding noise."""
+
+    def __init__(self, landscape: Landscape, start: FloatArray, recorder: Recorder) -> None:
+        self.landscape, self.fan, self.recorder = landscape, landscape.fan, recorder
+        self.winners = self.fan.winners_at(start)
+        self.move("start", start, landscape.value(start), self.winners)
+
+    def move(
+        self,
+        event: Event,
+        weights: FloatArray,
+        value: float,
+        winners: IntArray,
+        direction: FloatArray | None = None,
+        alpha_star: float = np.inf,
+    ) -> None:
+        switches = self.landscape.switches(self.winners, winners)
+        self.weights, self.value, self.winners = weights, value, winners
+        self.region = self.landscape.key(winners)
+        step = Step(
+            value,
+            weights,
+            region=self.region,
+            event="cross" if switches and event != "jump" else event,
+            direction=direction,
+            alpha_star=alpha_star if np.isfinite(alpha_star) else None,
+            switches=switches,
+        )
+        self.recorder.record(step)
+
+    def kink(self, weights: FloatArray | None = None) -> Kink:
+        return Kink(
+            self.landscape, self.weights if weights is None else weights, self.winners, self.recorder.poll
+        )
+
+    def cross(self, winners: IntArray, direction: FloatArray) -> None:
+        """A step of length α* = 0, into a region that touches the point."""
+        if not np.array_equal(winners, self.winners):
+            self.move("cross", self.weights, self.value, winners, direction, 0.0)
+
+    def look_along(self, kink: Kink, direction: FloatArray, slack: float) -> tuple[float, float]:
+        """α*, and the nearer of α* and the local objective's maximum on the line."""
+        from scipy.optimize import brentq
+
+        rates = self.fan.rows.times(direction)
+        alpha_star = self.fan.alpha_star(kink.scores, rates, self.winners, slack)
+        scores, rates, l2 = kink.scores[self.winners], rates[self.winners], self.landscape.l2
+
+        def slope(alpha: float) -> float:
+            slopes = self.landscape.softmax.value_and_slopes(scores + alpha * rates)[1]
+            return float(slopes @ rates - l2 * (self.weights + alpha * direction) @ direction)
+
+        # Without a penalty the line may rise for ever, so a step changes the scores by only so much.
+        furthest = min(alpha_star, (20 + self.fan.reach(self.weights)) / self.fan.reach(direction))
+        if slope(furthest) >= 0:
+            return alpha_star, furthest
+        if slope(0) <= 0:
+            return alpha_star, 0.0
+        return alpha_star, brentq(slope, 0, furthest, xtol=1e-300, rtol=1e-13, disp=False)
+
+    def along(self, direction: FloatArray, alpha: float) -> FloatArray:
+        """The point w + αd. At the tip only rounding would be left of it, and would hide the ties."""
+        point = self.weights + alpha * direction
+        return point if self.fan.reach(point) > 100 * TIE * self.fan.reach(self.weights) else 0 * point + 0.0
+
+    def peak(self, winners: IntArray | None = None) -> Peak:
+        return region_maximum(
+            self.landscape, self.winners if winners is None else winners, self.recorder.poll
+        )
+
+    def summit(self) -> Heading | StopReason:
+        """Jump to the region's own maximum. Returns a way on from there, or why there is none."""
+        peak = self.peak()
+        if peak.value < self.value - 1e-11 * (1 + abs(self.value)):
+            return "unbounded" if peak.unbounded else "stalled"
+        if self.fan.reach(peak.weights - self.weights) > TIE * self.fan.reach(peak.weights):
+            self.move("jump", peak.weights, peak.value, self.winners)
+        if peak.unbounded:
+            return "unbounded"
+        try:
+            heading = self.kink(peak.weights).any_ascent()
+        except TooManyTiesError:
+            return "stalled"
+        return "converged" if heading is None else heading
+
+
+def boundary(climber: Climber) -> StopReason:
+    """Steps of steepest ascent, each cut at α*: across valleys, along ridges, to a local maximum."""
+    summits: set[int] = set()
+    while True:
+        _follow_gradients(climber)
+        if climber.region in summits:
+            return "stalled"
+        summits.add(climber.region)
+        way_on = climber.summit()
+        if not isinstance(way_on, Heading):
+            return way_on
+        climber.cross(way_on.winners, way_on.direction)
+
+
+def _follow_gradients(climber: Climber) -> None:
+    """Step until the point is level, or steps no longer find new regions."""
+    kink = climber.kink()
+    heading = kink.steepest()
+    if heading:
+        climber.cross(heading.winners, heading.direction)
+    held = np.zeros(0, dtype=np.int64)
+    seen, idle_steps = {climber.region}, 0
+    while heading and idle_steps < _PATIENCE:
+        direction = heading.direction
+        alpha_star, alpha = climber.look_along(kink, direction, heading.slack)
+        kink = climber.kink(climber.along(direction, alpha))
+        if alpha == 0 or (alpha < alpha_star and kink.value - climber.value < 1e-9 * (1 + abs(kink.value))):
+            return
+        released = not np.isin(held, heading.held).all()
+        event: Event = "release" if released else "slide" if len(heading.held) else "step"
+        held, heading = heading.held, kink.steepest(arriving=direction)
+        winners = heading.winners if heading else climber.winners
+        climber.move(event, kink.weights, kink.value, winners, direction, alpha_star)
+        idle_steps = idle_steps + 1 if climber.region in seen else 0
+        seen.add(climber.region)
+
+
+def overshoot(climber: Climber) -> StopReason:
+    """The note's footnote: plain gradient steps, which go 2α* wherever a boundary would cut them."""
+    fan, uncut_steps, turned_at = climber.fan, 0, set[int]()
+    while not (kink := climber.kink()).is_level(kink.gradient):
+        gradient = kink.gradient
+        alpha_star, alpha = climber.look_along(kink, gradient, TIE * fan.reach(gradient))
+        if alpha_star * fan.reach(gradient) <= TIE * fan.reach(climber.weights):
+            # Twice nothing is nothing. Only the region can change, and on a ridge it changes back.
+            if climber.region in turned_at:
+                return "stalled"
+            turned_at.add(climber.region)
+            climber.cross(fan.winners_at(climber.weights, gradient), gradient)
+            continue
+        turned_at.clear()
+        cut = alpha == alpha_star
+        point = climber.along(gradient, 2 * alpha if cut else alpha)
+        value = climber.landscape.value(point)
+        if not cut and value - climber.value < 1e-9 * (1 + abs(value)):
+            break
+        winners = fan.winners_at(point, gradient) if cut else climber.winners
+        climber.move("step", point, value, winners, gradient, alpha_star)
+        uncut_steps = 0 if cut else uncut_steps + 1
+        if climber.landscape.l2 == 0 and uncut_steps == _PATIENCE and climber.peak().unbounded:
+            break
+    way_on = climber.summit()
+    return "stalled" if isinstance(way_on, Heading) else way_on
+
+
+def region_maxima(climber: Climber, finished: Container[int | None] = ()) -> StopReason:
+    """From each region's maximum into a higher neighbour, until a region is on a `finished` path.
+
+    The next region depends on the present one alone, so ending there loses nothing.
+    """
+    summits: set[int] = set()
+    while climber.region not in finished:
+        if climber.region in summits:
+            return "stalled"
+        summits.add(climber.region)
+        way_on = climber.summit()
+        if not isinstance(way_on, Heading):
+            return way_on
+        climber.cross(way_on.winners, way_on.direction)
+    return "joined"
+
+
+def list_regions(climber: Climber) -> list[FloatArray]:
+    """A point inside each region. Refuses where there are too many."""
+    points = []
+    if not (too_many := census.surely_more_than(climber.fan, limits.REGIONS)):
+        for point in islice(census.regions(climber.fan), limits.REGIONS + 1):
+            climber.recorder.poll()
+            points.append(point)
+    if too_many or len(points) > limits.REGIONS:
+        raise CorewalkError(
+            f"these documents and features make more regions than the limit of {limits.REGIONS:,} for "
+            "`enumerate`; use fewer mentions or features, or `region-maxima` with restarts"
+        )
+    return points
+
+
+def enumerate_regions(climber: Climber, points: list[FloatArray]) -> StopReason:
+    """Jump to the maximum of every region in turn, and last to the best of them."""
+    best: tuple[Peak, IntArray] | None = None
+    for point in points:
+        winners = climber.fan.winners_at(point)
+        peak = climber.peak(winners)
+        climber.move("jump", peak.weights, peak.value, winners)
+        if best is None or peak.value > best[0].value:
+            best = peak, winners
+    assert best is not None
+    peak, winners = best
+    if winners is not climber.winners:
+        climber.move("jump", peak.weights, peak.value, winners)
+    return "unbounded" if peak.unbounded else "converged"

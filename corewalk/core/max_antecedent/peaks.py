@@ -1,0 +1,90 @@
+"""A region's own maximum: Newton's method on the concave local objective, within the region's cone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+
+from corewalk.core.arrays import FloatArray, IntArray
+from corewalk.core.max_antecedent import cones
+from corewalk.core.max_antecedent.boundaries import TIE, Fan
+from corewalk.core.max_antecedent.landscape import Landscape
+
+_NEWTON_STEPS = 200
+_FACES_AT_ONCE = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Peak:
+    """Where `unbounded`, the region has no maximum: the weights could grow for ever, at almost no gain."""
+
+    weights: FloatArray
+    value: float
+    unbounded: bool = False
+
+
+def region_maximum(landscape: Landscape, winners: IntArray, poll: Callable[[], None] = lambda: None) -> Peak:
+    """Every region holds w = 0. Starting there makes the answer depend on the region alone, to the last bit."""
+    fan = landscape.fan
+    rows, cone = fan.rows.take(winners), _Cone(fan, winners, poll)
+    weights, scores = np.zeros(len(fan.magnitudes)), np.zeros(len(winners))
+    value, slopes = landscape.local_value(weights, scores)
+    mentions, idle_strides = len(landscape.softmax.starts), 0
+    # Without a penalty the Hessian may be singular.
+    damping = np.diag(1e-12 * mentions * fan.magnitudes**2)
+    for _ in range(_NEWTON_STEPS):
+        factor = np.linalg.cholesky(landscape.curvature(rows, scores) + damping)
+        gradient = rows.mix(slopes) - landscape.l2 * weights
+        target = cone.nearest(
+            weights + linalg.cho_solve((factor, True), gradient, check_finite=False), factor
+        )
+        promised = float(np.sum((factor.T @ (target - weights)) ** 2)) / 2
+        for share in 0.5 ** np.arange(40):
+            trial = (1 - share) * weights + share * target
+            trial_scores = rows.times(trial)
+            trial_value, trial_slopes = landscape.local_value(trial, trial_scores)
+            if trial_value >= value + 1e-4 * share * promised - 1e-13 * (mentions + abs(value)):
+                break
+        else:
+            break
+        stride = np.abs(trial_scores - scores).max(initial=0)
+        weights, scores, value, slopes = trial, trial_scores, trial_value, trial_slopes
+        # Near a maximum Newton's steps shrink at once. Towards a supremum they keep their length.
+        idle = landscape.l2 == 0 and promised < 1e-8 * mentions and stride > 0.1
+        idle_strides = idle_strides + 1 if idle else 0
+        if idle_strides == 3:
+            return Peak(weights, value, unbounded=True)
+        if promised < 1e-18 * mentions:
+            break
+    return Peak(weights, value)
+
+
+class _Cone:
+    """A region's cone. Of its many faces it keeps only those that some point has been found to cross."""
+
+    def __init__(self, fan: Fan, winners: IntArray, poll: Callable[[], None]) -> None:
+        self._fan, self._winners, self._poll = fan, winners, poll
+        self._normals = np.zeros((0, len(fan.magnitudes)))
+
+    def nearest(self, point: FloatArray, factor: FloatArray) -> FloatArray:
+        """The point of the cone nearest to `point`, in the norm ‖factorᵀ x‖."""
+        fan, previous = self._fan, None
+        slack = TIE / 100 * fan.reach(point)
+        while True:
+            self._poll()
+            nearest = point
+            if len(self._normals):
+                normals = linalg.solve_triangular(factor, self._normals.T, lower=True, check_finite=False)
+                projected = cones.project(factor.T @ point, normals.T)
+                nearest = linalg.solve_triangular(factor.T, projected, check_finite=False)
+            if fan.reach(nearest) <= 100 * TIE * fan.reach(point):
+                return np.zeros(len(point))
+            gaps = fan.gaps(fan.rows.times(nearest), self._winners)
+            ahead = np.flatnonzero(gaps < -slack)
+            if not len(ahead) or (previous is not None and fan.reach(nearest - previous) <= slack / 10):
+                return nearest
+            # Equal gaps are nearly always one face, met in many contests.
+            _, worst = np.unique((gaps[ahead] / slack).round(), return_index=True)
+            crossed = fan.normals(self._winners, ahead[worst[:_FACES_AT_ONCE]])
+            self._normals, previous = np.vstack([self._normals, crossed]), nearest
