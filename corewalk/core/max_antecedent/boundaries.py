@@ -86,7 +86,7 @@ class Fan:
         return ahead - self.rows.take(candidates).dense()
 
     def alpha_star(self, scores: FloatArray, rates: FloatArray, winners: IntArray, slack: float) -> float:
-        """α*, from each candidate's w·f and d·f. A candidate that gains less than `slack` keeps its distance."""
+        """α*, from each candidate's w·f and d·f. A gain below `slack` counts as none."""
         gains = -self.gaps(rates, winners)
         closing = np.flatnonzero(gains > slack)
         behind = scores[winners[self.contest_of[closing]]] - scores[closing]

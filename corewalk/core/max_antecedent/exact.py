@@ -127,7 +127,7 @@ def _follow_gradients(climber: Climber) -> None:
     heading = kink.steepest()
     if heading:
         climber.cross(heading.winners, heading.direction)
-    held = np.zeros(0, dtype=np.int64)
+    held: IntArray = np.zeros(0, dtype=np.int64)
     seen, idle_steps = {climber.region}, 0
     while heading and idle_steps < _PATIENCE:
         direction = heading.direction

@@ -111,7 +111,7 @@ class Kink:
             better = self._best_along(scaled * units, choice, self._own)
             if np.array_equal(better, choice) or scaled @ scaled <= longest:
                 break
-            choice, longest = better, scaled @ scaled
+            choice, longest = better, float(scaled @ scaled)
         direction = scaled * units
         return self._enter(
             direction, TIE * self._ties.reach(direction) + 10 * noise * self._ties.reach(units)

@@ -1,4 +1,4 @@
-"""The objective as the exact optimizers see it: all documents as one, a region at a time (December, eqs. 7 to 9)."""
+"""The local objective of a region (December, eqs. 7 to 9), over all documents as one."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -93,7 +93,7 @@ class Landscape:
                 size = rows.shape[0]
                 by_mention = (probabilities[span], np.arange(size), starts[first : last + 1] - span.start)
                 means = (sparse.csr_array(by_mention) @ rows).toarray()
-                total += (rows.T @ weighted.tocsr()).toarray() - means.T @ means
+                total += (rows.T @ sparse.csr_array(weighted)).toarray() - means.T @ means
         return total
 
     def key(self, winners: IntArray) -> int:

@@ -25,7 +25,7 @@ class Peak:
 
 
 def region_maximum(landscape: Landscape, winners: IntArray, poll: Callable[[], None] = lambda: None) -> Peak:
-    """Every region holds w = 0. Starting there makes the answer depend on the region alone, to the last bit."""
+    """Every region holds w = 0. Starting there makes the answer depend on the region alone."""
     fan = landscape.fan
     rows, cone = fan.rows.take(winners), _Cone(fan, winners, poll)
     weights, scores = np.zeros(len(fan.magnitudes)), np.zeros(len(winners))
@@ -34,7 +34,7 @@ def region_maximum(landscape: Landscape, winners: IntArray, poll: Callable[[], N
     # Without a penalty the Hessian may be singular.
     damping = np.diag(1e-12 * mentions * fan.magnitudes**2)
     for _ in range(_NEWTON_STEPS):
-        factor = np.linalg.cholesky(landscape.curvature(rows, scores) + damping)
+        factor = linalg.cholesky(landscape.curvature(rows, scores) + damping, lower=True)
         gradient = rows.mix(slopes) - landscape.l2 * weights
         target = cone.nearest(
             weights + linalg.cho_solve((factor, True), gradient, check_finite=False), factor

@@ -68,8 +68,19 @@ def lbfgs(problem: Problem, start: FloatArray, recorder: Recorder) -> StopReason
             return reason
         higher = _beyond_a_valley(problem, objective, point, value)
         if higher is None:
-            return reason
+            return "stalled" if stuck_at_once or _is_on_a_ridge(objective, point) else "converged"
         start = higher
+
+
+def _is_on_a_ridge(objective: _Objective, weights: FloatArray) -> bool:
+    """The gradient still promises a gain, but a Newton step does not deliver it."""
+    value, gradient = objective(weights)
+    curvature = objective.curvature(weights).block
+    newton = np.linalg.solve(curvature + np.diag(1e-6 * np.diag(curvature) + 1e-9), gradient)
+    promised = float(gradient @ newton) / 2
+    return (
+        promised > 1e-10 * max(1.0, abs(value)) and objective(weights + newton / 2)[0] < value + promised / 2
+    )
 
 
 def _beyond_a_valley(
