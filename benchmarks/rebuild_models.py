@@ -5,29 +5,50 @@ from typing import Any
 import corewalk
 from benchmarks.corpora import CREDITS, parser_with_corpora
 from corewalk.models.storage import TRAINED
+from corewalk.text.document import Document
+from corewalk.text.mentions import mention_types
 
-# Only in the full graph can a walk reach a later name, so only there are the roots learned.
-_VARIANTS: dict[str, dict[str, Any]] = {
-    "backward": {"roots": "first"},
-    "max-antecedent": {"model": "max-antecedent"},
-    "full": {"graph": "full", "max_steps": 80},
-}
-RECIPES = {
-    f"{features}-{variant}": {"features": features, **options}
-    for features in ("basic", "rich")
-    for variant, options in _VARIANTS.items()
-}
+VARIANTS = ("backward", "max-antecedent", "full")
+NAMES = [f"{features}-{variant}" for features in ("basic", "rich") for variant in VARIANTS]
+# The full graph has twice the pairs: without the longest documents they stay within training's limit.
+_FULL_GRAPH_MENTIONS = 350
+_EARLY = 6
+
+
+def early_names(document: Document) -> list[int]:
+    """For each cluster that starts otherwise, a name among its first few mentions: the paper's root."""
+    types = mention_types(document)
+    pins = []
+    for members in document.gold_groups:
+        names = [mention for mention in members[:_EARLY] if types[mention] == "name"]
+        if names and names[0] != members[0]:
+            pins.append(names[0])
+    return pins
+
+
+def recipe(variant: str, documents: list[Document]) -> tuple[list[Document], dict[str, Any]]:
+    """The documents and the training options of a shipped model."""
+    if variant == "max-antecedent":
+        return documents, {"model": "max-antecedent"}
+    if variant == "backward":
+        return documents, {"roots": "first"}
+    shorter = [document for document in documents if len(document.mentions) <= _FULL_GRAPH_MENTIONS]
+    pins = {document.name: early_names(document) for document in shorter}
+    return shorter, {"graph": "full", "roots": "first", "pins": pins}
 
 
 def main() -> None:
     parser = parser_with_corpora(__doc__)
-    parser.add_argument("--only", nargs="+", choices=RECIPES, default=list(RECIPES), help="which models")
+    parser.add_argument("--only", nargs="+", choices=NAMES, default=NAMES, help="which models")
     arguments = parser.parse_args()
-    documents = arguments.corpora.litbank + arguments.corpora.gum_train
     for name in arguments.only:
-        fit = corewalk.train(documents, credits=CREDITS, **RECIPES[name])
+        features, variant = name.split("-", 1)
+        documents, options = recipe(variant, arguments.corpora.litbank + arguments.corpora.gum_train)
+        fit = corewalk.train(documents, features=features, credits=CREDITS, **options)
         fit.model.save(TRAINED / f"{name}.json")
-        print(f"{name}: {fit.stop_reason} after {len(fit.trace) - 1} steps at {fit.objective:.1f}", flush=True)
+        print(
+            f"{name}: {fit.stop_reason} after {len(fit.trace) - 1} steps at {fit.objective:.1f}", flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -52,8 +52,8 @@ def same_text(i: Side, j: Side) -> Array:
 
 @feature
 def same_head(i: Side, j: Side) -> Array:
-    """Two names or noun phrases have the same main word: "an old ferry" and "the ferry"."""
-    return (i.head == j.head) & ~i.is_pronoun & ~j.is_pronoun
+    """The same main word, as in "an old ferry" and "the ferry". Two names go by name_alias instead."""
+    return (i.head == j.head) & ~i.is_pronoun & ~j.is_pronoun & ~(i.is_name & j.is_name)
 
 
 @feature
@@ -78,8 +78,10 @@ def same_speaker(i: Side, j: Side) -> Array:
 
 @feature
 def gender_agrees(i: Side, j: Side) -> Array:
-    """A pronoun has the known gender of a name or noun phrase: "she" and "Mrs. Quill"."""
-    return (i.gender == j.gender) & (i.gender != 0) & (i.is_pronoun != j.is_pronoun)
+    """A pronoun suits a name or noun phrase: "she" and "Mrs. Quill", or "they" and any plural."""
+    both_plural = (i.number == lists.Number.PLURAL) & (j.number == lists.Number.PLURAL)
+    same_gender = (i.gender == j.gender) & (i.gender != lists.Gender.UNKNOWN)
+    return (same_gender | both_plural) & (i.is_pronoun != j.is_pronoun) & ~person_differs(i, j)
 
 
 @feature
@@ -155,9 +157,10 @@ def points_forward(i: Side, j: Side) -> Array:
 
 
 @feature
-def name_to_pronoun(i: Side, j: Side) -> Array:
-    """Mention i is a name or noun phrase, and j is a pronoun."""
-    return ~i.is_pronoun & j.is_pronoun
+def name_follows(i: Side, j: Side) -> Array:
+    """Mention i is "he" or "she", and the name j comes later in its sentence: "Before she left, Ada..."."""
+    is_he_or_she = (i.head == "he") | (i.head == "she")
+    return is_he_or_she & j.is_name & points_forward(i, j) & (i.sentence == j.sentence)
 
 
 FEATURES = (
@@ -179,6 +182,6 @@ FEATURES = (
     from_indefinite,
     pronoun_to_name,
     pronoun_to_subject,
-    name_to_pronoun,
     points_forward,
+    name_follows,
 )
