@@ -8,7 +8,7 @@ before they are divided.
 
 import warnings
 from collections import defaultdict, deque
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -199,9 +199,13 @@ def pair_documents(
     if len(keys) == len(responses) == 1:
         pairs: list[tuple[Document, Response | None]] = [(keys[0], responses[0])]
     else:
-        waiting: dict[Hashable, deque[Response]] = defaultdict(deque)
+        waiting: dict[str, deque[Response]] = defaultdict(deque)
+        names = {document.name for document in keys}
         for each in responses:
-            waiting[_document(each).name].append(each)
+            name = _document(each).name
+            # The first part of a CoNLL document is NAME when read from CoNLL, and NAME_0 in JSON lines.
+            spellings = (name, name.removesuffix("_0"), f"{name}_0")
+            waiting[next((spelt for spelt in spellings if spelt in names), name)].append(each)
         pairs = [(one, waiting[one.name].popleft() if waiting[one.name] else None) for one in keys]
         for name in (name for name, left in waiting.items() if left):
             _warn(f"{name}: this document is not in the key, so it is left out")

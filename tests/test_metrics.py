@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from corewalk import metrics
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning
+from corewalk.formats import load
 from corewalk.text.document import Document, group_by_label
 from tests.support import DATA, needs_corpora
 
@@ -88,8 +89,6 @@ def test_the_worked_example_of_the_scorers_paper():
 @needs_corpora
 @pytest.mark.filterwarnings("ignore::corewalk.core.exceptions.CorewalkWarning")
 def test_all_cases_of_the_reference_scorer():
-    from corewalk.formats import load
-
     folder = DATA / "scorer-cases"
     cases = json.loads((folder / "expected.json").read_text())
     assert len(cases) == 36
@@ -133,6 +132,11 @@ def test_a_missing_document_scores_as_empty_and_an_extra_one_is_left_out():
         scores = metrics.score(keys, [document("ab", name="both"), document("abc", name="extra")])
     assert sorted(str(warning.message).split(":")[0] for warning in caught) == ["extra", "missing"]
     assert (scores["muc"]["recall"], scores["muc"]["precision"]) == (0.5, 1)
+
+
+def test_a_first_part_pairs_with_or_without_its_number():
+    keys = [document("ab", name="one"), document("cd", name="two_0")]
+    assert metrics.score(keys, [document("cd", name="two"), document("ab", name="one_0")])["conll_f1"] == 1
 
 
 def test_lone_documents_pair_whatever_their_names_and_other_tokens_warn():

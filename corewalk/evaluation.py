@@ -1,0 +1,378 @@
+"""Cross-validation: pooled scores, their bootstrap interval, trivial baselines and paired comparison."""
+
+import csv
+import warnings
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from corewalk import metrics
+from corewalk.core.arrays import FloatArray
+from corewalk.core.exceptions import CorewalkError, CorewalkWarning, unknown_name
+from corewalk.core.trace import Callback
+from corewalk.formats.files import read_text
+from corewalk.models import TrainingOptions
+from corewalk.models.options import Decoder, choose, require_whole
+from corewalk.models.training import fit_quietly
+from corewalk.text.document import Document, group_by_label
+
+# Hears how many folds are done and how many there are; returning True stops the work.
+Progress = Callable[[int, int], bool | None]
+Folds = int | str | PathLike[str] | Mapping[str, Hashable]
+
+BASELINES: dict[str, Callable[[Document], list[list[int]]]] = {
+    "singletons": lambda document: [[mention] for mention in range(len(document.mentions))],
+    "same_text": lambda document: group_by_label(text.lower() for text in document.mention_texts),
+}
+BASELINE_TITLES = {"singletons": "Every mention alone", "same_text": "Same lower-cased text"}
+
+_RESAMPLES = 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """The held-out documents of one fold, and their counts, each (documents, *metrics.COUNTS_SHAPE)."""
+
+    name: str
+    documents: tuple[str, ...]
+    digests: tuple[str, ...]
+    counts: FloatArray
+    baselines: Mapping[str, FloatArray]
+    stop_reason: str
+    warnings: tuple[str, ...]
+
+    @property
+    def conll_f1(self) -> float:
+        return float(metrics.conll_f1(self.counts.sum(axis=0)))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation:
+    """What `evaluate` gives. One that was `stopped` holds only the folds that had finished."""
+
+    folds: tuple[Fold, ...]
+    options: Mapping[str, Any]
+    singletons: bool = True
+    decode: Decoder = "roots"
+    stopped: bool = False
+
+    @cached_property
+    def _by_document(self) -> tuple[list[str], FloatArray]:
+        """Digests and counts, in an order that the folds do not change."""
+        digests = [digest for fold in self.folds for digest in fold.digests]
+        order = np.argsort(digests, kind="stable")
+        return sorted(digests), np.concatenate([fold.counts for fold in self.folds])[order]
+
+    @cached_property
+    def scores(self) -> metrics.Scores:
+        """All metrics, with the counts summed over every held-out document."""
+        return metrics.scores_from_counts(self._by_document[1].sum(axis=0))
+
+    @property
+    def conll_f1(self) -> float:
+        return float(self.scores["conll_f1"])
+
+    @cached_property
+    def interval(self) -> tuple[float, float]:
+        """The 95% percentile interval of the CoNLL F1, from resampling documents."""
+        return _central_95(_resampled_f1(self._by_document[1]))
+
+    @cached_property
+    def baselines(self) -> dict[str, metrics.Scores]:
+        return {
+            name: metrics.scores_from_counts(
+                np.concatenate([f.baselines[name] for f in self.folds]).sum(axis=0)
+            )
+            for name in BASELINES
+        }
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(f"fold {fold.name}: {message}" for fold in self.folds for message in fold.warnings)
+
+    def to_json(self) -> dict[str, Any]:
+        """What `corewalk evaluate --json` prints."""
+        folds = [
+            {
+                "fold": f.name,
+                "documents": list(f.documents),
+                "conll_f1": f.conll_f1,
+                "stop_reason": f.stop_reason,
+            }
+            for f in self.folds
+        ]
+        return self.scores | {"interval": list(self.interval), "folds": folds, "baselines": self.baselines}
+
+    def stored(self) -> dict[str, Any]:
+        """Plain JSON from which `restore` makes this evaluation again."""
+        return _plain(asdict(self))
+
+    @classmethod
+    def restore(cls, data: Any) -> "Evaluation":
+        try:
+            folds = tuple(map(_restored_fold, data["folds"]))
+            if not folds:
+                raise ValueError("it has no folds")
+            decode = choose("decode", data["decode"])
+            return cls(folds, dict(data["options"]), bool(data["singletons"]), decode, bool(data["stopped"]))
+        except (LookupError, TypeError, ValueError, OverflowError) as error:
+            raise CorewalkError(f"a stored evaluation is damaged ({error}); evaluate again") from error
+
+    def __repr__(self) -> str:
+        low, high = self.interval
+        return (
+            f"<Evaluation on {len(self.folds)} folds: CoNLL F1 {self.conll_f1:.4f} ({low:.4f} to {high:.4f})>"
+        )
+
+
+restore = Evaluation.restore
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The second run's CoNLL F1 less the first's, and the 95% interval of that difference."""
+
+    difference: float
+    interval: tuple[float, float]
+
+    @property
+    def significant(self) -> bool:
+        """Whether the interval leaves out 0."""
+        return self.interval[0] > 0 or self.interval[1] < 0
+
+    def to_json(self) -> dict[str, Any]:
+        return {"difference": self.difference, "interval": list(self.interval)}
+
+
+def compare(first: Evaluation, second: Evaluation) -> Comparison:
+    """A paired bootstrap: both runs are scored on the same resamples of their documents."""
+    (digests, before), (others, after) = first._by_document, second._by_document
+    if digests != others:
+        raise CorewalkError("the two runs were scored on different documents; evaluate both on the same ones")
+    if first.singletons != second.singletons:
+        raise CorewalkError("one run scores singletons and the other does not; evaluate both alike")
+    return Comparison(
+        second.conll_f1 - first.conll_f1, _central_95(_resampled_f1(after) - _resampled_f1(before))
+    )
+
+
+def evaluate(
+    documents: Iterable[Document],
+    *,
+    folds: Folds = 5,
+    jobs: int = 1,
+    singletons: bool = True,
+    decode: Decoder = "roots",
+    progress: Progress | None = None,
+    **options: Any,
+) -> Evaluation:
+    """Train on all folds but one and score that one, for each fold in turn.
+
+    Args:
+        folds: a number, to deal the documents out in turn; a file with a document's name and its
+            fold on each line; or a mapping of the same.
+        jobs: how many folds run at once; -1 uses every core, or a joblib cluster. The result is
+            the same for any.
+        singletons: whether clusters of one mention are scored.
+        progress: hears (folds done, folds in all), and stops the work by returning True.
+        options: those of `train`. Word tables too are learned from the training folds alone.
+
+    >>> import corewalk
+    >>> stories = [corewalk.loads(f"[{name}]1 met [a man]2. [{name}]1 left.")[0] for name in ("Ada", "Bo")]
+    >>> evaluate(stories, folds=2).baselines["same_text"]["conll_f1"]
+    1.0
+    """
+    chosen, decode = TrainingOptions.named(options), choose("decode", decode)
+    if not isinstance(jobs, int) or jobs == 0:
+        raise CorewalkError(f"jobs must be a number of processes, or -1 for every core, not {jobs!r}")
+    labelled = with_gold(documents, "evaluate")
+    names = [document.name for document in labelled]
+    for name in set(chosen.pins or ()) - set(names):
+        raise unknown_name("document in pins", name, names)
+    held_out = assign_folds(labelled, folds)
+    done: list[Fold] = []
+
+    def wants_stop(*_: object) -> bool:
+        return progress is not None and bool(progress(len(done), len(held_out)))
+
+    tasks = [_Task(name, labelled, places, chosen, decode, singletons) for name, places in held_out.items()]
+    for fold in () if wants_stop() else _run(tasks, jobs, wants_stop):
+        if fold is not None:
+            done.append(fold)
+        if fold is None or wants_stop():
+            break
+    if not done:
+        raise CorewalkError("the evaluation was stopped before its first fold had finished")
+    evaluation = Evaluation(tuple(done), chosen.to_json(), singletons, decode, len(done) < len(tasks))
+    for message in evaluation.warnings:
+        warnings.warn(message, CorewalkWarning, stacklevel=2)
+    return evaluation
+
+
+def with_gold(documents: Document | Iterable[Document], purpose: str) -> list[Document]:
+    """The documents that have gold labels, with a warning that names the others."""
+    given = list(documents) if isinstance(documents, Iterable) else [documents]
+    if not given or not all(isinstance(document, Document) for document in given):
+        raise CorewalkError(f"there are no documents to {purpose}; give some, such as corewalk.load reads")
+    without = [document.name for document in given if not document.has_gold]
+    listed = ", ".join(without[:3]) + (f" and {len(without) - 3} more" if len(without) > 3 else "")
+    if len(without) == len(given):
+        raise CorewalkError(
+            f"{listed}: no gold labels to {purpose} against; label the mentions' clusters first"
+        )
+    if without:
+        warnings.warn(f"{listed}: left out, for lack of gold labels", CorewalkWarning, stacklevel=3)
+    return [document for document in given if document.has_gold]
+
+
+def assign_folds(documents: Sequence[Document], folds: Folds) -> dict[str, list[int]]:
+    """The places of each fold's documents, by the fold's name."""
+    if isinstance(folds, str) and folds.lstrip("-").isdecimal():
+        folds = int(folds)
+    if not isinstance(folds, str | PathLike | Mapping):
+        require_whole("folds", folds, 2)
+        # Copies of one text share a fold, or a model would be scored on what it was trained on.
+        texts = group_by_label(_text_of(document) for document in documents)
+        if folds > len(texts):
+            raise CorewalkError(
+                f"{folds} folds need as many different documents with gold labels, and there are "
+                f"{len(texts)}; ask for fewer folds, or give more documents"
+            )
+        return {str(n): sorted(place for copies in texts[n::folds] for place in copies) for n in range(folds)}
+
+    source = "folds" if isinstance(folds, Mapping) else str(folds)
+    table = folds if isinstance(folds, Mapping) else parse_folds(read_text(source), source)
+    places: dict[str, list[int]] = {}
+    for place, document in enumerate(documents):
+        file = Path(document.source)
+        listed = [name for name in (document.name, file.name, file.stem) if name in table]
+        if not listed:
+            raise CorewalkError(
+                f"{source}: no fold for the document {document.name!r}; add it, or leave it out"
+            )
+        places.setdefault(str(table[listed[0]]), []).append(place)
+    if len(places) < 2:
+        raise CorewalkError(f"{source}: these documents are all in one fold; give documents of two or more")
+    return dict(sorted(places.items(), key=lambda fold: (len(fold[0]), fold[0])))
+
+
+def parse_folds(text: str, source: str) -> dict[str, str]:
+    """Lines of a document's name and its fold, apart by a tab, a comma or spaces. A header is optional."""
+    table: dict[str, str] = {}
+    for number, line in enumerate(text.splitlines(), start=1):
+        if not line.strip():
+            continue
+        try:
+            cells = line.split("\t") if "\t" in line else next(csv.reader([line]))
+        except csv.Error:
+            cells = []
+        cells = [cell.strip() for cell in (line.rsplit(maxsplit=1) if len(cells) == 1 else cells)]
+        if len(cells) != 2 or not all(cells):
+            raise CorewalkError(f"{source}: line {number}: give a document's name, a tab, and its fold")
+        if table.setdefault(*cells) != cells[1]:
+            raise CorewalkError(f"{source}: line {number}: {cells[0]!r} is in two folds; keep one")
+    return table
+
+
+@dataclass(frozen=True)
+class _Task:
+    """One fold's work, in a form that can travel to another process."""
+
+    name: str
+    documents: Sequence[Document]
+    held_out: Sequence[int]
+    options: TrainingOptions
+    decode: Decoder
+    singletons: bool
+
+    def run(self, callback: Callback | None = None) -> Fold | None:
+        """None if the callback stopped it."""
+        test = [self.documents[place] for place in self.held_out]
+        training = [document for place, document in enumerate(self.documents) if place not in self.held_out]
+        names = {document.name for document in training}
+        pins = {name: pinned for name, pinned in (self.options.pins or {}).items() if name in names}
+        fit = fit_quietly(training, replace(self.options, pins=pins or None), callback=callback)
+        if any(run.stop_reason == "stopped" for run in fit.search.runs):
+            return None
+
+        def count(cluster: Callable[[Document], list[list[int]]]) -> FloatArray:
+            return np.array([metrics.count_groups(each, cluster(each), self.singletons) for each in test])
+
+        # The number of BLAS threads changes the rounding, and so could turn a near tie.
+        with threadpool_limits(1):
+            counts = count(lambda document: fit.model.resolve(document, self.decode).groups)
+        seen = {_text_of(document) for document in training}
+        leaked = [f"{each.name} was also trained on, in a copy" for each in test if _text_of(each) in seen]
+        return Fold(
+            self.name,
+            tuple(document.name for document in test),
+            tuple(document.digest for document in test),
+            counts,
+            {name: count(cluster) for name, cluster in BASELINES.items()},
+            fit.stop_reason,
+            (*fit.warnings, *leaked),
+        )
+
+
+def _run(tasks: Sequence[_Task], jobs: int, callback: Callback) -> Iterator[Fold | None]:
+    """The folds in order. A callback cannot reach into another process, so only one job hears steps."""
+    if jobs == 1:
+        yield from (task.run(callback) for task in tasks)
+        return
+    import joblib
+
+    folds = joblib.Parallel(n_jobs=jobs, return_as="generator")(joblib.delayed(t.run)() for t in tasks)
+    try:
+        # Not `yield from`, which would close the folds outside the filter below.
+        for fold in folds:  # noqa: UP028
+            yield fold
+    finally:
+        with warnings.catch_warnings():
+            # joblib warns of the folds that a stop leaves unused.
+            warnings.filterwarnings("ignore", category=UserWarning, module="joblib")
+            folds.close()
+
+
+def _text_of(document: Document) -> str:
+    return document.text_digest if document.pair_features is None else document.digest
+
+
+def _resampled_f1(counts: FloatArray) -> FloatArray:
+    """The CoNLL F1 of each resample of the documents. The resamples depend only on their number."""
+    size, generator = len(counts), np.random.default_rng(0)
+    draws = (np.bincount(generator.integers(size, size=size), minlength=size) for _ in range(_RESAMPLES))
+    return metrics.conll_f1(np.array([np.einsum("d,dmc->mc", drawn, counts[:, :3]) for drawn in draws]))
+
+
+def _central_95(values: FloatArray) -> tuple[float, float]:
+    low, high = np.percentile(values, [2.5, 97.5])
+    return float(low), float(high)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return value.tolist() if isinstance(value, np.ndarray) else value
+
+
+def _restored_fold(data: Any) -> Fold:
+    names, digests, notes = (tuple(map(str, data[key])) for key in ("documents", "digests", "warnings"))
+
+    def counts(values: Any) -> FloatArray:
+        array = np.array(values, dtype=float)
+        if array.shape != (len(digests), *metrics.COUNTS_SHAPE) or not np.all((array >= 0) & (array < 1e18)):
+            raise ValueError("its counts do not fit its documents")
+        return array
+
+    baselines = {name: counts(data["baselines"][name]) for name in BASELINES}
+    return Fold(
+        str(data["name"]), names, digests, counts(data["counts"]), baselines, str(data["stop_reason"]), notes
+    )
