@@ -1,0 +1,73 @@
+"""The link at which an error went wrong."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+
+import numpy as np
+
+from corewalk.core.arrays import IntArray, reduce_runs
+from corewalk.core.walk.transitions import Walk
+from corewalk.debugging.clustering import Clustering
+from corewalk.debugging.mending import Mending
+
+
+class Blame:
+    """Finds each error's link (source, target). The source is the mention to explain.
+
+    Of a `merged` error it is the first link that the model follows from one entity into the other.
+    Of a `split` error it is the link that it passed over: from the first mention of the later
+    part, to its best candidate in the earlier part. A response has no scores, so there the target
+    is the nearest earlier mention.
+    """
+
+    def __init__(self, clustering: Clustering, walk: Walk | None) -> None:
+        self._clustering, self._walk = clustering, walk
+        if walk is not None:
+            self._followed = _strongest_within(walk, clustering.clusters)
+
+    def link(self, error: Mending) -> tuple[int, int]:
+        if not error.others:
+            return error.mentions[0], error.mentions[0]
+        if error.kind == "merged" and self._walk is not None:
+            return self._wrong_link(error)
+        earlier, later = sorted([error.mentions, error.others])
+        return later[0], self._best_target(later[0], earlier)
+
+    def _wrong_link(self, error: Mending) -> tuple[int, int]:
+        gold, clusters = self._clustering.gold, self._clustering.clusters
+        entity, root = gold[error.mentions[0]], int(clusters[error.mentions[0]])
+        if gold[root] == entity:
+            # The smaller part holds the root, so it is the rest of the cluster that went wrong.
+            strays = np.flatnonzero((clusters == root) & (gold != entity) & (gold >= 0))
+            crossing = gold[self._followed[strays]] == entity
+        else:
+            strays = np.array(error.mentions)
+            crossing = gold[self._followed[strays]] != entity
+        if not crossing.any():
+            # Many weak links can outweigh the strongest, as when two mentions of the full graph pair up.
+            return int(strays[0]), root
+        source = int(strays[crossing][0])
+        return source, int(self._followed[source])
+
+    def _best_target(self, source: int, targets: Sequence[int]) -> int:
+        if self._walk is not None:
+            own = slice(*self._walk.pairs.starts[source : source + 2])
+            candidates = self._walk.pairs.targets[own]
+            allowed = np.isin(candidates, targets, kind="table")
+            if allowed.any():
+                return int(candidates[allowed][np.argmax(self._walk.scores[own][allowed])])
+        return targets[bisect_left(targets, source) - 1]
+
+
+def _strongest_within(walk: Walk, roots: IntArray) -> IntArray:
+    """Each mention's best-scoring link within its own cluster; its root, where it has none."""
+    pairs = walk.pairs
+    within = roots[pairs.sources] == roots[pairs.targets]
+    scores = np.where(within, walk.scores, -np.inf)
+    best = np.flatnonzero(
+        within & (scores == reduce_runs(np.maximum, scores, pairs.starts, 0.0)[pairs.sources])
+    )
+    sources, earliest = np.unique(pairs.sources[best], return_index=True)
+    links = roots.copy()
+    links[sources] = pairs.targets[best[earliest]]
+    return links

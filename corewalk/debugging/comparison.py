@@ -1,0 +1,117 @@
+"""Two systems on the same documents: the weights that differ, roots changed, errors mended and new."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from corewalk.core.exceptions import CorewalkError
+from corewalk.debugging.clustering import Clustering
+from corewalk.debugging.ranking import Error, ErrorReport, Findings
+from corewalk.models import Model
+
+
+@dataclass(frozen=True)
+class WeightChange:
+    """None stands for a weight that one of the models lacks."""
+
+    name: str
+    before: float | None
+    after: float | None
+
+    @property
+    def change(self) -> float:
+        return (self.after or 0.0) - (self.before or 0.0)
+
+
+def weight_changes(before: Model, after: Model) -> list[WeightChange]:
+    """The weights that differ, by the most first."""
+    names = dict.fromkeys([*before.weights, *after.weights])
+    changes = (WeightChange(name, before.weights.get(name), after.weights.get(name)) for name in names)
+    return sorted((each for each in changes if each.change), key=lambda each: -abs(each.change))
+
+
+@dataclass(frozen=True, eq=False)
+class RootChange:
+    """A mention's new root, which `mends` if it enters the gold entity and `breaks` if it leaves it."""
+
+    findings: Findings
+    mention: int
+    before: int
+    after: int
+    effect: Literal["mends", "breaks", "neither"]
+
+
+def mends_and_breaks(before: Clustering, after: Clustering) -> tuple[list[int], list[int]]:
+    """The mentions whose root enters their gold entity, and those whose root leaves it."""
+    was, now = before.rooted_rightly, after.rooted_rightly
+    return np.flatnonzero(now & ~was).tolist(), np.flatnonzero(was & ~now).tolist()
+
+
+@dataclass(frozen=True, eq=False)
+class Difference:
+    """From one report to another of the same documents."""
+
+    before: ErrorReport
+    after: ErrorReport
+
+    def __post_init__(self) -> None:
+        first, second = ([each.document.name for each in side.findings] for side in (self.before, self.after))
+        if first != second:
+            raise CorewalkError("the two systems were run on different documents; run both on the same ones")
+
+    @property
+    def gain(self) -> float:
+        """The change in CoNLL F1."""
+        return self.after.conll_f1 - self.before.conll_f1
+
+    @cached_property
+    def root_changes(self) -> list[RootChange]:
+        """Empty where one side is a response, which has no roots."""
+        changes = []
+        for old, new in zip(self.before.findings, self.after.findings, strict=True):
+            was, now = old.clustering.roots, new.clustering.roots
+            if was is not None and now is not None:
+                mends, breaks = map(set, mends_and_breaks(old.clustering, new.clustering))
+                changes += [
+                    RootChange(
+                        new,
+                        mention,
+                        int(was[mention]),
+                        int(now[mention]),
+                        "mends" if mention in mends else "breaks" if mention in breaks else "neither",
+                    )
+                    for mention in np.flatnonzero(was != now).tolist()
+                ]
+        return changes
+
+    @cached_property
+    def mended(self) -> list[Error]:
+        """The errors of the first that the second does not make, the costliest first."""
+        return _absent(self.before, self.after)
+
+    @cached_property
+    def new(self) -> list[Error]:
+        return _absent(self.after, self.before)
+
+
+def _absent(report: ErrorReport, other: ErrorReport) -> list[Error]:
+    """An error that only grows or shrinks is still there, so errors are judged by what they join or part."""
+    clusters: dict[Findings, list[int]] = {}
+    for own, theirs in zip(report.findings, other.findings, strict=True):
+        # By span, because a response may number its mentions differently.
+        by_span = dict(zip(theirs.document.mentions, theirs.clustering.predicted.tolist(), strict=True))
+        clusters[own] = [by_span.get(span, -1) for span in own.document.mentions]
+    return [error for error in report.errors if not _persists(error, clusters[error.findings])]
+
+
+def _persists(error: Error, clusters: list[int]) -> bool:
+    own = {clusters[mention] for mention in error.mentions}
+    others = Counter(clusters[mention] for mention in error.others if clusters[mention] >= 0)
+    if error.kind == "merged":
+        return not own.isdisjoint(others)
+    if error.kind == "split":
+        return not others or own != {others.most_common(1)[0][0]}
+    return -1 in own if error.kind == "missing" else own != {-1}

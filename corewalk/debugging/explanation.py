@@ -1,0 +1,254 @@
+"""Why a mention has its root: its links, the walks that they make, and what would turn it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from corewalk.core.arrays import FloatArray
+from corewalk.core.exceptions import CorewalkError
+from corewalk.core.max_antecedent.likelihood import Choice, cluster_choices
+from corewalk.core.walk.roots import earliest_maximum
+from corewalk.debugging import walks
+from corewalk.debugging.clustering import resolve
+from corewalk.debugging.fixes import Fix, Wish
+from corewalk.debugging.reach import Reach
+from corewalk.debugging.walks import Leak, Path
+from corewalk.models import Model, Resolution
+from corewalk.models.model import STOP
+from corewalk.models.resolution import require_mention
+from corewalk.text.document import Document
+
+PATHS = 5
+LEAKS = 5
+
+
+@dataclass(frozen=True)
+class Link:
+    """The edge from `source` to `target`: q = exp(score) / Z, with `log_total` = log Z (eqs. 6 and 7).
+
+    `values` has f(i,j) and `contributions` has w·f(i,j), of each feature that is not 0 on this edge.
+    """
+
+    source: int
+    target: int
+    score: float
+    probability: float
+    log_total: float
+    values: Mapping[str, float]
+    contributions: Mapping[str, float]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "to": self.target,
+            "score": self.score,
+            "probability": self.probability,
+            "contributions": dict(self.contributions),
+        }
+
+
+@dataclass(frozen=True)
+class Ending:
+    """A cluster, and the probability that the walk stops at one of its members."""
+
+    members: tuple[int, ...]
+    probability: float
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    """The derivatives by one weight of P[i,root], and of log(P[i,root] / P[i,runner-up])."""
+
+    name: str
+    probability: float
+    lead: float
+
+
+def links_from(resolution: Resolution, source: int, targets: Sequence[int] | None = None) -> tuple[Link, ...]:
+    """The edges out of a mention, or those of them that go to `targets`; the likeliest first."""
+    walk, pairs, weights = resolution.walk, resolution.pairs, resolution.model.vector
+    places = np.arange(pairs.starts[source], pairs.starts[source + 1])
+    if targets is not None:
+        places = places[np.isin(pairs.targets[places], targets)]
+    places = places[np.argsort(-walk.scores[places], kind="stable")]
+    rows = sparse.csr_array(pairs.rows(places))
+    rows.eliminate_zeros()
+    log_total = float(walk.peaks[source] + walk.log_totals[source])
+    links = []
+    for place, begin, end in zip(places, rows.indptr, rows.indptr[1:], strict=False):
+        columns, values = rows.indices[begin:end], rows.data[begin:end].astype(float)
+        parts = values * weights[columns] + 0.0
+        order = np.lexsort([columns, -np.abs(parts)])
+        names = [pairs.names[column] for column in columns[order]]
+        by_name = (dict(zip(names, numbers[order].tolist(), strict=True)) for numbers in (values, parts))
+        score, probability = float(walk.scores[place]), float(walk.moves[place])
+        links.append(Link(source, int(pairs.targets[place]), score, probability, log_total, *by_name))
+    return tuple(links)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Explanation:
+    """What `explain` gives. Each part is computed when first asked for."""
+
+    resolution: Resolution
+    mention: int
+    wish: Wish | None = None
+
+    @property
+    def document(self) -> Document:
+        return self.resolution.document
+
+    @property
+    def root(self) -> int:
+        return self.resolution.roots[self.mention]
+
+    @cached_property
+    def distribution(self) -> FloatArray:
+        """Where the mention's walk stops: its row of P."""
+        return self.resolution.root_distribution(self.mention)
+
+    @property
+    def probability(self) -> float:
+        return float(self.distribution[self.root])
+
+    @cached_property
+    def runner_up(self) -> int | None:
+        """The second likeliest root; None where the walk can stop nowhere else."""
+        others = np.where(np.arange(len(self.distribution)) == self.root, 0, self.distribution)
+        return int(earliest_maximum(others)) if others.any() else None
+
+    @property
+    def is_right(self) -> bool | None:
+        """Whether the root is in the mention's gold entity; None where either has no label."""
+        own, roots = self.document.label_numbers[[self.mention, self.root]]
+        return None if min(own, roots) < 0 else bool(own == roots)
+
+    @cached_property
+    def gold_endings(self) -> tuple[Ending, ...]:
+        return self._endings(self.document.gold_groups)
+
+    @cached_property
+    def predicted_endings(self) -> tuple[Ending, ...]:
+        return self._endings(self.resolution.groups)
+
+    @cached_property
+    def links(self) -> tuple[Link, ...]:
+        return links_from(self.resolution, self.mention)
+
+    @property
+    def stop_probability(self) -> float:
+        return float(self.resolution.stops[self.mention])
+
+    @cached_property
+    def choices(self) -> tuple[list[Choice], float] | None:
+        """The max-antecedent model's own softmax, over the predicted clusters and a new one."""
+        if self.resolution.model.kind != "max-antecedent":
+            return None
+        walk = self.resolution.walk
+        return cluster_choices(walk.pairs, walk.scores, np.array(self.resolution.roots), self.mention)
+
+    @cached_property
+    def paths(self) -> tuple[Path, ...]:
+        return self.paths_to(self.root)
+
+    @cached_property
+    def runner_up_paths(self) -> tuple[Path, ...]:
+        return () if self.runner_up is None else self.paths_to(self.runner_up)
+
+    def paths_to(self, root: int, count: int = PATHS) -> tuple[Path, ...]:
+        return walks.likeliest_paths(self.resolution.walk, self.mention, root, count)
+
+    def coverage(self, paths: Sequence[Path]) -> float:
+        """The share of their root's probability that these walks account for."""
+        whole = self.distribution[paths[0].mentions[-1]] if paths else 0
+        return min(float(sum(path.probability for path in paths) / whole), 1.0) if whole else 0.0
+
+    @cached_property
+    def right_cluster(self) -> Sequence[int]:
+        """The mention's gold entity or, where it has no label, its predicted cluster."""
+        label = self.document.label_numbers[self.mention]
+        if label >= 0:
+            return self.document.gold_groups[label]
+        return next(members for members in self.resolution.groups if self.mention in members)
+
+    @cached_property
+    def leaks(self) -> tuple[tuple[Leak, ...], float]:
+        """The edges by which most walks leave `right_cluster`, and the probability of leaving it at all."""
+        return walks.leaks(self.resolution.walk, self.mention, self.right_cluster, LEAKS)
+
+    @cached_property
+    def sensitivities(self) -> tuple[Sensitivity, ...]:
+        """Each weight on which the root's probability depends, the strongest first."""
+        reach = Reach(self.resolution.walk, self.mention)
+        own = reach.log_gradient(self.root)[1]
+        lead = own - (own if self.runner_up is None else reach.log_gradient(self.runner_up)[1])
+        found = (
+            Sensitivity(name, float(self.probability * by_log), float(by_lead))
+            for name, by_log, by_lead in zip((*self.resolution.pairs.names, STOP), own, lead, strict=True)
+            if name in self.resolution.model.weights and (by_log or by_lead)
+        )
+        return tuple(sorted(found, key=lambda each: -abs(each.probability)))
+
+    @property
+    def fix(self) -> Fix | None:
+        return None if self.wish is None else self.wish.fix
+
+    @property
+    def reason(self) -> str | None:
+        """Why there is no fix, where one was asked for."""
+        return None if self.wish is None else self.wish.reason
+
+    def to_json(self) -> dict[str, Any]:
+        """What `corewalk explain --json` prints."""
+        second = self.runner_up
+        runner_up = (
+            None if second is None else {"mention": second, "probability": float(self.distribution[second])}
+        )
+        result: dict[str, Any] = {
+            "root": self.root,
+            "probability": self.probability,
+            "runner_up": runner_up,
+            "links": [link.to_json() for link in self.links],
+            "stop_probability": self.stop_probability,
+            "paths": [
+                {"mentions": list(path.mentions), "probability": path.probability} for path in self.paths
+            ],
+            "sensitivities": {each.name: each.probability for each in self.sensitivities},
+        }
+        if self.wish is not None:
+            result |= {"fix": None if self.fix is None else self.fix.to_json(), "reason": self.reason}
+        return result
+
+    def _endings(self, groups: Sequence[Sequence[int]]) -> tuple[Ending, ...]:
+        chances = self.distribution.tolist()
+        endings = (Ending(tuple(members), sum(chances[m] for m in members)) for members in groups)
+        return tuple(sorted(endings, key=lambda ending: -ending.probability))
+
+    def __repr__(self) -> str:
+        texts = self.document.mention_texts
+        return (
+            f"<Explanation: mention {self.mention} {texts[self.mention]!r} has the root {self.root} "
+            f"{texts[self.root]!r} with probability {self.probability:.3f}>"
+        )
+
+
+def explain(
+    document: Document, mention: int, model: Model | None = None, *, want_root: int | None = None
+) -> Explanation:
+    """Why this mention has its root; with `want_root`, also a small change of weights that gives it that.
+
+    >>> import corewalk
+    >>> (story,) = corewalk.loads("[Ada]1 met [Bo]2. [Ada]1 left.")
+    >>> explain(story, 2, corewalk.load_model("basic")).root
+    0
+    """
+    if not isinstance(document, Document):
+        raise CorewalkError(f"explain takes one Document, not a {type(document).__name__}")
+    mention = require_mention(document, mention)
+    resolution = resolve(document, model)
+    return Explanation(
+        resolution, mention, None if want_root is None else Wish(resolution, mention, want_root)
+    )

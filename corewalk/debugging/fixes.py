@@ -1,0 +1,173 @@
+"""A small change of weights that gives a mention the root that is wanted, or why there is none."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from corewalk.core.arrays import FloatArray
+from corewalk.core.exceptions import CorewalkError
+from corewalk.debugging import search
+from corewalk.debugging.clustering import Clustering
+from corewalk.debugging.comparison import mends_and_breaks
+from corewalk.debugging.walks import likeliest_paths
+from corewalk.models import Model, Resolution
+from corewalk.models.model import STOP
+from corewalk.models.resolution import require_mention
+
+
+@dataclass(frozen=True, eq=False)
+class Fix:
+    """A change of weights after which resolving again gave the wanted root.
+
+    Attributes:
+        model: the model with the change made.
+        weights: the new values of the weights that change.
+        size: the Euclidean norm of the change.
+        mends, breaks: this document's mentions whose root enters, or leaves, their gold entity.
+    """
+
+    model: Model
+    weights: Mapping[str, float]
+    size: float
+    mends: tuple[int, ...]
+    breaks: tuple[int, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "weights": dict(self.weights),
+            "size": self.size,
+            "mends": list(self.mends),
+            "breaks": list(self.breaks),
+        }
+
+
+class Wish:
+    """That a mention should have another root. Each search runs when its result is first asked for."""
+
+    def __init__(self, resolution: Resolution, mention: int, wanted: int) -> None:
+        self.resolution = resolution
+        self.mention, self.wanted = (require_mention(resolution.document, each) for each in (mention, wanted))
+
+    @property
+    def fix(self) -> Fix | None:
+        """By one weight where one is enough, else the change of least norm."""
+        return self.one_weight or self.least_norm
+
+    @property
+    def one_weight(self) -> Fix | None:
+        return self._one_weight[0]
+
+    @property
+    def tried_every_weight(self) -> bool:
+        """False where the document is so long that only the most promising weights were tried alone."""
+        return self._one_weight[2]
+
+    @cached_property
+    def least_norm(self) -> Fix | None:
+        alone, known, _ = self._one_weight
+        if self.obstacle or (alone is not None and not alone.weights):
+            return alone
+        with threadpool_limits(1):
+            found = self._verified(search.least_norm(self._goal, known))
+        return alone if found is None or (alone is not None and alone.size <= found.size) else found
+
+    @property
+    def reason(self) -> str | None:
+        """Why there is no fix."""
+        if self.fix is not None:
+            return None
+        return self.obstacle or (
+            f"no change of weights was found that gives mention {self.mention} the root {self.wanted}, "
+            "by one weight or by all together. The search is not a proof, but these features may be unable "
+            "to favour that root; try adding one"
+        )
+
+    @cached_property
+    def obstacle(self) -> str | None:
+        """Why no fix can exist, where that can be shown."""
+        walk, mention, wanted = self.resolution.walk, self.mention, self.wanted
+        if self.resolution.roots[mention] == wanted:
+            return None
+        if walk.graph == "backward" and wanted > mention:
+            remedy = (
+                "the full graph" if self.resolution.model.kind == "walk" else "the walk model's full graph"
+            )
+            return (
+                f"mention {wanted} comes after mention {mention}, and in the backward graph a walk only "
+                f"moves to earlier mentions, so no weights can make it the root; use {remedy}"
+            )
+        if not likeliest_paths(walk, mention, wanted, 1):
+            return f"no chain of candidate links leads from mention {mention} to mention {wanted}"
+        if not self._goal.acting.any():
+            return (
+                "every feature is 0 on the links that this mention's walks can take, so no weight acts on "
+                "its root; add a feature"
+            )
+        if self._goal.twins[:wanted].any():
+            return (
+                f"the features cannot tell mention {wanted} from mention {self._goal.twins.argmax()}: the "
+                "two are equally likely under any weights, and a tie goes to the earlier; add a feature"
+            )
+        return None
+
+    @cached_property
+    def _goal(self) -> search.Goal:
+        return search.Goal.of(
+            self.resolution.walk, self.mention, self.wanted, self.resolution.model.kind == "walk"
+        )
+
+    @cached_property
+    def _one_weight(self) -> tuple[Fix | None, FloatArray | None, bool]:
+        if self.resolution.roots[self.mention] == self.wanted:
+            return Fix(self.resolution.model, {}, 0.0, (), ()), None, True
+        if self.obstacle:
+            return None, None, True
+        with threadpool_limits(1):
+            change, complete = search.one_weight(self._goal)
+        return self._verified(change), change, complete
+
+    def _verified(self, change: FloatArray | None) -> Fix | None:
+        if change is None:
+            return None
+        model, names = self.resolution.model, (*self.resolution.pairs.names, STOP)
+        # A weight on links that the walk all but never takes is better left as it is.
+        for negligible in (1e-6 * np.abs(change).max(), 0):
+            kept = [
+                place
+                for place in np.argsort(-np.abs(change), kind="stable")
+                if abs(change[place]) > negligible
+            ]
+            weights = {names[place]: model.weights[names[place]] + float(change[place]) for place in kept}
+            try:
+                changed = model.with_weights(weights)
+                after = changed.resolve(self.resolution.document)
+            except CorewalkError:
+                continue
+            if after.roots[self.mention] == self.wanted:
+                mends, breaks = mends_and_breaks(*map(Clustering.of_resolution, (self.resolution, after)))
+                return Fix(changed, weights, float(np.linalg.norm(change[kept])), tuple(mends), tuple(breaks))
+        return None
+
+
+def root_to_want(resolution: Resolution, mention: int) -> int | None:
+    """A root that would put the mention with its gold entity; None if it is there already."""
+    document, roots = resolution.document, resolution.roots
+    if document.label_numbers[mention] < 0:
+        return None
+    entity = document.gold_groups[document.label_numbers[mention]]
+    others = [
+        other for other in entity if other < mention or (other > mention and resolution.walk.graph == "full")
+    ]
+    apart = [other for other in others if roots[other] != roots[mention]]
+    if roots[mention] in entity and roots[mention] == roots[entity[0]]:
+        return None
+    chances = resolution.root_distribution(mention)
+    # A root is its own root, so one that already is asks for the least.
+    ready = [other for other in apart if roots[other] == other] or [roots[other] for other in apart]
+    if ready and mention != entity[0]:
+        return max(ready, key=lambda other: chances[other])
+    return entity[0]
