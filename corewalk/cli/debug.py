@@ -1,0 +1,171 @@
+"""`explain` and `errors`."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from threadpoolctl import threadpool_limits
+
+from corewalk.cli import options, output
+from corewalk.core.exceptions import CorewalkError, unknown_name
+from corewalk.formats import load
+from corewalk.text.document import Document
+
+# The debugger is imported inside the commands, so that the others start without it.
+if TYPE_CHECKING:
+    from corewalk.debugging import ErrorReport, Explanation
+    from corewalk.debugging.fixes import Wish
+
+_ROWS = 5
+_ERRORS = 20
+
+
+def explain_command(
+    path: Annotated[str, typer.Argument(metavar="PATH", help="A file, a folder, or - for standard input.")],
+    mention: Annotated[int, typer.Option("--mention", metavar="I", help="Its number, from 0 in text order.")],
+    document: Annotated[
+        str | None, typer.Option("--document", metavar="NAME", help="Which, where there are several.")
+    ] = None,
+    model_file: options.ModelFile = None,
+    graph: options.GraphOption = None,
+    weight: options.Weights = None,
+    want_root: Annotated[
+        int | None,
+        typer.Option("--want-root", metavar="J", help="Find a small change of weights that gives this root."),
+    ] = None,
+    as_json: options.AsJson = False,
+    out: options.Out = None,
+    format: options.Format = None,
+) -> None:
+    """Tell why a mention has its root."""
+    from corewalk.debugging import explain
+
+    output.check_out(out)
+    chosen = _pick(load(path, format=format), document, path)
+    (model,) = options.models_for([chosen], model_file, graph, weight)
+    with output.progress("Explaining"), threadpool_limits(1):
+        why = explain(chosen, mention, model, want_root=want_root)
+        result = why.to_json()
+    if as_json:
+        output.write_json(result, out)
+    else:
+        output.write("\n".join(_explanation_parts(why)), out)
+
+
+def errors_command(
+    paths: options.Paths,
+    model_file: options.ModelFile = None,
+    graph: options.GraphOption = None,
+    weight: options.Weights = None,
+    as_json: options.AsJson = False,
+    out: options.Out = None,
+    format: options.Format = None,
+) -> None:
+    """List a model's errors, the costliest first."""
+    from corewalk.debugging.ranking import survey
+    from corewalk.evaluation import with_gold
+
+    output.check_out(out)
+    documents = with_gold(load(paths, format=format), "find errors")
+    models = dict(zip(documents, options.models_for(documents, model_file, graph, weight), strict=True))
+    with output.progress("Finding errors") as advance, threadpool_limits(1):
+        report = survey(documents, models.get, lambda done, total: advance(completed=done, total=total))
+    if as_json:
+        output.write_json(report.to_json(), out)
+    else:
+        output.write("\n".join(_report_parts(report)), out)
+
+
+def _pick(documents: Sequence[Document], name: str | None, path: str) -> Document:
+    names = [document.name for document in documents]
+    if name is None and len(names) > 1:
+        raise CorewalkError(
+            f"{path}: there are {len(names)} documents; pick one, as in --document {names[0]}"
+        )
+    if name is not None and name not in names:
+        raise unknown_name("document", name, names)
+    return documents[0 if name is None else names.index(name)]
+
+
+def _explanation_parts(why: "Explanation") -> Iterator[str]:
+    from corewalk.debugging.wording import named, number, one_line, softmax, verdict
+
+    document = why.document
+    yield verdict(why) + "\n"
+    rows = [[named(document, e.target), number(e.score), number(e.probability)] for e in why.links[:_ROWS]]
+    if rest := why.links[_ROWS:]:
+        rows.append([f"{len(rest)} others", "", number(sum(link.probability for link in rest))])
+    stop = ["stop", number(why.resolution.walk.stop), number(why.stop_probability)]
+    yield output.table(["Moves", "score", "q"], [*rows, stop])
+    for link in why.links[:1]:
+        rows = [
+            [one_line(name, 70), number(link.values[name]), number(part, "+")]
+            for name, part in link.contributions.items()
+        ]
+        header = [f"Features of the move to {link.target}", "value", "contribution"]
+        yield output.table(header, rows) + softmax(why, link) + "\n"
+    if why.choices is not None:
+        choices, new = why.choices
+        rows = [[f"that of {named(document, c.antecedent)}", number(c.probability)] for c in choices[:_ROWS]]
+        yield output.table(["Clusters to join", "probability"], [*rows, ["a new one", number(new)]])
+    for role, paths in (("root", why.paths), ("runner-up", why.runner_up_paths)):
+        if paths:
+            rows = [[" → ".join(map(str, path.mentions)), number(path.probability)] for path in paths]
+            yield output.table(
+                [f"Walks to the {role} ({why.coverage(paths):.0%} of it)", "probability"], rows
+            )
+    leaks, total = why.leaks
+    if leaks:
+        rows = [
+            [f"{leak.source} → {named(document, leak.target)}", number(leak.probability)] for leak in leaks
+        ]
+        own = "its entity" if document.label_numbers[why.mention] >= 0 else "its cluster"
+        yield output.table([f"Leaks out of {own} ({number(total)} in all)", "probability"], rows)
+    if why.sensitivities:
+        rows = [
+            [one_line(each.name, 70), number(each.probability, "+")] for each in why.sensitivities[:_ROWS]
+        ]
+        yield output.table(["Most sensitive to", "dP/dw"], rows)
+    if why.wish is not None:
+        yield _fix_text(why.wish)
+
+
+def _fix_text(wish: "Wish") -> str:
+    from corewalk.debugging.wording import counted, named, number, one_line
+
+    fix, wanted = wish.fix, named(wish.resolution.document, wish.wanted)
+    if fix is None:
+        return f"No fix: {wish.reason}.\n"
+    if not fix.weights:
+        return f"The root is {wanted} already.\n"
+    old, shown = wish.resolution.model.weights, list(fix.weights.items())[:_ERRORS]
+    text = (
+        f"To get the root {wanted}, change {counted(len(fix.weights), 'weight')} (size {number(fix.size)}):\n"
+    )
+    text += output.table(
+        ["", "from", "to"], [[one_line(n, 70), f"{old[n]:.8g}", f"{w:.8g}"] for n, w in shown]
+    )
+    if len(shown) < len(fix.weights):
+        text += f"and {len(fix.weights) - len(shown)} smaller changes, which --json lists.\n"
+    if wish.resolution.document.has_gold:
+        text += (
+            f"In this document that mends {counted(len(fix.mends), 'root')} and breaks {len(fix.breaks)}.\n"
+        )
+    return text
+
+
+def _report_parts(report: "ErrorReport") -> Iterator[str]:
+    from corewalk.debugging.mending import KINDS
+    from corewalk.debugging.wording import counted, error_story, flattered, one_line, points
+
+    summary = f"{counted(len(report.errors), 'error')} in {counted(len(report.findings), 'document')}"
+    yield f"CoNLL F1 {100 * report.conll_f1:.2f}, with {summary}. {flattered(report)}".rstrip() + "\n"
+    if not report.errors:
+        return
+    yield "   cost  kind\n" + "".join(
+        f"{points(error.cost):>7}  {error.kind:6}  {one_line(error.document.name, 80)}\n{'':17}{error_story(error)}\n"
+        for error in report.errors[:_ERRORS]
+    )
+    more = f"These are the costliest {_ERRORS}; --json lists all.\n" if len(report.errors) > _ERRORS else ""
+    kinds = "".join(f"{kind}: {KINDS[kind]}\n" for kind in ("merged", "split"))
+    yield f"{more}cost: The points of CoNLL F1 that mending it alone gains.\n{kinds}"
