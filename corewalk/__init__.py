@@ -29,7 +29,7 @@ _HOMES = {
     "train": "models",
 }
 
-__all__ = [*_HOMES, "figures"]  # noqa: PLE0604
+__all__ = [*_HOMES, "figures"]
 
 
 def __getattr__(name: str) -> Any:

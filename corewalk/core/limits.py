@@ -2,6 +2,7 @@
 
 FILE_BYTES = 50 * 2**20
 UNPACKED_ZIP_BYTES = 200 * 2**20
+WORKSPACE_BYTES = 200 * 2**20
 MENTIONS = 20_000
 # Whatever holds a number for every pair of mentions: the full graph, all of Q or all of P.
 DENSE_MENTIONS = 2_000

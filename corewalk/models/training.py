@@ -1,7 +1,7 @@
 """From documents and options to a fit, for either model."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -68,13 +68,15 @@ def fit_quietly(
     callback: Callback | None = None,
     jobs: int = 1,
     credits: Iterable[str] = (),
+    on_names: Callable[[tuple[str, ...]], None] = lambda names: None,
 ) -> Fit:
-    """As `train`, with the warnings left in the fit."""
+    """As `train`, with the warnings left in the fit. `on_names` hears what the steps' weights are called."""
     if not isinstance(jobs, int) or jobs == 0:
         raise CorewalkError(f"jobs must be a number of processes, or -1 for every core, not {jobs!r}")
     labelled, notes = _training_documents(documents, options)
     pins = _pins(labelled, options)
     model = Model.zeros(options.model, _features(labelled, options), options.graph)
+    on_names(tuple(model.weights))
     start = np.array(list(model.with_weights(options.start).weights.values())) if options.start else None
     pairs = [model.features.compute_for_training(document, options.graph) for document in labelled]
     labels = [document.label_numbers for document in labelled]

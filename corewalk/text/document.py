@@ -44,6 +44,7 @@ class Document:
         predicted_labels: another system's cluster for each mention, where the file has them.
         proposed: the mentions were guessed from plain text.
         source, format, warnings: the file that it came from, and how reading it went.
+        conll_header: what followed "#begin document", by which the reference scorer pairs documents.
     """
 
     name: str
@@ -58,6 +59,7 @@ class Document:
     source: str = ""
     format: str = ""
     warnings: tuple[str, ...] = ()
+    conll_header: str = ""
 
     @classmethod
     def from_tokens(

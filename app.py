@@ -1,0 +1,5 @@
+"""Start with `streamlit run app.py`."""
+
+from corewalk.ui.app import main
+
+main()

@@ -1,0 +1,74 @@
+"""The options that several commands share, and what they stand for."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from corewalk.core.exceptions import CorewalkError
+from corewalk.formats import READ_FORMATS, WRITE_FORMATS
+from corewalk.models import Model, default_model, load_model
+from corewalk.models.options import HELP, choose
+from corewalk.text.document import Document
+
+Paths = Annotated[
+    list[str], typer.Argument(metavar="PATH...", help="Files, folders, zips, or - for standard input.")
+]
+Format = Annotated[
+    str | None,
+    typer.Option("--format", help=f"Read as this, whatever the content: {', '.join(READ_FORMATS)}."),
+]
+To = Annotated[str, typer.Option("--to", metavar="FORMAT", help=f"Write as {', '.join(WRITE_FORMATS)}.")]
+Out = Annotated[str | None, typer.Option("--out", metavar="FILE", help="Write here, whole or not at all.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+NoSingletons = Annotated[
+    bool, typer.Option("--no-singletons", help="Leave clusters of one mention unscored.")
+]
+Decode = Annotated[str, typer.Option("--decode", metavar="roots|best-link", help=HELP["decode"])]
+ModelFile = Annotated[
+    str | None,
+    typer.Option(
+        "--model-file",
+        metavar="FILE|basic|rich",
+        help="The model. By default rich, and weights of zero for a pair-feature document.",
+    ),
+]
+GraphOption = Annotated[str | None, typer.Option("--graph", metavar="backward|full", help=HELP["graph"])]
+Weights = Annotated[
+    list[str] | None, typer.Option("--weight", metavar="NAME=VALUE", help="Set one weight, or stop.")
+]
+
+
+def parse_weights(settings: Sequence[str] | None, flag: str) -> dict[str, float]:
+    weights = {}
+    for setting in settings or ():
+        name, equals, value = setting.rpartition("=")
+        try:
+            weights[name] = float(value if equals else "")
+        except ValueError:
+            raise CorewalkError(
+                f"{flag} {setting}: write NAME=VALUE, with a number, as in stop=1.5"
+            ) from None
+    return weights
+
+
+def models_for(
+    documents: Sequence[Document], model_file: str | None, graph: str | None, weights: Sequence[str] | None
+) -> list[Model]:
+    """The model that --model-file, --graph and --weight describe, for each document."""
+    chosen_graph = None if graph is None else choose("graph", graph)
+    changes = parse_weights(weights, "--weight")
+    given = None if model_file is None else load_model(model_file, graph=chosen_graph)
+    by_features: dict[tuple[str, ...], Model] = {}
+    for document in documents:
+        own = tuple(document.pair_features or ())
+        if own not in by_features:
+            by_features[own] = (given or default_model(document, chosen_graph)).for_documents(documents)
+    # Among documents with different features, a weight needs to be known to one model only.
+    known = {name for model in by_features.values() for name in model.weights}
+    for own, model in by_features.items():
+        fitting = {
+            name: value for name, value in changes.items() if name in model.weights or name not in known
+        }
+        by_features[own] = model.with_weights(fitting)
+    return [by_features[tuple(document.pair_features or ())] for document in documents]

@@ -1,0 +1,156 @@
+"""`train` and `evaluate`, which take the same training options."""
+
+import functools
+import inspect
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import typer
+
+from corewalk.cli import options, output
+from corewalk.core.trace import Step
+from corewalk.evaluation import evaluate
+from corewalk.formats import load
+from corewalk.models import Fit, TrainingOptions, train
+from corewalk.models.fit import STOP_REASONS
+from corewalk.models.options import CHOICES, HELP
+
+Jobs = Annotated[int, typer.Option("--jobs", help="Processes to work in; -1 for every core.")]
+
+_TYPES = {
+    **dict.fromkeys(("model", "features", "graph", "objective", "roots", "optimizer"), str),
+    "one_stage": bool,
+    "l2": float,
+    "seed": int,
+    "start": list[str] | None,
+    "max_steps": int | None,
+    "restarts": int,
+}
+_MOST_WEIGHTS_SHOWN = 30
+
+
+def _with_training_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command a flag for each training option. It receives them as `**training`."""
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        command(**given | {"start": options.parse_weights(given["start"], "--start") or None})
+
+    flags = []
+    for name, kind in _TYPES.items():
+        metavar = "NAME=VALUE" if name == "start" else "|".join(CHOICES.get(name, ())) or None
+        flag = typer.Option("--" + name.replace("_", "-"), help=HELP[name], metavar=metavar)
+        default = getattr(TrainingOptions, name)
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        flags.append(inspect.Parameter(name, keyword, default=default, annotation=Annotated[kind, flag]))
+    parameters = [*list(inspect.signature(command).parameters.values())[:-1], *flags]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+@_with_training_options
+def train_command(
+    paths: options.Paths,
+    out: Annotated[str | None, typer.Option("--out", metavar="FILE", help="Save the model here.")] = None,
+    as_json: options.AsJson = False,
+    jobs: Jobs = 1,
+    credit: Annotated[
+        list[str] | None, typer.Option("--credit", help="A line about the data, kept in the model file.")
+    ] = None,
+    format: options.Format = None,
+    **training: Any,
+) -> None:
+    """Fit a model to gold clusters. Ctrl-C stops it and keeps the best so far."""
+    output.check_out(out)
+    documents = load(paths, format=format)
+    with output.progress("Computing features") as advance, _interruption() as interrupted:
+
+        def hear(step: Step) -> bool:
+            advance(description=f"{step.stage or 'Training'}: {step.objective:.6g}")
+            return interrupted.is_set()
+
+        fit = train(documents, callback=hear, jobs=jobs, credits=credit or (), **training)
+    if out is not None:
+        fit.model.save(out)
+    if as_json:
+        output.write_json(fit.to_json())
+    else:
+        output.write(_summary(fit, out))
+
+
+@_with_training_options
+def evaluate_command(
+    paths: options.Paths,
+    folds: Annotated[
+        str,
+        typer.Option("--folds", metavar="N|FILE", help="How many folds, or a table of document and fold."),
+    ],
+    decode: options.Decode = "roots",
+    no_singletons: options.NoSingletons = False,
+    jobs: Jobs = 1,
+    as_json: options.AsJson = False,
+    out: options.Out = None,
+    format: options.Format = None,
+    **training: Any,
+) -> None:
+    """Cross-validate: train without each fold, and score on it."""
+    output.check_out(out)
+    documents = load(paths, format=format)
+    with output.progress("Folds") as advance:
+        evaluation = evaluate(
+            documents,
+            folds=int(folds) if folds.removeprefix("-").isdecimal() else folds,
+            decode=decode,  # type: ignore[arg-type]
+            singletons=not no_singletons,
+            jobs=jobs,
+            progress=lambda done, total: advance(completed=done, total=total),
+            **training,
+        )
+    if as_json:
+        output.write_json(evaluation.to_json(), out)
+        return
+    low, high = evaluation.interval
+    lines = [f"95% interval of CoNLL F1: {100 * low:.2f} to {100 * high:.2f}"]
+    for name, scores in evaluation.baselines.items():
+        lines.append(f"baseline, {name.replace('_', ' ')}: {100 * scores['conll_f1']:.2f}")
+    output.write(output.score_table(evaluation.scores) + "\n" + "\n".join(lines) + "\n", out)
+
+
+@contextmanager
+def _interruption() -> Iterator[threading.Event]:
+    """The first Ctrl-C sets the event; a second one interrupts as usual."""
+    interrupted = threading.Event()
+
+    def note(*_: object) -> None:
+        interrupted.set()
+        signal.signal(signal.SIGINT, previous)
+
+    previous = signal.signal(signal.SIGINT, note)
+    try:
+        yield interrupted
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+def _summary(fit: Fit, out: str | None) -> str:
+    lines = [
+        f"objective {fit.objective:.6f} after {len(fit.trace) - 1} steps",
+        f"{fit.stop_reason}: {STOP_REASONS[fit.stop_reason]}",
+    ]
+    if fit.search.regions is not None:
+        lines.append(f"this is the global maximum of {fit.search.regions} regions")
+    if joined := sum(run.joined is not None for run in fit.search.runs):
+        runs, saved_steps = len(fit.search.runs), fit.search.steps_saved
+        lines.append(f"{joined} of {runs} runs joined an earlier path, saving {saved_steps} steps")
+    weights = list(fit.model.weights.items())
+    heading = "weight"
+    if len(weights) > _MOST_WEIGHTS_SHOWN:
+        heading = f"largest of {len(weights)} weights"
+        weights = sorted(weights, key=lambda entry: -abs(entry[1]))[:_MOST_WEIGHTS_SHOWN]
+    listed = output.table([heading, "value"], [[name, f"{value:.4f}"] for name, value in weights])
+    saved = f"saved to {out}" if out else "not saved: add --out FILE to keep the model"
+    return "\n".join([*lines, "", listed, saved, ""])

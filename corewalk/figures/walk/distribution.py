@@ -1,0 +1,63 @@
+"""Where the walk from one mention stops: one row of P, as bars."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from corewalk.figures import style
+from corewalk.figures.style import Spec, plain
+from corewalk.models import Resolution
+
+MOST_BARS = 12
+
+
+def root_distribution(resolution: Resolution, mention: int) -> go.Figure:
+    """The likeliest places for a walk from this mention to stop, in text order, and the rest summed."""
+    return style.figure(distribution_spec(resolution, mention))
+
+
+def distribution_spec(resolution: Resolution, mention: int) -> Spec:
+    chances, texts = resolution.root_distribution(mention), resolution.document.mention_texts
+    likeliest = np.argsort(-chances, kind="stable")[:MOST_BARS]
+    shown = sorted(int(end) for end in likeliest if chances[end] > 0)
+    root = resolution.roots[mention]
+    bars = [
+        (f"{'★ ' * (end == root)}{end} {plain(texts[end], 24)}", chances[end], resolution.roots[end], end)
+        for end in shown
+    ]
+    rest = np.delete(chances, shown)
+    others = [(f"{np.count_nonzero(rest)} others", rest.sum(), -1, None)] if rest.any() else []
+    title = f"Where a walk from {mention} {plain(texts[mention], 30)} stops"
+    return chance_bars([*bars, *others], title, f"P[{mention}, j]")
+
+
+def chance_bars(bars: Sequence[tuple[str, float, int, int | None]], title: str, quantity: str) -> Spec:
+    """Bars from (escaped label, probability, the root that colours it or -1, the mention to select)."""
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "y": list(range(len(bars))),
+        "x": [float(chance) for _, chance, _, _ in bars],
+        "text": [style.probability(chance) for _, chance, _, _ in bars],
+        "textposition": "outside",
+        "cliponaxis": False,
+        "marker": {
+            "color": [style.cluster_colour(root) if root >= 0 else style.NEUTRAL for _, _, root, _ in bars]
+        },
+        "customdata": [mention for *_, mention in bars],
+        "hovertemplate": "%{x:.6~g}<extra></extra>",
+    }
+    layout = style.layout(
+        title,
+        xaxis=style.axis(quantity, range=[0, 1.12], tickvals=[0, 0.25, 0.5, 0.75, 1], fixedrange=True),
+        yaxis=style.axis(
+            tickvals=trace["y"],
+            ticktext=[label + " " for label, *_ in bars],
+            range=[max(len(bars), 5) - 0.5, -0.5],
+            showgrid=False,
+            zeroline=False,
+            fixedrange=True,
+        ),
+    )
+    return {"data": [trace], "layout": layout}

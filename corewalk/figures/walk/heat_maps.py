@@ -1,0 +1,102 @@
+"""Q and P as heat maps: a row for each mention that a walk starts from."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from corewalk.core.arrays import FloatArray
+from corewalk.core.walk.roots import absorb
+from corewalk.figures import style
+from corewalk.figures.style import Spec, plain
+from corewalk.models import Resolution
+from corewalk.models.resolution import require_mention
+
+# More rows than this would be thinner than a pixel; the figure then shows those around the mention.
+MOST_ROWS = 400
+_NAMED_ROWS = 32
+_NUMBERED_CELLS = 11
+
+
+def transition_heat_map(resolution: Resolution, mention: int | None = None) -> go.Figure:
+    """Q: row i, column j is the chance q_ij of moving from i to j. The first column is the stop q_i0."""
+    window = _window(resolution, mention)
+    moves = resolution.walk.matrix[window, window].toarray()
+    values = np.column_stack([resolution.stops[window], moves])
+    return _heat_map(resolution, mention, window, values, "Q: one move, from row to column", "q", "moves to")
+
+
+def root_heat_map(resolution: Resolution, mention: int | None = None) -> go.Figure:
+    """P: row i, column j is the chance that a walk from i stops at j."""
+    window = _window(resolution, mention)
+    values = absorb(resolution.walk, np.eye(resolution.walk.size, window.stop - window.start, -window.start))
+    title = "P = (I − Q)⁻¹ diag(q₀): where a walk from each row stops"
+    return _heat_map(resolution, mention, window, values[window], title, "P", "stops at")
+
+
+def _window(resolution: Resolution, mention: int | None) -> slice:
+    centre = 0 if mention is None else require_mention(resolution.document, mention)
+    end = min(resolution.walk.size, max(centre + MOST_ROWS // 2, MOST_ROWS))
+    return slice(max(0, end - MOST_ROWS), end)
+
+
+def _heat_map(
+    resolution: Resolution,
+    mention: int | None,
+    window: slice,
+    values: FloatArray,
+    title: str,
+    symbol: str,
+    verb: str,
+) -> go.Figure:
+    rows = list(range(window.start, window.stop))
+    has_stop = values.shape[1] > len(rows)
+    names = [f"{row} {plain(resolution.document.mention_texts[row], 16)}" for row in rows]
+    columns, column_names = ([window.start - 1, *rows], ["stop", *names]) if has_stop else (rows, names)
+    trace: Spec = {
+        "type": "heatmap",
+        "x": columns,
+        "y": rows,
+        # Single precision halves what is sent, and holds the six digits that hovering shows.
+        "z": values.astype(np.float32),
+        "zmin": 0,
+        "zmax": 1,
+        "colorscale": style.PROBABILITY_SCALE,
+        "colorbar": {"thickness": 10, "outlinewidth": 0, "title": {"text": symbol}},
+        "hovertemplate": f"%{{y}} {verb} %{{x}}: %{{z:.6~g}}<extra></extra>",
+    }
+    data = [trace]
+    ticks: list[Spec] = [{"labelalias": {str(columns[0]).replace("-", "−"): "stop"}} if has_stop else {}, {}]
+    if len(rows) <= _NAMED_ROWS:
+        trace |= {"xgap": 1, "ygap": 1}
+        ticks = [
+            {"tickvals": columns, "ticktext": column_names, "tickangle": -45},
+            {"tickvals": rows, "ticktext": names},
+        ]
+    if len(rows) <= _NUMBERED_CELLS:
+        down, across = np.nonzero(values)
+        labels = [style.probability(value) for value in values[down, across]]
+        cells = {"x": np.take(columns, across), "y": np.take(rows, down), "text": labels}
+        data.append({"type": "scatter", "mode": "text", "hoverinfo": "skip", **cells})
+    if len(rows) < resolution.walk.size:
+        title += f" ({rows[0]} to {rows[-1]})"
+    plain_axis = {"showgrid": False, "zeroline": False}
+    layout = style.layout(
+        title,
+        xaxis=style.axis(f"{verb} mention j", range=[window.start - 0.5 - has_stop, window.stop - 0.5]),
+        yaxis=style.axis("from mention i", range=[window.stop - 0.5, window.start - 0.5]),
+        uirevision=f"{resolution.document.digest} {window} {symbol}",
+    )
+    layout["xaxis"] |= plain_axis | ticks[0]
+    layout["yaxis"] |= plain_axis | ticks[1]
+    if mention is not None:
+        outline = {
+            "type": "rect",
+            "xref": "paper",
+            "x0": 0,
+            "x1": 1,
+            "y0": mention - 0.5,
+            "y1": mention + 0.5,
+        }
+        layout["shapes"] = [
+            outline | {"line": {"color": style.SELECTED, "width": 2}, "fillcolor": style.CLEAR}
+        ]
+    return style.figure({"data": data, "layout": layout})

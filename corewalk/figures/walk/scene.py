@@ -1,0 +1,179 @@
+"""What a walk graph shows, as plain values: its vertices, its strongest edges, and what is left out.
+
+A cluster's graph has every mention and the same transitions as any other's; only the rewarded
+root differs (Rennie, August 2004, §3). So nothing is renormalised: moves to mentions that are
+not shown are summed into one edge to "elsewhere".
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from corewalk.core.arrays import FloatArray, IntArray
+from corewalk.core.exceptions import CorewalkError
+from corewalk.core.walk.roots import absorb
+from corewalk.models import Resolution
+from corewalk.models.resolution import require_mention
+
+Scope = Literal["cluster", "neighbours", "document"]
+Edge = tuple[int, int]
+
+# A document this short gives every mention a row, so that any can join a cluster in place.
+ALL_ROWS = 14
+MOST_VERTICES = 400
+MOST_EDGES = 600
+FAINTEST = 0.02
+_NEIGHBOURS_OUT, _NEIGHBOURS_IN = 7, 3
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Attributes:
+    vertices: mention numbers, ascending. The arrays below have one entry for each.
+    rows: the mentions that own a row; any other vertex stands between its neighbours.
+    clusters: the root whose colour each takes, or -1.
+    rewarded: the root that each one's `reach` is the chance of ending at.
+    leaks: the sum of each one's moves to mentions that are not vertices.
+    edges: q_ij of the moves drawn, strongest first.
+    hidden: the share of the vertices' outgoing probability on moves that are not drawn.
+    members: how many mentions the cluster or document has, which may be more than the vertices.
+    """
+
+    scope: Scope
+    gold: bool
+    selected: int | None
+    vertices: list[int]
+    rows: list[int]
+    clusters: list[int]
+    rewarded: list[int]
+    reach: FloatArray
+    stops: FloatArray
+    leaks: FloatArray
+    edges: dict[Edge, float]
+    hidden: float
+    members: int
+
+
+def clusters_of(resolution: Resolution, gold: bool, gold_roots: Sequence[int] | None = None) -> IntArray:
+    """Each mention's predicted root, or the rewarded root of its gold cluster (-1 without one)."""
+    document = resolution.document
+    if not gold:
+        return np.array(resolution.roots, dtype=int)
+    if not document.has_gold:
+        raise CorewalkError(f"{document.name}: there are no gold labels, so no gold clusters to draw")
+    roots = gold_roots or [members[0] for members in document.gold_groups]
+    return np.array([*roots, -1])[document.label_numbers]
+
+
+def plan_rows(resolution: Resolution, mention: int | None, scope: Scope, gold: bool = False) -> list[int]:
+    """The rows of a view. Hand them to `build_scene` under other weights, and no vertex moves."""
+    size, document = resolution.walk.size, resolution.document
+    if scope == "document" or mention is None:
+        return _nearest(np.arange(size), mention or 0)
+    if scope == "neighbours":
+        root = int(clusters_of(resolution, gold)[mention])
+        return sorted({mention, *_neighbours(resolution, mention), *([root] if root >= 0 else [])})
+    if size <= ALL_ROWS:
+        return list(range(size))
+    clusters = clusters_of(resolution, gold)
+    members = clusters == clusters[mention] if clusters[mention] >= 0 else np.arange(size) == mention
+    if not gold and document.label_numbers[mention] >= 0:
+        # Its gold kin are the likeliest to join when a weight moves, so they get room where it is cheap.
+        with_kin = members | (document.label_numbers == document.label_numbers[mention])
+        members = with_kin if with_kin.sum() <= max(ALL_ROWS, 1.2 * members.sum()) else members
+    return _nearest(np.flatnonzero(members), mention)
+
+
+def build_scene(
+    resolution: Resolution,
+    mention: int | None,
+    scope: Scope,
+    *,
+    gold: bool = False,
+    gold_roots: Sequence[int] | None = None,
+    rows: Sequence[int] | None = None,
+    edges: int | None = None,
+    include: Collection[Edge] = (),
+) -> Scene:
+    """`edges` is the most moves to draw; those of `include` are drawn, with their ends, whatever it is."""
+    walk, pairs = resolution.walk, resolution.pairs
+    if walk.size == 0:
+        raise CorewalkError(f"{resolution.document.name}: there are no mentions to draw; mark some first")
+    mention = None if mention is None else require_mention(resolution.document, mention)
+    clusters = clusters_of(resolution, gold, gold_roots)
+    ends = {end for edge in include for end in edge}
+    rows = sorted({*plan_rows(resolution, mention, scope, gold), *ends} if rows is None else rows)
+
+    if scope == "document" or mention is None:
+        scope, members, vertices = "document", walk.size, sorted({*rows, *ends})
+        rewarded = [int(clusters[v]) if clusters[v] >= 0 else v for v in vertices]
+    else:
+        root = int(clusters[mention]) if clusters[mention] >= 0 else mention
+        cluster = np.flatnonzero(clusters == root)
+        near = [*rows, *_neighbours(resolution, mention)[:2]]
+        shown = near if scope == "neighbours" else _nearest(cluster, mention)
+        members, vertices = max(1, len(cluster)), sorted({*shown, mention, root, *ends})
+        rewarded = [root] * len(vertices)
+
+    roots, column = np.unique(rewarded, return_inverse=True)
+    indicators = np.zeros((walk.size, len(roots)))
+    indicators[roots, np.arange(len(roots))] = 1
+    is_vertex = np.zeros(walk.size, dtype=bool)
+    is_vertex[vertices] = True
+    outgoing = np.concatenate([np.arange(pairs.starts[v], pairs.starts[v + 1]) for v in vertices])
+    inside = is_vertex[pairs.targets[outgoing]]
+    leaving, staying = outgoing[~inside], outgoing[inside]
+    drawn = _strongest(resolution, staying, mention, len(vertices), edges, include)
+    return Scene(
+        scope=scope,
+        gold=gold,
+        selected=mention,
+        vertices=vertices,
+        rows=rows,
+        clusters=clusters[vertices].tolist(),
+        rewarded=rewarded,
+        reach=absorb(walk, indicators)[vertices, column],
+        stops=walk.stops[vertices],
+        leaks=np.bincount(pairs.sources[leaving], walk.moves[leaving], minlength=walk.size)[vertices],
+        edges={(int(pairs.sources[p]), int(pairs.targets[p])): float(walk.moves[p]) for p in drawn},
+        hidden=float(walk.moves[staying[~np.isin(staying, drawn)]].sum() / len(vertices)),
+        members=members,
+    )
+
+
+def _nearest(mentions: IntArray, centre: int) -> list[int]:
+    begin = np.clip(np.searchsorted(mentions, centre) - MOST_VERTICES // 2, 0, None)
+    return mentions[: begin + MOST_VERTICES][-MOST_VERTICES:].tolist()
+
+
+def _neighbours(resolution: Resolution, mention: int) -> list[int]:
+    """Where the mention most likely moves, likeliest first, and then who most likely moves to it."""
+    pairs, moves = resolution.pairs, resolution.walk.moves
+    outgoing = np.arange(*pairs.starts[mention : mention + 2])
+    outgoing = outgoing[np.argsort(-moves[outgoing], kind="stable")[:_NEIGHBOURS_OUT]]
+    incoming = np.flatnonzero(pairs.targets == mention)
+    room = _NEIGHBOURS_IN + _NEIGHBOURS_OUT - len(outgoing)
+    incoming = incoming[np.argsort(-moves[incoming], kind="stable")[:room]]
+    return [*pairs.targets[outgoing].tolist(), *pairs.sources[incoming].tolist()]
+
+
+def _strongest(
+    resolution: Resolution,
+    candidates: IntArray,
+    mention: int | None,
+    vertices: int,
+    most: int | None,
+    include: Collection[Edge],
+) -> IntArray:
+    pairs, moves = resolution.pairs, resolution.walk.moves
+    if most is None:
+        most = min(max(12, vertices * 3 // 2), 60)
+        candidates = candidates[moves[candidates] >= (FAINTEST if vertices > 3 else 1e-300)]
+    ranked = candidates[np.argsort(-moves[candidates], kind="stable")]
+    own = ranked[pairs.sources[ranked] == mention][: min(most, _NEIGHBOURS_OUT)]
+    others = ranked[~np.isin(ranked, own)][: min(most, MOST_EDGES) - len(own)]
+    wanted = [place for edge in include if (place := pairs.find(*edge)) is not None]
+    drawn = np.unique(np.concatenate([own, others, np.array(wanted, dtype=int)]))
+    return drawn[np.argsort(-moves[drawn], kind="stable")]

@@ -1,0 +1,1 @@
+"""The Streamlit app. No other package imports Streamlit."""

@@ -1,0 +1,26 @@
+"""What every page shares: the frame, the workspace and the navigation."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from corewalk.ui import navigation, safe, session
+from corewalk.workspace.links import open_link
+
+_FOLDER = Path(__file__).parent
+
+
+def main() -> None:
+    st.set_page_config(page_title="corewalk", page_icon=str(_FOLDER / "icon.svg"), layout="wide")
+    st.html(_FOLDER / "app.css")
+    page = st.navigation([navigation.page(name) for name in navigation.TITLES], position="top")
+    workspace = session.workspace()
+    if "sample" in st.query_params:
+        link = {name: st.query_params.get_all(name) for name in st.query_params}
+        st.query_params.clear()
+        safe.guarded(open_link)(workspace, link)
+    session.keep_in_url()
+    try:
+        page.run()
+    finally:
+        safe.show_refusals()

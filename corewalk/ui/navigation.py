@@ -1,0 +1,36 @@
+"""The pages, and going from one to another."""
+
+from importlib import import_module
+from typing import NoReturn
+
+import streamlit as st
+
+from corewalk.ui import safe
+
+TITLES = {
+    "explore": "Explore",
+    "data": "Data",
+    "train": "Train",
+    "regions": "Regions",
+    "debug": "Debug",
+    "learn": "Learn",
+}
+
+
+def page(name: str) -> "st.Page":
+    def draw() -> None:
+        with safe.refusals():
+            import_module(f"corewalk.ui.pages.{name}").page()
+
+    return st.Page(draw, title=TITLES[name], url_path=name, default=name == "explore")
+
+
+def go(name: str) -> NoReturn:
+    """Leave for another page. Call it from the page's body, not from a callback."""
+    st.switch_page(page(name))
+
+
+def nothing_to_show(message: str) -> None:
+    """An empty state that leads to the Data page."""
+    st.info(message)
+    st.page_link(page("data"), label="Go to Data", help="Load documents, or pick samples.")

@@ -1,0 +1,190 @@
+"""Explore: the text, the weights and the walk graph on one screen."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from corewalk.core.exceptions import CorewalkError
+from corewalk.models.options import CHOICES, HELP
+from corewalk.text.candidates import is_pruned
+from corewalk.text.document import Document
+from corewalk.ui import components, controls, navigation, safe
+from corewalk.ui.components import Event, fill
+from corewalk.ui.session import workspace
+from corewalk.views.scoreboard import scoreboard_data
+from corewalk.workspace.exploring import EDGES, GRAPHS, PICTURES, Exploration
+from corewalk.workspace.links import link_query
+from corewalk.workspace.samples import is_sample, samples
+from corewalk.workspace.script import as_python
+from corewalk.workspace.weights_panel import hear_panel, panel_data
+
+_PICTURE_HELP = (
+    "**Cluster**, **Neighbours** and **Document** draw the walk graph around the selected mention. "
+    "**Roots** is where its walk stops. **Q** holds every move, and **P** where every walk stops."
+)
+
+
+_TEXT_HELP = (
+    "Click a mention to select it, or use the arrow keys in the text. The small number is its cluster: "
+    "the number of the root, marked ★. Mentions are numbered from 0 in text order."
+)
+
+
+def page() -> None:
+    space = workspace()
+    document = space.document
+    if document is None:
+        navigation.nothing_to_show("No document is loaded yet.")
+        return
+    _toolbar(document)
+    if not document.mentions:
+        navigation.nothing_to_show("This document has no mentions. Mark some on the Data page.")
+        return
+
+    # The controls stand outside the fragment, so a slider move redraws nothing but the views.
+    text, graph, weights = st.columns([30, 45, 25], gap="small")
+    with text.container(horizontal=True, vertical_alignment="center"):
+        clusters = controls.switch(
+            "Clusters",
+            ["predicted", "gold"],
+            key="explore.clusters",
+            help="Colour and draw the model's clusters, or the labelled ones.",
+            disabled=not document.has_gold,
+            label_visibility="collapsed",
+        )
+        st.caption("★ root", help=_TEXT_HELP, width="content")
+    with graph.container(horizontal=True, vertical_alignment="center", wrap=False):
+        picture = controls.switch(
+            "Picture", PICTURES, key="explore.picture", help=_PICTURE_HELP, label_visibility="collapsed"
+        )
+        with st.popover(
+            "Edges", size="small", help="How many moves the graph draws.", disabled=picture not in GRAPHS
+        ):
+            edges = controls.switch(
+                "Moves to draw", list(EDGES), key="explore.edges", help="The graph says how much it hides."
+            )
+        st.caption("", help=_PICTURE_HELP, width="content")
+
+    @st.fragment
+    def live() -> None:
+        _draw((text, graph, weights), clusters == "gold", picture, edges)
+        safe.show_refusals()
+
+    live()
+
+
+def _draw(columns: Sequence[DeltaGenerator], gold: bool, picture: str, edges: str) -> None:
+    text, graph, weights = columns
+    space = workspace()
+    try:
+        view = Exploration.of(space, gold)
+        figure = view.picture(picture, edges)
+    except CorewalkError as error:
+        view = None
+        graph.error(safe.sentence(error))
+    if view is not None:
+        document, scores = view.resolution.document, view.scores()
+        with graph:
+            components.plot(figure, key="walk-graph", height=fill(11.4), on_click=_select_point)
+        with text:
+            components.text(
+                document,
+                view.clusters,
+                key="text",
+                selected=view.mention,
+                on_select=lambda mention: space.select(mention=mention),
+                height=fill(11.4 if scores is None else 19.2),
+                **view.looks(),
+            )
+            if scores is not None:
+                trained_on = view.resolution.model.was_trained_on(document)
+                components.mount(
+                    "scoreboard", scoreboard_data(scores, view.game_scores(), trained_on), key="scores"
+                )
+    with weights:
+        components.mount(
+            "sliders",
+            panel_data(space, None if view is None else view.resolution),
+            key="weights",
+            on_event=_hear_weights,
+            max_height=fill(7.8),
+        )
+
+
+def _hear_weights(event: Event) -> None:
+    hear_panel(workspace(), event)
+    # Undo can bring back another document, model or graph, which the controls must show.
+    if "button" in event:
+        st.rerun(scope="app")
+
+
+def _select_point(point: Event) -> None:
+    """A box or a bar holds its mention, a move holds its source first, and a heat map's row is its y."""
+    held = point["customdata"]
+    mention = held[0] if isinstance(held, list) else held
+    if mention is None and workspace().view.get("explore.picture") in ("Q", "P"):
+        mention = point["y"]
+    workspace().select(mention=mention)
+
+
+def _toolbar(document: Document) -> None:
+    space = workspace()
+    with st.container(horizontal=True, vertical_alignment="bottom", key="toolbar"):
+        controls.document_picker(width=300)
+        st.caption(_about(document))
+        controls.model_picker(width=220)
+        controls.bound(
+            st.segmented_control,
+            "Graph",
+            CHOICES["graph"],
+            key="graph",
+            value=space.model.graph,
+            on_change=space.set_graph,
+            required=True,
+            disabled=space.model.kind != "walk",
+            help=HELP["graph"] + " The max-antecedent model has the backward graph only.",
+        )
+        controls.bound(
+            st.segmented_control,
+            "Decoder",
+            CHOICES["decode"],
+            key="decoder",
+            value=space.state.decode,
+            on_change=space.set_decoder,
+            required=True,
+            help=HELP["decode"],
+        )
+        share = st.popover(
+            "Share", help="A link, a script or a file for this view.", key="share", on_change="rerun"
+        )
+        if share.open:
+            with share:
+                _share()
+
+
+def _about(document: Document) -> str:
+    if is_sample(document):
+        return safe.sentence(samples()[document.name].shows)
+    mentions = f"{len(document.mentions):,} {'proposed ' * document.proposed}mentions"
+    if is_pruned(document):
+        return f"{mentions}: so many that each keeps only its likely candidates."
+    return (
+        f"{mentions}, {f'{len(document.gold_groups):,} gold clusters' if document.has_gold else 'no gold'}."
+    )
+
+
+def _share() -> None:
+    space = workspace()
+    st.markdown("**Link to this view**")
+    try:
+        st.code(f"{st.context.url or ''}?{link_query(space)}", language=None, wrap_lines=True)
+    except CorewalkError as error:
+        st.caption(safe.sentence(error))
+    st.markdown("**Show as Python**")
+    script = as_python(space)
+    st.code(script, language="python", height=260, width=620)
+    with st.container(horizontal=True):
+        st.download_button(
+            "Script", script, "corewalk_view.py", help="Running it prints this view's numbers."
+        )

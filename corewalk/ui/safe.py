@@ -1,0 +1,52 @@
+"""Keeping a user's text as text, and refusals as messages."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import streamlit as st
+
+from corewalk.core.exceptions import CorewalkError
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Streamlit finds links, emoji codes, icons and arrows after Markdown's escapes are gone.
+_FOUND_LATER = re.compile(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?=@)|(?<=[<>-])(?=[>=-])", re.IGNORECASE)
+_WORD_JOINER = "\u2060"
+_REFUSALS = "refusals"
+
+
+def markdown(text: str) -> str:
+    """A user's text for a label, a caption or a message, where Streamlit reads Markdown and LaTeX."""
+    return _PUNCTUATION.sub(r"\\\g<0>", _FOUND_LATER.sub(_WORD_JOINER, " ".join(str(text).split())))
+
+
+def sentence(message: object) -> str:
+    """A refusal or warning, escaped and with its full stop."""
+    return markdown(str(message).rstrip(".") + ".")
+
+
+@contextmanager
+def refusals() -> Iterator[None]:
+    """Show a refusal in the place of what was being drawn."""
+    try:
+        yield
+    except CorewalkError as error:
+        st.error(sentence(error))
+
+
+def guarded(action: Callable[..., Any]) -> Callable[..., None]:
+    """A widget's callback, whose refusal is shown by the next `show_refusals`."""
+
+    def run(*arguments: Any, **named: Any) -> None:
+        try:
+            action(*arguments, **named)
+        except CorewalkError as error:
+            st.session_state.setdefault(_REFUSALS, []).append(str(error))
+
+    return run
+
+
+def show_refusals() -> None:
+    for message in st.session_state.pop(_REFUSALS, ()):
+        st.toast(sentence(message), icon="⚠️", duration="long")

@@ -1,0 +1,42 @@
+"""What the scoreboard view draws: a small table of live figures, each with its explanation."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from corewalk.metrics import Scores
+from corewalk.models.game_score import GameScore
+
+_METRICS = {"muc": "MUC", "bcub": "B³", "ceafe": "CEAFe"}
+
+
+def scoreboard_data(scores: Scores, games: Mapping[str, GameScore], trained_on: bool) -> dict[str, Any]:
+    """The data of scoreboard.js: rows of cells, each {text, help}."""
+    metrics = " · ".join(f"{name} {100 * scores[key]['f1']:.1f}" for key, name in _METRICS.items())
+    rows = [
+        [
+            {
+                "text": "The game",
+                "help": "Each mention walks, and earns 1 if it stops at its gold cluster's root.",
+            },
+            {"text": "reward", "help": "Total expected reward, Σ P[i, root] (August note, eq. 4)."},
+            {"text": "log-reward", "help": "Σ log P[i, root] (August note, eq. 11)."},
+        ]
+    ]
+    for name, game in games.items():
+        log = f"{game.log_reward:.2f}".replace("-", "−") if math.isfinite(game.log_reward) else "−∞"
+        never = "Some walk cannot reach its root." if log == "−∞" else repr(game.log_reward)
+        rows.append(
+            [
+                {"text": name, "help": "The root is the pinned or learned one, or else the first mention."},
+                {"text": f"{game.reward:.2f} of {game.walks:,}", "help": repr(game.reward)},
+                {"text": log, "help": never},
+            ]
+        )
+    return {
+        "headline": f"CoNLL F1 {100 * scores['conll_f1']:.1f}",
+        "help": "The mean F1 of MUC, B³ and CEAFe for the predicted clusters, singletons included.",
+        "detail": metrics,
+        "warning": "The model was trained on this document." if trained_on else "",
+        "rows": rows,
+    }

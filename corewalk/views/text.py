@@ -1,0 +1,60 @@
+"""What the text view draws: the words, and each mention in its cluster's colour."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
+from typing import Any
+
+from corewalk.figures.style import CLUSTERS, translucent
+from corewalk.text.document import Document
+
+# A longer document is shown this many mentions at a time, around the selected one.
+PAGE = 800
+_FILLS = [translucent(colour, 0.42) for colour in CLUSTERS]
+
+
+def gold_roots_by_mention(document: Document, roots: Sequence[int] | None = None) -> list[int]:
+    """For each mention, the root of its gold cluster (by default the first member), or -1."""
+    roots = roots or [members[0] for members in document.gold_groups]
+    return [roots[label] if label >= 0 else -1 for label in document.label_numbers.tolist()]
+
+
+def text_data(
+    document: Document,
+    roots: Sequence[int],
+    *,
+    selected: int | None = None,
+    marks: Mapping[int, str] | None = None,
+    notes: Mapping[int, str] | None = None,
+) -> dict[str, Any]:
+    """The data of text.js, which emits {"mention": number}.
+
+    Args:
+        roots: for each mention, the root whose colour and number it takes; -1 for no cluster.
+        marks: outlines, each "selected", "reward", "good", "bad" or "rival".
+        notes: a few words shown after a mention.
+    """
+    size = len(document.mentions)
+    begin = (selected or 0) // PAGE * PAGE
+    end = min(begin + PAGE, size)
+    spans = document.mentions[begin:end]
+    first = spans[0][0] if begin else 0
+    last = len(document.tokens)
+    if end < size:
+        last = max(document.mentions[end][0], *(span[1] + 1 for span in spans))
+    sizes = Counter(roots)
+    breaks = accumulate(len(sentence) for sentence in document.sentences)
+    return {
+        "key": f"{document.digest}:{begin}",
+        "tokens": document.tokens[first:last],
+        "breaks": [place - first for place in breaks if first < place < last],
+        "spans": [(start - first, stop - first) for start, stop in spans],
+        "begin": begin,
+        "total": size,
+        "roots": list(roots[begin:end]),
+        "alone": [root for root in roots[begin:end] if sizes[root] == 1],
+        "fills": _FILLS,
+        "selected": selected,
+        "marks": {str(mention): mark for mention, mark in (marks or {}).items()},
+        "notes": {str(mention): note for mention, note in (notes or {}).items()},
+    }
