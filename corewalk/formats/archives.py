@@ -15,8 +15,9 @@ from corewalk.formats.source import Source, UnknownFormat
 
 ZIP_MEMBERS = 50_000
 
+# "LICENSE-MIT" is a licence, but "license_plate.txt" may be a story.
 _NOT_A_DOCUMENT = re.compile(
-    r"(?:read_?me|licen[cs]es?|copying)(?:$|[-_.])|~\$|thumbs\.db$|desktop\.ini$", re.I
+    r"(?i:read_?me|licen[cs]e|copying)(?:$|\.)|(?:README|LICEN[CS]E)[-_]|~\$|Thumbs\.db$|desktop\.ini$"
 )
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, OverflowError, OSError, EOFError, ValueError, RuntimeError)
 

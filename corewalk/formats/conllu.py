@@ -11,12 +11,13 @@ from corewalk.text.document import Document
 from corewalk.text.editing import join_sentences_under_mentions
 
 _COMMENT = re.compile(
-    r"#\s*+(newdoc(?:[ _]id)?|speaker(?:_id)?|global\.entity)\s*+(?:=(.*))?$", re.IGNORECASE
+    r"#\s*+(newdoc(?:[\s_]++id)?|speaker(?:_id)?|global\.entity)\s*+(?:=(.*))?$", re.IGNORECASE
 )
 _ENTITY = re.compile(r"(?:^|\|)\s*+Entity=([^|]*+)", re.IGNORECASE)
 _NOT_A_WORD = re.compile(r"\d++([-.])\d++$")
 _PIECE = re.compile(r"\[(\d{1,4})/(\d{1,4})\]$")
 _COLUMNS = 10
+_TITLE_LINES = 10
 
 
 class _DocumentReader:
@@ -106,6 +107,8 @@ def read(text: str, source: Source) -> Iterator[Document]:
         if not line:
             reader.end_sentence()
         elif line[0] != "#":
+            if not begun and not line[0].isdecimal() and "\t" not in line and number <= _TITLE_LINES:
+                continue
             reader.read_row(_split_row(line, number, source), number, id_field)
             begun = True
         elif comment := _COMMENT.match(line):
@@ -157,17 +160,11 @@ def _write_document(document: Document, number: int, entities: list[str], losses
         return
     cells = ["_"] * len(document.tokens)
     for token, opening, alone, closing in brackets_by_token(document.mentions):
-        cells[token] = "Entity=" + "".join(
-            [f"({entities[mention]}" for mention in opening]
-            + [f"({entities[mention]})" for mention in alone]
-            + [f"{entities[mention]})" for mention in closing]
-        )
-        if opening and closing:  # "(e2" and then "e1)" would run together.
-            cells[token] = "Entity=" + "".join(
-                [f"({entities[mention]})" for mention in alone]
-                + [f"{entities[mention]})" for mention in closing]
-                + [f"({entities[mention]}" for mention in opening]
-            )
+        opens = "".join(f"({entities[mention]}" for mention in opening)
+        singles = "".join(f"({entities[mention]})" for mention in alone)
+        closes = "".join(f"{entities[mention]})" for mention in closing)
+        # With nothing between them, "(e2" and then "e1)" would run together.
+        cells[token] = "Entity=" + (singles + closes + opens if closes else opens + singles)
     sentences = join_sentences_under_mentions(document.sentences, document.mentions)
     if len(sentences) < len(document.sentences):
         losses.note(document, "a mention across sentences, which are joined")

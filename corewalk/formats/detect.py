@@ -1,9 +1,11 @@
 """Tell the formats apart by content. A damaged file of a format still counts as that format."""
 
 import re
+from itertools import pairwise
 
 from corewalk.formats import brackets, conll, mention_table
 from corewalk.formats.columns import parse_brackets
+from corewalk.formats.conll_layout import NOTHING
 
 _HEAD = 2**16
 _JSON_START = re.compile(r"""\s*+(?:\[\s*+)?\{\s*+(?:["'}]|\w++\s*+:|\Z)""")
@@ -49,10 +51,11 @@ def detect(text: str, suffix: str = "") -> str:
 
 
 def _is_headless_conll(head: str) -> bool:
-    """Most lines end in a bracket or in the sign for none, and some in each."""
+    """Most lines are as wide as the next, and end in a bracket or in the sign for none."""
     lines = [line for line in head.split("\n")[:500] if line.strip() and not line.startswith("#")]
     rows = [line.split("\t") if "\t" in line else line.split() for line in lines]
     last_cells = [row[-1].strip() for row in rows if len(row) > 1]
-    empty = sum(cell in conll.NOTHING for cell in last_cells)
+    empty = sum(cell in NOTHING for cell in last_cells)
     marked = sum(bool(parse_brackets(cell)) and "=" not in cell for cell in last_cells)
-    return empty > 0 and marked > 0 and empty + marked > 0.8 * len(rows)
+    even = sum(len(row) == len(following) for row, following in pairwise(rows))
+    return empty > 0 and marked > 0 and empty + marked > 0.8 * len(rows) and 2 * even >= len(rows)

@@ -22,10 +22,12 @@ _SAVE_AS_UTF8 = "save the file as UTF-8"
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Western words hardly ever have four accented letters in a row; Cyrillic, Greek and CJK bytes do.
-_FOREIGN_RUN = re.compile(rb"[\x81-\x84\x86-\x90\x98-\x9f\xa1-\xff]{4}")
+_FOREIGN_RUN = re.compile(rb"[\x80-\xff]{4,}+")
+_WESTERN_MARKS = "…‘’“”•–—«»\xa0·".encode("cp1252")
 # What the accented letters of Mac Roman, DOS and Central European files turn into.
 _ODD_IN_A_WORD = re.compile(
     "[a-z][ŠŒŽŸÀ-ÖØ-Þƒˆ˜‡‰‚„‹¤¥¦¨¯¸]|[ƒˆ˜‡‰¤¦¨¯¸][a-z]|[A-Za-z][‘†•›¡¢£§©ª«¬±³µ¶¹¼½¾¿÷][a-z]"
+    "|[ƒˆ˜‡‰‚¤¦¨¯¸][^\x00-\x7f]|[^\x00-\x7f][ƒˆ˜‡‰‚¤¦¨¯¸]"
 )
 
 
@@ -82,8 +84,9 @@ def _decode_western(data: bytes, source: Source) -> str:
         cause = f"the encoding is neither Unicode nor Windows-1252; {_SAVE_AS_UTF8}"
         return source.refusal(data.count(b"\n", 0, place) + 1, cause)
 
-    if run := _FOREIGN_RUN.search(data):
-        raise unknown(run.start())
+    for run in _FOREIGN_RUN.finditer(data):
+        if len(run[0].translate(None, _WESTERN_MARKS)) >= 4:
+            raise unknown(run.start())
     try:
         text = data.decode("cp1252")
     except UnicodeDecodeError as error:

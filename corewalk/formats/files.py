@@ -26,10 +26,11 @@ _ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|(\\u[dD][89a-fA-F])|\\
 _ALL_BUT_NESTING = bytes(set(range(256)) - set(b"[]{}\n"))
 
 
-def check_size(size: int, name: str) -> None:
-    if size > limits.FILE_BYTES:
+def check_size(size: int, name: str, limit: int | None = None) -> None:
+    limit = limit or limits.FILE_BYTES
+    if size > limit:
         raise CorewalkError(
-            f"{name}: past the limit of {limits.FILE_BYTES // 2**20} MB for one file; split it into several"
+            f"{name}: past the limit of {limit // 2**20} MB for one file; split it into several"
         )
 
 
@@ -81,10 +82,10 @@ def write_atomically(path: str | Path, text: str) -> None:
         raise CorewalkError(f"{path}: cannot be written ({_cause(error)}); choose another path") from error
 
 
-def parse_json(text: str | bytes, source: str) -> Any:
+def parse_json(text: str | bytes, source: str, *, limit: int | None = None) -> Any:
     """One strict JSON value: no NaN or Infinity, no half characters, no nesting past `JSON_DEPTH`."""
     origin = Source(source)
-    check_size(len(text), source)
+    check_size(len(text), source, limit)
     text = decode(text, origin)
     check_json(text, origin)
 
@@ -127,6 +128,8 @@ def json_refusal(error: ValueError, text: str, source: Source, line: int = 1) ->
         last_line = line_at(text, len(text[: error.pos].rstrip()))
         return source.refusal(last_line, "the JSON is cut off; close its brackets or get the whole file")
     cause = error.msg.removesuffix(" at").removesuffix(" starting")
+    if text.startswith(("]", "}"), error.pos) and text[: error.pos].rstrip().endswith(","):
+        cause = "a comma before a closing bracket"
     return source.refusal(
         error.lineno, f"not valid JSON at column {error.colno} ({cause}); mend it or get the whole file"
     )

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+from corewalk.core.exceptions import CorewalkError
 from corewalk.formats.files import check_json, json_refusal
 from corewalk.formats.json_records import TEXT_KEYS, read_record
 from corewalk.formats.losses import Losses
 from corewalk.formats.source import Source, UnknownFormat
 from corewalk.text.document import Document, Span, group_by_label
 
-_BETWEEN_RECORDS = re.compile(r"[\s,]*+")
+_BETWEEN_RECORDS = re.compile(r"(?:[\s,]++|(?://|#).*+)*+")
 _WRAPPERS = ("documents", "data", "docs")
 _DOCUMENT_KEYS = {*TEXT_KEYS, "clusters", "mentions", "mention_clusters", "span_clusters", "doc_key"}
 # Legal inside a JSON string, but a line end to `str.splitlines` and to some editors.
@@ -23,9 +24,8 @@ def read(text: str, source: Source) -> Iterator[Document]:
     check_json(text, source)
     for place, (line, record) in enumerate(_records(text, source)):
         if not isinstance(record, dict):
-            kind = UnknownFormat if place == 0 else None
             message = 'a document is a JSON object, as {"sentences": ..., "clusters": ...}; write one'
-            raise source.refusal(line, message, kind) if kind else source.refusal(line, message)
+            raise source.refusal(line, message, CorewalkError if place else UnknownFormat)
         if place == 0 and "format" in record and "version" in record and not _DOCUMENT_KEYS & record.keys():
             raise source.refusal(
                 line, "a model or a workspace, not documents; open it as one of those", UnknownFormat

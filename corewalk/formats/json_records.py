@@ -1,5 +1,6 @@
 """One JSON object as a document, in any of the dialects that count tokens, word pieces or characters."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from itertools import accumulate, chain, groupby
@@ -18,6 +19,7 @@ _NAME_KEYS = ("doc_key", "document_id", "doc_id", "id", "name")
 _GOLD_KEYS = ("clusters", "mention_clusters", "span_clusters", "gold_clusters")
 _SPAN_KEYS = (*_GOLD_KEYS, "mentions", "predicted_clusters")
 _LOOKS_LIKE_SPANS = re.compile("cluster|coref|mention|chain|entit")
+_STAND_ALONE = ("he", "she", "it", "they", "him", "i")
 _NOBODY = ("", "-", "_", "[SPL]")
 
 Record = dict[str, Any]
@@ -35,8 +37,8 @@ def read_record(record: Record, source: Source, line: int | None) -> Document:
         locate = _read_named_mentions(record, draft)
     elif any(key in record for key in ("sentences", "cased_words", "tokens")):
         locate = _read_tokens(record, draft)
-    elif isinstance(record.get("text"), list):
-        locate = _read_tokens({**record, "tokens": record["text"]}, draft)
+    elif isinstance(words := record.get("text", record.get("document")), list):
+        locate = _read_tokens({**record, "tokens": words}, draft)
     elif not isinstance(record.get("text"), str):
         raise _refusal(draft, "the document has no words; give 'sentences', 'text' or 'pair_features'")
     elif is_marked:
@@ -63,11 +65,21 @@ def read_record(record: Record, source: Source, line: int | None) -> Document:
         predicted.setdefault(span, label)
         if span not in draft.labels:
             draft.add_mention(span, None, line)
+    if _look_one_too_long(draft):
+        draft.warn(line, "no mention is one word, and pronouns take in the next; check where the spans end")
     return draft.finish(
         predicted if "predicted_clusters" in record else None,
         proposed=record.get("proposed") is True,
         **_by_mention(record, listed, draft),
     )
+
+
+def _look_one_too_long(draft: Draft) -> bool:
+    """The mark of spans that leave out their end, in a dialect whose spans include it."""
+    if any(first == last for first, last in draft.labels):
+        return False
+    tokens = list(chain.from_iterable(draft.sentences))
+    return any(last == first + 1 and tokens[first].lower() in _STAND_ALONE for first, last in draft.labels)
 
 
 def _refusal(draft: Draft, text: str) -> CorewalkError:
@@ -123,8 +135,10 @@ def _labels(record: Record, count: int, draft: Draft) -> list[str | None]:
     labels = record["labels"]
     if not _is_list_of(labels, str, int, float, type(None)) or len(labels) != count:
         raise _refusal(draft, f"'labels' must have a number, a word or null for each of {count} mentions")
+    if any(type(label) is float and not math.isfinite(label) for label in labels):
+        raise _refusal(draft, "'labels' holds NaN or Infinity; write null for a mention with no label")
     numbered = [int(label) if type(label) is float and label.is_integer() else label for label in labels]
-    return [None if label in (None, "") or label != label else str(label) for label in numbered]
+    return [None if label in (None, "") else str(label) for label in numbered]
 
 
 def _read_named_mentions(record: Record, draft: Draft) -> Locate:
@@ -152,6 +166,9 @@ def _read_tokens(record: Record, draft: Draft) -> Locate:
 
     def locate(key: str, numbers: tuple[int, ...]) -> Span:
         shown = f"the span {quoted(list(numbers))} in '{key}'"
+        if len(numbers) == 3 and "mention_clusters" not in record:
+            rule = "write [first, last], or give [sentence, begin, end] under 'mention_clusters'"
+            raise _refusal(draft, f"{shown} has three numbers; {rule}")
         if len(numbers) == 3:
             sentence, begin, end = numbers
             if not (

@@ -7,6 +7,7 @@ attribute. Cells are text, never numbers or missing values.
 import csv
 import io
 import re
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -30,7 +31,7 @@ _ROLES = {
 }
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 30
-_COLUMNS = 1_000
+_COLUMNS = 200
 _RULE = re.compile(r":?-{3,}+:?")
 _ENDS_A_SENTENCE = re.compile(r"""[.!?…]["'”’)]?$""")
 
@@ -69,12 +70,12 @@ def is_table(head: str, suffix: str) -> bool:
     like_prose = sum(bool(_ENDS_A_SENTENCE.search(line.strip())) for line in lines[1:])
     if len(names) == 1:
         like_prose += sum(len(line.split()) > 8 for line in lines[1:])
-        return "mention" in header.roles and 3 * like_prose < len(rows)
-    if "mention" in header.roles and len(header.roles) > 1:
-        return True
-    fitting = sum(len(row) == len(header.names) for row in rows)
+        return "mention" in header.roles and header.line <= 4 and 3 * like_prose < len(rows)
+    fits = 2 * sum(len(row) == len(header.names) for row in rows) > len(rows)
     is_spaced = header.delimiter != "\t" and header.delimiter + " " in lines[0]
-    return 2 * fitting > len(rows) and not (is_spaced and (like_prose or len(rows) < 2))
+    if "mention" in header.roles and len(header.roles) > 1:
+        return fits or not is_spaced or len(header.roles) == len(names)
+    return fits and not (is_spaced and (like_prose or len(rows) < 2))
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
@@ -121,16 +122,16 @@ def read(text: str, source: Source) -> Iterator[Document]:
         message = (
             "the table has no 'mention' or 'text' column; give the column of mentions one of those names"
         )
-        raise source.refusal(near.line, message) if near else source.refusal(1, message, UnknownFormat)
+        raise source.refusal(near.line if near else 1, message, UnknownFormat)
     if len(header.names) > _COLUMNS:
         raise source.refusal(header.line, f"past the limit of {_COLUMNS:,} columns in a table; remove some")
     attributes = _attribute_columns(header, source)
     documents: dict[str, list[_Row]] = {}
     name = sentence = ""
     for line, cells in _read_rows(text, header, source):
-        mention, cluster, document, place = (
-            cells[header.roles[role]] if role in header.roles else "" for role in _ROLES
-        )
+        mention, *keys = (cells[header.roles[role]] if role in header.roles else "" for role in _ROLES)
+        cluster, document = (unicodedata.normalize("NFC", key) for key in keys[:2])
+        place = keys[2]
         if not mention:
             raise source.refusal(line, "the row has no mention; fill it in or remove the row")
         # Merged cells leave all but their first row empty.
@@ -142,8 +143,24 @@ def read(text: str, source: Source) -> Iterator[Document]:
         rows.append(_Row(line, mention, cluster, sentence, [cells[column] for column in attributes.values()]))
     if not documents:
         raise source.refusal(header.line, "the table has a header and no mentions; add a row for each")
+    _warn_of_near_twins("document", {name: rows[0].line for name, rows in documents.items()}, source)
     for name, rows in documents.items():
+        _warn_of_near_twins("cluster", {row.cluster: row.line for row in rows}, source)
+        _warn_of_near_twins(
+            "sentence", {row.sentence: row.line for row in rows if " " not in row.sentence}, source
+        )
         yield _read_document(Draft(source, rows[0].line, name), rows, list(attributes))
+
+
+def _warn_of_near_twins(role: str, lines: dict[str, int], source: Source) -> None:
+    """Cells are text, so "Ada" and "ada." are two; but more likely one of them is a slip."""
+    spellings: dict[str, str] = {}
+    for cell, line in lines.items():
+        loose = " ".join(unicodedata.normalize("NFKC", cell).casefold().removesuffix(".0").strip(".").split())
+        if (twin := spellings.setdefault(loose, cell)) != cell:
+            both = f"{quoted(twin)} and {quoted(cell)}"
+            source.warn(line, f"{both} are read as two {role}s; spell them alike if they are one")
+            return
 
 
 def _attribute_columns(header: _Header, source: Source) -> dict[str, int]:
@@ -155,64 +172,66 @@ def _attribute_columns(header: _Header, source: Source) -> dict[str, int]:
         seen.add(name.casefold())
         if name and column not in header.roles.values():
             columns[restored(name)] = column
-            for role in ("cluster", "mention"):
-                if _plain_name(name) in _ROLES[role]:
-                    taken = quoted(header.names[header.roles[role]])
-                    source.warn(
-                        header.line,
-                        f"{taken} gives the {role}s, and {quoted(name)} is read as an attribute, "
-                        "which the model can see; remove it if it holds the answer",
-                    )
+            if _plain_name(name) in _ROLES["cluster"]:
+                source.warn(
+                    header.line,
+                    f"{quoted(header.names[header.roles['cluster']])} gives the clusters, so {quoted(name)} "
+                    "is an attribute, which the model can see; remove it if it holds the answer",
+                )
     return columns
 
 
 def _read_rows(text: str, header: _Header, source: Source) -> Iterator[tuple[int, list[str]]]:
-    lines = islice(io.StringIO(text), header.line, None)
-    unnamed = [column for column, name in enumerate(header.names) if not name]
+    """The line and the cells of each row that holds something, as many cells as the header has."""
     width, plain_header = len(header.names), [name.casefold() for name in header.names]
+    # A first column with no name is a data frame's row numbers.
+    unnamed = [column for column, name in enumerate(header.names) if column and not name]
+    amiss: dict[str, int] = {}
+    for line, cells in _split_rows(text, header, source):
+        repeats_header = len(header.roles) > 1 and [cell.casefold() for cell in cells] == plain_header
+        is_rule = header.delimiter == "|" and all(_RULE.fullmatch(cell) for cell in cells if cell)
+        if not any(cells) or repeats_header or is_rule:
+            continue
+        if any(cells[width:]):
+            raise source.refusal(
+                line,
+                f"the row has {len(cells)} cells and the header {width}; "
+                f"put a cell that holds {header.delimiter!r} in double quotes",
+            )
+        if len(cells) == 1 < width and any(other in cells[0] for other in _DELIMITERS):
+            raise source.refusal(
+                line, f"the row is not split by {header.delimiter!r} as the header is; mend it"
+            )
+        if len(cells) <= max(header.roles.values()):
+            amiss.setdefault("a row is shorter than the header, so its last cells are read as empty", line)
+        cells += [""] * (width - len(cells))
+        if any(cells[column] for column in unnamed):
+            amiss.setdefault("a column with no name is left out; name it to make it an attribute", line)
+        yield line, [restored(cell) for cell in cells]
+    for message, line in amiss.items():
+        source.warn(line, message)
+
+
+def _split_rows(text: str, header: _Header, source: Source) -> Iterator[tuple[int, list[str]]]:
+    body = "".join(text.split("\n", header.line)[header.line :])
     # Spreadsheets quote the cells of a TSV; scripts do not, and their quotes are part of the text.
-    body = "".join(lines)
     literal = header.delimiter in "\t|" and not _quotes_are_whole(body, header.delimiter)
+    if not literal:  # `csv` allows spaces before an opening quote, but not after a closing one.
+        body = re.sub(rf'"(?<!"") ++(?=[{header.delimiter}\n]|\Z)', '"', body)
     reader = csv.reader(
-        io.StringIO(
-            re.sub(rf'"\ ++(?=[{header.delimiter}\n]|\Z)(?<!""\ )', '"', body) if '" ' in body else body
-        ),
+        io.StringIO(body),
         delimiter=header.delimiter,
         skipinitialspace=True,
         strict=True,
         quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
     )
-    line, warned = header.line + 1, False
+    line = header.line + 1
     try:
-        for raw in reader:
-            cells = [cell.strip() for cell in raw]
-            filled = [cell for cell in cells if cell]
-            repeats_header = len(header.roles) > 1 and [cell.casefold() for cell in cells] == plain_header
-            is_rule = header.delimiter == "|" and all(map(_RULE.fullmatch, filled))
-            if filled and not repeats_header and not is_rule:
-                if any(cells[width:]):
-                    raise source.refusal(
-                        line,
-                        f"the row has {len(cells)} cells and the header {width}; "
-                        f"put a cell that holds {header.delimiter!r} in double quotes",
-                    )
-                if len(cells) == 1 < width and any(other in cells[0] for other in _DELIMITERS):
-                    raise source.refusal(line, f"the row is not split by {header.delimiter!r}; mend it")
-                if len(cells) <= max(header.roles.values()):
-                    source.warn(line, "the row is shorter than the header; its last cells are read as empty")
-                cells += [""] * (width - len(cells))
-                # A first column with no name is a data frame's row numbers.
-                if not warned and any(cells[column] for column in unnamed if column):
-                    source.warn(line, "a column with no name is left out; name it to make it an attribute")
-                    warned = True
-                yield line, [restored(cell) for cell in cells]
+        for cells in reader:
+            yield line, [cell.strip() for cell in cells]
             line = header.line + reader.line_num + 1
     except csv.Error as error:
-        cause = (
-            "a cell is too long"
-            if "limit" in str(error)
-            else "a double quote is not closed where its cell ends"
-        )
+        cause = "a cell never ends" if "limit" in str(error) else "a double quote does not close its cell"
         raise source.refusal(line, f'{cause}; quote the whole cell, with "" for each quote inside') from None
 
 
@@ -237,11 +256,6 @@ def _read_document(draft: Draft, rows: list[_Row], attributes: list[str]) -> Doc
         count += len(words)
     for row, span in zip(rows, spans, strict=True):
         draft.add_mention(span, row.cluster or None, row.line)
-    spellings = {row.cluster for row in rows}
-    if len({spelling.casefold() for spelling in spellings}) < len(spellings):
-        draft.warn(
-            draft.line, "cluster labels that differ only in letter case are read as different clusters"
-        )
     columns = zip(*(row.attributes for row in rows), strict=True)
     return draft.finish(attributes=dict(zip(attributes, columns, strict=True)))
 

@@ -1,6 +1,7 @@
 """Documents from files, folders, zips, uploads and strings."""
 
 import os
+import re
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -25,6 +26,7 @@ _READERS: dict[str, Callable[[str, Source], Iterator[Document]]] = {
 }
 READ_FORMATS = tuple(_READERS)
 _ALIASES = {"json": "jsonl", "tsv": "csv", "txt": "text"}
+_FENCE = re.compile(r"(\s*+)```\w*+[ \t]*+(?=\n)")
 
 PathLike = str | os.PathLike[str]
 
@@ -132,7 +134,7 @@ class _Reader:
                 for member, unpack in archives.files_in_zip(data, source):
                     self.add_file(f"{source.name}/{member}", unpack, in_folder=True, in_zip=True)
             else:
-                self._add_text(decode(data, source), source, in_folder)
+                self._add_text(_without_fence(decode(data, source)), source, in_folder)
         except CorewalkError as error:
             if in_folder and isinstance(error, UnknownFormat):
                 self.reading.warnings.append(f"{error} (skipped)")
@@ -175,6 +177,14 @@ class _Reader:
         for message in self.reading.warnings:
             warnings.warn(message, CorewalkWarning, stacklevel=3)
         return with_unique_names(self.reading.documents)
+
+
+def _without_fence(text: str) -> str:
+    """Text copied from Markdown may come with its ``` lines. They are emptied, so line numbers hold."""
+    opening = _FENCE.match(text)
+    if opening and (body := text[opening.end() :].rstrip()).endswith("\n```"):
+        return opening[1] + body.removesuffix("```")
+    return text
 
 
 def _read_standard_input() -> bytes:

@@ -5,6 +5,8 @@ combining marks and joiners, and no character but white space is ever dropped or
 """
 
 import re
+import unicodedata
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
@@ -44,8 +46,7 @@ def tokenize(
     ([('Ada', "'s", 'boat', 'sank', '.'), ('She', 'did', "n't", '.')], [(0, 0)])
     """
     edges = sorted({edge for pair in marked for edge in pair})
-    starts: list[int] = []
-    ends: list[int] = []
+    starts, ends = array("q"), array("q")
     for start, end in _token_ranges(text, spaced):
         for edge in edges[bisect_right(edges, start) : bisect_left(edges, end)] if edges else ():
             starts.append(start)
@@ -97,7 +98,8 @@ def outside_mentions(breaks: Sequence[int], mentions: Sequence[Span]) -> list[in
 
 def splits_a_word(text: str, place: int) -> bool:
     around = text[place - 1 : place + 1] if place else ""
-    return len(around) == 2 and around.isalnum() and max(around) < _UNSPACED_SCRIPTS
+    in_word = all(character.isalnum() or unicodedata.combining(character) for character in around)
+    return len(around) == 2 and in_word and max(around) < _UNSPACED_SCRIPTS
 
 
 def _token_ranges(text: str, spaced: bool) -> Iterator[tuple[int, int]]:
