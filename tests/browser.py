@@ -83,8 +83,8 @@ class Visitor:
         self.page.wait_for_function(
             """([since, quiet]) => {
                 const idle = document.querySelector('[data-test-script-state="notRunning"]');
-                const drawn = [...document.querySelectorAll('.cw-plot')].every((plot) => plot.children.length);
-                if (!idle || !drawn || window.settling?.since !== since) window.settling = {since, at: Date.now()};
+                const busy = !idle || document.querySelector('.cw-plot:empty');
+                if (busy || window.settling?.since !== since) window.settling = {since, at: Date.now()};
                 return Date.now() - window.settling.at > quiet;
             }""",
             arg=[time.time(), quiet_ms],

@@ -149,6 +149,11 @@ class Fit:
             "to": int(switch.new),
         }
 
+    def _repr_html_(self) -> str:
+        from corewalk.notebook import fit_html
+
+        return fit_html(self)
+
     def __repr__(self) -> str:
         return (
             f"<Fit of the {self.model.kind} model: objective {self.objective:.6g} "

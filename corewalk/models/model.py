@@ -132,6 +132,11 @@ class Model:
 
         write_atomically(path, model_text(self))
 
+    def _repr_html_(self) -> str:
+        from corewalk.notebook import model_html
+
+        return model_html(self)
+
     def __repr__(self) -> str:
         graph = f", {self.graph} graph" if self.kind == "walk" else ""
         return f"<Model {self.kind}{graph}: {len(self.features.names)} {self.features.name} features>"

@@ -90,6 +90,11 @@ class Resolution:
             result["stops"] = self.stops.tolist()
         return result
 
+    def _repr_html_(self) -> str:
+        from corewalk.notebook import resolution_html
+
+        return resolution_html(self)
+
     def __repr__(self) -> str:
         return (
             f"<Resolution of {self.document.name!r}: {len(self.roots)} mentions, {len(self.groups)} clusters>"

@@ -64,7 +64,7 @@ def model_text(model: Model) -> str:
     return json.dumps(model.to_json(), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
 
 
-def parse_model(text: str, source: str, features: Iterable[Any] = ()) -> Model:
+def parse_model(text: str | bytes, source: str, features: Iterable[Any] = ()) -> Model:
     data = parse_json(text, source)
     with reading(source, "model"):
         return model_from_json(data, features)

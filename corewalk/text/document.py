@@ -172,6 +172,11 @@ class Document:
     def __hash__(self) -> int:
         return hash(self.digest)
 
+    def _repr_html_(self) -> str:
+        from corewalk.notebook import document_html
+
+        return document_html(self)
+
     def __repr__(self) -> str:
         gold = f"{len(self.gold_groups)} gold clusters" if self.has_gold else "no gold labels"
         return f"<Document {self.name!r}: {len(self.tokens)} tokens, {len(self.mentions)} mentions, {gold}>"

@@ -13,6 +13,7 @@ function scaleFonts(part, scale) {
 
 // A trace with `meta.labels` has more labels than fit. They come most important first, and
 // each is shown where it finds `meta.gap` pixels of height free, so zooming in shows more.
+// The others become a space: Plotly drops an empty label's node, and never brings it back.
 function thinLabels(root, traces, range) {
   const height = root._fullLayout?._size.h ?? root.clientHeight - 70;
   const pixels = height / Math.abs(range[1] - range[0]);
@@ -20,7 +21,7 @@ function thinLabels(root, traces, range) {
     const taken = [];
     trace.text = trace.meta.labels.map((label, index) => {
       const y = trace.y[index] * pixels;
-      if (taken.some((other) => Math.abs(other - y) < trace.meta.gap * root.view.scale)) return "";
+      if (taken.some((other) => Math.abs(other - y) < trace.meta.gap * root.view.scale)) return " ";
       taken.push(y);
       return label;
     });
@@ -36,7 +37,7 @@ function listen(root, Plotly) {
   root.on("plotly_relayout", () => {
     if (!root.data.some((trace) => trace.meta?.labels)) return;
     thinLabels(root, root.data, root._fullLayout.yaxis.range);
-    Plotly.react(root, root.data, root.layout);
+    Plotly.restyle(root, { text: root.data.map((trace) => trace.text) });
   });
   // Plotly covers the page while a button is down, so the release is heard on the window.
   root.addEventListener("pointerdown", (down) => {

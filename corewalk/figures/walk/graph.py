@@ -1,6 +1,6 @@
 """The walk graph of a cluster, of a mention's neighbourhood, or of a whole document."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -11,13 +11,15 @@ from corewalk.figures import style
 from corewalk.figures.style import Spec, plain, probability
 from corewalk.figures.walk import ladder as places
 from corewalk.figures.walk.ladder import Ladder
-from corewalk.figures.walk.scene import Edge, Scene, Scope, build_scene
+from corewalk.figures.walk.scene import ALL_ROWS, Edge, Scene, Scope, build_scene
 from corewalk.models import Resolution
 
 # Plotly gives a trace one line width, and each trace costs time; so widths come in steps.
 _WIDTHS = np.array([0.08, 0.25, 0.5, 0.75, 1.0])
 _WIDTH_EDGES = np.array([0.08, 0.25, 0.5, 0.78])
 _MOST_EDGE_LABELS = 18
+# Plotly drops the node of an empty label, and an update never brings it back.
+_BLANK = " "
 _LABEL_ANGLES = np.pi * np.array([0.5, 0.4, 0.6, 0.3, 0.7])
 
 
@@ -110,9 +112,16 @@ def _footnote(scene: Scene, ladder: Ladder) -> str:
     ]
     if scene.scope != "neighbours" and scene.members > len(scene.vertices):
         parts.append(f"nearest {len(scene.vertices)} shown")
-    if ladder.row_px < ladder.font_size:
+    if ladder.crowded:
         parts.append("drag to zoom")
     return " · ".join(parts)
+
+
+def _roots(scene: Scene) -> set[int]:
+    """The roots to mark. In a long document's graph, the many that only root themselves are left plain."""
+    counts = Counter(scene.rewarded)
+    lone_too = scene.scope != "document" or len(scene.vertices) <= 2 * ALL_ROWS
+    return {root for root, count in counts.items() if lone_too or count > 1}
 
 
 def _terminals(scene: Scene) -> list[Spec]:
@@ -143,24 +152,29 @@ def _lines(ladder: Ladder, colours: Mapping[Edge, str]) -> list[Spec]:
     batches: dict[tuple[bool, str, float, str], tuple[list[Any], list[Any]]] = defaultdict(lambda: ([], []))
     heads: list[tuple[float, float, str, float, str]] = []
 
-    def add(x: list[float], y: list[float], chance: float, colour: str, dash: str = "solid") -> None:
-        width = max(0.8, round(thickest * float(_WIDTHS[np.searchsorted(_WIDTH_EDGES, chance)]), 1))
-        xs, ys = batches[colour != style.NEUTRAL, colour, width, dash]
+    def add(x: list[float], y: list[float], chance: float, colour: str, level: bool = False) -> None:
+        # Level edges lie side by side, so in a crowd none may be thicker than its row.
+        slim = level and ladder.crowded and colour != style.SELECTED
+        step = float(_WIDTHS[np.searchsorted(_WIDTH_EDGES, chance)])
+        width = round(min(ladder.row_px, 5) * step if slim else max(0.8, thickest * step), 1)
+        leftwards = level and x[-1] < x[0]
+        xs, ys = batches[colour != style.NEUTRAL, colour, width, "dot" if leftwards and not slim else "solid"]
         xs += [*x, None]
         ys += [*y, None]
-        if ladder.row_px > 12 or chance >= _WIDTH_EDGES[0] or colour != style.NEUTRAL:
-            symbol = "triangle-left" if dash != "solid" else "triangle-right"
-            heads.append((x[-1], y[-1], colour, round(3 + thickest * 0.6 + width * 1.2, 1), symbol))
+        if not slim or chance >= _WIDTH_EDGES[2]:
+            size = 6 if slim else round(3 + thickest * 0.6 + width * 1.2, 1)
+            heads.append((x[-1], y[-1], colour, size, "triangle-left" if leftwards else "triangle-right"))
 
+    roots = _roots(scene)
     for vertex, stop, leak in zip(scene.vertices, scene.stops.tolist(), scene.leaks.tolist(), strict=True):
         colour = style.SELECTED if vertex == scene.selected else style.NEUTRAL
-        ends = [places.BOX_RIGHT, places.ZERO_LEFT - 2 * places.ARROW_GAP]
-        add(ends, [ladder.y[vertex]] * 2, stop, style.REWARD if vertex in scene.rewarded else colour)
+        ends = [places.BOX_RIGHT, places.ZERO_LEFT - 1.5 * places.ARROW_GAP]
+        add(ends, [ladder.y[vertex]] * 2, stop, style.REWARD if vertex in roots else colour, level=True)
         if leak > 0:
-            # In a crowded graph a leak is a stub, or it would strike through every arc.
-            start = places.BOX_LEFT if ladder.row_px > 24 or vertex == scene.selected else 0.1
-            ends = [start, places.ELSEWHERE_RIGHT + 2 * places.ARROW_GAP]
-            add(ends, [ladder.leak_y(vertex)] * 2, leak, colour, "dot" if start > 0.1 else "longdash")
+            # Among many rows a leak is a stub beside its row, or it would strike through every arc.
+            whole = ladder.row_px > 55 or vertex == scene.selected
+            ends = [places.BOX_LEFT if whole else 0.11, places.ELSEWHERE_RIGHT + 1.5 * places.ARROW_GAP]
+            add(ends, [ladder.leak_y(vertex)] * 2, leak, colour, level=True)
     for edge, chance in scene.edges.items():
         x, y = ladder.arc(edge)
         add(x.tolist(), y.tolist(), chance, colours.get(edge, style.NEUTRAL))
@@ -186,12 +200,12 @@ def _lines(ladder: Ladder, colours: Mapping[Edge, str]) -> list[Spec]:
 def _boxes(ladder: Ladder, texts: Sequence[str]) -> list[Spec]:
     """Each vertex's box, filled as far as its chance of ending at the rewarded root."""
     scene, width = ladder.scene, places.BOX_RIGHT - places.BOX_LEFT
-    roots = set(scene.rewarded)
+    roots = _roots(scene)
     outlines = [
         style.SELECTED if vertex == scene.selected else style.REWARD if vertex in roots else style.NEUTRAL
         for vertex in scene.vertices
     ]
-    thin = 1 if ladder.row_px > 12 else 0
+    thin = 0 if ladder.crowded else 1
     bar = {
         "type": "bar",
         "orientation": "h",
@@ -213,7 +227,7 @@ def _boxes(ladder: Ladder, texts: Sequence[str]) -> list[Spec]:
         | {
             "name": "reach",
             "x": (scene.reach * width).round(4).tolist(),
-            "marker": {"color": fills, "opacity": 0.55, "line": {"width": 0}},
+            "marker": {"color": fills, "opacity": 0.75 if ladder.crowded else 0.55, "line": {"width": 0}},
             "hoverinfo": "skip",
         },
         bar
@@ -230,14 +244,19 @@ def _boxes(ladder: Ladder, texts: Sequence[str]) -> list[Spec]:
 
 def _row_labels(ladder: Ladder, texts: Sequence[str]) -> list[Spec]:
     scene, size = ladder.scene, ladder.font_size
-    roots = set(scene.rewarded)
+    roots = _roots(scene)
     targets = {target for source, target in scene.edges if source == scene.selected}
+    sizes = Counter(scene.rewarded)
     order = sorted(
         range(len(scene.vertices)),
-        key=lambda k: ((v := scene.vertices[k]) != scene.selected, v not in roots, v not in targets, v),
+        key=lambda k: (
+            (v := scene.vertices[k]) != scene.selected,
+            -sizes[v] * (v in roots),
+            v not in targets,
+        ),
     )
     letters = int((places.BOX_RIGHT - places.BOX_LEFT) * places.WIDTH_PX / (0.52 * size)) - 6
-    roomy = ladder.row_px > 2 * size
+    roomy = ladder.row_px > 55
 
     def name(vertex: int) -> str:
         number = f"★ {vertex}" if vertex in roots else str(vertex)
@@ -250,11 +269,13 @@ def _row_labels(ladder: Ladder, texts: Sequence[str]) -> list[Spec]:
         """In a crowded graph, the largest values are labelled first and the tiny ones never."""
         chances = list(values)
         urgent = [k for k in order[:2] if scene.vertices[k] in (scene.selected, *roots) and chances[k] > 0]
-        others = [k for k in order if k not in urgent and chances[k] >= (1e-300 if roomy else 0.05)]
+        others = [k for k in order if k not in urgent and chances[k] >= (0.25 if ladder.crowded else 1e-300)]
         return urgent + sorted(others, key=lambda k: -chances[k])
 
     def stop(k: int) -> str:
         """Above its edge; the rewarded edge says so underneath."""
+        if ladder.crowded:
+            return probability(scene.stops[k])
         rewarded = scene.vertices[k] in roots and ladder.row_px > 2.6 * size
         return probability(scene.stops[k]) + (
             '<br><span style="font-size:80%">reward 1</span>' if rewarded else "<br> "
@@ -268,7 +289,7 @@ def _row_labels(ladder: Ladder, texts: Sequence[str]) -> list[Spec]:
         (places.BOX_RIGHT - 0.008, "middle left", [(y[k], probability(scene.reach[k])) for k in order], size),
         (middle, "middle center", [(y[k], stop(k)) for k in worth(scene.stops)], size - 1),
         (
-            places.ELSEWHERE_RIGHT + (0.03 if roomy else 0.065),
+            places.ELSEWHERE_RIGHT + (0.03 if roomy else 0.075),
             "top right" if roomy else "middle right",
             [(leak_y[k], probability(scene.leaks[k])) for k in worth(scene.leaks)],
             size - 2,
@@ -286,11 +307,11 @@ def _row_labels(ladder: Ladder, texts: Sequence[str]) -> list[Spec]:
 
 def _thinned(ladder: Ladder, x: float, position: str, labels: list[tuple[float, str]], size: int) -> Spec:
     """Labels, most important first, of which those that fit are shown. The app shows more on zooming in."""
-    gap, taken, shown = size + 1, list[float](), []
+    gap, taken, shown = size + (7 if ladder.crowded else 1), list[float](), []
     for y, label in labels:
         fits = all(abs(y - other) * ladder.row_px >= gap for other in taken)
         taken += [y] * fits
-        shown.append(label if fits else "")
+        shown.append(label if fits else _BLANK)
     trace = {
         "type": "scatter",
         "mode": "text",
@@ -298,10 +319,10 @@ def _thinned(ladder: Ladder, x: float, position: str, labels: list[tuple[float, 
         "y": [y for y, _ in labels],
         "text": shown,
         "textposition": position,
-        "textfont": {"size": size},
+        "textfont": {"size": size, "shadow": "auto" if ladder.crowded else "none"},
         "hoverinfo": "skip",
     }
-    if not all(shown):
+    if _BLANK in shown:
         trace["meta"] = {"labels": [label for _, label in labels], "gap": gap}
     return trace
 
@@ -323,14 +344,14 @@ def _edge_labels(ladder: Ladder, texts: Sequence[str], colours: Mapping[Edge, st
             )
         ]
         taken += free[:1]
-        points.append((edge, (free or spots)[0], probability(scene.edges[edge]) if free else ""))
+        points.append((edge, (free or spots)[0], probability(scene.edges[edge]) if free else _BLANK))
     return {
         "type": "scatter",
         "name": "moves",
         "mode": "text",
         "x": [x for _, (x, _), _ in points],
         "y": [y for _, (_, y), _ in points],
-        "text": [f"<b>{label}</b>" if label and edge in colours else label for edge, _, label in points],
+        "text": [f"<b>{label}</b>" if edge in colours else label for edge, _, label in points],
         "textfont": {"size": size, "shadow": "auto"},
         "customdata": [list(edge) for edge, _, _ in points],
         "hovertext": [

@@ -35,12 +35,17 @@ class Ladder:
     def y_range(self) -> tuple[float, float]:
         """Bottom, then top."""
         rows = len(self.scene.rows)
-        spare = max(0.75, 0.015 * rows, (_FEWEST_ROWS - rows + 1) / 2)
+        spare = max(0.75, 0.025 * rows, (_FEWEST_ROWS - rows + 1) / 2)
         return rows - 1 + spare, -spare
 
     @cached_property
     def row_px(self) -> float:
         return HEIGHT_PX / (self.y_range[0] - self.y_range[1])
+
+    @property
+    def crowded(self) -> bool:
+        """Rows are too thin for a label each, so the boxes read as one profile."""
+        return self.row_px < 14
 
     @property
     def font_size(self) -> int:
@@ -65,12 +70,12 @@ class Ladder:
     def heights(self) -> dict[int, float]:
         places = np.array([-np.inf, *self.y.values(), np.inf])
         room = np.minimum(np.diff(places)[1:], np.diff(places)[:-1])
-        heights = np.minimum(0.85 * room, self.tallest).clip(0.03)
+        heights = np.minimum(room if self.crowded else 0.85 * room, self.tallest).clip(0.03)
         return dict(zip(self.y, heights.round(4).tolist(), strict=True))
 
     @property
     def tallest(self) -> float:
-        return min(0.8, _TALLEST_BOX_PX / self.row_px)
+        return min(0.9 if self.crowded else 0.8, _TALLEST_BOX_PX / self.row_px)
 
     def arc(self, edge: Edge, angles: FloatArray = _ARC_POINTS) -> tuple[FloatArray, FloatArray]:
         """Points of a move's half ellipse, from its source (angle 0) to its target (π)."""

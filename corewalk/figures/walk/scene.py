@@ -25,7 +25,8 @@ ALL_ROWS = 14
 MOST_VERTICES = 400
 MOST_EDGES = 600
 FAINTEST = 0.02
-_NEIGHBOURS_OUT, _NEIGHBOURS_IN = 7, 3
+_NEIGHBOURS_OUT, _NEIGHBOURS_IN = 6, 2
+_OWN_EDGES = 6
 
 
 @dataclass(frozen=True)
@@ -169,10 +170,10 @@ def _strongest(
 ) -> IntArray:
     pairs, moves = resolution.pairs, resolution.walk.moves
     if most is None:
-        most = min(max(12, vertices * 3 // 2), 60)
+        most = min(max(12, vertices + 2), 50)
         candidates = candidates[moves[candidates] >= (FAINTEST if vertices > 3 else 1e-300)]
     ranked = candidates[np.argsort(-moves[candidates], kind="stable")]
-    own = ranked[pairs.sources[ranked] == mention][: min(most, _NEIGHBOURS_OUT)]
+    own = ranked[pairs.sources[ranked] == mention][: min(most, _OWN_EDGES)]
     others = ranked[~np.isin(ranked, own)][: min(most, MOST_EDGES) - len(own)]
     wanted = [place for edge in include if (place := pairs.find(*edge)) is not None]
     drawn = np.unique(np.concatenate([own, others, np.array(wanted, dtype=int)]))

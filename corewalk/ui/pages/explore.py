@@ -130,9 +130,9 @@ def _select_point(point: Event) -> None:
 
 def _toolbar(document: Document) -> None:
     space = workspace()
-    with st.container(horizontal=True, vertical_alignment="bottom", key="toolbar"):
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, key="toolbar"):
         controls.document_picker(width=300)
-        st.caption(_about(document))
+        st.container(width="stretch").caption(_about(document))
         controls.model_picker(width=220)
         controls.bound(
             st.segmented_control,
