@@ -47,7 +47,11 @@ class Kink:
     """A point, a region that touches it, and the ties there. Inside a region there are none."""
 
     def __init__(
-        self, landscape: Landscape, weights: FloatArray, winners: IntArray, poll: Callable[[], None]
+        self,
+        landscape: Landscape,
+        weights: FloatArray,
+        winners: IntArray,
+        poll: Callable[[], None] = lambda: None,
     ) -> None:
         fan = landscape.fan
         self.weights, self.winners, self._poll = weights, winners, poll

@@ -1,0 +1,242 @@
+"""The objective over a plane of weights, with its regions, its maxima and the paths of a fit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import plotly.graph_objects as go
+
+from corewalk.core.arrays import FloatArray
+from corewalk.figures import style
+from corewalk.figures.regions.history import History
+from corewalk.figures.regions.marks import EVENTS, LEGEND, Cursor, Point, coordinates, number, run_colour
+from corewalk.figures.regions.terrain import Terrain, path_of
+from corewalk.figures.style import Spec
+from corewalk.models import Fit
+
+_LEVELS = 12
+_MOST_MARKERS = 60
+_TITLES = {
+    "whole": "The objective and its regions",
+    "slice": "A slice: other weights held at the end, the path projected",
+    "projection": "A projection: the plane that best shows the path",
+}
+_STARS = {
+    "global maximum": ("star", 26),
+    "local maximum": ("star", 19),
+    "maximum of this slice": ("star-open", 19),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class RegionMap:
+    terrain: Terrain
+    history: History
+    others: list[History]
+    points: FloatArray
+
+    @classmethod
+    def of(cls, history: History, plane: Sequence[str] | None = None) -> "RegionMap":
+        runs = range(len(history.fit.search.runs))
+        others = [History(history.fit, run) for run in runs if run != history.run]
+        terrain = Terrain.under([history, *others], plane)
+        return cls(terrain, history, others, terrain.plane.project(path_of(history)))
+
+    def cursor(self, step: int) -> Cursor:
+        region = self.history.trace[step].region
+        outline = next(
+            (patch.corners for patch in self.terrain.patches if patch.region == region), np.zeros((0, 2))
+        )
+        way = _points(self.points[max(step - 1, 0) : step + 1])
+        return Cursor(way[-1], way, _points(outline))
+
+    def spec(self) -> Spec:
+        spec = terrain_spec(self.terrain)
+        for history in [*self.others, self.history]:
+            shown = history is self.history
+            colour = run_colour(history.run, self.history.run)
+            spec["data"] += path_traces(self.terrain, history, colour, f"run {history.run}", detailed=shown)
+        spec["data"] += maxima_traces(self.terrain)
+        return spec
+
+
+def _points(array: FloatArray) -> tuple[Point, ...]:
+    return tuple((x, y) for x, y in array.tolist())
+
+
+def terrain_spec(terrain: Terrain) -> Spec:
+    """The shading, the boundaries and the axes."""
+    title = _TITLES[terrain.plane.kind]
+    if not terrain.complete:
+        title += f"<br><sup>Too many regions to draw: these are {len(terrain.patches)} near the path</sup>"
+    across, up = (
+        style.axis(
+            style.plain(name, 56), range=[float(ticks[0]), float(ticks[-1])], showgrid=False, zeroline=False
+        )
+        for name, ticks in zip(terrain.plane.titles, (terrain.xs, terrain.ys), strict=True)
+    )
+    layout = style.layout(title, xaxis=across, yaxis=up, showlegend=True, legend=LEGEND)
+    layout["uirevision"] = str((across, up))
+    layout["margin"]["t"] += 14 * (not terrain.complete)
+    width = 1.5 if len(terrain.patches) <= 40 else 0.7
+    polygons = [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            **coordinates(_points(np.vstack([patch.corners, patch.corners[:1]]))),
+            "line": {"color": style.NEUTRAL, "width": width},
+            "fill": "toself",
+            "fillcolor": style.CLEAR,
+            "hoveron": "fills",
+            "hoverinfo": "text",
+            "text": "<br>".join(
+                [
+                    f"<b>{'Best antecedents here' if patch.region is None else f'Region {patch.region}'}</b>",
+                    *map(style.plain, patch.lines or ["No mention has a choice of antecedent."]),
+                ]
+            ),
+            "showlegend": False,
+        }
+        for patch in terrain.patches
+    ]
+    return {"data": [_shading(terrain), *polygons, _numbers(terrain)], "layout": layout}
+
+
+def _shading(terrain: Terrain) -> Spec:
+    """Bands that narrow towards the top, where equal ones would merge every peak into a single band."""
+    top = float(terrain.values.max())
+    depth = float(np.ptp(terrain.values)) or 1.0
+    softness = max(top - float(np.quantile(terrain.values, 0.8)), 1e-6 * depth)
+    span = np.log1p(depth / softness)
+    heights = 1 - np.log1p((top - terrain.values) / softness) / span
+    ticks = np.linspace(0, 1, 5)
+    labels = [number(top - softness * np.expm1((1 - tick) * span), 3) for tick in ticks]
+    return {
+        "type": "contour",
+        "x": terrain.xs.tolist(),
+        "y": terrain.ys.tolist(),
+        "z": heights.round(4).tolist(),
+        "contours": {"start": 1 / _LEVELS, "end": 1 - 0.5 / _LEVELS, "size": 1 / _LEVELS, "showlines": False},
+        "colorscale": [[0, "#5b6678"], [0.55, "#b9b4a4"], [1, "#ffd98a"]],
+        "opacity": 0.55,
+        "colorbar": {
+            "thickness": 10,
+            "outlinewidth": 0,
+            "xpad": 4,
+            "tickvals": (0.04 + 0.92 * ticks).tolist(),
+            "ticktext": labels,
+            "tickfont": {"size": 12},
+        },
+        "hoverinfo": "skip",
+    }
+
+
+def _numbers(terrain: Terrain) -> Spec:
+    """Each visited region's number, in the wide end of its polygon."""
+    size = np.array([np.ptp(terrain.xs), np.ptp(terrain.ys)])
+    places, texts = [], []
+    for patch in terrain.patches:
+        x, y = (patch.corners / size).T
+        if patch.region is not None and abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2 > 0.006:
+            outer = patch.corners[np.hypot(x, y) > 1e-9]
+            places.append(0.86 * outer.mean(axis=0))
+            texts.append(f"<b>R{patch.region}</b>")
+    spots = coordinates(_points(np.array(places).reshape(-1, 2)))
+    return {
+        "type": "scatter",
+        "mode": "text",
+        **spots,
+        "text": texts,
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+
+
+def path_traces(terrain: Terrain, history: History, colour: str, name: str, *, detailed: bool) -> list[Spec]:
+    """A run from its open circle on. Jumps are dotted; a `detailed` path also has each event's symbol."""
+    points = _points(terrain.plane.project(path_of(history)))
+    events = [history.event(step) for step in range(len(points))]
+    base = {"type": "scatter", "showlegend": False, "legendgroup": name}
+    traces = []
+    for is_jump in (False, True):
+        line: list[Point | None] = []
+        for step in range(1, len(points)):
+            if (events[step] == "jump") == is_jump:
+                line += (
+                    [points[step]]
+                    if line and line[-1] is points[step - 1]
+                    else [None, *points[step - 1 : step + 1]]
+                )
+        looks = {"color": colour, "width": 3 if detailed else 2, "dash": "dot" if is_jump else "solid"}
+        traces.append({**base, "mode": "lines", **coordinates(line), "line": looks, "hoverinfo": "skip"})
+    marked = [("start", "circle-open", colour, [0])]
+    for event, (label, symbol, own_colour) in EVENTS.items() if detailed else ():
+        steps = [step for step, each in enumerate(events) if each == event]
+        marked += [(label, symbol, own_colour, steps)] * (0 < len(steps) <= _MOST_MARKERS)
+    for label, symbol, own_colour, steps in marked:
+        traces.append(
+            {
+                **base,
+                "mode": "markers",
+                **coordinates([points[step] for step in steps]),
+                "marker": {
+                    "symbol": symbol,
+                    "color": own_colour,
+                    "size": 14 if label == "start" else 10,
+                    "line": {"width": 3 * ("open" in symbol)},
+                },
+                "hovertext": [
+                    f"{name}, step {step}: {label}<br>{number(history.trace[step].objective, 8)}"
+                    for step in steps
+                ],
+                "hoverinfo": "text",
+            }
+        )
+    return traces
+
+
+def maxima_traces(terrain: Terrain) -> list[Spec]:
+    traces = []
+    for kind, (symbol, size) in _STARS.items():
+        if maxima := [maximum for maximum in terrain.maxima if maximum.kind == kind]:
+            traces.append(
+                {
+                    "type": "scatter",
+                    "mode": "markers+text",
+                    "name": kind,
+                    **coordinates([(maximum.x, maximum.y) for maximum in maxima]),
+                    "text": [
+                        "<b>global</b> " * (kind == "global maximum") + number(maximum.value)
+                        for maximum in maxima
+                    ],
+                    "textposition": "top center",
+                    "marker": {
+                        "symbol": symbol,
+                        "size": size,
+                        "color": style.REWARD,
+                        "line": {"color": "#5a3e00", "width": 1.5},
+                    },
+                    "hovertext": [f"{kind}: {number(maximum.value, 9)}" for maximum in maxima],
+                    "hoverinfo": "text",
+                }
+            )
+    return traces
+
+
+def region_map(
+    fit: Fit, *, step: int | None = None, run: int | None = None, plane: Sequence[str] | None = None
+) -> go.Figure:
+    """The objective over a plane, with exact region boundaries, the maxima and every restart's path.
+
+    `plane` names two weights; the others are held where the run ended. Without it, a model of
+    more than two weights is projected on the plane that best shows the path. `step` marks one
+    step, and `run` picks a restart other than the best.
+
+    >>> from corewalk.figures.regions.example import example_fit
+    >>> region_map(example_fit(), step=2).layout.xaxis.title.text
+    'nearness'
+    """
+    history = History.of(fit, run)
+    marked = None if step is None else history.step_number(step)
+    picture = RegionMap.of(history, plane)
+    return style.figure(picture.spec() if marked is None else picture.cursor(marked).drawn_on(picture.spec()))

@@ -1,0 +1,180 @@
+"""The objective by step, banded by region, with crossings, slides and releases marked."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+import plotly.graph_objects as go
+
+from corewalk.figures import style
+from corewalk.figures.regions.history import History
+from corewalk.figures.regions.marks import EVENTS, LEGEND, Cursor, run_colour
+from corewalk.figures.style import Spec
+from corewalk.models import Fit
+
+# Past these, bands and markers would run together, and a strip of counts takes their place.
+_MOST_BANDS = 100
+_MOST_MARKERS = 100
+_BINS = 50
+
+
+@dataclass(frozen=True)
+class Band:
+    """Steps `first` to `last` all end in one region."""
+
+    region: int | None
+    first: int
+    last: int
+
+
+@dataclass(frozen=True)
+class Trajectory:
+    """`runs` holds every restart's objective by step; the rest is of the run `shown`."""
+
+    runs: list[list[float]]
+    shown: int
+    events: list[str]
+    bands: list[Band]
+
+    @classmethod
+    def of(cls, history: History) -> "Trajectory":
+        trace, bands = history.trace, []
+        for region, group in groupby(range(len(trace)), key=lambda step: trace[step].region):
+            steps = list(group)
+            bands.append(Band(region, steps[0], steps[-1]))
+        runs = [[float(step.objective) for step in run.trace] for run in history.fit.search.runs]
+        return cls(runs, history.run, [history.event(step) for step in range(len(trace))], bands)
+
+    @property
+    def values(self) -> list[float]:
+        return self.runs[self.shown]
+
+    def cursor(self, step: int) -> Cursor:
+        way = tuple((each, self.values[each]) for each in range(max(step - 1, 0), step + 1))
+        return Cursor(way[-1], way)
+
+    def spec(self) -> Spec:
+        crowded = len(self.bands) > _MOST_BANDS
+        regions = len({band.region for band in self.bands})
+        title = f"Objective by step: {regions:,} region{'s' * (regions > 1)}"
+        last = max(1, min(max(map(len, self.runs)), 3 * len(self.values)) - 1)
+        layout = style.layout(
+            title,
+            xaxis=style.axis("step", showgrid=False, zeroline=False, range=[-0.03 * last, 1.03 * last]),
+            yaxis=style.axis("objective", zeroline=False),
+            showlegend=True,
+            legend=LEGEND,
+        )
+        layout["xaxis"].update({"dtick": 1} if last < 6 else {})
+        traces = [*self._lines(), *self._markers()]
+        if crowded:
+            width = -(-len(self.values) // _BINS)
+            traces += self._counts(width)
+            layout["yaxis"]["domain"] = [0.28, 1]
+            layout["yaxis2"] = style.axis(f"per {width}", domain=[0, 0.22], nticks=2, fixedrange=True)
+            layout["xaxis"]["anchor"] = "y2"
+            layout.update(barmode="stack", bargap=0.1)
+        else:
+            layout["shapes"] = [self._band(place, band, last) for place, band in enumerate(self.bands)]
+        return {"data": traces, "layout": layout}
+
+    def _lines(self) -> list[Spec]:
+        regions = [band.region for band in self.bands for _ in range(band.first, band.last + 1)]
+        others = [
+            {
+                "type": "scatter",
+                "mode": "lines",
+                "y": values,
+                "line": {"color": run_colour(run, self.shown), "width": 1.5},
+                "showlegend": False,
+                "hovertemplate": f"run {run}, step %{{x}}<br>objective %{{y:.8~g}}<extra></extra>",
+            }
+            for run, values in enumerate(self.runs)
+            if run != self.shown
+        ]
+        shown = {
+            "type": "scatter",
+            "mode": "lines+markers" if len(self.values) <= 40 else "lines",
+            "y": self.values,
+            "customdata": list(range(len(self.values))),
+            "text": [f"{event}, region {region}" for event, region in zip(self.events, regions, strict=True)],
+            "line": {"color": style.SELECTED, "width": 3},
+            "showlegend": False,
+            "hovertemplate": "step %{x}: %{text}<br>objective %{y:.8~g}<extra></extra>",
+        }
+        return [*others, shown]
+
+    def _steps_of(self, event: str) -> list[int]:
+        return [step for step, each in enumerate(self.events) if each == event]
+
+    def _markers(self) -> list[Spec]:
+        crowded = len(self.bands) > _MOST_BANDS
+        marked = [(self._steps_of(event), *looks) for event, looks in EVENTS.items()]
+        falls = np.flatnonzero(np.diff(self.values) < -1e-9 * (1 + np.abs(self.values[1:]))) + 1
+        marked.append((falls.tolist(), "descent", "triangle-down", style.BAD))
+        return [
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "name": name,
+                "x": steps,
+                "y": [self.values[step] for step in steps],
+                "marker": {"symbol": symbol, "color": colour, "size": 11 if len(steps) <= 30 else 6},
+                "hoverinfo": "skip",
+            }
+            for steps, name, symbol, colour in marked
+            if steps and (len(steps) <= _MOST_MARKERS or not crowded or name == "descent")
+        ]
+
+    def _counts(self, width: int) -> list[Spec]:
+        traces = []
+        for event, (name, _, colour) in EVENTS.items():
+            if steps := self._steps_of(event):
+                counts = np.bincount(np.array(steps) // width)
+                traces.append(
+                    {
+                        "type": "bar",
+                        "name": name,
+                        "x": (np.arange(len(counts)) * width + (width - 1) / 2).tolist(),
+                        "y": counts.tolist(),
+                        "yaxis": "y2",
+                        "marker": {"color": colour, "line": {"width": 0}},
+                        "showlegend": len(steps) > _MOST_MARKERS,
+                        "hovertemplate": f"{name}: %{{y}} of {width} steps<extra></extra>",
+                    }
+                )
+        return traces
+
+    def _band(self, place: int, band: Band, last: int) -> Spec:
+        # A crossing is at the end of its step, so the steps that follow it lie in its region.
+        end = band.last + 1 if band.last + 1 < len(self.values) else band.last + 0.03 * last
+        has_room = (end - band.first) / last > 0.015 * (1 + len(str(band.region)))
+        return {
+            "type": "rect",
+            "x0": band.first,
+            "x1": end,
+            "yref": "y domain",
+            "y0": 0,
+            "y1": 1,
+            "layer": "below",
+            "line": {"width": 0},
+            "fillcolor": style.translucent(style.NEUTRAL, 0.07 if place % 2 else 0.2),
+            "label": {
+                "text": f"R{band.region}" if has_room else "",
+                "textposition": "bottom center",
+                "font": {"size": 12},
+            },
+        }
+
+
+def region_trajectory(fit: Fit, *, step: int | None = None, run: int | None = None) -> go.Figure:
+    """The objective by step, banded by region. `step` marks one; `run` picks a restart other than the best.
+
+    >>> from corewalk.figures.regions.example import example_fit
+    >>> region_trajectory(example_fit(), step=2).layout.xaxis.title.text
+    'step'
+    """
+    history = History.of(fit, run)
+    trajectory = Trajectory.of(history)
+    spec = trajectory.spec()
+    return style.figure(spec if step is None else trajectory.cursor(history.step_number(step)).drawn_on(spec))

@@ -1,0 +1,176 @@
+"""Regions: the max-antecedent optimizers, one step at a time or side by side."""
+
+import json
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from corewalk.figures.regions.comparison import Comparison, run_all
+from corewalk.figures.regions.history import History
+from corewalk.figures.regions.marks import number
+from corewalk.figures.regions.terrain import Plane
+from corewalk.models import Fit
+from corewalk.models.fit import STOP_REASONS
+from corewalk.models.training import fit_quietly
+from corewalk.ui import components, controls, navigation, safe
+from corewalk.ui.pages.regions.settings import COMPARE, Settings, draw_settings, set_start
+from corewalk.ui.pages.regions.work import in_background, kept
+from corewalk.ui.session import workspace
+from corewalk.views.scrubber import Player
+
+
+def page() -> None:
+    row = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
+    with row:
+        settings = draw_settings()
+    if settings.mode == COMPARE:
+        _comparison(settings, row)
+    else:
+        _one_run(settings, row)
+
+
+def _start_at(settings: Settings, fit: Fit, plane: Plane, x: float, y: float) -> None:
+    weights = plane.weights_at(float(x), float(y)).tolist()
+    set_start(
+        settings.document,
+        {name: float(f"{value:.4g}") for name, value in zip(fit.names, weights, strict=True)},
+    )
+
+
+def _one_run(settings: Settings, row: DeltaGenerator) -> None:
+    document, options, space = settings.document, settings.options, workspace()
+    with row:
+        fit = in_background(
+            "regions.fit", (document, options), lambda hear: fit_quietly(document, options, callback=hear)
+        )
+        if fit is None:
+            return
+        run = _run_picker(fit)
+        _keeping(fit)
+        st.caption(_summary(fit), width=280)
+
+    def new_player() -> Player:
+        if "regions.player" in space.scratch:
+            space.view["regions.step"] = 1
+        space.scratch.pop("regions.wanted", None)
+        return Player(fit, run, settings.plane)
+
+    player = kept("regions.player", (fit, run, settings.plane), new_player)
+
+    def hear(event: components.Event) -> None:
+        if "start" in event:
+            _start_at(settings, fit, player.map.terrain.plane, *event["start"])
+        else:
+            space.view["regions.step"], space.scratch["regions.wanted"] = (
+                int(event["step"]),
+                int(event["wanted"]),
+            )
+
+    step = space.view.get("regions.step")
+    data = player.data(step if isinstance(step, int) else 1, space.scratch.get("regions.wanted"))
+    components.mount("scrubber", data, key="regions-scrubber", on_event=hear, height=components.fill(9.2))
+
+
+def _run_picker(fit: Fit) -> int | None:
+    runs, best = fit.search.runs, History.of(fit).run
+    if len(runs) == 1:
+        return None
+
+    def label(run: int) -> str:
+        joined = runs[run].joined
+        end = number(runs[run].objective) if joined is None else f"joins {joined}"
+        return f"{run}: {end}" + ", best" * (run == best)
+
+    return controls.remembered(
+        st.selectbox,
+        "Run shown",
+        list(range(len(runs))),
+        key="regions.run",
+        default=best,
+        format_func=label,
+        help="The run that the scrubber plays. Run 0 begins at the chosen start, the others at seeded random ones.",
+        width=155,
+    )
+
+
+def _summary(fit: Fit) -> str:
+    found = fit.search
+    words = f"**{number(fit.objective, 6)}**, {fit.stop_reason}."
+    if found.regions is not None:
+        words += f" There are {found.regions:,} regions."
+    if joined := sum(run.joined is not None for run in found.runs):
+        return f"{words} {joined} of {len(found.runs)} runs ended early, saving {found.steps_saved:,} steps."
+    return f"{words} Click the map to start there."
+
+
+def _keeping(fit: Fit) -> None:
+    with st.popover("Keep", help="Download the trace, or take the weights to Explore."):
+        st.download_button(
+            "Trace as CSV",
+            fit.trace_csv,
+            "trace.csv",
+            "text/csv",
+            on_click="ignore",
+            help="The best run: a row for each step, with its weights.",
+        )
+        st.download_button(
+            "Trace as JSON",
+            lambda: json.dumps(fit.to_json(), allow_nan=False),
+            "trace.json",
+            "application/json",
+            on_click="ignore",
+            help="What `corewalk train --json` prints.",
+        )
+        if st.button(
+            "Open in Explore", help="Resolve this document with the weights that the best run reached."
+        ):
+            space = workspace()
+            space.add_documents(fit.documents)
+            space.add_model(f"{fit.options.optimizer} on {fit.documents[0].name}", fit.model)
+            navigation.go("explore")
+
+
+def _comparison(settings: Settings, row: DeltaGenerator) -> None:
+    document, options = settings.document, settings.options
+    with row:
+        found = in_background(
+            "regions.fits", (document, options), lambda hear: run_all([document], options, hear)
+        )
+        if found is None:
+            return
+        st.caption("Every optimizer from one start. Click the map to move it.", width="stretch")
+    fits, refusals = found
+    comparison = kept(
+        "regions.comparison", (fits, settings.plane), lambda: Comparison.of(fits, settings.plane)
+    )
+    left, right = st.columns([5, 6])
+    with left:
+        components.plot(
+            comparison.map_spec(),
+            key="optimizer-paths",
+            height=components.fill(9.2),
+            on_click=lambda at: _start_at(settings, fits[0], comparison.terrain.plane, at["x"], at["y"]),
+            clicks="anywhere",
+        )
+    with right:
+        components.plot(comparison.progress_spec(), key="optimizer-progress", height=components.fill(26))
+        st.table(
+            [
+                {
+                    "Optimizer": outcome.optimizer,
+                    "Final value": f"{outcome.objective:,.6f}".replace("-", "−"),
+                    "Gap to global": "unknown" if outcome.gap is None else number(outcome.gap, 3),
+                    "Steps": f"{outcome.steps:,}",
+                    "Descents": "" if outcome.optimizer == "enumerate" else f"{outcome.descents:,}",
+                    "Ended": outcome.stop_reason,
+                }
+                for outcome in comparison.outcomes
+            ],
+            hide_index=True,
+            border="horizontal",
+        )
+        reasons = "\n\n".join(f"**{name}**: {meaning}." for name, meaning in STOP_REASONS.items())
+        known = "The gap is to the maximum that enumerate found."
+        st.caption(
+            " ".join(f"No gap is known: {safe.sentence(each)}" for each in refusals) or known, help=reasons
+        )
