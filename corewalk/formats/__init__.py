@@ -2,6 +2,7 @@
 
 from corewalk.formats.json_lines import document_from_json, document_to_json, json_line
 from corewalk.formats.reading import (
+    FORMAT_TITLES,
     READ_FORMATS,
     Reading,
     load,
@@ -13,6 +14,7 @@ from corewalk.formats.reading import (
 from corewalk.formats.writing import WRITE_FORMATS, dump
 
 __all__ = [
+    "FORMAT_TITLES",
     "READ_FORMATS",
     "WRITE_FORMATS",
     "Reading",

@@ -25,6 +25,14 @@ _READERS: dict[str, Callable[[str, Source], Iterator[Document]]] = {
     "text": plain_text.read,
 }
 READ_FORMATS = tuple(_READERS)
+FORMAT_TITLES = {
+    "jsonl": "JSON",
+    "conll": "CoNLL-2012",
+    "conllu": "CoNLL-U",
+    "csv": "mention table",
+    "brackets": "brackets",
+    "text": "plain text",
+}
 _ALIASES = {"json": "jsonl", "tsv": "csv", "txt": "text"}
 _FENCE = re.compile(r"(\s*+)```\w*+[ \t]*+(?=\n)")
 
