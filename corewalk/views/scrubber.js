@@ -82,7 +82,7 @@ function drawPlot(view, name, data, cursor) {
   plotView(panel.plot, data, clicked[name], view.host);
 }
 
-// An arc from the mention to each antecedent: dashed to the one it leaves, solid to the one it takes.
+// For the switch in the caption, a dashed arc to the old antecedent and a solid one to the new.
 function drawLinks(view) {
   view.arcs?.remove();
   view.arcs = shape("svg", "cw-arcs", view.text);
@@ -92,7 +92,7 @@ function drawLinks(view) {
     const box = view.text.querySelector(`[data-mention="${mention}"]`)?.getClientRects()[0];
     return box && [box.left + box.width / 2 - area.left, box.top - area.top + view.text.scrollTop - 3];
   };
-  for (const [mention, old, taken] of frame?.links ?? []) {
+  for (const [mention, old, taken] of frame?.links.slice(0, 1) ?? []) {
     for (const [antecedent, look] of [[old, frame.tied ? "cw-tied" : "cw-left"], [taken, frame.tied ? "cw-tied" : "cw-taken"]]) {
       const [from, to] = [top(mention), top(antecedent)];
       if (!from || !to) continue;
@@ -108,8 +108,9 @@ function drawLinks(view) {
 
 function drawText(view, frame) {
   const marks = {};
-  for (const [, old, taken] of frame.links) Object.assign(marks, { [old]: "rival", [taken]: frame.tied ? "rival" : "selected" });
-  const selected = frame.links[0]?.[0] ?? null;
+  const [selected = null, old, taken] = frame.links[0] ?? [];
+  for (const [mention] of frame.links.slice(1)) marks[mention] = "also";
+  if (selected !== null) Object.assign(marks, { [old]: "rival", [taken]: frame.tied ? "rival" : "selected" });
   textView(view.text, { ...view.texts[frame.text], selected, marks }, () => {});
   view.text.setAttribute("aria-label", "Text, with the link that switches at this step.");
   view.shown = frame;

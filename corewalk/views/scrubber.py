@@ -23,7 +23,7 @@ from corewalk.models.fit import STOP_REASONS
 from corewalk.views.plot import plot_data
 from corewalk.views.text import PAGE, gold_roots_by_mention, text_data
 
-_LINKS_LIT = 3
+_LINKS_LIT = 12
 
 
 class Player:

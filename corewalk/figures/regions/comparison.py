@@ -103,13 +103,13 @@ class Comparison:
             steps = list(range(len(values)))
             if outcome.optimizer == "enumerate":
                 steps, values = [0, longest - 1], [outcome.objective] * 2
-            colour, dash = _LOOKS[outcome.optimizer]
+            name, (colour, dash) = outcome.optimizer, _LOOKS[outcome.optimizer]
             gap = "" if outcome.gap is None else f", gap {number(outcome.gap, 2)}"
             traces.append(
                 {
                     "type": "scatter",
                     "mode": "lines",
-                    "name": f"{outcome.optimizer}: {number(outcome.objective, 6)} in {outcome.steps:,} steps{gap}",
+                    "name": f"{name}: {number(outcome.objective, 6)} in {outcome.steps:,} steps{gap}",
                     "legendgroup": outcome.optimizer,
                     "x": [step + 1 for step in steps],
                     "y": values,
@@ -119,7 +119,7 @@ class Comparison:
                         "dash": dash,
                         "width": 1.5 if outcome.optimizer == "overshoot" else 3,
                     },
-                    "hovertemplate": f"{outcome.optimizer}, step %{{customdata}}<br>%{{y:.8~g}}<extra></extra>",
+                    "hovertemplate": f"{name}, step %{{customdata}}<br>%{{y:.8~g}}<extra></extra>",
                 }
             )
         ticks = [0, 1, 3, 10, 30, 100, 300, 1000, 3000, 10000]

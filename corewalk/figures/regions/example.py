@@ -26,7 +26,7 @@ FEATURES = {
 }
 L2 = 0.1
 # From here `boundary` crosses valleys, then slides on a ridge to the lowest of the four maxima.
-START = {"nearness": 1.1, "fullness": -1.4}
+START = {"nearness": 1.2, "fullness": -1.6}
 
 
 @cache

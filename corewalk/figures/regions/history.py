@@ -44,7 +44,7 @@ class History:
         """Of the restart with this number; by default, of the best."""
         if not isinstance(fit, Fit) or fit.model.kind != "max-antecedent":
             raise CorewalkError(
-                'only the max-antecedent model has regions: give the fit of train(..., model="max-antecedent")'
+                'only the max-antecedent model has regions: use train(..., model="max-antecedent")'
             )
         runs = fit.search.runs
         return cls(fit, runs.index(fit.search.best) if run is None else _place("run", run, len(runs)))
@@ -102,7 +102,7 @@ class History:
         return fan.winners_at(self.weights(0)), steps, order[np.searchsorted(keys[order], wanted)]
 
     def switches(self, step: int, most: int) -> tuple[list[Switch], int]:
-        """Up to `most` of a step's switches, those in a mention's own cluster first; and how many there are."""
+        """Up to `most` of a step's switches, own-cluster ones first; and how many there are."""
         if step == 0 or self.trace[step].region == self.trace[step - 1].region:
             return [], 0
         if self.is_exact:
@@ -140,7 +140,7 @@ class History:
         return f"'{words}' ({mention})" if numbered else f"'{words}'"
 
     def phrase(self, switch: Switch, width: int = 18) -> str:
-        """A switch as `'she' (7): 'Ada' → 'Quill'`. Antecedents are numbered where their words are the same."""
+        """A switch as `'she' (7): 'Ada' → 'Quill'`. Antecedents in the same words get their numbers."""
         old, new = (self.quote(switch.document, j, False, width) for j in (switch.old, switch.new))
         if old == new:
             old, new = (self.quote(switch.document, j, True, width) for j in (switch.old, switch.new))

@@ -76,6 +76,7 @@ def terrain_spec(terrain: Terrain) -> Spec:
         for name, ticks in zip(terrain.plane.titles, (terrain.xs, terrain.ys), strict=True)
     )
     layout = style.layout(title, xaxis=across, yaxis=up, showlegend=True, legend=LEGEND)
+    layout["hoverdistance"] = 8
     layout["uirevision"] = str((across, up))
     layout["margin"]["t"] += 14 * (not terrain.complete)
     width = 1.5 if len(terrain.patches) <= 40 else 0.7

@@ -58,10 +58,8 @@ class Plane:
 
 def _mostly(axis: FloatArray, names: Sequence[str]) -> str:
     largest = np.argsort(-np.abs(axis))[:2]
-    return (
-        " ".join(f"{axis[k]:+.1f} {shorten(names[k], 20)}".replace("-", "−", axis[k] < 0) for k in largest)
-        + " …"
-    )
+    terms = (f"{'−' if axis[k] < 0 else '+'} {abs(axis[k]):.1f} {shorten(names[k], 18)}" for k in largest)
+    return " ".join(terms).removeprefix("+ ") + " …"
 
 
 @dataclass(frozen=True)
@@ -97,7 +95,7 @@ class Terrain:
 
     @classmethod
     def under(cls, histories: Sequence[History], chosen: Sequence[str] | None = None) -> "Terrain":
-        """Around these runs of one problem. A plane of more than two weights passes through the first's end."""
+        """Around these runs of one problem. Among many weights, the plane holds the first run's end."""
         shown = histories[0]
         landscape, names = shown.landscape, shown.fit.names
         paths = [path_of(history) for history in histories]
@@ -137,7 +135,7 @@ def path_of(history: History) -> FloatArray:
 
 
 def _true_maxima(histories: Sequence[History], plane: Plane, most_regions: int) -> list[Maximum]:
-    """Maxima in all the weights that lie in the plane: every one where regions are few, else those reached."""
+    """The true maxima that lie in the plane: every one where regions are few, else those reached."""
     runs = [(history.fit.options.optimizer, history.fit.search.runs[history.run]) for history in histories]
     reached = [
         (name == "enumerate", run.weights, run.objective)
@@ -159,7 +157,7 @@ def _true_maxima(histories: Sequence[History], plane: Plane, most_regions: int) 
 def _box(
     points: FloatArray, maxima: list[tuple[float, float]], has_tip: bool
 ) -> tuple[FloatArray, FloatArray]:
-    """The corners of the view. It follows the maxima and the tip, so that a new start within it moves nothing."""
+    """The view's corners. They follow the maxima and the tip, so a new start within moves nothing."""
     fixed = np.array([*maxima, (0, 0)]) if has_tip and maxima else points
     low, high = fixed.min(axis=0), fixed.max(axis=0)
     size = np.maximum(high - low, 0.4 * (high - low).max() or 1)
@@ -190,7 +188,7 @@ def _region_numbers(histories: Sequence[History]) -> dict[int, int | None]:
 
 
 def _antecedents(history: History, cells: list[Cell]) -> list[list[str]]:
-    """For each cell, its winners in the contests that vary on the map; first those unlike the first cell's."""
+    """Each cell's winners in the contests that vary on the map, preferring those unlike the first's."""
     landscape = history.landscape
     varying: IntArray = np.flatnonzero(np.any([cell.winners != cells[0].winners for cell in cells], axis=0))
     if not len(varying):

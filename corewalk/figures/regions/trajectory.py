@@ -160,7 +160,7 @@ class Trajectory:
             "line": {"width": 0},
             "fillcolor": style.translucent(style.NEUTRAL, 0.07 if place % 2 else 0.2),
             "label": {
-                "text": f"R{band.region}" if has_room else "",
+                "text": f"R{band.region}" if has_room else " ",
                 "textposition": "bottom center",
                 "font": {"size": 12},
             },

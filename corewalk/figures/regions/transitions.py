@@ -24,13 +24,14 @@ _HOVER_LINES = 6
 
 @dataclass
 class Vertex:
-    """`run` and `step` are the first visit. `notes` say which runs start or end here."""
+    """`run` and `step` are the first visit. The runs `joined` end here, on an earlier path."""
 
     region: int | None
     value: float
     run: int
     step: int
     notes: list[str] = field(default_factory=list)
+    joined: list[int] = field(default_factory=list)
     is_maximum: bool = False
     row: int = 0
     lane: int = 0
@@ -91,8 +92,10 @@ class Transitions:
                         source.value = max(source.value, after.objective)
             name, last = f" {run}" if len(runs) > 1 else "", vertices[each.trace[-1].region]
             vertices[each.trace[0].region].notes.append(f"start{name}")
-            if each.stop_reason != "converged":
-                last.notes.insert(0, f"{run} joins" if each.stop_reason == "joined" else f"end{name}")
+            if each.stop_reason == "joined":
+                last.joined.append(run)
+            elif each.stop_reason != "converged":
+                last.notes.append(f"end{name}")
             last.is_maximum |= each.stop_reason == "converged"
         return cls(history, vertices, edges, _arrange(vertices, edges))
 
@@ -117,7 +120,7 @@ class Transitions:
         digits = _digits([vertex.value for vertex in vertices])
         layout = style.layout(
             title,
-            xaxis={"visible": False, "range": [-0.6, lanes + 13], "fixedrange": True},
+            xaxis={"visible": False, "range": [-0.9, lanes + 13], "fixedrange": True},
             yaxis=style.axis(
                 range=[first_row - 0.6, first_row + max(min(self.rows, ROWS), 4) - 0.4],
                 tickvals=[vertex.row for vertex in vertices],
@@ -179,7 +182,9 @@ class Transitions:
         for edge in edges:
             switches, count = History(self.history.fit, edge.run).switches(edge.step, _HOVER_LINES)
             more = f" +{count - 1:,}" if count > 1 else ""
-            texts.append(style.plain(self.history.phrase(switches[0], 13)) + more if switches else "")
+            texts.append(
+                style.plain(self.history.phrase(switches[0], 15 - lanes)) + more if switches else " "
+            )
             again = f", crossed {edge.crossings} times" if edge.crossings > 1 else ""
             head = (
                 f"R{edge.source.region} → R{edge.target.region} at step {edge.step} of run {edge.run}{again}"
@@ -212,7 +217,13 @@ class Transitions:
                 "line": {"width": 0},
             },
             "hovertext": [
-                "<br>".join([f"Region {v.region}: best value seen {number(v.value, 9)}", *v.notes])
+                "<br>".join(
+                    [
+                        f"Region {v.region}: best value seen {number(v.value, 9)}",
+                        *v.notes,
+                        *(f"run {run} joins here and ends" for run in v.joined),
+                    ]
+                )
                 for v in vertices
             ],
             "hoverinfo": "text",
@@ -224,7 +235,7 @@ def _arrange(vertices: dict[int | None, Vertex], edges: dict[tuple[int | None, i
     leaving: dict[int | None, list[Edge]] = {region: [] for region in vertices}
     for edge in edges.values():
         leaving[edge.source.region].append(edge)
-    # Regions that meet at one point share its value: there a crossing still leads up, and a maximum is on top.
+    # Regions that meet at a point share its value. Even there, crossings lead up and a maximum is on top.
     ranked = sorted(vertices.values(), key=lambda v: (round(v.value, 9), v.is_maximum, -v.run, v.step))
     row = 0
     for vertex in ranked:
@@ -260,6 +271,9 @@ def _digits(values: list[float]) -> int:
 
 def _tick(vertex: Vertex, digits: int) -> str:
     notes = "".join(vertex.notes[:1]) + "…" * (len(vertex.notes) > 1)
+    if joined := vertex.joined:
+        notes = f"{len(joined)} runs" if len(joined) > 3 else ", ".join(map(str, joined))
+        notes += " join" + "s" * (len(joined) == 1)
     value = f"{vertex.value:.{digits}f}".replace("-", "−")
     return f"<i>{notes}</i>  " * bool(notes) + f"<b>R{vertex.region}</b>  {value}"
 

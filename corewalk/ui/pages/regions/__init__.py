@@ -12,7 +12,7 @@ from corewalk.figures.regions.terrain import Plane
 from corewalk.models import Fit
 from corewalk.models.fit import STOP_REASONS
 from corewalk.models.training import fit_quietly
-from corewalk.ui import components, controls, navigation, safe
+from corewalk.ui import components, controls, navigation, presentation, safe
 from corewalk.ui.pages.regions.settings import COMPARE, Settings, draw_settings, set_start
 from corewalk.ui.pages.regions.work import in_background, kept
 from corewalk.ui.session import workspace
@@ -46,28 +46,21 @@ def _one_run(settings: Settings, row: DeltaGenerator) -> None:
         if fit is None:
             return
         run = _run_picker(fit)
-        _keeping(fit)
-        st.caption(_summary(fit), width=280)
+        if not presentation.is_on():
+            _keeping(fit)
+            st.caption(_summary(fit), width=280)
 
-    def new_player() -> Player:
-        if "regions.player" in space.scratch:
-            space.view["regions.step"] = 1
-        space.scratch.pop("regions.wanted", None)
-        return Player(fit, run, settings.plane)
-
-    player = kept("regions.player", (fit, run, settings.plane), new_player)
+    player = kept("regions.player", (fit, run, settings.plane), lambda: Player(fit, run, settings.plane))
 
     def hear(event: components.Event) -> None:
         if "start" in event:
             _start_at(settings, fit, player.map.terrain.plane, *event["start"])
         else:
-            space.view["regions.step"], space.scratch["regions.wanted"] = (
-                int(event["step"]),
-                int(event["wanted"]),
-            )
+            space.view["regions.step"] = int(event["step"])
+            st.session_state["regions.wanted"] = int(event["wanted"])
 
     step = space.view.get("regions.step")
-    data = player.data(step if isinstance(step, int) else 1, space.scratch.get("regions.wanted"))
+    data = player.data(step if isinstance(step, int) else 1, st.session_state.pop("regions.wanted", None))
     components.mount("scrubber", data, key="regions-scrubber", on_event=hear, height=components.fill(9.2))
 
 
@@ -88,7 +81,7 @@ def _run_picker(fit: Fit) -> int | None:
         key="regions.run",
         default=best,
         format_func=label,
-        help="The run that the scrubber plays. Run 0 begins at the chosen start, the others at seeded random ones.",
+        help="The run that is played. Run 0 begins at the chosen start, the others at random.",
         width=155,
     )
 
@@ -100,7 +93,7 @@ def _summary(fit: Fit) -> str:
         words += f" There are {found.regions:,} regions."
     if joined := sum(run.joined is not None for run in found.runs):
         return f"{words} {joined} of {len(found.runs)} runs ended early, saving {found.steps_saved:,} steps."
-    return f"{words} Click the map to start there."
+    return f"{words}  \nClick the map to start there."
 
 
 def _keeping(fit: Fit) -> None:
@@ -138,7 +131,7 @@ def _comparison(settings: Settings, row: DeltaGenerator) -> None:
         )
         if found is None:
             return
-        st.caption("Every optimizer from one start. Click the map to move it.", width="stretch")
+        st.caption("Every optimizer from one start.  \nClick the map to move it.", width=280)
     fits, refusals = found
     comparison = kept(
         "regions.comparison", (fits, settings.plane), lambda: Comparison.of(fits, settings.plane)

@@ -1,6 +1,7 @@
 """The Regions page's controls, which say what to run and on which plane to draw it."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import streamlit as st
 
@@ -11,7 +12,7 @@ from corewalk.models import TrainingOptions
 from corewalk.models.options import HELP
 from corewalk.text.document import Document
 from corewalk.text.feature_set import FeatureSet, feature_set
-from corewalk.ui import controls, safe
+from corewalk.ui import controls, presentation, safe
 from corewalk.ui.session import workspace
 
 ONE_RUN, COMPARE = "One run", "Compare"
@@ -28,9 +29,18 @@ class Settings:
     plane: tuple[str, ...] | None
 
 
+def _width(pixels: int) -> int:
+    """Streamlit takes widths in pixels, which presentation mode's larger type would overflow."""
+    return int(pixels * (1.3 if presentation.is_on() else 1))
+
+
 def set_start(document: Document, weights: dict[str, float]) -> None:
     workspace().view.update(
-        {"regions.start": {"document": document.name, "weights": weights}, "regions.run": 0}
+        {
+            "regions.start": {"document": document.name, "weights": weights},
+            "regions.run": 0,
+            "regions.step": 1,
+        }
     )
 
 
@@ -52,7 +62,7 @@ def draw_settings() -> Settings:
             key="regions.optimizer",
             default="boundary",
             help="\n\n".join(f"**{name}**: {safe.markdown(line)}" for name, line in OPTIMIZERS.items()),
-            width=150,
+            width=_width(150),
         )
     if mode == ONE_RUN and optimizer != "enumerate":
         restarts = controls.remembered(
@@ -63,12 +73,13 @@ def draw_settings() -> Settings:
             min_value=1,
             max_value=30,
             help=HELP["restarts"] + " With region-maxima, a run ends where it meets an earlier path.",
-            width=125,
+            width=_width(125),
         )
     with st.popover("Settings", help="The features, the start, the penalty, the budget and the map's plane."):
         options = replace(_options(document), optimizer=optimizer, restarts=restarts)
         assert isinstance(options.features, FeatureSet)
         plane = _plane(options.features.names)
+        presentation.toggle()
     return Settings(document, options, mode, plane)
 
 
@@ -82,11 +93,11 @@ def _document() -> Document:
         key="regions.document",
         default=_EXAMPLE,
         format_func=lambda name: name or f"Example: {story.name}",
-        help="Any loaded document with gold labels; load more on the Data page. The example is model-labelled. "
+        help="Any loaded document with gold labels: see the Data page. The example is model-labelled. "
         + " ".join(
             f"Its feature **{name}**: {safe.markdown(line)}" for name, line in example.FEATURES.items()
         ),
-        width=230,
+        width=_width(230),
     )
     return space.find(name) or story
 
@@ -131,7 +142,7 @@ def _options(document: Document) -> TrainingOptions:
             f"Start: {safe.markdown(name)}",
             key=f"regions.start.{name}",
             value=start.get(name, 0.0 if start else None),
-            on_change=lambda value, name=name: set_start(document, {**start, name: value or 0.0}),
+            on_change=partial(_type_start, document, start, name),
             min_value=-limits.MAGNITUDE,
             max_value=limits.MAGNITUDE,
             step=0.25,
@@ -154,6 +165,10 @@ def _options(document: Document) -> TrainingOptions:
     )
 
 
+def _type_start(document: Document, start: dict[str, float], name: str, value: float | None) -> None:
+    set_start(document, {**start, name: value or 0.0})
+
+
 def _stored_start(document: Document) -> dict[str, float]:
     """What a workspace file holds may be anything."""
     stored = workspace().view.get("regions.start")
@@ -174,7 +189,7 @@ def _features(document: Document) -> FeatureSet:
         key="regions.features",
         default=[],
         placeholder=f"all {len(whole.names)}",
-        help="Train only these. With two, the map shows the whole objective, and regions are few enough to enumerate.",
+        help="Train only these. With two, the map shows the whole objective.",
     )
     if chosen and own is not None:
         whole = FeatureSet.given(chosen)

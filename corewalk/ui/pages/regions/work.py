@@ -31,7 +31,7 @@ class _Climb(Job):
 
 
 def in_background(purpose: str, settings: object, work: Callable[[Callback], Result]) -> Result | None:
-    """The result of `work`; or None, with its progress or its refusal drawn. New settings stop the old work."""
+    """The result of `work`; or None, with its progress or refusal drawn. New settings stop old work."""
     scratch = workspace().scratch
     job = scratch.get(purpose)
     if job is None or job.settings != settings:
