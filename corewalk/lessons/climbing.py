@@ -1,0 +1,80 @@
+"""What the max-antecedent lessons share: runs on the example story, uncovered step by step on its map."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from corewalk.core.trace import Search
+from corewalk.figures import style
+from corewalk.figures.regions import example
+from corewalk.figures.regions.history import History
+from corewalk.figures.regions.map import maxima_traces, path_traces, terrain_spec
+from corewalk.figures.regions.terrain import Terrain
+from corewalk.figures.style import Spec
+from corewalk.lessons.pictures import TYPE_SIZE, dot
+from corewalk.models import Fit, TrainingOptions
+from corewalk.models.training import fit_quietly
+from corewalk.views.scrubber import caption
+from corewalk.views.text import gold_roots_by_mention, text_data
+
+STORY = example.example_document()
+
+
+def climb_from(start: Sequence[float], optimizer: str, **options: Any) -> Fit:
+    weights = dict(zip(example.FEATURES, map(float, start), strict=True))
+    chosen = TrainingOptions("max-antecedent", optimizer=optimizer, l2=example.L2, start=weights, **options)
+    return fit_quietly(STORY, chosen)
+
+
+@cache
+def climb(optimizer: str, **options: int) -> Fit:
+    """From the example's own start."""
+    return climb_from(list(example.START.values()), optimizer, **options)
+
+
+@cache
+def terrain_under(fit: Fit) -> Terrain:
+    return Terrain.under([History(fit, run) for run in range(len(fit.search.runs))])
+
+
+def until(history: History, step: int) -> History:
+    """The run as it stood after this step."""
+    run = replace(history.fit.search.runs[history.run], trace=history.trace[: step + 1])
+    return History(replace(history.fit, search=Search((run,))), 0)
+
+
+def bare_map(fit: Fit, traces: Sequence[Spec], maxima: bool = True) -> Spec:
+    """The objective and its regions, under these traces."""
+    terrain = terrain_under(fit)
+    spec = terrain_spec(terrain)
+    spec["data"] += [*(maxima_traces(terrain) if maxima else ()), *traces]
+    spec["layout"].update(title={}, showlegend=False, font={"size": TYPE_SIZE - 1})
+    spec["layout"]["margin"]["t"] = 8
+    return spec
+
+
+def path_map(history: History, step: int, earlier: Sequence[History] = ()) -> Spec:
+    """The map with a run up to this step, over the whole paths of `earlier` ones. Its last trace is the dot."""
+    terrain, traces = terrain_under(history.fit), []
+    for other in earlier:
+        traces += path_traces(terrain, other, style.RIVAL, f"run {other.run}", detailed=False)
+    traces += path_traces(terrain, until(history, step), style.SELECTED, "the run", detailed=True)
+    return bare_map(history.fit, [*traces, dot(*history.weights(step).tolist())])
+
+
+def gold_text(**looks: Any) -> dict[str, Any]:
+    return text_data(STORY, gold_roots_by_mention(STORY), **looks)
+
+
+def told(history: History, step: int) -> tuple[dict[str, Any], str]:
+    """The text with the link that switches or ties at a step, and a sentence about the step, unescaped."""
+    switches, count = history.switches(step, 1)
+    ridges = history.ridges(step, 1) if history.is_exact and step and not switches else []
+    looks: dict[str, Any] = {}
+    for link in switches or ridges:
+        marks = {link.old: "rival", link.new: "selected" if switches else "rival"}
+        looks = {"selected": int(link.mention), "marks": marks}
+    document = history.fit.documents[0]
+    text = text_data(document, gold_roots_by_mention(document), **looks)
+    return text, caption(history, step, switches, count, ridges)

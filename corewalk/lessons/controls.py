@@ -1,0 +1,62 @@
+"""The controls of a lesson, as data. Each has a name, a starting value and a line of help."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+Values = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Slider:
+    name: str
+    start: float
+    low: float
+    high: float
+    help: str
+
+    def nearest(self, value: object) -> float:
+        """The closest value that the control can take."""
+        if isinstance(value, bool) or not isinstance(value, int | float):
+            return self.start
+        return float(max(self.low, min(value, self.high)))
+
+
+@dataclass(frozen=True)
+class Pick:
+    name: str
+    start: str
+    options: Sequence[str]
+    help: str
+
+    def nearest(self, value: object) -> str:
+        return value if isinstance(value, str) and value in self.options else self.start
+
+
+@dataclass(frozen=True)
+class Counter:
+    """A whole number from 0 to `high`, with a button for each of `moves`: its label, and what it adds."""
+
+    name: str
+    high: int
+    moves: Mapping[str, int]
+    help: str
+    start: int = 0
+
+    def nearest(self, value: object) -> int:
+        if isinstance(value, bool) or not isinstance(value, int):
+            return self.start
+        return max(0, min(value, self.high))
+
+
+Control = Slider | Pick | Counter
+
+
+def stepper(name: str, last: int, help: str, start: int = 0) -> Counter:
+    return Counter(name, last, {"◀ Back": -1, f"Next {name} ▶": 1}, help, start)
+
+
+def settled(controls: Sequence[Control], wanted: object) -> dict[str, Any]:
+    """A value for every control: the wanted one where it fits. `wanted` may come from any file."""
+    given = wanted if isinstance(wanted, Mapping) else {}
+    return {control.name: control.nearest(given.get(control.name)) for control in controls}

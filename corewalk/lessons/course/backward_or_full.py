@@ -1,0 +1,147 @@
+"""Lesson 4: what forward moves gain, what they cost, and what holds in both graphs."""
+
+import numpy as np
+
+from corewalk.core.walk.roots import visits
+from corewalk.lessons.controls import Counter, Pick, Values
+from corewalk.lessons.explore_view import ExploreView
+from corewalk.lessons.lesson import Lesson, Part, Picture, Verdict
+from corewalk.lessons.pictures import coloured_text, table_of_p, whole_graph, whole_scene
+from corewalk.lessons.stories import story, walk_model, weight_slider
+from corewalk.lessons.walking import RELEASE, walkers_picture
+from corewalk.models import Resolution
+from corewalk.models.options import CHOICES, HELP
+
+STORY = story("the shop", "Before [she]1 left, [Nora Finch]1 locked [the shop]2.")
+NAMES = STORY.mention_texts
+SHE, NORA, SHOP = range(3)
+MODEL = walk_model("full", stop=2, gender_agrees=2.5, gender_differs=-1, name_follows=2)
+AGREES = weight_slider(MODEL, "gender_agrees", 0, 5)
+ALL, MOST, FEW = "All of them", "Most; some circle for ever", "Hardly any"
+
+LONGER = story("the sister", "Before [she]1 left, [Nora]1 rang [Tom]2. [He]2 thanked [her]1.")
+FREE = walk_model("full", stop=0, gender_agrees=0, same_pronoun=0, pronoun_distance=0, points_forward=0)
+DRAWS = 200
+NEVER = "Never"
+
+
+def show_graphs(values: Values) -> Picture:
+    resolution = MODEL.with_graph(values["graph"]).resolve(STORY)
+    root = resolution.roots[SHE]
+    return Picture(
+        coloured_text(resolution, SHE),
+        whole_graph(resolution, whole_scene(resolution, SHE)),
+        f"In the {values['graph']} graph the entity is rooted at **{NAMES[root]}**. A walk from “she” ends "
+        f"at the name with probability {resolution.root_distribution(SHE)[NORA]:.2f}.",
+        ExploreView(STORY, resolution.model, SHE),
+    )
+
+
+def check_graphs() -> Verdict:
+    resolution = MODEL.resolve(STORY)
+    return Verdict(
+        f"“{NAMES[resolution.roots[SHE]]}”",
+        f"Now “she” can move forward, and ends at the name with probability "
+        f"{resolution.root_distribution(SHE)[NORA]:.2f}. In the backward graph no weights can do that: "
+        "a first mention can only stop.",
+        {"graph": "full"},
+    )
+
+
+def expected_moves(resolution: Resolution) -> float:
+    """Every visit but the first follows a move."""
+    return float(visits(resolution.walk, SHE).sum() - 1)
+
+
+def show_loops(values: Values) -> Picture:
+    resolution = MODEL.with_weights(gender_agrees=values["gender_agrees"]).resolve(STORY)
+    reading = (
+        f"A walk from “she” makes **{expected_moves(resolution):.1f} moves** on average.\n\n"
+        r"$P = (I + Q + Q^2 + \dots)\,\mathrm{diag}(q_0) = (I - Q)^{-1}\,\mathrm{diag}(q_0)$"
+    )
+    return walkers_picture(resolution, SHE, values["walkers"], reading, gold=False)
+
+
+def check_loops() -> Verdict:
+    resolution = MODEL.with_weights(gender_agrees=AGREES.high).resolve(STORY)
+    stopped = resolution.root_distribution(SHE).sum()
+    return Verdict(
+        ALL if abs(stopped - 1) < 1e-12 else MOST if stopped > 0.5 else FEW,
+        f"Every lap offers a chance to stop. A walk takes {expected_moves(resolution):.0f} moves on average, "
+        f"and its row of P sums to {stopped:.6f}. But rows now depend on each other, so P needs a solve.",
+        {"gender_agrees": AGREES.high, "walkers": 10},
+    )
+
+
+def drawn(number: int) -> Resolution:
+    """The longer story under the random weights of this draw."""
+    weights = np.random.default_rng([4, number]).normal(0, 2.5, len(FREE.weights)).round(1)
+    return FREE.with_weights(dict(zip(FREE.weights, weights.tolist(), strict=True))).resolve(LONGER)
+
+
+def show_roots(values: Values) -> Picture:
+    resolution = drawn(values["draw"])
+    return Picture(
+        coloured_text(resolution),
+        table_of_p(resolution, len(LONGER.mentions)),
+        f"Draw {values['draw']}. Pick any ★, and look at the diagonal in its column.\n\n"
+        r"If a walk from $i$ reaches $j$ with chance $h$: $\;P_{ij} = h\,P_{jj}\;$ and $\;P_{ik} \ge h\,P_{jk}$",
+        ExploreView(LONGER, resolution.model, 0, "P"),
+    )
+
+
+def check_roots() -> Verdict:
+    # The plain argmax, since the decoder itself follows roots to a fixed point.
+    roots = [drawn(number).root_probabilities.argmax(axis=1) for number in range(DRAWS)]
+    exceptions = sum(int((own[own] != own).sum()) for own in roots)
+    return Verdict(
+        "In the full graph only" if exceptions else NEVER,
+        f"{DRAWS} random models give {exceptions} exceptions. To stop at j, a walk must first reach j, and "
+        "from then on it is a walk from j. So if j favoured some k, everyone would favour k over j.",
+        {"draw": 1},
+    )
+
+
+LESSON = Lesson(
+    4,
+    "backward-or-full",
+    "Backward or full",
+    "August note, §3 and §7",
+    [
+        Part(
+            "Pronoun first",
+            [Pick("graph", "backward", CHOICES["graph"], HELP["graph"])],
+            show_graphs,
+            idea="In the **backward** graph a walker moves to earlier mentions only. That suits most text, "
+            "but here the pronoun comes before its name. The **full** graph allows every move.",
+            question="Keep the weights, and switch to the full graph. What is the root of “she”?",
+            options=[f"“{name}”" for name in NAMES],
+            check=check_graphs,
+        ),
+        Part(
+            "Loops",
+            [AGREES, RELEASE],
+            show_loops,
+            idea="Forward moves make **loops**: “she” points at “Nora Finch”, who points back. "
+            "A walker can go round any number of times, and P must count every such walk.",
+            question=f"Raise `gender_agrees` to {AGREES.high:g}, so that the loop is nearly closed. "
+            "How many walkers ever stop?",
+            options=[FEW, MOST, ALL],
+            check=check_loops,
+        ),
+        Part(
+            "Its own root",
+            [
+                Counter(
+                    "draw", DRAWS - 1, {"◀ Back": -1, "Draw new weights": 1}, "Random weights, full graph."
+                )
+            ],
+            show_roots,
+            idea="Each mention picks its root ★ alone, from its own row of P. Clusters would make little "
+            "sense if a root belonged to some other cluster. The note rules that out for the backward graph.",
+            question="Can i have the root j, while j has another root?",
+            options=["In either graph", "In the full graph only", NEVER],
+            check=check_roots,
+        ),
+    ],
+)

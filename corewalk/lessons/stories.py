@@ -1,0 +1,31 @@
+"""The lessons' own texts and models: a few mentions, and only the features that the idea needs.
+
+A released feature keeps its values and the weights are written out, so a lesson's numbers do not
+change when the shipped models do. The texts' clusters are model-labelled.
+"""
+
+from dataclasses import replace
+
+from corewalk.core.pairs import Graph
+from corewalk.formats import loads
+from corewalk.lessons.controls import Slider
+from corewalk.models import Model
+from corewalk.models.model import STOP
+from corewalk.text.document import Document
+from corewalk.text.feature_set import FeatureSet, feature_set
+
+
+def story(name: str, text: str) -> Document:
+    """A document from the bracket notation."""
+    return replace(loads(text, format="brackets", name=name)[0], name=name)
+
+
+def walk_model(graph: Graph = "backward", **weights: float) -> Model:
+    """A walk model with just these features of `basic`."""
+    terms = {term[0].name: term for term in feature_set("basic").terms}
+    features = FeatureSet("lesson", tuple(terms[name] for name in weights if name != STOP))
+    return Model.zeros("walk", features, graph).with_weights(weights)
+
+
+def weight_slider(model: Model, name: str, low: float, high: float) -> Slider:
+    return Slider(name, model.weights[name], low, high, model.features.describe(name))
