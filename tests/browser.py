@@ -83,7 +83,8 @@ class Visitor:
         self.page.wait_for_function(
             """([since, quiet]) => {
                 const idle = document.querySelector('[data-test-script-state="notRunning"]');
-                const busy = !idle || document.querySelector('.cw-plot:empty');
+                const busy = !idle || document.querySelector(
+                    '.cw-plot:empty, [data-testid="stSkeleton"], .stBidiComponent:not(:has(.cw))');
                 if (busy || window.settling?.since !== since) window.settling = {since, at: Date.now()};
                 return Date.now() - window.settling.at > quiet;
             }""",

@@ -68,8 +68,14 @@ class PairFeatures:
 
     def gradient(self, by_score: FloatArray) -> FloatArray:
         """From derivatives by each pair's score to derivatives by each weight: Xᵀ @ c."""
-        by_pattern = self.usage.T @ by_score
-        return by_pattern if self.patterns is None else self.patterns.T @ by_pattern
+        for factor in self._transposed:
+            by_score = factor @ by_score
+        return by_score
+
+    @cached_property
+    def _transposed(self) -> list[sparse.csc_array]:
+        # They share the factors' arrays, but making one takes as long as a small product.
+        return [factor.T for factor in (self.usage, self.patterns) if factor is not None]
 
     def rows(self, pairs: IntArray | slice = slice(None)) -> sparse.csr_array:
         """The rows of X for these pairs; by default, all of X."""

@@ -6,9 +6,12 @@ own, so that a figure suits the light and the dark theme.
 """
 
 import html
+from functools import lru_cache
 from typing import Any
 
 import plotly.graph_objects as go
+
+from corewalk.text.document import Document, group_by_label
 
 # A figure as Plotly's plain JSON. It is built many times faster than a `go.Figure`.
 Spec = dict[str, Any]
@@ -39,9 +42,20 @@ PROBABILITY_SCALE = [[0, "rgba(124,92,214,0.04)"], [0.2, "rgba(124,92,214,0.45)"
 FONT_SIZE = 14
 
 
-def cluster_colour(root: int) -> str:
-    """A cluster's colour follows its root, so it lasts while weights move."""
-    return CLUSTERS[root % len(CLUSTERS)]
+def cluster_colour(document: Document, root: int) -> str:
+    """A cluster's colour follows its root, so it lasts while weights move. -1 is no cluster."""
+    return CLUSTERS[colour_numbers(document)[root]] if root >= 0 else NEUTRAL
+
+
+@lru_cache(maxsize=16)
+def colour_numbers(document: Document) -> list[int]:
+    """Each mention's place in `CLUSTERS`, should it be a root. The likeliest big roots all differ."""
+    groups = document.gold_groups or group_by_label(text.lower() for text in document.mention_texts)
+    sizes = {members[0]: len(members) for members in groups}
+    numbers = [0] * len(document.mentions)
+    for rank, mention in enumerate(sorted(range(len(numbers)), key=lambda m: -sizes.get(m, 0))):
+        numbers[mention] = rank % len(CLUSTERS)
+    return numbers
 
 
 def translucent(colour: str, opacity: float) -> str:
@@ -69,7 +83,7 @@ def probability(value: float) -> str:
 
 def axis(title: str = "", **settings: Any) -> Spec:
     return {
-        "title": {"text": title, "standoff": 6},
+        "title": {"text": title, "standoff": 6, "font": {"size": FONT_SIZE}},
         "gridcolor": GRID,
         "zerolinecolor": GRID,
         "linecolor": GRID,

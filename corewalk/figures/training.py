@@ -13,7 +13,7 @@ from corewalk.figures.style import Spec, plain
 from corewalk.models import Fit
 
 NAMED_PATHS = 8
-MOST_CLUSTERS = 12
+MOST_CLUSTERS = 60
 _MOST_PATHS = 40
 _MOST_POINTS = 400
 _SMALLEST_SHARE = 0.01
@@ -125,6 +125,7 @@ def learned_roots(fit: Fit, document: int = 0, step: int | None = None) -> go.Fi
         "textposition": "inside",
         "insidetextanchor": "start",
         "textangle": 0,
+        "textfont": {"color": "#1c1f24"},
         "marker": {
             "color": [style.REWARD if start == 0 else "#b9bfc8" for _, start, *_ in segments],
             "line": {"color": style.NEUTRAL, "width": 1},
@@ -135,8 +136,10 @@ def learned_roots(fit: Fit, document: int = 0, step: int | None = None) -> go.Fi
     layout = style.layout(
         f"Root shares ρ in {which}" if groups else "Every gold cluster here is a singleton, and its own root",
         barmode="overlay",
+        height=90 + 28 * max(len(shown), 4),
+        margin={"l": 8, "r": 12, "t": 56, "b": 8},
         uniformtext={"minsize": style.FONT_SIZE - 1, "mode": "hide"},
-        xaxis=style.axis("ρ", range=[0, 1], fixedrange=True),
+        xaxis=style.axis(range=[0, 1], fixedrange=True, side="top"),
         yaxis=style.axis(
             tickvals=list(range(len(shown))),
             ticktext=[f"{plain(texts[members[0]], 24)} ({len(members)}) " for members in shown],

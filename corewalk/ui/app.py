@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from corewalk.ui import navigation, safe, session
+from corewalk.ui import navigation, presentation, safe, session
 from corewalk.workspace.links import open_link
 
 _FOLDER = Path(__file__).parent
@@ -20,6 +20,7 @@ def main() -> None:
         st.query_params.clear()
         safe.guarded(open_link)(workspace, link)
     session.keep_in_url()
+    presentation.apply()
     try:
         page.run()
     finally:

@@ -60,13 +60,13 @@ function paint(data, view) {
     if (number === data.selected) classes.push("cw-selected");
     if (data.marks[number]) classes.push("cw-marked", `cw-mark-${data.marks[number]}`);
     const note = data.notes[number] ?? "";
-    const look = `${classes} ${root} ${note}`;
+    const look = `${classes} ${root} ${data.colours[index]} ${note}`;
     if (look === mention.look) return;
     mention.look = look;
     const role = root < 0 ? "in no cluster" : root === number ? "a root" : `root ${root}`;
     for (const node of mention.parts) {
       node.className = classes.join(" ");
-      node.style.setProperty("--cw-fill", root < 0 || alone.has(root) ? "" : data.fills[root % data.fills.length]);
+      node.style.setProperty("--cw-fill", root < 0 || alone.has(root) ? "" : data.fills[data.colours[index]]);
       node.title = `Mention ${number}, ${role}`;
       node.dataset.root = root;
     }

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
-from corewalk.figures.style import CLUSTERS, translucent
+from corewalk.figures.style import CLUSTERS, colour_numbers, translucent
 from corewalk.text.document import Document
 
 # A longer document is shown this many mentions at a time, around the selected one.
@@ -42,7 +42,7 @@ def text_data(
     last = len(document.tokens)
     if end < size:
         last = max(document.mentions[end][0], *(span[1] + 1 for span in spans))
-    sizes = Counter(roots)
+    sizes, numbers = Counter(roots), colour_numbers(document)
     breaks = accumulate(len(sentence) for sentence in document.sentences)
     return {
         "key": f"{document.digest}:{begin}",
@@ -54,6 +54,7 @@ def text_data(
         "roots": list(roots[begin:end]),
         "alone": [root for root in roots[begin:end] if sizes[root] == 1],
         "fills": _FILLS,
+        "colours": [numbers[root] for root in roots[begin:end]],
         "selected": selected,
         "marks": {str(mention): mark for mention, mark in (marks or {}).items()},
         "notes": {str(mention): note for mention, note in (notes or {}).items()},

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from corewalk.evaluation import Evaluation, Folds, evaluate
-from corewalk.models import Fit, TrainingOptions
+from corewalk.models import TrainingOptions
 from corewalk.text.document import Document
 from corewalk.text.feature_set import FeatureSet, feature_set
-from corewalk.workspace.jobs import Job
+from corewalk.workspace.jobs import Job, TrainingRun
 from corewalk.workspace.samples import is_sample
 from corewalk.workspace.state import signature_of
 from corewalk.workspace.workspace import Workspace, unused_name
@@ -54,9 +54,12 @@ def describe(options: TrainingOptions) -> str:
     return ", ".join(words)
 
 
-def summary(fit: Fit) -> str:
-    documents = f"{len(fit.documents)} documents" if len(fit.documents) > 1 else fit.documents[0].name
-    return f"{describe(fit.options)}, on {documents}"
+def count_or_name(documents: Sequence[Document]) -> str:
+    return documents[0].name if len(documents) == 1 else f"{len(documents)} documents"
+
+
+def run_title(run: TrainingRun) -> str:
+    return f"{run.name}: {describe(run.options)}, on {count_or_name(run.documents)}"
 
 
 def start_evaluation(

@@ -12,6 +12,7 @@ from corewalk.figures.style import Spec, probability
 from corewalk.figures.walk.distribution import distribution_spec
 from corewalk.figures.walk.graph import graph_spec
 from corewalk.figures.walk.heat_maps import root_heat_map, transition_heat_map
+from corewalk.figures.walk.ladder import HEIGHT_PX, WIDTH_PX
 from corewalk.figures.walk.scene import MOST_EDGES, Scope, build_scene, clusters_of, plan_rows
 from corewalk.models import Resolution
 from corewalk.models.game_score import GameScore, log_rewards
@@ -44,7 +45,8 @@ class Exploration:
     def clusters(self) -> list[int]:
         return clusters_of(self.resolution, self.gold, self.gold_roots).tolist()
 
-    def picture(self, name: str, edges: str = "strongest") -> go.Figure | Spec:
+    def picture(self, name: str, edges: str = "strongest", room: float = 1) -> go.Figure | Spec:
+        """One of `PICTURES`. `room` is the drawing area, as a part of the usual one."""
         if name not in GRAPHS:
             draw = {"Roots": distribution_spec, "Q": transition_heat_map, "P": root_heat_map}[name]
             return draw(self.resolution, self.mention)
@@ -57,7 +59,7 @@ class Exploration:
             rows=self._rows(GRAPHS[name]),
             edges=EDGES[edges],
         )
-        return graph_spec(self.resolution, scene)
+        return graph_spec(self.resolution, scene, width=int(room * WIDTH_PX), height=int(room * HEIGHT_PX))
 
     def _rows(self, scope: Scope) -> list[int]:
         """Planned when the selection or the model changes, and kept while weights move."""

@@ -54,8 +54,11 @@ class Job:
 class TrainingRun(Job):
     """A training, with the steps heard so far."""
 
-    def __init__(self, name: str, options: TrainingOptions, fit: Fit | None = None) -> None:
+    def __init__(
+        self, name: str, documents: Sequence[Document], options: TrainingOptions, fit: Fit | None = None
+    ) -> None:
         super().__init__(name, fit)
+        self.documents = documents
         self.options = options
         self.steps: list[Step] = []
         self.names: tuple[str, ...] = ()
@@ -64,7 +67,7 @@ class TrainingRun(Job):
     def fit(self) -> Fit | None:
         return self.result
 
-    def train(self, documents: Sequence[Document]) -> None:
+    def train(self) -> None:
         def hear(step: Step) -> bool:
             # During one long step the exact optimizers repeat the last, so that they can be stopped.
             if not self.steps or step.weights is not self.steps[-1].weights:
@@ -76,7 +79,7 @@ class TrainingRun(Job):
 
         def work(_: Job) -> Fit:
             try:
-                return fit_quietly(documents, self.options, callback=hear, on_names=name_weights)
+                return fit_quietly(self.documents, self.options, callback=hear, on_names=name_weights)
             finally:
                 self.steps = []
 

@@ -84,7 +84,9 @@ def open_workspace(workspace: Workspace, content: str | bytes, source: str) -> N
     for held, incoming in ((workspace.runs, fits), (workspace.evaluations, evaluations)):
         for name in held.keys() & incoming.keys():
             _step_aside(held, name, {*held, *incoming})
-    workspace.runs.update({name: TrainingRun(name, fit.options, fit) for name, fit in fits.items()})
+    workspace.runs.update(
+        {name: TrainingRun(name, fit.documents, fit.options, fit) for name, fit in fits.items()}
+    )
     workspace.evaluations.update({name: Job(name, result) for name, result in evaluations.items()})
     workspace.apply("opening a workspace", state)
     workspace.view = view

@@ -91,7 +91,9 @@ def store_fit(fit: Fit) -> dict[str, Any]:
 
 def restore_fit(data: Any, documents: Sequence[Document]) -> Fit:
     model = model_from_json(data["model"])
-    options = TrainingOptions.named(data["options"] | {"features": model.features})
+    options = TrainingOptions.named(
+        data["options"] | ({"features": model.features} if model.features.extras else {})
+    )
     weights, mentions = len(model.weights), sum(len(document.mentions) for document in documents)
     runs = tuple(
         Run(

@@ -23,6 +23,14 @@ def unused_name(wanted: str, taken: Collection[str]) -> str:
     return next(name for name in names if name not in taken)
 
 
+def _same_content(one: Document, other: Document) -> bool:
+    return (one.digest, one.gold_groups, one.predicted_labels) == (
+        other.digest,
+        other.gold_groups,
+        other.predicted_labels,
+    )
+
+
 class Workspace:
     """Attributes:
     state: documents, models and weights; every change to it goes through `apply` and can be undone.
@@ -102,11 +110,11 @@ class Workspace:
         held = {document.name: document for document in self.documents}
         kept = []
         for document in documents:
-            same = held.get(document.name)
-            if same is None or same != document or same.predicted_labels != document.predicted_labels:
-                name = unused_name(document.name, held)
-                same = held[name] = document if name == document.name else replace(document, name=name)
-            kept.append(same)
+            others = {name for name, other in held.items() if not _same_content(other, document)}
+            name = unused_name(document.name, others)
+            kept.append(
+                held.setdefault(name, document if name == document.name else replace(document, name=name))
+            )
         if len(held) > len(self.documents):
             self.apply("loading documents", replace(self.state, documents=tuple(held.values())))
         if kept:
@@ -255,9 +263,9 @@ class Workspace:
         chosen = TrainingOptions.named(options)
         taken = {*self.state.models, *self.runs, *(tuned.name for tuned in self.state.in_use.values())}
         name = next(f"run {number}" for number in count(len(self.runs) + 1) if f"run {number}" not in taken)
-        run = self.runs[name] = TrainingRun(name, chosen)
+        run = self.runs[name] = TrainingRun(name, tuple(documents), chosen)
         self.view["run"] = name
-        run.train(tuple(documents))
+        run.train()
         return run
 
     def stop_jobs(self) -> None:

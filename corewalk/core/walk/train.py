@@ -14,17 +14,19 @@ from corewalk.core.arrays import BoolArray, FloatArray, IntArray
 from corewalk.core.ascent import DEFAULT_STEPS, Curvature, choice_curvature, feature_scales, maximise
 from corewalk.core.pairs import Graph
 from corewalk.core.trace import Callback, Monitor, Run, Step, StopReason
-from corewalk.core.walk.objectives import Game, Objective, fixed_logits, log_root_shares, play
+from corewalk.core.walk.objectives import Game, Objective, fixed_logits, play
 from corewalk.core.walk.transitions import Walk
 
-# Keeps the step of a logit whose share has all but vanished within a few units.
-_LEAST_LOGIT_CURVATURE = 0.01
+# Keeps a logit finite where its amplitude passes through zero.
+_SMALLEST_AMPLITUDE = 1e-100
 
 
 @dataclass(frozen=True, eq=False)
 class Stage:
     """One objective over a corpus. Its variables are the weights, `stop`, and the free logits.
 
+    A free logit is held as its amplitude u = exp(logit / 2). A share that ends at 0 is then a
+    plain maximum at u = 0, where the logit would drift for ever; it takes a third of the steps.
     `logits` and `free` run over all mentions of all documents.
     """
 
@@ -40,10 +42,17 @@ class Stage:
     def _features(self) -> int:
         return len(self.games[0].pairs.names)
 
+    def start(self, weights: FloatArray) -> FloatArray:
+        return np.concatenate([weights, np.exp(self.logits[self.free] / 2)])
+
+    def _amplitudes(self, point: FloatArray) -> FloatArray:
+        amplitudes = point[self._features + 1 :]
+        return np.copysign(np.maximum(np.abs(amplitudes), _SMALLEST_AMPLITUDE), amplitudes)
+
     def unpack(self, point: FloatArray) -> tuple[FloatArray, FloatArray]:
         """The weights, ending with `stop`, and all logits."""
         logits = self.logits.copy()
-        logits[self.free] = point[self._features + 1 :]
+        logits[self.free] = 2 * np.log(np.abs(self._amplitudes(point)))
         return point[: self._features + 1].copy(), logits
 
     def _walk(self, game: Game, weights: FloatArray) -> Walk:
@@ -59,21 +68,22 @@ class Stage:
             by_weight += game.pairs.gradient(outcome.by_score)
             by_stop += outcome.by_stop
             by_logits.append(outcome.by_logit)
-        return value, np.concatenate([by_weight, [by_stop], np.concatenate(by_logits)[self.free]])
+        by_amplitude = np.concatenate(by_logits)[self.free] * 2 / self._amplitudes(point)
+        return value, np.concatenate([by_weight, [by_stop], by_amplitude])
 
     def curvature(self, point: FloatArray) -> Curvature:
         weights, logits = self.unpack(point)
         moves = [self._walk(game, weights).moves for game in self.games]
         block = choice_curvature([game.pairs for game in self.games], moves)
         block += np.diag([self.l2] * self._features + [0])
-        return Curvature(block, self.logit_curvature(logits))
+        return Curvature(block, self.amplitude_curvature(logits))
 
-    def logit_curvature(self, logits: FloatArray) -> FloatArray:
+    def amplitude_curvature(self, logits: FloatArray) -> FloatArray:
         parts = []
         for game, own in zip(self.games, by_document(self.games, logits), strict=True):
-            shares = np.exp(log_root_shares(game.labels, own))
-            parts.append(game.sizes * shares * (1 - shares))
-        return np.concatenate(parts)[self.free] + _LEAST_LOGIT_CURVATURE
+            totals = np.bincount(game.labels + 1, np.exp(own))[game.labels + 1]
+            parts.append(2 * game.sizes / np.maximum(totals, _SMALLEST_AMPLITUDE))
+        return np.concatenate(parts)[self.free]
 
 
 def by_document(games: Sequence[Game], values: FloatArray) -> list[FloatArray]:
@@ -139,8 +149,8 @@ def ascend(
         reported = len(monitor.steps)
         point, value, reason = maximise(
             stage.value_and_gradient,
-            np.concatenate([weights, stage.logits[stage.free]]),
-            scale=np.concatenate([scale, stage.logit_curvature(stage.logits) ** -0.5]),
+            stage.start(weights),
+            scale=np.concatenate([scale, stage.amplitude_curvature(stage.logits) ** -0.5]),
             max_steps=left if stage is stages[-1] else left // 2,
             report=report,
             curvature=stage.curvature,

@@ -9,6 +9,9 @@ from scipy import sparse
 from corewalk.core.arrays import FloatArray, reduce_runs
 from corewalk.core.pairs import Graph, PairFeatures
 
+# Scores within this of zero need no shift before exp, which saves three passes over the pairs.
+_MILD = 200
+
 
 @dataclass(frozen=True, eq=False)
 class Walk:
@@ -31,9 +34,11 @@ class Walk:
     @classmethod
     def from_scores(cls, pairs: PairFeatures, scores: FloatArray, stop: float, graph: Graph) -> "Walk":
         counts = np.diff(pairs.starts)
-        peaks = np.maximum(reduce_runs(np.maximum, scores, pairs.starts, -np.inf), stop)
-        moves = scores - np.repeat(peaks, counts)
-        np.exp(moves, out=moves)
+        if scores.min(initial=stop) > -_MILD and scores.max(initial=stop) < _MILD:
+            peaks, moves = np.zeros(pairs.size), np.exp(scores)
+        else:
+            peaks = np.maximum(reduce_runs(np.maximum, scores, pairs.starts, -np.inf), stop)
+            moves = np.exp(scores - np.repeat(peaks, counts))
         stops = np.exp(stop - peaks)
         totals = stops + reduce_runs(np.add, moves, pairs.starts, 0.0)
         moves /= np.repeat(totals, counts)

@@ -23,17 +23,22 @@ def distribution_spec(resolution: Resolution, mention: int) -> Spec:
     shown = sorted(int(end) for end in likeliest if chances[end] > 0)
     root = resolution.roots[mention]
     bars = [
-        (f"{'★ ' * (end == root)}{end} {plain(texts[end], 24)}", chances[end], resolution.roots[end], end)
+        (
+            f"{'★ ' * (end == root)}{end} {plain(texts[end], 24)}",
+            chances[end],
+            style.cluster_colour(resolution.document, resolution.roots[end]),
+            end,
+        )
         for end in shown
     ]
     rest = np.delete(chances, shown)
-    others = [(f"{np.count_nonzero(rest)} others", rest.sum(), -1, None)] if rest.any() else []
+    others = [(f"{np.count_nonzero(rest)} others", rest.sum(), style.NEUTRAL, None)] if rest.any() else []
     title = f"Where a walk from {mention} {plain(texts[mention], 30)} stops"
     return chance_bars([*bars, *others], title, f"P[{mention}, j]")
 
 
-def chance_bars(bars: Sequence[tuple[str, float, int, int | None]], title: str, quantity: str) -> Spec:
-    """Bars from (escaped label, probability, the root that colours it or -1, the mention to select)."""
+def chance_bars(bars: Sequence[tuple[str, float, str, int | None]], title: str, quantity: str) -> Spec:
+    """Bars from (escaped label, probability, colour, the mention to select)."""
     trace = {
         "type": "bar",
         "orientation": "h",
@@ -42,9 +47,7 @@ def chance_bars(bars: Sequence[tuple[str, float, int, int | None]], title: str, 
         "text": [style.probability(chance) for _, chance, _, _ in bars],
         "textposition": "outside",
         "cliponaxis": False,
-        "marker": {
-            "color": [style.cluster_colour(root) if root >= 0 else style.NEUTRAL for _, _, root, _ in bars]
-        },
+        "marker": {"color": [colour for _, _, colour, _ in bars]},
         "customdata": [mention for *_, mention in bars],
         "hovertemplate": "%{x:.6~g}<extra></extra>",
     }

@@ -13,6 +13,7 @@ from corewalk.figures.walk import ladder as places
 from corewalk.figures.walk.ladder import Ladder
 from corewalk.figures.walk.scene import ALL_ROWS, Edge, Scene, Scope, build_scene
 from corewalk.models import Resolution
+from corewalk.text.document import Document
 
 # Plotly gives a trace one line width, and each trace costs time; so widths come in steps.
 _WIDTHS = np.array([0.08, 0.25, 0.5, 0.75, 1.0])
@@ -50,19 +51,26 @@ def walk_graph(
     return figure.update_layout(height=places.HEIGHT_PX + 90)
 
 
-def graph_spec(resolution: Resolution, scene: Scene, colours: Mapping[Edge, str] | None = None) -> Spec:
+def graph_spec(
+    resolution: Resolution,
+    scene: Scene,
+    colours: Mapping[Edge, str] | None = None,
+    width: int = places.WIDTH_PX,
+    height: int = places.HEIGHT_PX,
+) -> Spec:
     """Draw a scene. `colours` picks out moves; by default those of the selected mention stand out.
 
+    Labels are cut and spaced for a drawing area of `width` by `height` pixels.
     A click on a box gives its mention as `customdata`, and one on a move's label gives [i, j].
     """
-    ladder, texts = Ladder(scene), resolution.document.mention_texts
+    ladder, texts = Ladder(scene, width, height), resolution.document.mention_texts
     if colours is None:
         colours = {edge: style.SELECTED for edge in scene.edges if edge[0] == scene.selected}
     data = [
         *_lines(ladder, colours),
-        *_boxes(ladder, texts),
+        *_boxes(ladder, resolution.document),
         *_row_labels(ladder, texts),
-        _edge_labels(ladder, texts, colours),
+        _edge_labels(ladder, resolution, colours),
     ]
     headings = {
         (places.ELSEWHERE_RIGHT + places.BOX_LEFT) / 2: "move q<sub>ij</sub>",
@@ -197,7 +205,7 @@ def _lines(ladder: Ladder, colours: Mapping[Edge, str]) -> list[Spec]:
     return [*traces, heads_trace | {"hoverinfo": "skip"}]
 
 
-def _boxes(ladder: Ladder, texts: Sequence[str]) -> list[Spec]:
+def _boxes(ladder: Ladder, document: Document) -> list[Spec]:
     """Each vertex's box, filled as far as its chance of ending at the rewarded root."""
     scene, width = ladder.scene, places.BOX_RIGHT - places.BOX_LEFT
     roots = _roots(scene)
@@ -213,9 +221,10 @@ def _boxes(ladder: Ladder, texts: Sequence[str]) -> list[Spec]:
         "y": list(ladder.y.values()),
         "width": list(ladder.heights.values()),
     }
-    fills = [style.cluster_colour(root) if root >= 0 else style.NEUTRAL for root in scene.clusters]
+    fills = [style.cluster_colour(document, root) for root in scene.clusters]
     hovers = [
-        f"<b>{vertex} {plain(texts[vertex], 60)}</b><br>ends at {root}: P[{vertex},{root}] = {reach:.6g}"
+        f"<b>{vertex} {plain(document.mention_texts[vertex], 60)}</b>"
+        f"<br>ends at {root}: P[{vertex},{root}] = {reach:.6g}"
         f"<br>stops here: {stop:.6g}<br>moves elsewhere: {leak:.6g}"
         for vertex, root, reach, stop, leak in zip(
             scene.vertices, scene.rewarded, scene.reach, scene.stops, scene.leaks, strict=True
@@ -255,7 +264,7 @@ def _row_labels(ladder: Ladder, texts: Sequence[str]) -> list[Spec]:
             v not in targets,
         ),
     )
-    letters = int((places.BOX_RIGHT - places.BOX_LEFT) * places.WIDTH_PX / (0.52 * size)) - 6
+    letters = int((places.BOX_RIGHT - places.BOX_LEFT) * ladder.width_px / (0.46 * size)) - 6
     roomy = ladder.row_px > 55
 
     def name(vertex: int) -> str:
@@ -327,7 +336,7 @@ def _thinned(ladder: Ladder, x: float, position: str, labels: list[tuple[float, 
     return trace
 
 
-def _edge_labels(ladder: Ladder, texts: Sequence[str], colours: Mapping[Edge, str]) -> Spec:
+def _edge_labels(ladder: Ladder, resolution: Resolution, colours: Mapping[Edge, str]) -> Spec:
     """q_ij on each arc that has a free spot for it, the coloured and the strongest first."""
     scene, size = ladder.scene, ladder.font_size - 2
     taken: list[tuple[float, float]] = []
@@ -338,7 +347,7 @@ def _edge_labels(ladder: Ladder, texts: Sequence[str], colours: Mapping[Edge, st
             (x, y)
             for x, y in (spots if len(taken) < _MOST_EDGE_LABELS else ())
             if all(
-                abs(x - other_x) * places.WIDTH_PX > 2.7 * size
+                abs(x - other_x) * ladder.width_px > 2.7 * size
                 or abs(y - other_y) * ladder.row_px > 1.2 * size
                 for other_x, other_y in taken
             )
@@ -354,9 +363,17 @@ def _edge_labels(ladder: Ladder, texts: Sequence[str], colours: Mapping[Edge, st
         "text": [f"<b>{label}</b>" if edge in colours else label for edge, _, label in points],
         "textfont": {"size": size, "shadow": "auto"},
         "customdata": [list(edge) for edge, _, _ in points],
-        "hovertext": [
-            f"{i} {plain(texts[i], 30)} → {j} {plain(texts[j], 30)}<br>q[{i},{j}] = {scene.edges[i, j]:.6g}"
-            for (i, j), _, _ in points
-        ],
+        "hovertext": [_equation(resolution, *edge) for edge, _, _ in points],
         "hoverinfo": "text",
     }
+
+
+def _equation(resolution: Resolution, source: int, target: int) -> str:
+    """Eq. 6 for one move, with its numbers."""
+    walk, texts = resolution.walk, resolution.document.mention_texts
+    pair, log_total = walk.pairs.find(source, target), walk.peaks[source] + walk.log_totals[source]
+    return (
+        f"{source} {plain(texts[source], 30)} → {target} {plain(texts[target], 30)}<br>"
+        f"q = exp s(i,j) / Z<sub>i</sub> = exp({walk.scores[pair]:.4f}) / exp({log_total:.4f})"
+        f" = <b>{walk.moves[pair]:.6g}</b>"
+    )

@@ -30,6 +30,8 @@ _ARC_POINTS = np.linspace(0, np.pi, 19)
 @dataclass(frozen=True)
 class Ladder:
     scene: Scene
+    width_px: int = WIDTH_PX
+    height_px: int = HEIGHT_PX
 
     @cached_property
     def y_range(self) -> tuple[float, float]:
@@ -40,7 +42,7 @@ class Ladder:
 
     @cached_property
     def row_px(self) -> float:
-        return HEIGHT_PX / (self.y_range[0] - self.y_range[1])
+        return self.height_px / (self.y_range[0] - self.y_range[1])
 
     @property
     def crowded(self) -> bool:

@@ -9,7 +9,7 @@ from corewalk.core.exceptions import CorewalkError
 from corewalk.models.options import CHOICES, HELP
 from corewalk.text.candidates import is_pruned
 from corewalk.text.document import Document
-from corewalk.ui import components, controls, navigation, safe
+from corewalk.ui import components, controls, navigation, presentation, safe
 from corewalk.ui.components import Event, fill
 from corewalk.ui.session import workspace
 from corewalk.views.scoreboard import scoreboard_data
@@ -29,6 +29,8 @@ _TEXT_HELP = (
     "Click a mention to select it, or use the arrow keys in the text. The small number is its cluster: "
     "the number of the root, marked ★. Mentions are numbered from 0 in text order."
 )
+# Larger type leaves labels this much of their usual room.
+_PRESENTING_ROOM = 0.8
 
 
 def page() -> None:
@@ -37,13 +39,15 @@ def page() -> None:
     if document is None:
         navigation.nothing_to_show("No document is loaded yet.")
         return
-    _toolbar(document)
+    presenting = presentation.is_on()
+    if not presenting:
+        _toolbar(document)
     if not document.mentions:
         navigation.nothing_to_show("This document has no mentions. Mark some on the Data page.")
         return
 
     # The controls stand outside the fragment, so a slider move redraws nothing but the views.
-    text, graph, weights = st.columns([30, 45, 25], gap="small")
+    text, graph, weights = st.columns([25, 47, 28] if presenting else [30, 45, 25], gap="small")
     with text.container(horizontal=True, vertical_alignment="center"):
         clusters = controls.switch(
             "Clusters",
@@ -53,7 +57,8 @@ def page() -> None:
             disabled=not document.has_gold,
             label_visibility="collapsed",
         )
-        st.caption("★ root", help=_TEXT_HELP, width="content")
+        if not presenting:
+            st.caption("★ root", help=_TEXT_HELP, width="content")
     with graph.container(horizontal=True, vertical_alignment="center", wrap=False):
         picture = controls.switch(
             "Picture", PICTURES, key="explore.picture", help=_PICTURE_HELP, label_visibility="collapsed"
@@ -64,7 +69,8 @@ def page() -> None:
             edges = controls.switch(
                 "Moves to draw", list(EDGES), key="explore.edges", help="The graph says how much it hides."
             )
-        st.caption("", help=_PICTURE_HELP, width="content")
+        if not presenting:
+            st.caption("", help=_PICTURE_HELP, width="content")
 
     @st.fragment
     def live() -> None:
@@ -76,17 +82,18 @@ def page() -> None:
 
 def _draw(columns: Sequence[DeltaGenerator], gold: bool, picture: str, edges: str) -> None:
     text, graph, weights = columns
-    space = workspace()
+    space, presenting = workspace(), presentation.is_on()
+    above = 6.6 if presenting else 11.4
     try:
         view = Exploration.of(space, gold)
-        figure = view.picture(picture, edges)
+        figure = view.picture(picture, edges, _PRESENTING_ROOM if presenting else 1)
     except CorewalkError as error:
         view = None
         graph.error(safe.sentence(error))
     if view is not None:
         document, scores = view.resolution.document, view.scores()
         with graph:
-            components.plot(figure, key="walk-graph", height=fill(11.4), on_click=_select_point)
+            components.plot(figure, key="walk-graph", height=fill(above), on_click=_select_point)
         with text:
             components.text(
                 document,
@@ -94,7 +101,7 @@ def _draw(columns: Sequence[DeltaGenerator], gold: bool, picture: str, edges: st
                 key="text",
                 selected=view.mention,
                 on_select=lambda mention: space.select(mention=mention),
-                height=fill(11.4 if scores is None else 19.2),
+                height=fill(above if scores is None else above + 7.8 + presenting),
                 **view.looks(),
             )
             if scores is not None:
@@ -108,7 +115,7 @@ def _draw(columns: Sequence[DeltaGenerator], gold: bool, picture: str, edges: st
             panel_data(space, None if view is None else view.resolution),
             key="weights",
             on_event=_hear_weights,
-            max_height=fill(7.8),
+            max_height=fill(above - 3.3),
         )
 
 
@@ -131,9 +138,9 @@ def _select_point(point: Event) -> None:
 def _toolbar(document: Document) -> None:
     space = workspace()
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, key="toolbar"):
-        controls.document_picker(width=300)
+        controls.document_picker(width=270)
         st.container(width="stretch").caption(_about(document))
-        controls.model_picker(width=220)
+        controls.model_picker(width=200)
         controls.bound(
             st.segmented_control,
             "Graph",
@@ -155,6 +162,7 @@ def _toolbar(document: Document) -> None:
             required=True,
             help=HELP["decode"],
         )
+        presentation.toggle()
         share = st.popover(
             "Share", help="A link, a script or a file for this view.", key="share", on_change="rerun"
         )

@@ -10,7 +10,7 @@ from corewalk.text.document import Document
 from corewalk.text.feature_set import FeatureSet
 from corewalk.ui import controls, safe
 from corewalk.ui.session import workspace
-from corewalk.workspace.experiments import document_sets, features_for
+from corewalk.workspace.experiments import count_or_name, document_sets, features_for
 
 _CONJUNCTIONS = "train.conjunctions"
 
@@ -76,7 +76,9 @@ def _documents() -> list[Document]:
         [*sets, "pick"],
         key="train.documents",
         default=next(iter(sets)),
-        format_func=lambda name: f"{name} ({_count(sets[name])})" if name in sets else "pick documents…",
+        format_func=lambda name: (
+            f"{name} ({count_or_name(sets[name])})" if name in sets else "pick documents…"
+        ),
         help="Documents with gold labels. “Your own” leaves out the samples.",
     )
     if choice in sets:
@@ -86,10 +88,6 @@ def _documents() -> list[Document]:
         st.multiselect, "Documents", names, key="train.picked", default=names[:1], help="Type to search."
     )
     return [document for document in sets["all"] if document.name in picked]
-
-
-def _count(documents: list[Document]) -> str:
-    return f"{len(documents)} documents" if len(documents) > 1 else documents[0].name
 
 
 def _number(option: str, label: str, default: float | None, **settings: Any) -> Any:

@@ -14,7 +14,7 @@ from corewalk.ui.components import fill
 from corewalk.ui.pages.train.options import Recipe
 from corewalk.ui.session import workspace
 from corewalk.workspace import TrainingRun
-from corewalk.workspace.experiments import describe, summary
+from corewalk.workspace.experiments import run_title
 
 _POLL_SECONDS = 0.5
 _HEIGHT = fill(13.5, 0.5)
@@ -41,7 +41,7 @@ def section(recipe: Recipe | None) -> None:
             list(space.runs),
             key="run",
             default=list(space.runs)[-1],
-            format_func=lambda name: f"{name}: {_title(space.runs[name])}",
+            format_func=lambda name: run_title(space.runs[name]),
             help="Every run of this workspace.",
             label_visibility="collapsed",
         )
@@ -60,10 +60,6 @@ def section(recipe: Recipe | None) -> None:
     bar.button(
         "Delete", help="Forget this run. This cannot be undone.", on_click=space.runs.pop, args=(name, None)
     )
-
-
-def _title(run: TrainingRun) -> str:
-    return describe(run.options) if run.fit is None else summary(run.fit)
 
 
 def _stop() -> None:
@@ -138,4 +134,5 @@ def _result(fit: Fit, name: str) -> None:
             help="ρ is the softmax of a gold cluster's root logits (August note, eq. 8).",
         )
     with picture:
-        components.plot(figures.learned_roots(fit, names.index(shown)), key="learned roots", height=_HEIGHT)
+        roots = figures.learned_roots(fit, names.index(shown))
+        components.plot(roots, key="learned roots", height=int(roots.layout.height))

@@ -1,0 +1,89 @@
+"""From a slider's move to the repaint in Chromium, and the server's memory over many moves.
+
+python -m benchmarks.slider [CORPORA] [--moves N]
+"""
+
+import statistics
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.corpora import ROOT, Corpora, parser_with_corpora
+from tests.browser import Visitor, app_with, chromium, serving
+
+# A hand on the slider for an hour, at about the rate that the page answers.
+HOUR_OF_MOVES = 36_000
+_ROUNDS, _MOVES_A_ROUND = 5, 20
+
+# Each move waits for the page to change and for the frame after that to be painted.
+_MOVE = """async ([moves, hasGraph]) => {
+    const slider = document.querySelector('input[aria-label="stop"]');
+    const changed = () => new Promise((done) => {
+        if (hasGraph) return document.addEventListener("cw-drawn", done, {once: true});
+        const watcher = new MutationObserver(() => (watcher.disconnect(), done()));
+        watcher.observe(document.querySelector(".cw-caption"), {childList: true});
+    });
+    const times = [];
+    for (let move = 0; move < moves; move++) {
+        window.turn = (window.turn ?? 0) + 1;
+        const start = performance.now(), drawn = changed();
+        slider.value = 2.5 + (window.turn % 40) / 20;
+        slider.dispatchEvent(new Event("input"));
+        await drawn;
+        await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+        times.push(performance.now() - start);
+    }
+    return times;
+}"""
+
+
+@dataclass(frozen=True)
+class SliderFigures:
+    """Medians in milliseconds, and the server's resident megabytes before and after `moves` more."""
+
+    bare_ms: float
+    explore_ms: float
+    rich_ms: float
+    moves: int
+    memory_before: float
+    memory_after: float
+
+
+def measure(corpora: Corpora, moves: int = 600) -> SliderFigures:
+    """On the LitBank document whose largest cluster is of median size, with that cluster drawn."""
+    by_size = sorted(corpora.litbank, key=lambda document: max(map(len, document.gold_groups)))
+    document = by_size[len(by_size) // 2]
+    script = str(Path(__file__).with_name("slider_only.py"))
+    bare_command = [sys.executable, "-m", "streamlit", "run", script, "--server.port"]
+    with (
+        serving(bare_command, cwd=ROOT) as (bare_url, _),
+        serving(app_with(document.source)) as (url, server),
+        chromium() as browser,
+    ):
+        bare = Visitor(browser, bare_url).page
+        bare.goto(bare_url)
+        bare.wait_for_selector(".cw-range")
+        members = max(document.gold_groups, key=len)
+        basic, rich = (Visitor(browser, url).open().select(members[len(members) // 2]) for _ in range(2))
+        pages = [bare, basic.page, rich.choose("Model", "rich").page]
+        times: list[list[float]] = [[], [], []]
+        # The pages take turns, so that a busy moment of the machine slows them alike.
+        for _ in range(_ROUNDS + 1):
+            for page, own in zip(pages, times, strict=True):
+                own += page.evaluate(_MOVE, [_MOVES_A_ROUND, page is not bare])
+        before = _resident_megabytes(server.pid)
+        basic.page.evaluate(_MOVE, [moves, True])
+        bare_ms, explore_ms, rich_ms = (statistics.median(own[_MOVES_A_ROUND:]) for own in times)
+        return SliderFigures(bare_ms, explore_ms, rich_ms, moves, before, _resident_megabytes(server.pid))
+
+
+def _resident_megabytes(process: int) -> float:
+    return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(process)])) / 1024
+
+
+if __name__ == "__main__":
+    parser = parser_with_corpora(__doc__)
+    parser.add_argument("--moves", type=int, default=600, help=f"an hour is about {HOUR_OF_MOVES}")
+    arguments = parser.parse_args()
+    print(measure(arguments.corpora, arguments.moves))

@@ -1,0 +1,104 @@
+import io
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import corewalk
+from corewalk.cli import main
+from tests.support import CASES, REFERENCE, SAMPLES, sample
+
+CHAIN, BUSH = SAMPLES / "chain.txt", REFERENCE / "walk" / "bush.json"
+
+
+@pytest.fixture
+def run(capsys):
+    def command(*arguments, status=0):
+        with pytest.raises(SystemExit) as ending:
+            main([str(argument) for argument in arguments])
+        printed = capsys.readouterr()
+        assert ending.value.code == status, printed.err
+        return printed.out if status == 0 else printed.err
+
+    return command
+
+
+def test_convert_reads_standard_input(run, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("[Zoë]1 left. [She]1 ran.".encode())))
+    assert json.loads(run("convert", "-", "--to", "jsonl"))["cluster_texts"] == [["Zoë", "She"]]
+
+
+@pytest.mark.parametrize("graph", ["backward", "full"])
+def test_resolve_matches_the_reference(run, graph):
+    expected = json.loads(BUSH.with_suffix(".expected.json").read_text())[graph]
+    weights = ["--weight", "pronoun_agrees=3", "--weight", "link=-1"]
+    result = json.loads(run("resolve", BUSH, "--graph", graph, "--probabilities", *weights))
+    assert result["predicted_clusters"] == [[[0, 0], [2, 2]], [[1, 1]]]
+    for key in ("roots", "root_probabilities", "transitions", "stops"):
+        np.testing.assert_allclose(result[key], expected[key], atol=1e-12)
+
+
+@pytest.mark.parametrize("to", ["jsonl", "conll", "conllu", "brackets"])
+def test_resolving_then_scoring_gives_the_apis_numbers(run, tmp_path, to):
+    run("resolve", SAMPLES, "--model-file", "basic", "--to", to, "--out", tmp_path / "response")
+    documents, model = corewalk.load(SAMPLES), corewalk.load_model("basic")
+    expected = corewalk.score(documents, [model.resolve(document) for document in documents])
+    scores = json.loads(run("score", SAMPLES, tmp_path / "response", "--json"))
+    assert scores["conll_f1"] == pytest.approx(expected["conll_f1"])
+    assert f"{100 * expected['conll_f1']:.2f}" in run("score", SAMPLES, tmp_path / "response")
+
+
+def test_train_saves_the_model_that_it_prints(run, tmp_path):
+    printed = json.loads(run("train", CHAIN, "--roots", "first", "--json", "--out", tmp_path / "m.json"))
+    assert printed == corewalk.train(sample("chain"), roots="first").to_json()
+    assert corewalk.load_model(tmp_path / "m.json").weights == printed["weights"]
+    assert json.loads(run("resolve", CHAIN, "--model-file", tmp_path / "m.json"))["roots"][2] == 0
+
+
+def test_train_enumerates(run):
+    problem = REFERENCE / "max-antecedent" / "three-peaks.json"
+    printed = run("train", problem, "--model", "max-antecedent", "--optimizer", "enumerate", "--l2", "0.1")
+    assert "-2.635836" in printed
+    assert "21 regions" in printed
+
+
+def test_evaluate(run):
+    result = json.loads(run("evaluate", SAMPLES, "--folds", "2", "--model", "max-antecedent", "--json"))
+    assert result["interval"][0] <= result["conll_f1"] <= result["interval"][1]
+    assert "95% interval" in run("evaluate", SAMPLES, "--folds", "2", "--max-steps", "10")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["convert", CASES / "never-closed.conll"], "never-closed.conll: line 4: "),
+        (["convert", "missing.txt"], "missing.txt: no such file"),
+        (["resolve", CHAIN, "--model-file", "basic", "--weight", "same_txt=1"], "did you mean 'same_text'"),
+        (["resolve", CHAIN, "--weight", "stop"], "write NAME=VALUE"),
+        (["resolve", CHAIN, "--weight", "stop=nan"], "must be a number"),
+        (["resolve", CHAIN, "--decode", "best"], "roots, best-link"),
+        (["resolve", CHAIN, "--to", "csv", "--probabilities"], "use --to jsonl"),
+        (["resolve", BUSH, "--model-file", "basic"], "its own pair features"),
+        (["resolve", BUSH, "--graph", "full", "--weight", "link=800"], "bush: in the full graph"),
+        (["train", CHAIN, "--l2", "-1"], "l2 must be"),
+        (["evaluate", CHAIN, "--folds", "3"], "fold"),
+    ],
+)
+def test_bad_input_gets_one_line_and_leaves_the_output_alone(run, tmp_path, arguments, message):
+    out = tmp_path / "out"
+    out.write_text("precious")
+    complaint = run(*arguments, "--out", out, status=2)
+    assert message in complaint
+    assert complaint.count("\n") == 1
+    assert out.read_text() == "precious"
+
+
+def test_the_api_is_whole_and_needs_no_streamlit():
+    script = (
+        "import sys, corewalk; [getattr(corewalk, name) for name in corewalk.__all__];"
+        "[getattr(corewalk.figures, name) for name in corewalk.figures.__all__];"
+        "sys.exit('streamlit' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
