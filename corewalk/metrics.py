@@ -8,7 +8,7 @@ before they are divided.
 
 import warnings
 from collections import defaultdict, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -187,7 +187,7 @@ def response_clusters(response: Response | None) -> Sequence[Sequence[Span]]:
 
 
 def pair_documents(
-    key: Document | Iterable[Document], response: Response | Iterable[Response]
+    key: Document | Iterable[Document], response: Response | Iterable[Response], warn: Callable[[str], None]
 ) -> list[tuple[Document, Response | None]]:
     """Each key document with the response of its name; two lone documents, whatever their names."""
     keys, responses = _listed(key, "key"), _listed(response, "response")
@@ -208,14 +208,14 @@ def pair_documents(
             waiting[next((spelt for spelt in spellings if spelt in names), name)].append(each)
         pairs = [(one, waiting[one.name].popleft() if waiting[one.name] else None) for one in keys]
         for name in (name for name, left in waiting.items() if left):
-            _warn(f"{name}: this document is not in the key, so it is left out")
+            warn(f"{name}: this document is not in the key, so it is left out")
     for document, answer in pairs:
         if answer is None:
-            _warn(f"{document.name}: this document is not in the response, so it scores as empty")
+            warn(f"{document.name}: this document is not in the response, so it scores as empty")
         elif _document(answer).tokens != document.tokens:
-            _warn(f"{document.name}: the tokens of key and response differ; mentions are matched by position")
+            warn(f"{document.name}: the tokens of key and response differ; mentions are matched by position")
         if answer is not None and document.has_gold and not response_clusters(answer):
-            _warn(f"{document.name}: the response has no clusters, so it scores as empty")
+            warn(f"{document.name}: the response has no clusters, so it scores as empty")
     return pairs
 
 
@@ -233,7 +233,7 @@ def score(
     0.5
     """
     total = np.zeros(COUNTS_SHAPE)
-    for document, answer in pair_documents(key, response):
+    for document, answer in pair_documents(key, response, _warn):
         _, gold, predicted = align(document, response_clusters(answer))
         total += Overlaps.of(gold, predicted, singletons).counts()
     return scores_from_counts(total)

@@ -88,7 +88,7 @@ def _pick(documents: Sequence[Document], name: str | None, path: str) -> Documen
 
 
 def _explanation_parts(why: "Explanation") -> Iterator[str]:
-    from corewalk.debugging.wording import named, number, one_line, softmax, verdict
+    from corewalk.debugging.wording import leak_rows, named, number, one_line, path_rows, softmax, verdict
 
     document = why.document
     yield verdict(why) + "\n"
@@ -110,17 +110,14 @@ def _explanation_parts(why: "Explanation") -> Iterator[str]:
         yield output.table(["Clusters to join", "probability"], [*rows, ["a new one", number(new)]])
     for role, paths in (("root", why.paths), ("runner-up", why.runner_up_paths)):
         if paths:
-            rows = [[" → ".join(map(str, path.mentions)), number(path.probability)] for path in paths]
+            walks = path_rows(paths, document)
             yield output.table(
-                [f"Walks to the {role} ({why.coverage(paths):.0%} of it)", "probability"], rows
+                [f"Walks to the {role} ({why.coverage(paths):.0%} of it)", "probability"], walks
             )
     leaks, total = why.leaks
     if leaks:
-        rows = [
-            [f"{leak.source} → {named(document, leak.target)}", number(leak.probability)] for leak in leaks
-        ]
         own = "its entity" if document.label_numbers[why.mention] >= 0 else "its cluster"
-        yield output.table([f"Leaks out of {own} ({number(total)} in all)", "probability"], rows)
+        yield output.table([f"Leaks out of {own} ({number(total)} in all)", "probability"], leak_rows(why))
     if why.sensitivities:
         rows = [
             [one_line(each.name, 70), number(each.probability, "+")] for each in why.sensitivities[:_ROWS]
@@ -163,7 +160,8 @@ def _report_parts(report: "ErrorReport") -> Iterator[str]:
     if not report.errors:
         return
     yield "   cost  kind\n" + "".join(
-        f"{points(error.cost):>7}  {error.kind:6}  {one_line(error.document.name, 80)}\n{'':17}{error_story(error)}\n"
+        f"{points(error.cost):>7}  {error.kind:6}  {one_line(error.document.name, 80)}\n"
+        f"{'':17}{error_story(error)}\n"
         for error in report.errors[:_ERRORS]
     )
     more = f"These are the costliest {_ERRORS}; --json lists all.\n" if len(report.errors) > _ERRORS else ""

@@ -9,7 +9,7 @@ import numpy as np
 from corewalk import metrics
 from corewalk.core.arrays import BoolArray, FloatArray, IntArray
 from corewalk.models import Model, Resolution, default_model
-from corewalk.text.document import Document, group_by_label, text_order
+from corewalk.text.document import Document, Span, text_order
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +35,8 @@ class Clustering:
         return cls(document, roots, document.label_numbers >= 0, roots)
 
     @classmethod
-    def of_response(cls, key: Document, response: metrics.Response | None) -> "Clustering":
-        spans, gold, predicted = metrics.align(key, metrics.response_clusters(response))
+    def of_response(cls, key: Document, clusters: Iterable[Iterable[Span]]) -> "Clustering":
+        spans, gold, predicted = metrics.align(key, clusters)
         order = sorted(range(len(spans)), key=lambda place: text_order(spans[place]))
         extra, document = len(spans) - len(key.mentions), key
         if extra:
@@ -59,8 +59,12 @@ class Clustering:
         return np.where(self.counted, self.clusters, -1)
 
     @cached_property
-    def groups(self) -> list[list[int]]:
-        return group_by_label(None if cluster < 0 else cluster for cluster in self.clusters.tolist())
+    def heads(self) -> list[int]:
+        """The mention that stands for each mention's cluster: its root, or in a response its first."""
+        if self.roots is not None:
+            return self.roots.tolist()
+        first = {-1: -1}
+        return [first.setdefault(cluster, mention) for mention, cluster in enumerate(self.clusters.tolist())]
 
     @cached_property
     def counts(self) -> FloatArray:

@@ -57,10 +57,15 @@ class Difference:
     before: ErrorReport
     after: ErrorReport
 
-    def __post_init__(self) -> None:
-        first, second = ([each.document.name for each in side.findings] for side in (self.before, self.after))
-        if first != second:
-            raise CorewalkError("the two systems were run on different documents; run both on the same ones")
+    @classmethod
+    def on_shared_documents(cls, before: ErrorReport, after: ErrorReport) -> "Difference":
+        first, second = ({each.document.name: each for each in side.findings} for side in (before, after))
+        if list(first) == list(second) != []:
+            return cls(before, after)
+        shared = [name for name in first if name in second]
+        if not shared:
+            raise CorewalkError("these two have no document in common; pick two that ran on the same ones")
+        return cls(*(ErrorReport(tuple(side[name] for name in shared)) for side in (first, second)))
 
     @property
     def gain(self) -> float:

@@ -139,6 +139,13 @@ class Explanation:
         return links_from(self.resolution, self.mention)
 
     @property
+    def telling_links(self) -> tuple[Link, ...]:
+        """Two edges to set side by side: the strongest into `right_cluster` and the strongest out of it."""
+        right = set(self.right_cluster)
+        other_side = (e for e in self.links if (e.target in right) != (self.links[0].target in right))
+        return (*self.links[:1], *[*other_side, *self.links[1:2]][:1])
+
+    @property
     def stop_probability(self) -> float:
         return float(self.resolution.stops[self.mention])
 

@@ -34,6 +34,7 @@ class LearnedRoot:
         shares: ρ for each of `members` at the end of training.
         learned: the member with the most of ρ.
         decoded: the root that the trained model gives to the most members; `agreeing` is how many.
+        first_name: the first member that is a name, if any is.
     """
 
     document: int
@@ -42,6 +43,7 @@ class LearnedRoot:
     learned: int
     decoded: int
     agreeing: int
+    first_name: int | None
     flags: tuple[str, ...]
 
 
@@ -55,14 +57,17 @@ def learned_roots(fit: Fit) -> list[LearnedRoot]:
             learned = members[earliest_maximum(shares[members])]
             votes = Counter(roots[member] for member in members)
             decoded = max(votes, key=lambda root: (votes[root], root == learned))
+            name = next((member for member in members if types[member] == "name"), None)
             raised = {
                 "differs": decoded != learned,
                 "spread": shares[learned] < _SETTLED,
-                "pronoun": types[learned] == "pronoun" and any(types[member] == "name" for member in members),
+                "pronoun": types[learned] == "pronoun" and name is not None,
             }
             flags = tuple(flag for flag in FLAGS if raised[flag])
             found.append(
-                LearnedRoot(place, tuple(members), shares[members], learned, decoded, votes[decoded], flags)
+                LearnedRoot(
+                    place, tuple(members), shares[members], learned, decoded, votes[decoded], name, flags
+                )
             )
     return sorted(found, key=lambda cluster: (-len(cluster.flags), -len(cluster.members)))
 

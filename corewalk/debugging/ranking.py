@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from corewalk import metrics
-from corewalk.core.exceptions import CorewalkError
 from corewalk.debugging.blame import Blame
 from corewalk.debugging.clustering import Clustering, pooled_counts, resolve
 from corewalk.debugging.confidence import Bin, Confidence, calibrate
@@ -16,8 +15,10 @@ from corewalk.debugging.mending import Kind, Mending, find_mendings
 from corewalk.evaluation import with_gold
 from corewalk.formats.tables import csv_text
 from corewalk.models import Model, Resolution
-from corewalk.text.document import Document
+from corewalk.text.document import Document, Span
 from corewalk.text.mentions import mention_types
+
+TYPES = ("name", "noun phrase", "pronoun")
 
 # Hears how many documents are done and how many there are.
 Progress = Callable[[int, int], object]
@@ -40,8 +41,8 @@ class Findings:
         return cls(clustering, mendings, Confidence.of(resolution), trained_on)
 
     @classmethod
-    def of_response(cls, key: Document, response: metrics.Response | None) -> "Findings":
-        clustering = Clustering.of_response(key, response)
+    def of_response(cls, key: Document, clusters: Iterable[Iterable[Span]]) -> "Findings":
+        clustering = Clustering.of_response(key, clusters)
         return cls(clustering, _blamed(clustering, Blame(clustering, None)))
 
     @property
@@ -268,14 +269,6 @@ def survey(
         if progress is not None:
             progress(len(findings), len(documents))
     return ErrorReport(tuple(findings))
-
-
-def response_errors(key: Sequence[Document], response: Sequence[Document]) -> ErrorReport:
-    """The errors of another system, whose documents pair with the key's as in `score`."""
-    pairs = metrics.pair_documents(key, response)
-    if all(answer is None for _, answer in pairs):
-        raise CorewalkError("no document of the response has the name of a loaded one; load its key first")
-    return ErrorReport(tuple(Findings.of_response(*pair) for pair in pairs))
 
 
 def _blamed(clustering: Clustering, blame: Blame) -> tuple[tuple[Mending, tuple[int, int]], ...]:

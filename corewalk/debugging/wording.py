@@ -1,9 +1,12 @@
 """The sentences that the command line, the page and the saved explanation share. They are plain text."""
 
 import math
+from collections import Counter
+from collections.abc import Iterable
 
 from corewalk.debugging.explanation import Explanation, Link
-from corewalk.debugging.ranking import Error, ErrorReport
+from corewalk.debugging.ranking import TYPES, Error, ErrorReport
+from corewalk.debugging.walks import Path
 from corewalk.text.document import Document
 
 
@@ -14,7 +17,7 @@ def one_line(text: str, limit: int) -> str:
 
 
 def named(document: Document, mention: int, limit: int = 30) -> str:
-    return f"{mention} “{one_line(document.mention_texts[mention], limit)}”"
+    return f"#{mention} “{one_line(document.mention_texts[mention], limit)}”"
 
 
 def counted(count: int, noun: str) -> str:
@@ -45,37 +48,29 @@ def flattered(report: ErrorReport) -> str:
     return f"The model was trained on {which}."
 
 
-def entity_name(error: Error, mentions: tuple[int, ...]) -> str:
-    """A group of mentions goes by its first name, or else by its first noun phrase."""
-    types = error.findings.types
-    best = min(mentions, key=lambda mention: ("name", "noun phrase", "pronoun").index(types[mention]))
-    return f"“{one_line(error.document.mention_texts[best], 30)}”"
+def entity_name(error: Error, mention: int, limit: int = 30) -> str:
+    """A mention's gold entity goes by its commonest name, or else noun phrase, or else pronoun."""
+    document, types = error.document, error.findings.types
+    members = document.gold_groups[document.label_numbers[mention]]
+    best = min((types[member] for member in members), key=TYPES.index)
+    texts = Counter(document.mention_texts[member] for member in members if types[member] == best)
+    return f"“{one_line(texts.most_common(1)[0][0], limit)}”"
 
 
 def error_story(error: Error) -> str:
-    """What went wrong, in two sentences."""
-    document, (source, target) = error.document, error.link
-    moved = counted(len(error.mentions), "mention")
+    """What went wrong, and at which link."""
+    document, moved = error.document, counted(len(error.mentions), "mention")
+    first = named(document, error.mentions[0])
     if error.kind == "spurious":
-        return (
-            f"The response has {moved} that the key does not, from {named(document, error.mentions[0])} on."
-        )
-    entity = entity_name(error, tuple(document.gold_groups[document.label_numbers[error.mentions[0]]]))
+        return f"The response has {moved} that the key does not, from {first} on."
+    entity = entity_name(error, error.mentions[0])
     if error.kind == "missing":
-        return f"The response lacks {moved} of {entity}, from {named(document, error.mentions[0])} on."
-    verb, link = (
-        "is" if len(error.mentions) == 1 else "are",
-        (named(document, source), named(document, target)),
-    )
+        return f"The response lacks {moved} of {entity}, from {first} on."
+    source, target = (named(document, end) for end in error.link)
+    subject, others = f"{moved} of {entity} {'is' if len(error.mentions) == 1 else 'are'}", len(error.others)
     if error.kind == "split":
-        return (
-            f"{moved} of {entity} {verb} apart from the main {len(error.others):,}. "
-            f"{link[0]} did not join {link[1]}."
-        )
-    main = entity_name(error, tuple(document.gold_groups[document.label_numbers[error.others[0]]]))
-    return (
-        f"{moved} of {entity} {verb} merged with {len(error.others):,} of {main}. {link[0]} joined {link[1]}."
-    )
+        return f"{subject} apart from its main {others:,}, as {source} did not join {target}."
+    return f"{subject} with {others:,} of {entity_name(error, error.others[0])}, as {source} joined {target}."
 
 
 def verdict(why: Explanation) -> str:
@@ -95,6 +90,27 @@ def verdict(why: Explanation) -> str:
     if why.runner_up is None:
         return f"{first} Its walk can stop nowhere else."
     return f"{first} The runner-up is {judged(why.runner_up)} (P = {why.distribution[why.runner_up]:.3g})."
+
+
+def path_rows(paths: Iterable[Path], document: Document) -> list[tuple[str, str]]:
+    """Each walk, with the words of the mention at which it stops, and its probability."""
+    return [
+        (
+            " → ".join([*map(str, path.mentions[:-1]), named(document, path.mentions[-1], 20)[1:]]),
+            number(path.probability),
+        )
+        for path in paths
+    ]
+
+
+def leak_rows(why: Explanation) -> list[tuple[str, str]]:
+    return [
+        (
+            f"{named(why.document, leak.source, 20)} → {named(why.document, leak.target, 20)}",
+            number(leak.probability),
+        )
+        for leak in why.leaks[0]
+    ]
 
 
 def softmax(why: Explanation, link: Link) -> str:

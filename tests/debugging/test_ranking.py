@@ -18,7 +18,7 @@ from corewalk.debugging.alignment import Alignment
 from corewalk.debugging.comparison import Difference, weight_changes
 from corewalk.debugging.confidence import NEAR, Confidence
 from corewalk.debugging.mending import find_mendings
-from corewalk.debugging.ranking import response_errors
+from corewalk.debugging.responses import match_response, response_errors
 from corewalk.text.document import Document, group_by_label
 from tests.debugging.problems import VARIANTS, model_of, pair_document, plain_walk, random_problem
 from tests.support import LITBANK, SAMPLES, needs_corpora
@@ -146,15 +146,26 @@ def test_a_document_too_long_to_hold_p_has_the_same_near_misses(monkeypatch, see
 def test_a_response_with_other_mentions_gets_errors_and_the_same_scores():
     (key,) = corewalk.loads("[Ada]1 saw [Bo]2 and [her]1 dog [him]2 [it] [she]1")
     (response,) = corewalk.loads("[Ada]1 [saw]1 [Bo]1 and [her]1 dog [him]2 [it]2 she [too]3")
-    with pytest.warns(CorewalkWarning, match="tokens"):
-        report, scores = response_errors([key], [response]), corewalk.score(key, response)
-    assert report.scores == scores
+    claims, notes = match_response([key], [response])
+    report, perfect = response_errors([key], claims), response_errors([key], {key.name: key.clusters})
+    with pytest.warns(CorewalkWarning, match=notes[0]):
+        assert report.scores == corewalk.score(key, response)
     texts = report.findings[0].document.mention_texts
     assert {(error.kind, *(texts[m] for m in error.mentions)) for error in report.errors} == {
         *[("merged", "Bo"), ("split", "him"), ("missing", "she"), ("spurious", "saw"), ("spurious", "…")]
     }
-    assert len(Difference(report, response_errors([key], [key])).mended) == 5
-    assert len(Difference(response_errors([key], [key]), report).new) == 5
+    assert len(Difference(report, perfect).mended) == 5
+    assert len(Difference(perfect, report).new) == 5
+
+
+def test_a_response_answers_some_of_the_loaded_documents_by_name_or_by_text():
+    loaded = corewalk.load(SAMPLES)
+    claims, notes = match_response(loaded, [loaded[1], replace(loaded[3], name="output")])
+    assert (claims, notes) == ({each.name: each.clusters for each in (loaded[1], loaded[3])}, [])
+    difference = Difference.on_shared_documents(errors(loaded), response_errors(loaded, claims))
+    assert difference.before.conll_f1 == errors([loaded[1], loaded[3]]).conll_f1
+    with pytest.raises(CorewalkError, match="load its key"):
+        match_response(loaded[:2], loaded[2:])
 
 
 def test_a_difference_tells_errors_mended_and_new_from_those_that_only_change():

@@ -1,0 +1,1 @@
+"""The debugger's pictures, as plain Plotly specs."""

@@ -1,0 +1,198 @@
+"""One mention in its text, and why it has its root."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from corewalk.debugging import Explanation, wording
+from corewalk.debugging.ranking import Error
+from corewalk.debugging.wording import named, number
+from corewalk.figures.debug.bars import contributions_spec, sensitivity_spec
+from corewalk.figures.debug.report import explanation_html
+from corewalk.figures.debug.walks import endings_spec, leaks_spec, paths_spec
+from corewalk.figures.style import Spec
+from corewalk.ui import components, controls, navigation, safe
+from corewalk.ui.components import Event, fill
+from corewalk.ui.pages.debug import mend, parts
+from corewalk.ui.pages.debug.desk import Desk
+from corewalk.views.text import gold_roots_by_mention
+
+_VIEWS = ["Walks", "Leaks", "Ends", "Edges", "Weights", "Mend"]
+_VIEWS_HELP = (
+    "**Walks**: the likeliest ways to the root and the runner-up. **Leaks**: the edges out of the right "
+    "cluster. **Ends**: the chance of ending in each cluster. **Edges**: what each feature adds to two "
+    "scores. **Weights**: which ones the root is most sensitive to. **Mend**: a small change that gives "
+    "another root."
+)
+
+
+def detail(desk: Desk, error: Error | None) -> None:
+    space = desk.space
+    document, mention = space.document, space.mention
+    text, reasons = st.columns([40, 60], gap="small")
+    with text.container(horizontal=True, vertical_alignment="center", wrap=False):
+        controls.document_picker(label_visibility="collapsed")
+        clusters = controls.switch(
+            "Clusters",
+            ["predicted", "gold"],
+            key="debug.clusters",
+            help="Colour the model's clusters, or the labelled ones.",
+            label_visibility="collapsed",
+            disabled=document is None or not document.has_gold,
+        )
+    if document is None or mention is None:
+        with reasons:
+            navigation.nothing_to_show("This document has no mentions. Mark some on the Data page.")
+        return
+    why = desk.explanation(document, mention)
+    with reasons, st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        view = controls.switch(
+            "View", _VIEWS, key="debug.view", help=_VIEWS_HELP, label_visibility="collapsed"
+        )
+        st.caption("", help=_VIEWS_HELP)
+        _download(desk, why, error)
+    peek = desk.request(why).peek
+    with text:
+        if view == "Mend" and peek is not None:
+            mend.peek_text(desk.request(why), peek, fill(22))
+        else:
+            _text(desk, why, error, clusters == "gold" and document.has_gold)
+    draw = (_walks, _leaks, _ends, _edges, _weights, mend.section)[_VIEWS.index(view)]
+    with reasons:
+        draw(desk, why, error)
+
+
+def story(error: Error) -> None:
+    st.markdown(
+        f"**{error.kind}, {wording.points(error.cost)} F1.** {safe.markdown(wording.error_story(error))}"
+    )
+
+
+def _text(desk: Desk, why: Explanation, error: Error | None, gold: bool) -> None:
+    marks, notes = parts.error_marks(error)
+    for end, mark, note in ((why.runner_up, "rival", "runner-up"), (why.root, "reward", "root")):
+        if end is not None:
+            marks[end], notes[end] = mark, ", ".join(filter(None, [note, notes.get(end)]))
+    components.text(
+        why.document,
+        gold_roots_by_mention(why.document) if gold else why.resolution.roots,
+        key="debug-text",
+        selected=why.mention,
+        on_select=lambda mention: desk.space.select(mention=mention),
+        marks=marks,
+        notes=notes,
+        height=fill(22),
+    )
+    if error is not None:
+        story(error)
+    st.markdown(safe.markdown(wording.verdict(why)))
+
+
+def _download(desk: Desk, why: Explanation, error: Error | None) -> None:
+    tuned, request = desk.space.tuned, desk.request(why)
+    name = tuned.name + (
+        f", with {wording.counted(len(tuned.changes), 'weight')} moved" if tuned.changes else ""
+    )
+    st.download_button(
+        "HTML",
+        lambda: explanation_html(why, name, error, request.shown),
+        "corewalk-explanation.html",
+        "text/html",
+        help="Download all of this explanation as one file that opens offline.",
+        on_click="ignore",
+    )
+
+
+def _graph(desk: Desk, spec: Spec) -> None:
+    def pick(point: Event) -> None:
+        """A box holds its mention, and the label of a move holds both its ends."""
+        held = point["customdata"]
+        if isinstance(held, list):
+            desk.space.view.update({"debug.view": "Edges", "debug.edges": [held[0], held[1], None]})
+        desk.space.select(mention=held[0] if isinstance(held, list) else held)
+
+    components.plot(spec, key="debug-graph", height=fill(16.9), on_click=pick)
+
+
+def _walks(desk: Desk, why: Explanation, error: Error | None) -> None:
+    _graph(desk, paths_spec(why, [error.link] if error is not None and error.link[0] == why.mention else []))
+    for column, role, paths in zip(
+        st.columns(2), ("root", "runner-up"), (why.paths, why.runner_up_paths), strict=True
+    ):
+        if paths:
+            _lines(column, f"To the {role}", wording.path_rows(paths, why.document))
+
+
+def _leaks(desk: Desk, why: Explanation, error: Error | None) -> None:
+    if not why.leaks[0]:
+        st.info("Nothing leaks: every walk from this mention stays in its cluster.")
+        return
+    _graph(desk, leaks_spec(why))
+    _lines(st, "The share of walks that first leave by each edge", wording.leak_rows(why))
+
+
+def _lines(place: Any, title: str, rows: list[tuple[str, str]]) -> None:
+    lines = (f"{safe.markdown(chance)} &nbsp; {safe.markdown(what)}" for what, chance in rows[:3])
+    place.caption("  \n".join([f"**{title}**", *lines]))
+
+
+def _ends(desk: Desk, why: Explanation, error: Error | None) -> None:
+    for gold in (True, False) if why.document.has_gold else (False,):
+        components.plot(
+            endings_spec(why, gold),
+            key=f"debug-ends-{gold}",
+            height=fill(12 if why.choices is None else 17, 0.5),
+        )
+    if why.choices is not None:
+        choices, new = why.choices
+        joins = [f"that of {named(why.document, c.antecedent)} {c.probability:.3g}" for c in choices[:3]]
+        st.caption(
+            "**The max-antecedent softmax**, with each predicted cluster scored by its best member: "
+            + safe.markdown("; ".join([*joins, f"a new cluster {new:.3g}"]))
+        )
+
+
+def _edges(desk: Desk, why: Explanation, error: Error | None) -> None:
+    if not why.links:
+        st.info("This mention has no edges: its walk can only stop. Click a later mention in the text.")
+        return
+    links = {link.target: link for link in why.links}
+    stored = desk.space.view.get("debug.edges")
+    wanted = (
+        stored[1:]
+        if isinstance(stored, list) and stored[:1] == [why.mention] and len(stored) == 3
+        else [None] * 2
+    )
+    targets = [each if isinstance(each, int) and each in links else None for each in wanted]
+    spare = [link.target for link in why.telling_links if link.target not in targets]
+    targets = [spare.pop(0) if each is None and spare else each for each in targets][: len(links)]
+
+    def choose(place: int, target: int) -> None:
+        both = [*targets, None][:2]
+        both[place] = target
+        desk.space.view["debug.edges"] = [why.mention, *both]
+
+    for place, (column, target) in enumerate(zip(st.columns(2), targets, strict=False)):
+        controls.bound(
+            column.selectbox,
+            ("First edge", "Second edge")[place],
+            list(links),
+            key=f"debug.edge-{place}",
+            value=target,
+            on_change=partial(choose, place),
+            format_func=lambda to: f"→ {named(why.document, to, 20)} · q {number(links[to].probability)}",
+            help="Any edge out of this mention. Type to search.",
+            label_visibility="collapsed",
+        )
+    shown = [links[target] for target in targets if target is not None]
+    components.plot(contributions_spec(why, shown), key="debug-edges", height=fill(19))
+    st.caption("  \n".join(safe.markdown(wording.softmax(why, link)) for link in shown))
+
+
+def _weights(desk: Desk, why: Explanation, error: Error | None) -> None:
+    if not why.sensitivities:
+        st.info("No weight acts on this mention's root. Click a later mention in the text.")
+        return
+    components.plot(sensitivity_spec(why), key="debug-sensitivity", height=fill(13.5))
+    st.caption("Exact derivatives: raising a weight by a little ε moves each quantity by ε times its bar.")

@@ -1,0 +1,113 @@
+"""The pieces that the page's sections share."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import streamlit as st
+
+from corewalk.debugging.ranking import Error, ErrorReport, Findings, Progress
+from corewalk.debugging.wording import counted, flattered
+from corewalk.metrics import TITLES
+from corewalk.ui import components, safe
+from corewalk.ui.components import Event, Height
+from corewalk.ui.pages.debug.desk import IN_USE, Desk
+from corewalk.views.ranked import PAGE, Card, Item, error_card, ranked_data
+from corewalk.views.text import gold_roots_by_mention
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Progress]:
+    """Takes no room unless there is work to wait for."""
+    place = st.empty()
+    yield lambda done, total: place.progress(done / total, f"{title}: document {done + 1} of {total}")
+    place.empty()
+
+
+def report_of(desk: Desk, system: str = IN_USE) -> ErrorReport:
+    with progress_bar("Finding errors") as progress:
+        survey = desk.survey(system, progress)
+    if survey.refusals:
+        first = safe.sentence(survey.refusals[0])
+        st.warning(f"Left out: {counted(len(survey.refusals), 'document')}. {first}")
+    return survey.report
+
+
+def cards(
+    desk: Desk,
+    items: Sequence[Item],
+    card: Callable[[Item], Card],
+    *,
+    key: str,
+    empty: str,
+    height: Height,
+    picked: object = None,
+    on_pick: Callable[[list[Any]], None] | None = None,
+) -> None:
+    """A list of cards. By default a click opens that mention."""
+    shown = st.session_state.get(f"{key}-shown", PAGE)
+
+    def hear(event: Event) -> None:
+        if "pick" in event:
+            (on_pick or desk.open)(event["pick"])
+        else:
+            st.session_state[f"{key}-shown"] = shown + PAGE
+
+    data = ranked_data(
+        items, card, shown, desk.space.view.get("debug.opened") if picked is None else picked, empty
+    )
+    components.mount("ranked", data, key=key, on_event=hear, height=height)
+
+
+def error_cards(desk: Desk, errors: Sequence[Error], **settings: Any) -> None:
+    cards(desk, errors, lambda error: error_card(error, errors[0].cost), **settings)
+
+
+def error_marks(error: Error | None) -> tuple[dict[int, str], dict[int, str]]:
+    """The outlines and notes that show an error in its text."""
+    if error is None:
+        return {}, {}
+    marks, target = dict.fromkeys(error.mentions, "bad"), error.link[1]
+    if error.kind not in ("merged", "split"):
+        return marks, {error.mentions[0]: error.kind}
+    return marks | {target: "good" if error.kind == "split" else "bad"}, {
+        target: "missed link" if error.kind == "split" else "wrong link"
+    }
+
+
+def findings_text(desk: Desk, findings: Findings, gold: bool = False, **looks: Any) -> None:
+    """A system's clusters in the text, or the gold ones. A response's cluster goes by its first mention."""
+    document, clustering = findings.document, findings.clustering
+    roots = clustering.heads if not gold else gold_roots_by_mention(document)
+    looks.setdefault("selected", desk.space.mention)
+    components.text(document, roots, on_select=lambda mention: desk.space.select(mention=mention), **looks)
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """A small table of plain text: the first column to the left, the others to the right."""
+    lines = [
+        map(safe.markdown, header),
+        [":--", *["--:"] * (len(header) - 1)],
+        *(map(safe.markdown, r) for r in rows),
+    ]
+    st.markdown("\n".join(f"| {' | '.join(cells)} |" for cells in lines))
+
+
+def score_table(reports: Mapping[str, ErrorReport]) -> None:
+    """Each metric's F1 for two systems and their difference, or recall, precision and F1 for one."""
+    scores = [report.scores for report in reports.values()]
+    parts = ("recall", "precision", "f1") if len(scores) == 1 else ("f1",)
+    rows = {title: [each[key][part] for each in scores for part in parts] for key, title in TITLES.items()}
+    rows["CoNLL F1"] = [None] * (len(parts) - 1) + [each["conll_f1"] for each in scores]
+    cells = [
+        [
+            title,
+            *("" if value is None else f"{100 * value:.2f}" for value in values),
+            *([f"{100 * (values[1] - values[0]):+.2f}".replace("-", "−")] if len(scores) == 2 else []),
+        ]
+        for title, values in rows.items()
+    ]
+    table(["F1", *reports, "change"] if len(scores) == 2 else ["Metric", "recall", "precision", "F1"], cells)
+    for name, report in reports.items():
+        if flattered(report):
+            st.caption(f"⚠ {safe.markdown(name) + ': ' if len(scores) == 2 else ''}{flattered(report)}")
