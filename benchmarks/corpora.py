@@ -11,7 +11,8 @@ from corewalk.text.document import Document
 ROOT = Path(__file__).parent.parent
 CREDITS = (
     "LitBank (folds 2 to 9), labelled by David Bamman, Olivia Lewke and Anya Mansoor (An Annotated Dataset "
-    "of Coreference in English Literature, LREC 2020). CC BY 4.0. github.com/dbamman/litbank, commit 3e50db0.",
+    "of Coreference in English Literature, LREC 2020). CC BY 4.0. "
+    "github.com/dbamman/litbank, commit 3e50db0.",
     "GUM (the academic, court, interview and news documents of its train split), labelled by Amir Zeldes and "
     "the Georgetown University annotators whom its LICENSE.txt names. Annotations CC BY 4.0, texts CC BY 4.0 "
     "or 2.5. github.com/amir-zeldes/gum, commit 72ce5ac.",

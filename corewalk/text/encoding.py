@@ -9,23 +9,27 @@ import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import sparse
 
-from corewalk.core.arrays import IntArray, starts_from_counts
+from corewalk.core.arrays import FloatArray, IntArray, starts_from_counts
 from corewalk.core.exceptions import CorewalkError
 from corewalk.text.feature import Feature
-from corewalk.text.sides import Side, Text
+from corewalk.text.sides import Array, Side, Text, once
 
 Term = tuple[Feature, ...]
 # One weight's indicator or value: each of its features, with the level wanted (None: the value).
 Column = tuple[tuple[Feature, int | None], ...]
 
 AND = " & "
+# Crossed indicators are many and each is rare. At this value the penalty holds their weights
+# 16 times as tightly as a lone feature's, so they only correct what the lone features say.
+CROSSED_VALUE = 0.5
 # Of a group's features together: a table of this size finds the patterns without sorting.
-MOST_COMBINATIONS = 2**21
+_MOST_COMBINATIONS = 2**21
+_FEW_CLASSES = 8
 # Pairs worked on at once, which bounds the memory that the features' own arrays take.
 _BLOCK_PAIRS = 2**17
 
@@ -73,27 +77,69 @@ def encode(
 
 @dataclass(frozen=True)
 class _Group:
-    """For each term, its features' places in `features`, and its column (or -1) by their levels."""
+    """Some terms and the features that they read. `tables` has each term's column (or -1) by level."""
 
-    features: tuple[Feature, ...]
-    tables: tuple[tuple[tuple[int, ...], IntArray], ...]
+    terms: tuple[Term, ...]
+    tables: tuple[IntArray, ...]
+
+    @cached_property
+    def features(self) -> dict[str, list[Feature]]:
+        return _by_side(self.terms)
 
     def find_patterns(self, i: Side, j: Side) -> tuple[IntArray, IntArray]:
         """Each pair's pattern, and each pattern's column for each term: (pairs,), (patterns, terms)."""
-        shape = tuple(map(_count_levels, self.features))
-        keys = np.zeros(len(i.mentions), dtype=np.int32)
-        for feature, count in zip(self.features, shape, strict=True):
-            keys *= count
-            keys += feature(i, j)
-        places = keys.astype(np.intp)
-        met = np.zeros(math.prod(shape), dtype=bool)
-        met[places] = True
-        distinct = np.flatnonzero(met)
-        numbers = np.empty(len(met), dtype=np.int32)
-        numbers[distinct] = np.arange(len(distinct))
-        levels = np.unravel_index(distinct, shape)
-        columns = [table[tuple(levels[place] for place in read)] for read, table in self.tables]
-        return numbers.take(places), np.stack(columns, axis=1)
+        everyone = _every_mention(i.whole)
+        # Mentions that agree on all that the group reads of one side are a class: one digit of the key.
+        examples, digits = {}, []
+        for side, name in ((i, "i"), (j, "j")):
+            if self.features[name]:
+                own = _combine(
+                    [(each(everyone, everyone), _count_levels(each)) for each in self.features[name]],
+                    np.int64,
+                )
+                _, examples[name], classes = np.unique(own, return_index=True, return_inverse=True)
+                digits.append((classes.astype(np.int32).take(side.mentions), len(examples[name])))
+        digits += [(each(i, j), _count_levels(each)) for each in self.features["ij"]]
+        shape = [count for _, count in digits]
+        distinct, numbers = _renumber(_combine(digits, np.int32), math.prod(shape))
+
+        met = iter(np.unravel_index(distinct, shape))
+        levels = {}
+        for name, mentions in examples.items():
+            chosen = mentions[next(met)]
+            levels.update(
+                {each: each(everyone, everyone)[chosen].astype(np.intp) for each in self.features[name]}
+            )
+        levels.update(zip(self.features["ij"], met, strict=True))
+        columns = [
+            table[tuple(map(levels.get, term))] for term, table in zip(self.terms, self.tables, strict=True)
+        ]
+        return numbers, np.stack(columns, axis=1)
+
+
+@once
+def _every_mention(text: Text) -> Side:
+    return Side(text, text.index)
+
+
+def _combine(digits: list[tuple[Array, int]], dtype: type) -> IntArray:
+    """The number whose digits these are; each comes with its base."""
+    keys: IntArray = digits[0][0].astype(dtype)
+    for values, base in digits[1:]:
+        keys *= base
+        keys += values
+    return keys
+
+
+def _renumber(keys: IntArray, size: int) -> tuple[IntArray, IntArray]:
+    """As `np.unique` with its inverse, for keys below `size`, but by a table and not by sorting."""
+    places = keys.astype(np.intp)
+    met = np.zeros(size, dtype=bool)
+    met[places] = True
+    distinct = np.flatnonzero(met)
+    numbers = np.empty(size, dtype=np.int32)
+    numbers[distinct] = np.arange(len(distinct))
+    return distinct, numbers.take(places)
 
 
 def _encode_block(terms: tuple[Term, ...], i: Side, j: Side) -> tuple[sparse.csr_array, sparse.csr_array]:
@@ -121,8 +167,8 @@ def _encode_block(terms: tuple[Term, ...], i: Side, j: Side) -> tuple[sparse.csr
     if numeric:
         usage.eliminate_zeros()
     columns = np.concatenate([table[table >= 0] for table in tables])
-    starts = starts_from_counts(np.concatenate([(table >= 0).sum(axis=1) for table in tables]))
-    held = np.ones(len(columns)), columns, starts.astype(np.int32)
+    pattern_starts = starts_from_counts(np.concatenate([(table >= 0).sum(axis=1) for table in tables]))
+    held = _values(terms).take(columns), columns, pattern_starts.astype(np.int32)
     return usage, sparse.csr_array(held, shape=(count, _offsets(terms)[-1]))
 
 
@@ -135,35 +181,46 @@ def _offsets(terms: tuple[Term, ...]) -> list[int]:
     return [0, *itertools.accumulate(len(columns_of(term)) for term in terms)]
 
 
+def value_of(term: Term | Column) -> float:
+    """What the term's indicator is worth where it holds."""
+    return CROSSED_VALUE if len(term) > 1 else 1.0
+
+
+@lru_cache(maxsize=32)
+def _values(terms: tuple[Term, ...]) -> FloatArray:
+    return np.repeat([value_of(term) for term in terms], np.diff(_offsets(terms)))
+
+
+def _by_side(terms: Sequence[Term]) -> dict[str, list[Feature]]:
+    features = dict.fromkeys(itertools.chain(*terms))
+    return {side: [each for each in features if each.reads == side] for side in ("i", "j", "ij")}
+
+
+def _are_few_patterns(terms: Sequence[Term]) -> bool:
+    of_i, of_j, of_both = map(count_combinations, _by_side(terms).values())
+    # One side has no more classes than there are mentions, however many features sort it.
+    if of_both == 1 and (of_j == 1 or of_i <= _FEW_CLASSES):
+        return of_i * of_j < 2**62
+    return of_i * of_j * of_both <= _MOST_COMBINATIONS
+
+
 @lru_cache(maxsize=32)
 def _plan(terms: tuple[Term, ...], numeric: tuple[int, ...]) -> list[_Group]:
     """Put each term into the group that it enlarges least."""
-    members: list[tuple[dict[Feature, None], list[int]]] = []
+    groups: list[dict[Term, IntArray]] = []
     for place, term in enumerate(terms):
         if place in numeric:
             if len(term) > 1:
                 raise CorewalkError(f"{AND.join(f.name for f in term)}: only indicators can be crossed")
             continue
-        fitting = [
-            group for group in members if count_combinations([*{*group[0], *term}]) <= MOST_COMBINATIONS
-        ]
+        fitting = [group for group in groups if _are_few_patterns([*group, term])]
         if not fitting:
-            members.append(({}, []))
-        features, places = min(
-            fitting or members[-1:], key=lambda group: count_combinations([*set(term) - set(group[0])])
+            groups.append({})
+        best = min(
+            fitting or groups[-1:], key=lambda group: count_combinations([*set(term).difference(*group)])
         )
-        features.update(dict.fromkeys(term))
-        places.append(place)
-    return [
-        _Group(
-            tuple(features),
-            tuple(
-                (tuple(map(list(features).index, terms[place])), _table(terms[place], _offsets(terms)[place]))
-                for place in places
-            ),
-        )
-        for features, places in members
-    ]
+        best[term] = _table(term, _offsets(terms)[place])
+    return [_Group(tuple(group), tuple(group.values())) for group in groups]
 
 
 def _table(term: Term, offset: int) -> IntArray:

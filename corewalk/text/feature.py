@@ -19,13 +19,14 @@ class Feature:
 
     Without `levels` it gives a number or a truth value for each pair, and has one weight. With
     them it sorts the pairs: it gives a place in `levels`, and each level that has a name is an
-    indicator with a weight of its own.
+    indicator with a weight of its own. `reads` is "i" or "j" where one mention alone decides.
     """
 
     name: str
     help: str
     function: PairFunction
     levels: tuple[str | None, ...] | None = None
+    reads: str = "ij"
 
     def __call__(self, i: Side, j: Side) -> Array:
         if self not in i.known:
@@ -68,12 +69,16 @@ def feature(function: PairFunction) -> Feature:
     return Feature(name, (inspect.getdoc(function) or name).splitlines()[0], function)
 
 
-def choice(*levels: str | None) -> Callable[[PairFunction], Feature]:
-    """Make a feature that sorts pairs into `levels`. A level of None has no weight."""
+def choice(*levels: str | None) -> Callable[[Callable[..., Array]], Feature]:
+    """Make a feature that sorts pairs into `levels`. A level of None has no weight.
 
-    def decorate(function: PairFunction) -> Feature:
-        plain = feature(function)
-        return Feature(plain.name, plain.help, function, levels)
+    The function takes `i` and `j`, or only one of them: then it runs once for each mention.
+    """
+
+    def decorate(function: Callable[..., Array]) -> Feature:
+        plain, reads = feature(function), "".join(inspect.signature(function).parameters)
+        of_pairs = {"ij": function, "i": lambda i, j: function(i), "j": lambda i, j: function(j)}[reads]
+        return Feature(plain.name, plain.help, of_pairs, levels, reads)
 
     return decorate
 

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import json
+import math
 import operator
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,20 +16,13 @@ from corewalk.core import limits
 from corewalk.core.arrays import IntArray
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.core.pairs import Graph, PairFeatures
-from corewalk.text import basic, rich, word_tables
+from corewalk.text import basic, rich
 from corewalk.text.candidates import candidates, is_pruned, nearest_gold_antecedents
 from corewalk.text.document import Document
-from corewalk.text.encoding import (
-    AND,
-    MOST_COMBINATIONS,
-    Column,
-    Term,
-    columns_of,
-    count_combinations,
-    encode,
-)
+from corewalk.text.encoding import AND, Column, Term, columns_of, count_combinations, encode, value_of
 from corewalk.text.feature import Feature, feature
 from corewalk.text.pair_cache import CACHE
+from corewalk.text.rich import word_tables
 from corewalk.text.sides import Array, Side, Text, WordTables
 
 __all__ = ["FeatureSet", "feature", "feature_set"]
@@ -186,7 +180,7 @@ class FeatureSet:
         columns: dict[str, Column] = {}
         for entry in (*self.terms, *((_given(name),) for name in self.given_names), *self.extras):
             term = entry if isinstance(entry, tuple) else (_as_feature(entry, columns),)
-            if count_combinations(term) + len(columns) > min(_MOST_WEIGHTS, MOST_COMBINATIONS):
+            if count_combinations(term) + len(columns) > _MOST_WEIGHTS:
                 raise CorewalkError(f"the features are past the limit of {_MOST_WEIGHTS:,}; use fewer")
             for name, column in columns_of(term).items():
                 if name in columns or name == "stop":
@@ -287,11 +281,13 @@ def _as_feature(extra: Feature | _Attribute | _Conjunction, columns: Mapping[str
 
         return Feature(extra.name, f"Both mentions have the same value in the column {column!r}.", agree)
     parts = [part for name in extra.parts for part in _look_up(name, columns)]
+    scale = math.prod(value_of(columns[name]) for name in extra.parts)
 
     def product(i: Side, j: Side) -> Array:
         factors = [each(i, j) if level is None else each(i, j) == level for each, level in parts]
         # Floats, because a product of small integers can overflow.
-        return functools.reduce(operator.mul, (f if f.dtype == bool else f.astype(float) for f in factors))
+        values = functools.reduce(operator.mul, (f if f.dtype == bool else f.astype(float) for f in factors))
+        return values if scale == 1 else scale * values
 
     return Feature(extra.name, f"The product of {' and '.join(extra.parts)}.", product)
 

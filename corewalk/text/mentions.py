@@ -49,6 +49,7 @@ class Phrase(NamedTuple):
 POSSESSIVE_MARKS = lists.words("'s '")
 _BREAKS = lists.words(", ( : ; -- — – [")
 _ENDS_HEAD = lists.PREPOSITIONS | lists.RELATIVES | lists.AFTER_THE_HEAD | _BREAKS | lists.words("the a an")
+_BEFORE_A_HEAD = lists.POSSESSIVES | lists.words("the a an")
 _JOINERS = lists.words("and or nor")
 _LITTLE = lists.DETERMINERS | lists.PREPOSITIONS | lists.RELATIVES | _JOINERS | POSSESSIVE_MARKS
 _BEFORE_ADJECTIVES = lists.DETERMINERS | POSSESSIVE_MARKS | lists.words("- very most so too")
@@ -126,9 +127,9 @@ def _find_head(words: Sequence[str], cased: Sequence[str]) -> tuple[int, bool]:
             if _is_adjective(before) and cased[place - 1].islower():
                 continue
             is_list = word == "and" or (word == "," and _continues_a_list(words[place + 1 :]))
-        elif word not in _ENDS_HEAD and not _is_participle_after_noun(words, cased, place):
-            continue
-        elif before in lists.POSSESSIVES or before in ("the", "a", "an"):
+        elif before in _BEFORE_A_HEAD or not (
+            word in _ENDS_HEAD or _is_participle_after_noun(words, cased, place)
+        ):
             continue
         end = place
         break

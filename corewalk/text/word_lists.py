@@ -34,9 +34,9 @@ PRONOUNS = {
     form: Pronoun(forms.split()[0], person, gender, number)
     for forms, person, gender, number in [
         ("i me my mine myself", 1, Gender.UNKNOWN, Number.SINGULAR),
-        ("we us our ours ourselves 's", 1, Gender.UNKNOWN, Number.PLURAL),
+        ("we us our ours ourselves 's ourself", 1, Gender.UNKNOWN, Number.PLURAL),
         (
-            "you your yours yourself yourselves thou thee thy thine thyself ye yer ya",
+            "you your yours yourself yourselves thou thee thy thine thyself ye yer ya yeh yuh yo' 'ee",
             2,
             Gender.UNKNOWN,
             Number.UNKNOWN,

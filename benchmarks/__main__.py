@@ -1,0 +1,43 @@
+"""Measure the speed, and print the table of docs/performance.md. Exits with 1 if a target is missed."""
+
+import importlib.util
+import sys
+from collections.abc import Callable, Iterable
+
+from threadpoolctl import threadpool_limits
+
+from benchmarks import speed
+from benchmarks.corpora import Corpora, parser_with_corpora
+from benchmarks.timing import Row, markdown_table
+
+
+def slider(corpora: Corpora) -> Iterable[Row]:
+    # Only this part needs Playwright and Chromium.
+    if importlib.util.find_spec("benchmarks.slider") is None:
+        return []
+    return [Row(*row) for row in importlib.import_module("benchmarks.slider").measure()]
+
+
+PARTS: dict[str, Callable[[Corpora], Iterable[Row]]] = {
+    "objectives": speed.objectives,
+    "commands": speed.commands,
+    "long": speed.long_documents,
+    "slider": slider,
+}
+
+
+def main() -> int:
+    parser = parser_with_corpora(__doc__)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS), help="which parts")
+    arguments = parser.parse_args()
+    rows: list[Row] = []
+    for part in arguments.only:
+        print(f"measuring: {part}", file=sys.stderr)
+        with threadpool_limits(1):
+            rows += PARTS[part](arguments.corpora)
+    print(markdown_table(rows))
+    return int(not all(row.holds for row in rows))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,107 @@
+"""The speed of the objectives, of whole commands and of long documents, each as a ratio."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+import corewalk
+from benchmarks.corpora import Corpora
+from benchmarks.timing import Row, median_seconds, run_command, yardstick_seconds
+from corewalk.core.max_antecedent.likelihood import Problem
+from corewalk.core.walk.objectives import Game, fixed_logits, play
+from corewalk.core.walk.transitions import Walk
+from corewalk.text.document import Document
+from corewalk.text.pair_cache import CACHE
+
+
+def objectives(corpora: Corpora) -> Iterator[Row]:
+    """One value and gradient over LitBank, at the shipped weights."""
+    model, rival = corewalk.load_model("rich"), corewalk.load_model("rich", kind="max-antecedent")
+    pairs = [model.features.compute_for_training(document, "backward") for document in corpora.litbank]
+    labels = [document.label_numbers for document in corpora.litbank]
+    problem = Problem.build(pairs, labels, 1.0)
+    games = [Game(own, gold) for own, gold in zip(pairs, labels, strict=True)]
+    logits = [fixed_logits(game, game.firsts) for game in games]
+    weights, expanded = model.vector, [own.rows() for own in pairs]
+
+    def walk() -> None:
+        for game, own in zip(games, logits, strict=True):
+            walked = Walk.from_scores(game.pairs, game.pairs.scores(weights), model.stop, "backward")
+            game.pairs.gradient(play(walked, game, own, "log-reward").by_score)
+
+    plain, factored, *seconds = median_seconds(
+        lambda: [matrix.T @ (matrix @ weights) for matrix in expanded],
+        lambda: [own.gradient(own.scores(weights)) for own in pairs],
+        lambda: problem.value_and_gradient(rival.vector),
+        walk,
+    )
+    count = sum(len(own.targets) for own in pairs)
+    entries, stored = sum(matrix.nnz for matrix in expanded), sum(own.usage.nnz for own in pairs)
+    for name, own_seconds, limit in zip(
+        ("max-antecedent", "backward walk"), seconds, (1.5, 2.5), strict=True
+    ):
+        work = f"Objective and gradient, `rich`, 80 documents: {name}"
+        detail = (
+            f"{1000 * own_seconds:.0f} ms; {count / 1e6:.1f} million pairs of {entries / count:.0f} entries"
+        )
+        yield Row(work, "`X @ w` plus `X.T @ c`", own_seconds / plain, limit, detail=detail)
+        detail = f"{stored / count:.0f} entries a pair"
+        yield Row("The same", "those products, factored", own_seconds / factored, None, detail=detail)
+    CACHE.clear()
+
+
+def commands(corpora: Corpora) -> Iterator[Row]:
+    """Whole commands in a new process, each against a yardstick timed just before it."""
+    folder = corpora.litbank_folder
+    six_folds = [document.source for document in corpora.litbank_folds(4, 5, 6, 7, 8, 9)]
+    six_folds = [folder / Path(source).name for source in six_folds]
+    rich = ("train", folder, "--features", "rich", "--json")
+    for work, arguments, limit, most_megabytes in (
+        ("`corewalk train`, `basic`, 60 documents", ("train", *six_folds, "--json"), 800, None),
+        (
+            "`corewalk train`, `rich`, 80 documents: max-antecedent",
+            (*rich, "--model", "max-antecedent"),
+            800,
+            2000,
+        ),
+        ("`corewalk train`, `rich`, 80 documents: walk", rich, 1600, 2000),
+        ("`corewalk resolve`, 80 documents", ("resolve", folder), 130, None),
+        ("`corewalk errors`, 80 documents", ("errors", folder, "--json"), 400, None),
+    ):
+        yardstick = yardstick_seconds()
+        seconds, megabytes = run_command(*arguments)
+        detail = f"{seconds:.1f} s; yardstick {1000 * yardstick:.0f} ms"
+        yield Row(work, "yardstick", seconds / yardstick, limit, detail=detail)
+        if most_megabytes:
+            yield Row("Its peak memory", "", megabytes, most_megabytes, "MB")
+
+
+def long_documents(corpora: Corpora) -> Iterator[Row]:
+    """Resolving with the default model, features included."""
+    model = corewalk.load_model()
+    short, long = (joined(corpora.litbank, mentions) for mentions in (1_000, 10_000))
+
+    def resolve(document: Document) -> None:
+        CACHE.clear()
+        model.resolve(document)
+
+    short_seconds, long_seconds = median_seconds(lambda: resolve(short), lambda: resolve(long), repeats=5)
+    detail = f"{long_seconds:.2f} s against {short_seconds:.2f} s"
+    yield Row("Resolving 10,000 mentions", "1,000 mentions", long_seconds / short_seconds, 15, detail=detail)
+    with tempfile.TemporaryDirectory() as scratch:
+        corewalk.dump(long, Path(scratch) / "long.jsonl")
+        _, megabytes = run_command("resolve", Path(scratch) / "long.jsonl")
+    yield Row("Its peak memory, as a command", "", megabytes, 1000, "MB")
+
+
+def joined(documents: Sequence[Document], mentions: int) -> Document:
+    """One document of so many mentions, made of these one after another."""
+    sentences: list[tuple[str, ...]] = []
+    spans: list[list[int]] = []
+    for document in documents:
+        if len(spans) < mentions:
+            spans += (np.array(document.mentions) + sum(map(len, sentences))).tolist()
+            sentences += document.sentences
+    return Document.from_tokens(sentences, spans[:mentions], name=f"{mentions} mentions")

@@ -1,0 +1,78 @@
+"""The `rich` features: which of them stand alone, and which are crossed.
+
+A crossed term has a weight for each combination of its features' levels. A model file lists its
+terms by name, so this list may change; a released feature's values may not.
+"""
+
+from corewalk.text import basic
+from corewalk.text.encoding import Term
+from corewalk.text.rich import context, dialogue, entities, grammar, meaning, names, word_tables
+from corewalk.text.rich.grammar import i_kind, j_kind
+from corewalk.text.rich.names import word_match
+
+TERMS: tuple[Term, ...] = (
+    # What mention i is like: whether it refers back at all.
+    (grammar.i_form,),
+    (grammar.i_role,),
+    (grammar.i_length,),
+    (names.i_novelty,),
+    (meaning.i_noun,),
+    (word_tables.head_refers,),
+    (i_kind, grammar.i_role),
+    (i_kind, grammar.i_length),
+    (i_kind, names.i_novelty),
+    (i_kind, meaning.i_noun),
+    (i_kind, entities.i_future),
+    (i_kind, context.i_modifier),
+    (grammar.i_form, context.i_tense),
+    (i_kind, meaning.i_broad_sort),
+    # What mention j is like: whether it is a likely antecedent.
+    (grammar.j_form,),
+    (grammar.j_role,),
+    (entities.j_prominence,),
+    (i_kind, j_kind),
+    (i_kind, grammar.j_role),
+    (i_kind, grammar.j_length),
+    (i_kind, names.j_novelty),
+    (i_kind, entities.j_prominence),
+    (i_kind, context.j_nesting),
+    (i_kind, entities.j_known_as),
+    # How their words match.
+    (word_match,),
+    (entities.sentences_apart,),
+    (word_match, i_kind),
+    (word_match, entities.sentences_apart),
+    (word_match, word_tables.head_repeats),
+    (word_match, meaning.i_noun),
+    (i_kind, entities.sentences_apart),
+    (names.head_distance,),
+    (i_kind, names.head_distance),
+    (entities.owners, basic.same_head),
+    # How the sentence, and the first pass by rules, tie them.
+    (grammar.construction,),
+    (grammar.construction, i_kind),
+    (grammar.construction, j_kind),
+    (entities.guess,),
+    (entities.guess, i_kind, j_kind),
+    (entities.bound, i_kind, entities.i_case),
+    (i_kind, entities.j_latest),
+    (i_kind, entities.entity_sexes),
+    # Whether they can be the same sort of thing, and how far apart they are.
+    (meaning.i_sort, meaning.j_sort),
+    (meaning.sort_fit,),
+    (entities.mentions_apart,),
+    (meaning.fitting_distance,),
+    (i_kind, entities.mentions_apart),
+    (i_kind, meaning.sort_fit),
+    # Who speaks to whom; agreement; direction.
+    (dialogue.i_part, dialogue.j_part, dialogue.voices),
+    (dialogue.i_part, dialogue.participant),
+    (dialogue.i_part, dialogue.speaker_clue, entities.guess),
+    (basic.same_pronoun,),
+    (basic.gender_differs,),
+    (basic.number_differs,),
+    (basic.points_forward,),
+    (basic.points_forward, i_kind),
+    (basic.name_follows,),
+    (basic.constant,),
+)

@@ -1,0 +1,84 @@
+"""A first guess at each mention's entity, by rule, for features about entities and speakers.
+
+Names go by their forms, noun phrases by their words, "he" and "she" by who is most prominent,
+and "I" and "you" by who speaks to whom. The model learns how far to trust each kind of guess.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable
+
+from corewalk.text.quotations import quotation
+from corewalk.text.rich.grammar import (
+    Form,
+    Role,
+    clause,
+    form,
+    governor,
+    is_reflexive,
+    role,
+)
+from corewalk.text.rich.meaning import FITS, Sort, sort
+from corewalk.text.rich.names import name_group
+from corewalk.text.sides import Text, once
+
+_LOOK_BACK = 30
+_PROMINENCE = {Role.SUBJECT: 1.0, Role.POSSESSOR: 0.6, Role.OTHER: 0.5, Role.AFTER_PREPOSITION: 0.35}
+_FADE_BY_SENTENCE = 0.55
+_FADE_BY_MENTION = 0.9
+
+
+@once
+def third_person_guesses(text: Text) -> list[int]:
+    """Each mention's entity, as the number of its first mention. "I" and "you" are left alone."""
+    forms, sorts, roles = form(text).tolist(), sort(text).tolist(), role(text).tolist()
+    names, quoted = name_group(text).tolist(), (quotation(text) >= 0).tolist()
+    sentences, ends, clauses = text.sentence.tolist(), text.end.tolist(), clause(text).tolist()
+    subjects, reflexive = governor(text).tolist(), is_reflexive(text).tolist()
+    weights, fits = [_PROMINENCE.get(each, 0.2) for each in roles], FITS.tolist()
+    entities, entity_sorts = list(range(text.size)), list(sorts)
+    known: dict[Hashable, int] = {}
+
+    def most_prominent(mention: int) -> int:
+        scores: dict[int, float] = defaultdict(float)
+        wanted, subject = sorts[mention], subjects[mention]
+        fade = 1.0
+        for earlier in range(mention - 1, max(mention - _LOOK_BACK, 0) - 1, -1):
+            entity = entities[earlier]
+            if (
+                forms[earlier] <= Form.YOU
+                or not fits[wanted][entity_sorts[entity]]
+                or ends[earlier] >= ends[mention]
+            ):
+                continue
+            score = weights[earlier] * fade * _FADE_BY_SENTENCE ** (sentences[mention] - sentences[earlier])
+            score *= (
+                1 if entity_sorts[entity] == wanted else 0.25 if entity_sorts[entity] == Sort.UNKNOWN else 0.6
+            )
+            score *= 1 if quoted[earlier] == quoted[mention] else 0.2
+            scores[entity] += score if entity not in scores else score / 3
+            fade *= _FADE_BY_MENTION
+        if subject >= 0 and entities[subject] in scores:
+            is_object = roles[mention] in (Role.OTHER, Role.AFTER_PREPOSITION) and not reflexive[mention]
+            if is_object and clauses[subject] == clauses[mention]:
+                scores[entities[subject]] *= 0.05
+            elif reflexive[mention] or roles[mention] == Role.POSSESSOR:
+                scores[entities[subject]] *= 3
+        return max(scores, key=scores.__getitem__, default=mention)
+
+    for mention, phrase in enumerate(text.phrases):
+        if Form.HE <= forms[mention] <= Form.THEY:
+            entity = entities[mention] = most_prominent(mention)
+            if forms[mention] <= Form.SHE:
+                entity_sorts[entity] = sorts[mention]
+        elif forms[mention] == Form.NAME and names[mention] >= 0:
+            entities[mention] = known.setdefault(names[mention], mention)
+        elif forms[mention] in (Form.DEFINITE, Form.DEMONSTRATIVE):
+            by_head = known.get(phrase.head, mention)
+            adds_nothing = phrase.content <= text.phrases[by_head].content
+            entities[mention] = entities[by_head] if adds_nothing else known.get((phrase.text,), mention)
+            known[phrase.text,] = entities[mention]
+        elif forms[mention] == Form.POSSESSED:
+            entities[mention] = known.setdefault((phrase.text,), mention)
+        if forms[mention] > Form.NAME and entities[mention] == mention:
+            known[phrase.head] = mention
+    return entities
