@@ -51,7 +51,10 @@ function build(root, view) {
     });
   }
   view.text = element("div", "cw", element("div", "cw-panel cw-story", root));
-  view.resizer = new ResizeObserver(() => drawLinks(view));
+  view.resizer = new ResizeObserver(() => {
+    draw(view);
+    drawLinks(view);
+  });
   view.resizer.observe(view.text);
 }
 
@@ -69,8 +72,8 @@ function place({ plot, layer, outline, way, dot, cursor }) {
 function drawPlot(view, name, data, cursor) {
   const panel = view.panels[name];
   panel.cursor = cursor;
-  if (panel.figure === data.figure) return place(panel);
-  panel.figure = data.figure;
+  if (panel.figure === data.figure && panel.theme === view.theme) return place(panel);
+  Object.assign(panel, { figure: data.figure, theme: view.theme });
   const clicked = {
     map: ({ x, y }) => {
       stop(view);
@@ -121,6 +124,9 @@ function draw(view) {
   const { data, step } = view;
   const last = data.values.length - 1;
   const frame = view.frames.get(step);
+  // Plots read their type size and colour from the page when they are drawn.
+  const theme = `${getComputedStyle(document.documentElement).fontSize} ${getComputedStyle(view.root).color}`;
+  if (view.theme !== theme) Object.assign(view, { theme, shown: null });
   Object.assign(view.range, { max: last, value: step });
   view.back.disabled = step === 0;
   view.forth.disabled = step === last;

@@ -18,7 +18,7 @@ _LEVELS = 12
 _MOST_MARKERS = 60
 _TITLES = {
     "whole": "The objective and its regions",
-    "slice": "A slice: other weights held at the end, the path projected",
+    "slice": "A slice through the end; the path is projected",
     "projection": "A projection: the plane that best shows the path",
 }
 _STARS = {
@@ -68,7 +68,7 @@ def terrain_spec(terrain: Terrain) -> Spec:
     """The shading, the boundaries and the axes."""
     title = _TITLES[terrain.plane.kind]
     if not terrain.complete:
-        title += f"<br><sup>Too many regions to draw: these are {len(terrain.patches)} near the path</sup>"
+        title += f"<br>Too many regions: {len(terrain.patches)} near the path are drawn"
     across, up = (
         style.axis(
             style.plain(name, 56), range=[float(ticks[0]), float(ticks[-1])], showgrid=False, zeroline=False
@@ -78,7 +78,7 @@ def terrain_spec(terrain: Terrain) -> Spec:
     layout = style.layout(title, xaxis=across, yaxis=up, showlegend=True, legend=LEGEND)
     layout["hoverdistance"] = 8
     layout["uirevision"] = str((across, up))
-    layout["margin"]["t"] += 14 * (not terrain.complete)
+    layout["margin"]["t"] += 20 * (not terrain.complete)
     width = 1.5 if len(terrain.patches) <= 40 else 0.7
     polygons = [
         {

@@ -17,7 +17,8 @@ EVENTS = {
 # A legend in one row, under the plot.
 LEGEND = {
     "orientation": "h",
-    "x": 0,
+    "x": 0.02,
+    "xref": "container",
     "y": 0,
     "yref": "container",
     "yanchor": "bottom",

@@ -13,7 +13,7 @@ from corewalk.figures.regions.history import History
 from corewalk.figures.style import shorten
 
 _MOST_CELLS = 120
-_HOVER_LINES = 9
+_HOVER_LINES = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,7 +161,8 @@ def _box(
     fixed = np.array([*maxima, (0, 0)]) if has_tip and maxima else points
     low, high = fixed.min(axis=0), fixed.max(axis=0)
     size = np.maximum(high - low, 0.4 * (high - low).max() or 1)
-    low, high = (low + high) / 2 - 0.85 * size, (low + high) / 2 + 0.85 * size
+    half = (0.65 if fixed is points else 0.85) * size
+    low, high = (low + high) / 2 - half, (low + high) / 2 + half
     if fixed is not points:
         low = np.minimum(low, -0.85 * size)
     least, most = points.min(axis=0), points.max(axis=0)

@@ -182,9 +182,9 @@ class Transitions:
         for edge in edges:
             switches, count = History(self.history.fit, edge.run).switches(edge.step, _HOVER_LINES)
             more = f" +{count - 1:,}" if count > 1 else ""
-            texts.append(
-                style.plain(self.history.phrase(switches[0], 15 - lanes)) + more if switches else " "
-            )
+            text = style.plain(self.history.phrase(switches[0], 15 - lanes)) + more if switches else " "
+            # Few rows leave room for two lines, which survive a narrow panel and large type.
+            texts.append(text.replace("): ", "):<br>", 1) if self.rows <= ROWS // 2 else text)
             again = f", crossed {edge.crossings} times" if edge.crossings > 1 else ""
             head = (
                 f"R{edge.source.region} → R{edge.target.region} at step {edge.step} of run {edge.run}{again}"

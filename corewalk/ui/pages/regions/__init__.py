@@ -97,7 +97,8 @@ def _summary(fit: Fit) -> str:
 
 
 def _keeping(fit: Fit) -> None:
-    with st.popover("Keep", help="Download the trace, or take the weights to Explore."):
+    popover = st.popover("Keep", help="Download the trace, or take the weights to Explore.")
+    with popover, st.container(horizontal=True, width="content"):
         st.download_button(
             "Trace as CSV",
             fit.trace_csv,

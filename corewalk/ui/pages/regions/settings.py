@@ -78,7 +78,8 @@ def draw_settings() -> Settings:
     with st.popover("Settings", help="The features, the start, the penalty, the budget and the map's plane."):
         options = replace(_options(document), optimizer=optimizer, restarts=restarts)
         assert isinstance(options.features, FeatureSet)
-        plane = _plane(options.features.names)
+        with st.container(horizontal=True):
+            plane = _plane(options.features.names)
         presentation.toggle()
     return Settings(document, options, mode, plane)
 
@@ -105,40 +106,42 @@ def _document() -> Document:
 def _options(document: Document) -> TrainingOptions:
     is_example, view = document is example.example_document(), workspace().view
     features = _features(document)
-    l2 = controls.remembered(
-        st.number_input,
-        "l2",
-        key="regions.example-l2" if is_example else "regions.l2",
-        default=example.L2 if is_example else 1.0,
-        min_value=0.0,
-        max_value=1000.0,
-        step=0.1,
-        help=HELP["l2"],
-    )
-    max_steps = controls.remembered(
-        st.number_input,
-        "Most steps",
-        key="regions.max-steps",
-        default=0,
-        min_value=0,
-        max_value=limits.TRACE_WEIGHTS,
-        step=50,
-        help=HELP["max_steps"] + " At 0, each optimizer has its own budget.",
-    )
-    seed = controls.remembered(
-        st.number_input,
-        "Seed",
-        key="regions.seed",
-        default=0,
-        min_value=0,
-        max_value=10**9,
-        help=HELP["seed"],
-    )
+    with st.container(horizontal=True, width=_width(440)):
+        l2 = controls.remembered(
+            st.number_input,
+            "l2",
+            key="regions.example-l2" if is_example else "regions.l2",
+            default=example.L2 if is_example else 1.0,
+            min_value=0.0,
+            max_value=1000.0,
+            step=0.1,
+            help=HELP["l2"],
+        )
+        max_steps = controls.remembered(
+            st.number_input,
+            "Most steps",
+            key="regions.max-steps",
+            default=0,
+            min_value=0,
+            max_value=limits.TRACE_WEIGHTS,
+            step=50,
+            help=HELP["max_steps"] + " At 0, each optimizer has its own budget.",
+        )
+        seed = controls.remembered(
+            st.number_input,
+            "Seed",
+            key="regions.seed",
+            default=0,
+            min_value=0,
+            max_value=10**9,
+            help=HELP["seed"],
+        )
     start = _stored_start(document) or (example.START if is_example else {})
     start = {name: float(value) for name, value in start.items() if name in features.names}
+    row = st.container(horizontal=True)
     for name in features.names if len(features.names) <= _TYPED_WEIGHTS else ():
         controls.bound(
-            st.number_input,
+            row.number_input,
             f"Start: {safe.markdown(name)}",
             key=f"regions.start.{name}",
             value=start.get(name, 0.0 if start else None),
