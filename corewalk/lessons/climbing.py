@@ -12,7 +12,7 @@ from corewalk.figures.regions.history import History
 from corewalk.figures.regions.map import maxima_traces, path_traces, terrain_spec
 from corewalk.figures.regions.terrain import Terrain
 from corewalk.figures.style import Spec
-from corewalk.lessons.pictures import TYPE_SIZE, dot
+from corewalk.lessons.pictures import dot, in_large_type
 from corewalk.models import Fit, TrainingOptions
 from corewalk.models.training import fit_quietly
 from corewalk.views.scrubber import caption
@@ -44,23 +44,20 @@ def until(history: History, step: int) -> History:
     return History(replace(history.fit, search=Search((run,))), 0)
 
 
-def bare_map(fit: Fit, traces: Sequence[Spec], maxima: bool = True) -> Spec:
-    """The objective and its regions, under these traces."""
-    terrain = terrain_under(fit)
-    spec = terrain_spec(terrain)
-    spec["data"] += [*(maxima_traces(terrain) if maxima else ()), *traces]
-    spec["layout"].update(title={}, showlegend=False, font={"size": TYPE_SIZE - 1})
+def bare_map(terrain: Terrain, traces: Sequence[Spec], numbered: bool = False) -> Spec:
+    """The objective, its regions and its maxima, under these traces."""
+    patches = terrain.patches if numbered else [replace(patch, region=None) for patch in terrain.patches]
+    spec = terrain_spec(replace(terrain, patches=patches))
+    spec["data"] += [*maxima_traces(terrain), *traces]
+    spec["layout"].update(title={}, showlegend=False)
     spec["layout"]["margin"]["t"] = 8
-    return spec
+    return in_large_type(spec)
 
 
-def path_map(history: History, step: int, earlier: Sequence[History] = ()) -> Spec:
-    """The map with a run up to this step, over the whole paths of `earlier` ones. Its last trace is the dot."""
-    terrain, traces = terrain_under(history.fit), []
-    for other in earlier:
-        traces += path_traces(terrain, other, style.RIVAL, f"run {other.run}", detailed=False)
-    traces += path_traces(terrain, until(history, step), style.SELECTED, "the run", detailed=True)
-    return bare_map(history.fit, [*traces, dot(*history.weights(step).tolist())])
+def path_so_far(history: History, step: int) -> list[Spec]:
+    terrain = terrain_under(history.fit)
+    path = path_traces(terrain, until(history, step), style.SELECTED, "the run", detailed=True)
+    return [*path, dot(*history.weights(step).tolist())]
 
 
 def gold_text(**looks: Any) -> dict[str, Any]:

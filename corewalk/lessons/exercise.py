@@ -48,7 +48,7 @@ _VIEWS: dict[str, type[View]] = {view.page: view for view in (ExploreView, Regio
 
 
 def part_of(view: View) -> Part:
-    """A view as a screen of Learn, with every control that it can have, each starting where the view stands."""
+    """A view as a screen of Learn, with all the controls it can have, set as in the view."""
     if isinstance(view, ExploreView):
         return explore_part(view)
     if isinstance(view, RegionsView):

@@ -10,7 +10,7 @@ from corewalk.models.resolution import require_mention
 from corewalk.models.storage import model_from_json
 from corewalk.text.document import Document
 from corewalk.workspace.exploring import EDGES, PICTURES
-from corewalk.workspace.state import Tuned
+from corewalk.workspace.state import Tuned, signature_of
 from corewalk.workspace.stored_values import check, listed, restore_document, store_document
 from corewalk.workspace.workspace import Workspace
 
@@ -81,9 +81,11 @@ class ExploreView:
         for name, options in SWITCHES.items():
             check(data[name] in options, f"{name} must be one of {', '.join(options)}")
         check(all(pin >= 0 and document.label_numbers[pin] >= 0 for pin in pins), "a pin is amiss")
+        model = model_from_json(data["model"])
+        check(signature_of(model) == signature_of(document), "the model is not for this document")
         return cls(
             document,
-            model_from_json(data["model"]),
+            model,
             require_mention(document, data["mention"]),
             decode=choose("decode", data["decode"]),
             pins=pins,

@@ -54,7 +54,7 @@ class Part:
     question: str = ""
     options: Sequence[str] = ()
     check: Callable[[], Verdict] | None = None
-    click: Callable[[Mapping[str, Any]], Values] | None = None
+    click: Callable[[Mapping[str, Any], Values], Values] | None = None
     page: str = "explore"
 
     def picture(self, wanted: object = None) -> Picture:

@@ -89,14 +89,13 @@ def table_of_p(resolution: Resolution, rows: int, mention: int | None = None) ->
     ticks = {"tickvals": places, "ticktext": names, "showgrid": False, "zeroline": False, "fixedrange": True}
     ends = [-0.5, len(names) - 0.5]
     layout = style.layout(
-        font={"size": TYPE_SIZE},
         xaxis=style.axis("…stops at j", side="top", range=ends, tickangle=0, **ticks),
         yaxis=style.axis("a walk from i…", range=ends[::-1], **ticks),
     )
     if mention is not None:
         box = {"x0": ends[0], "x1": ends[1], "y0": mention - 0.5, "y1": mention + 0.5}
         layout["shapes"] = [{"type": "rect", **box, "line": {"color": style.SELECTED, "width": 4}}]
-    return {"data": [shades, labels], "layout": layout}
+    return in_large_type({"data": [shades, labels], "layout": layout})
 
 
 def curve(
@@ -115,19 +114,33 @@ def curve(
     }
 
 
+def markers(points: FloatArray, **marker: Any) -> Spec:
+    """A marker at each of (points, 2)."""
+    looks = {"line": {"color": "#fff", "width": 2}, **marker}
+    return curve("", points[:, 0], points[:, 1], style.CLEAR) | {"mode": "markers", "marker": looks}
+
+
 def dot(x: float, y: float) -> Spec:
     """Where the controls stand."""
-    marker = {"size": 20, "color": style.SELECTED, "line": {"color": "#fff", "width": 3}}
-    return curve("", [x], [y], style.SELECTED) | {"mode": "markers", "marker": marker, "cliponaxis": False}
+    return markers(np.array([[x, y]]), size=20, color=style.SELECTED) | {"cliponaxis": False}
+
+
+def in_large_type(spec: Spec) -> Spec:
+    layout = spec["layout"]
+    layout["font"] = {"size": TYPE_SIZE}
+    for name, axis in layout.items():
+        if name[1:5] == "axis":
+            axis["title"]["font"] = {"size": TYPE_SIZE}
+    return spec
 
 
 def chart(
     across: Spec, *panels: tuple[Spec, Sequence[Spec]], rules: Mapping[float, str] | None = None
 ) -> Spec:
-    """Panels from the top down, each a y axis and its traces, over one x axis. `rules` are labelled verticals."""
+    """Panels from the top down, each a y axis and its traces. `rules` are labelled vertical lines."""
     fixed = {"fixedrange": True, "zeroline": False}
     legend = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"}
-    layout = style.layout(font={"size": TYPE_SIZE}, xaxis=across | fixed, showlegend=True, legend=legend)
+    layout = style.layout(xaxis=across | fixed, showlegend=True, legend=legend)
     data = []
     for number, (axis, traces) in enumerate(reversed(panels)):
         suffix = str(number + 1) if number else ""
@@ -154,4 +167,4 @@ def chart(
         }
         for x, text in (rules or {}).items()
     ]
-    return {"data": data, "layout": layout}
+    return in_large_type({"data": data, "layout": layout})

@@ -23,6 +23,7 @@ from corewalk.lessons.pictures import signed
 from corewalk.lessons.regions_view import MOST_RUNS, RegionsView
 from corewalk.models.options import CHOICES, HELP
 from corewalk.models.training import fit_quietly
+from corewalk.views.clicks import clicked_mention
 from corewalk.views.sliders import slider
 from corewalk.views.text import text_data
 from corewalk.workspace.exploring import Exploration
@@ -75,9 +76,9 @@ def explore_part(view: ExploreView) -> Part:
         text = text_data(now.document, seen.clusters, selected=seen.mention, **seen.looks())
         return Picture(text, seen.picture(now.picture, now.edges), _summary(seen), now)
 
-    def click(event: Mapping[str, Any]) -> Values:
-        held = event.get("mention", event.get("customdata"))
-        return {} if held is None else {"mention": held[0] if isinstance(held, list) else held}
+    def click(event: Mapping[str, Any], values: Values) -> Values:
+        mention = clicked_mention(event, values["picture"])
+        return {} if mention is None else {"mention": mention}
 
     return Part("", controls, show, click=click)
 
@@ -87,7 +88,7 @@ def _summary(seen: Exploration) -> str:
     root = resolution.roots[seen.mention]
     own, roots = (shorten(resolution.document.mention_texts[each], 40) for each in (seen.mention, root))
     words = (
-        f"The root of {seen.mention} “{own}” is {root} “{roots}”, where its walk stops with probability "
+        f"The root of {seen.mention} “{own}” is {root} “{roots}”, with P = "
         f"{probability(resolution.root_distribution(seen.mention)[root])}. Clusters: {len(resolution.groups):,}."
     )
     if scores is None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from corewalk.core.arrays import IntArray
+from corewalk.figures.style import Spec
 from corewalk.lessons.controls import Counter
 from corewalk.lessons.explore_view import ExploreView
 from corewalk.lessons.lesson import Picture
@@ -50,13 +51,24 @@ def release(resolution: Resolution, start: int, count: int) -> Crowd:
     return Crowd(places, moves, paths)
 
 
+def _without_answers(graph: Spec) -> Spec:
+    """With empty boxes: their bars and numbers would tell what the walkers are there to find out."""
+    graph["data"] = [
+        trace
+        for trace in graph["data"]
+        if trace.get("name") != "reach" and trace.get("textposition") != "middle left"
+    ]
+    graph["layout"]["xaxis"]["ticktext"][1] = "mention"
+    return graph
+
+
 def walkers_picture(resolution: Resolution, start: int, count: int, reading: str, gold: bool) -> Picture:
     """The graph with walkers on it, and their tally beside the exact row of P."""
     scene, crowd = whole_scene(resolution, start, gold), release(resolution, start, count)
     picture, clusters = ("Cluster", "gold") if gold else ("Document", "predicted")
     return Picture(
         coloured_text(resolution, start),
-        whole_graph(resolution, scene),
+        _without_answers(whole_graph(resolution, scene)),
         reading,
         ExploreView(resolution.document, resolution.model, start, picture, clusters),
         walkers_data(

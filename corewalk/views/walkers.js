@@ -35,7 +35,8 @@ function drawTally(view) {
   const counts = [...data.counts];
   for (const walker of view.flying) counts[walker.end]--;
   const landed = data.total - view.flying.length;
-  assign(view.heading, "textContent", `${landed.toLocaleString("en")} stopped`);
+  view.tally.classList.toggle("cw-empty", data.total === 0);
+  assign(view.heading, "textContent", `${landed.toLocaleString("en")} of ${data.total.toLocaleString("en")} stopped`);
   view.rows ??= counts.map(() => {
     const row = element("div", "cw-count", view.tally);
     const [count, track, exact] = ["cw-number", "cw-track", "cw-exact"].map((name) => element("div", name, row));
@@ -113,8 +114,12 @@ async function render(root, data, emit, host) {
   const view = (root.view ??= build(root));
   const before = view.data;
   view.data = data;
-  const fresh = before?.graph === data.graph ? data.total - before.total : -1;
-  if (fresh < 0) view.flying = [];
+  const fresh = before ? data.total - before.total : 0;
+  if (fresh < 0 || before?.graph !== data.graph) view.flying = [];
+  if (view.rows?.length !== data.counts.length) {
+    view.tally.replaceChildren(view.heading);
+    view.rows = null;
+  }
   if (fresh > 0) launch(view, data.paths.slice(-fresh));
   if (before?.plot.figure !== data.plot.figure || !view.plot._fullLayout) {
     await plotView(view.plot, data.plot, emit, host);

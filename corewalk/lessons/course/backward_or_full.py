@@ -31,7 +31,7 @@ def show_graphs(values: Values) -> Picture:
     return Picture(
         coloured_text(resolution, SHE),
         whole_graph(resolution, whole_scene(resolution, SHE)),
-        f"In the {values['graph']} graph the entity is rooted at **{NAMES[root]}**. A walk from “she” ends "
+        f"In the {values['graph']} graph the entity is rooted at **{NAMES[root]}**.\n\nA walk from “she” ends "
         f"at the name with probability {resolution.root_distribution(SHE)[NORA]:.2f}.",
         ExploreView(STORY, resolution.model, SHE),
     )
@@ -85,7 +85,8 @@ def show_roots(values: Values) -> Picture:
         coloured_text(resolution),
         table_of_p(resolution, len(LONGER.mentions)),
         f"Draw {values['draw']}. Pick any ★, and look at the diagonal in its column.\n\n"
-        r"If a walk from $i$ reaches $j$ with chance $h$: $\;P_{ij} = h\,P_{jj}\;$ and $\;P_{ik} \ge h\,P_{jk}$",
+        "If a walk from $i$ reaches $j$ with chance $h$: "
+        r"$\;P_{ij} = h\,P_{jj}\;$ and $\;P_{ik} \ge h\,P_{jk}$",
         ExploreView(LONGER, resolution.model, 0, "P"),
     )
 

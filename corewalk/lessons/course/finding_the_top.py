@@ -1,15 +1,18 @@
 """Lesson 7: three ways to look for the highest of several maxima, and what each promises."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from corewalk.figures import style
 from corewalk.figures.regions.history import History
-from corewalk.lessons.climbing import bare_map, climb, climb_from, gold_text, path_map, told
+from corewalk.figures.regions.map import path_traces
+from corewalk.figures.regions.terrain import path_of
+from corewalk.lessons.climbing import bare_map, climb, climb_from, gold_text, path_so_far, terrain_under, told
 from corewalk.lessons.controls import Counter, Values, stepper
 from corewalk.lessons.lesson import Lesson, Part, Picture, Verdict
-from corewalk.lessons.pictures import curve, signed
+from corewalk.lessons.pictures import curve, markers, signed
 from corewalk.lessons.regions_view import RegionsView
 
 STEPS, RUNS = 8, 8
@@ -28,11 +31,15 @@ def show_overshoot(values: Values) -> Picture:
     step = values["step"]
     heights = [each.objective for each in OVERSHOOT.trace[: step + 1]]
     falls = 1 + np.flatnonzero(np.diff(heights) < 0)
-    figure = path_map(OVERSHOOT, step)
-    if len(falls):
-        ends = np.array([OVERSHOOT.weights(fall) for fall in falls])
-        marker = {"symbol": "triangle-down", "size": 18, "color": style.BAD}
-        figure["data"].insert(-1, curve("", *ends.T, style.BAD) | {"mode": "markers", "marker": marker})
+    ends = np.array([OVERSHOOT.weights(fall) for fall in falls]).reshape(-1, 2)
+    fallen = markers(ends, symbol="triangle-down", size=22, color=style.BAD)
+    terrain = replace(terrain_under(OVERSHOOT.fit), maxima=[])
+    figure = bare_map(terrain, [*path_so_far(OVERSHOOT, step), fallen])
+    # The hops are small beside the whole map.
+    path = path_of(OVERSHOOT)
+    for axis, low, high in zip(("xaxis", "yaxis"), path.min(axis=0), path.max(axis=0), strict=True):
+        figure["layout"][axis]["range"] = [float(low) - 0.1, float(high) + 0.1]
+    figure["layout"]["uirevision"] = "overshoot"
     latest = [f"**▼ {signed(heights[k])}**" if k in falls else signed(heights[k]) for k in range(step + 1)]
     return Picture(
         told(OVERSHOOT, step)[0],
@@ -61,10 +68,15 @@ def show_restarts(values: Values) -> Picture:
         if run.joined is None
         else f"**ends early**, in a region that run {run.joined} has been through"
     )
+    terrain, earlier = terrain_under(RESTARTS), []
+    for other in range(number):
+        earlier += path_traces(terrain, History(RESTARTS, other), style.RIVAL, f"run {other}", detailed=False)
+    for trace in earlier:
+        trace.get("line", {}).update(width=4)
     best = max(each.objective for each in RESTARTS.search.runs[: number + 1])
     return Picture(
         gold_text(),
-        path_map(history, steps, [History(RESTARTS, earlier) for earlier in range(number)]),
+        bare_map(terrain, [*earlier, *path_so_far(history, steps)]),
         f"Run {number} starts at the blue ring, and {end}. The best so far is {signed(best)}.",
         RegionsView.of_fit(RESTARTS, steps, number),
     )
@@ -92,13 +104,19 @@ def check_restarts() -> Verdict:
 def show_census(values: Values) -> Picture:
     count = values["region"]
     peaks = CENSUS.trace[1 : count + 1]
-    figure = bare_map(CENSUS.fit, [], maxima=count == REGIONS)
-    reading = "Each region is concave, so its own maximum is easy to find. Visit them one by one."
+    terrain, visited = terrain_under(CENSUS.fit), [peak.region for peak in peaks]
+    found = [patch for patch in terrain.patches if patch.region in visited]
+    latest = [
+        curve("", *patch.corners.T, style.CLEAR)
+        | {"fill": "toself", "fillcolor": style.translucent(style.SELECTED, 0.25)}
+        for patch in found
+        if patch.region == visited[-1] and count < REGIONS
+    ]
+    points = np.array([peak.weights for peak in peaks]).reshape(-1, 2)
+    shown = replace(terrain, patches=found, maxima=terrain.maxima[: count == REGIONS])
+    figure = bare_map(shown, [*latest, markers(points, size=13, color=style.SELECTED)])
+    reading = "Within a region L is concave, so its maximum there is easy to find. Visit them one by one."
     if peaks:
-        points = np.array([peak.weights for peak in peaks])
-        colours = [style.RIVAL] * (count - 1) + [style.SELECTED]
-        marker = {"size": 16, "color": colours, "line": {"color": "#fff", "width": 2}}
-        figure["data"].append(curve("", *points.T, style.RIVAL) | {"mode": "markers", "marker": marker})
         best = signed(max(peak.objective for peak in peaks))
         reading = f"Region {count} peaks at {signed(peaks[-1].objective)}. " + (
             f"That was the last, so **{best}** is the global maximum."
@@ -141,7 +159,7 @@ LESSON = Lesson(
             show_restarts,
             idea="L has several maxima ★, so start again from random weights. Each run here jumps to the "
             "**maximum of its region**, and then moves into a higher neighbour.",
-            question="A run enters a region that an earlier run went through. If it goes on, where will it end?",
+            question="A run enters a region that an earlier run crossed. If it goes on, where will it end?",
             options=[OTHER, SAME],
             check=check_restarts,
             page="regions",

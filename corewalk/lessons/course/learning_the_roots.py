@@ -28,7 +28,7 @@ SUBJECT = weight_slider(SUBJECTS, "pronoun_to_subject", -2, 5)
 WEIGHTS = np.linspace(SUBJECT.low, SUBJECT.high, 71)
 GIVES_UP = {(True, True): "Both", (True, False): "Only reward", (False, True): "Only log-reward"}
 
-PAIR = story("two names", "[Ada]1 bought a ferry, and [Ada Quill]1 is on its bow.")
+PAIR = story("two names", "[Ada]1 bought a ferry. [Ada Quill]1 had always wanted one.")
 MUTUAL = walk_model("full", stop=0, constant=0, points_forward=0)
 ALONG = Slider("position", -1, -1, 1, "A straight line through the weights and the root logits.")
 HIGHER, LOWER = "At least as high as at the ends", "Lower than at both ends"
@@ -116,7 +116,7 @@ def show_slice(values: Values) -> Picture:
     return Picture(
         coloured_text(resolution, notes={i: f"ρ {share:.2f}" for i, share in enumerate(shares)}),
         chart(across, (style.axis("log-reward", range=[-1.6, 0.3]), traces)),
-        f"log-reward = **{signed(value)}**. The weights and the root logits move together, in a straight line.",
+        f"log-reward = **{signed(value)}**. The weights and the root logits move together.",
         ExploreView(PAIR, resolution.model, 0, "Cluster", "gold", pins=(1,) * (position > 0)),
     )
 

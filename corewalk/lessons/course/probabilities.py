@@ -38,7 +38,11 @@ def equation(resolution: Resolution, i: int, j: int) -> str:
         chances = resolution.root_probabilities[:, root]
         terms = [f"{resolution.stops[i]:.3f}"] * (i == root)
         terms += [rf"{link.probability:.3f} \cdot {chances[link.target]:.3f}" for link in links if i != root]
-        how = "stop at once, as it is its own root" if i == root else "move anywhere, and end there from that"
+        how = (
+            "stop at once, as it is its own root"
+            if i == root
+            else "make one move, and end there from that mention"
+        )
         return f"To end at “{NAMES[root]}”, {how} (eq. 9).\n\n$P_{{{i}{root}}} = {_sum(terms, chances[i])}$"
     total = " + ".join(f"e^{{{score:z.2f}}}" for score in (stop, *(link.score for link in links)))
     if j == STOPS:
@@ -46,9 +50,9 @@ def equation(resolution: Resolution, i: int, j: int) -> str:
     else:
         score, chance = links[j].score, links[j].probability
         parts = [
-            f"`{name}` {signed(MODEL.weights[name], 1)} × {f:.2g}" for name, f in links[j].values.items()
+            f"{signed(MODEL.weights[name], 1)} × {f:.2g} ({name})" for name, f in links[j].values.items()
         ]
-        words = f"s = w·f = {' + '.join(parts)} = {signed(score)}"
+        words = f"s = w·f = {' + '.join(parts).replace('+ −', '− ')} = {signed(score)}"
     name = rf"q(\text{{{NAMES[i]}}} \to \text{{{'stop' if j == STOPS else NAMES[j]}}})"
     return f"{words}\n\n${name} = e^{{{score:z.2f}}} \\,/\\, ({total}) = \\mathbf{{{chance:.3f}}}$"
 
@@ -79,7 +83,7 @@ def show(values: Values) -> Picture:
     return Picture(coloured_text(resolution, i), figure, equation(resolution, i, j), opens)
 
 
-def click(event: Mapping[str, Any]) -> Values:
+def click(event: Mapping[str, Any], values: Values) -> Values:
     """A label holds [i, j]; a box, like a mention of the text, holds its number."""
     held = event.get("mention", event.get("customdata"))
     pair = tuple(held) if isinstance(held, list) else (held, ENDS)

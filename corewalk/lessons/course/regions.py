@@ -9,7 +9,16 @@ from corewalk.core.max_antecedent.landscape import Landscape
 from corewalk.figures import style
 from corewalk.figures.regions import example
 from corewalk.figures.regions.history import History
-from corewalk.lessons.climbing import STORY, climb, climb_from, gold_text, path_map, told
+from corewalk.lessons.climbing import (
+    STORY,
+    bare_map,
+    climb,
+    climb_from,
+    gold_text,
+    path_so_far,
+    terrain_under,
+    told,
+)
 from corewalk.lessons.controls import Slider, Values, stepper
 from corewalk.lessons.lesson import Lesson, Part, Picture, Verdict
 from corewalk.lessons.pictures import chart, curve, dot, signed
@@ -143,8 +152,9 @@ def check_alpha() -> Verdict:
     true, local = along_the_gradient(1.05)
     return Verdict(
         EQUAL if abs(true - local) < 1e-12 else ABOVE if true > local else BELOW,
-        f"Up to α* the two are equal. Then the mention takes a better antecedent in its own cluster, which "
-        f"the local objective ignores: at 1.05 α* L is {true - local:.3f} higher. Such a kink is a **valley**.",
+        "Up to α* the two are equal. Then the mention takes a better antecedent in its own cluster, which "
+        f"the local objective ignores: at 1.05 α* L is {true - local:.3f} higher. "
+        "Such a kink is a **valley**.",
         {ALPHA.name: ALPHA.high},
     )
 
@@ -154,7 +164,7 @@ def show_ascent(values: Values) -> Picture:
     text, sentence = told(HISTORY, step)
     return Picture(
         text,
-        path_map(HISTORY, step),
+        bare_map(terrain_under(HISTORY.fit), path_so_far(HISTORY, step), numbered=True),
         f"Step {step}, L = **{signed(HISTORY.trace[step].objective)}**. {sentence}",
         RegionsView.of_fit(HISTORY.fit, step),
     )
@@ -168,7 +178,7 @@ def check_ascent() -> Verdict:
     after = trace[met + 1].event if met + 1 < len(trace) else None
     return Verdict(
         SLIDES if after == "slide" else CROSSES if after else STOPS,
-        f"It crosses {valleys} valley{'s' * (valleys != 1)} with no trouble. On the ridge α* is 0, so it keeps "
+        f"It crosses {valleys} valley{'s' * (valleys != 1)} with ease. On the ridge α* is 0, so it keeps "
         f"the two rivals tied, and L rises from {signed(trace[met].objective)} to "
         f"{signed(trace[-1].objective)}: a maximum that lies on a boundary.",
         {"step": len(trace) - 1},
@@ -209,9 +219,10 @@ LESSON = Lesson(
             "Valley and ridge",
             [stepper("step", len(HISTORY.trace) - 1, "Follow the ascent, whose steps end at boundaries.")],
             show_ascent,
-            idea="Regions are cones, with their tips at zero; brighter is higher. A tie in a mention's **own** "
-            "cluster makes a valley. A tie in a **rival** cluster makes a ridge, since L loses whichever wins.",
-            question="The ascent meets a ridge, and the gradient beyond it points straight back. What happens?",
+            idea="Regions are cones, with their tips at zero; brighter is higher. A tie in a mention's "
+            "**own** cluster makes a valley. A tie in a **rival** cluster makes a ridge, since L loses "
+            "whichever wins.",
+            question="The ascent meets a ridge, where the gradient beyond points back. What does it do?",
             options=[CROSSES, SLIDES, STOPS],
             check=check_ascent,
             page="regions",

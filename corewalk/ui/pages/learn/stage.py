@@ -18,7 +18,7 @@ _MOST_SEGMENTS = 3
 
 @dataclass(frozen=True)
 class Progress:
-    """What a student has moved, guessed and checked on one screen. The workspace's view holds it under `key`."""
+    """What a student has moved, guessed and checked on one screen: `workspace.view[key]`."""
 
     key: str
     part: Part
@@ -50,13 +50,12 @@ class Progress:
 
 @st.fragment
 def draw_stage(progress: Progress, shown: Sequence[str], trusted: bool) -> None:
-    """`shown` names the controls on offer. Only a `trusted` reading is Markdown; any other is a user's text."""
+    """`shown` names the controls on offer. A reading that is not `trusted` holds a user's text."""
 
     def click(event: components.Event) -> None:
         if progress.part.click is not None:
-            progress.move(
-                {name: value for name, value in progress.part.click(event).items() if name in shown}
-            )
+            wanted = progress.part.click(event, progress.values)
+            progress.move({name: value for name, value in wanted.items() if name in shown})
 
     highs: Values = {}
     with st.container(key="learn-stage", gap="xsmall"):

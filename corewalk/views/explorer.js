@@ -1,0 +1,41 @@
+// uses: text, scoreboard, plot, sliders
+// The Explore page in one view, for a notebook. It emits its parts' events, and {Name: value} for a switch.
+
+function build(root) {
+  root.classList.add("cw-explorer");
+  const view = { switches: element("div", "cw-switches", root), refusal: element("div", "cw-refusal", root) };
+  view.refusal.setAttribute("role", "alert");
+  const columns = element("div", "cw-columns", root);
+  const words = element("div", "cw-left", columns);
+  view.text = element("div", "cw", words);
+  view.scores = element("div", "cw", words);
+  view.plot = element("div", "cw", columns);
+  view.sliders = element("div", "cw", columns);
+  view.dispose = () => view.plot.view?.dispose?.();
+  return view;
+}
+
+function renderSwitches(view, switches, emit) {
+  view.selects ??= switches.map(({ name, options, help }) => {
+    const label = element("label", "", view.switches, `${name} `);
+    label.title = help;
+    const select = element("select", "", label);
+    for (const option of options) element("option", "", select, option);
+    select.disabled = options.length < 2;
+    select.onchange = () => emit({ [name]: select.value });
+    return select;
+  });
+  switches.forEach(({ value }, index) => assign(view.selects[index], "value", value));
+}
+
+function render(root, data, emit, host) {
+  const view = (root.view ??= build(root));
+  renderSwitches(view, data.switches, emit);
+  assign(view.refusal, "textContent", data.refusal);
+  // What was drawn before a refusal is no longer true.
+  root.classList.toggle("cw-refused", !data.plot);
+  slidersView(view.sliders, data.sliders, emit);
+  if (data.text) textView(view.text, data.text, emit);
+  if (data.scores) scoreboardView(view.scores, data.scores);
+  if (data.plot) plotView(view.plot, data.plot, emit, host);
+}
