@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import sparse
 
 from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning
@@ -112,6 +112,9 @@ def best_alignment(rows: IntArray, columns: IntArray, similarity: FloatArray) ->
     certain = float(similarity[alone].sum())
     if alone.all():
         return certain
+    # Imported here, so that commands which score nothing start sooner.
+    from scipy import optimize
+
     rows, columns = (np.unique(side[~alone], return_inverse=True)[1] for side in (rows, columns))
     similarity, height, width = similarity[~alone], int(rows.max()) + 1, int(columns.max()) + 1
     if height * width <= _DENSE_CELLS:

@@ -6,11 +6,11 @@ miss a change that exists. What they return does work.
 """
 
 import contextlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy import optimize
+from scipy import optimize, sparse
 
 from corewalk.core.arrays import BoolArray, FloatArray
 from corewalk.core.exceptions import CorewalkError
@@ -57,13 +57,16 @@ class Goal:
         return cls(walk, mention, wanted, has_stop)
 
     @cached_property
+    def magnitudes(self) -> PairFeatures:
+        """The pairs with |f(i,j)| for their features."""
+        pairs = self.walk.pairs
+        patterns = None if pairs.patterns is None else _absolute(pairs.patterns)
+        return replace(pairs, usage=_absolute(pairs.usage), patterns=patterns)
+
+    @cached_property
     def acting(self) -> BoolArray:
         """The weights that change some score."""
-        pairs = self.walk.pairs
-        exposure = abs(pairs.usage).sum(axis=0)
-        if pairs.patterns is not None:
-            exposure = abs(pairs.patterns).T @ exposure
-        return np.append(exposure > 0, self.has_stop)
+        return np.append(self.magnitudes.gradient(np.ones(len(self.walk.scores))) > 0, self.has_stop)
 
     @cached_property
     def twins(self) -> BoolArray:
@@ -105,6 +108,11 @@ class Goal:
     def strongest_rivals(self, reach: Reach, count: int) -> list[int]:
         chances = np.where(self.rivals, reach.distribution, 0)
         return [int(rival) for rival in np.argsort(-chances, kind="stable")[:count] if chances[rival] > 0]
+
+
+def _absolute(matrix: sparse.csr_array) -> sparse.csr_array:
+    # abs() would first sort, in place, arrays that the feature cache shares among threads.
+    return sparse.csr_array((np.abs(matrix.data), matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
 class _Line:
@@ -153,7 +161,7 @@ def one_weight(goal: Goal) -> tuple[FloatArray | None, bool]:
     """The smallest change of a single weight that was found, and whether every weight was tried.
 
     Weights are taken in order of the lead's slope. The steepest are followed closely; another is
-    only asked whether it wins within the best length so far.
+    only asked whether it wins within the best length so far, and not even that if it cannot.
     """
     reach = Reach(goal.walk, goal.mention)
     slopes = reach.log_gradient(goal.wanted)[1] - reach.log_gradient(goal.strongest_rivals(reach, 1)[0])[1]
@@ -161,8 +169,10 @@ def one_weight(goal: Goal) -> tuple[FloatArray | None, bool]:
     ways.sort(key=lambda way: -way[1] * slopes[way[0]])
     points = int(np.clip(goal.budget // 600, 6, 30))
     closely = min(2 * _CLOSELY_FOLLOWED, goal.budget // (4 * points))
-    best, shortest, left = None, np.inf, goal.budget
+    best, shortest, left, least = None, np.inf, goal.budget, _least_lengths(goal, reach)
     for rank, (weight, sign) in enumerate(ways):
+        if least[weight] >= shortest:
+            continue
         if left <= 0:
             return best, False
         direction = np.zeros(len(goal.acting))
@@ -177,6 +187,23 @@ def one_weight(goal: Goal) -> tuple[FloatArray | None, bool]:
             best, shortest = length * direction, length
         left -= line.tried
     return best, True
+
+
+def _least_lengths(goal: Goal, reach: Reach) -> FloatArray:
+    """For each weight, a length of change below which it cannot win alone.
+
+    A change δ of the scores sends a walk another way with probability at most Σ flow·|exp δ − 1|,
+    over the edges' present flows, and that must be half the gap between the root and the wanted one.
+    """
+    walk, pairs = goal.walk, goal.magnitudes
+    gap = reach.distribution.max() - reach.distribution[goal.wanted]
+    exposure = pairs.gradient(reach.visits[walk.pairs.sources] * walk.moves)
+    values = pairs.usage if pairs.patterns is None else pairs.patterns
+    largest = np.zeros(len(exposure))
+    np.maximum.at(largest, values.indices, values.data)
+    with np.errstate(all="ignore"):
+        lengths = np.log1p(gap * largest / (2 * exposure)) / largest
+    return np.append(np.where(np.isfinite(lengths), lengths, 0), 0)
 
 
 def least_norm(goal: Goal, known: FloatArray | None = None) -> FloatArray | None:
