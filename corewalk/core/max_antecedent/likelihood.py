@@ -9,6 +9,7 @@ A *contest* is one (i, y): the members of the earlier cluster y compete to be j(
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -50,17 +51,21 @@ class Softmax:
     starts: IntArray
     own: IntArray
 
+    @cached_property
+    def _counts(self) -> IntArray:
+        return np.diff(self.starts)
+
     def normalise(self, scores: FloatArray) -> tuple[FloatArray, FloatArray]:
         """The probability of each contest's cluster, and log Z_i of each mention (eq. 6)."""
-        counts = np.diff(self.starts)
         if scores.max(initial=0) < 500:
             shares = np.exp(scores)
             rest = np.add.reduceat(shares, self.starts[:-1])
-            return shares / np.repeat(1 + rest, counts), np.log1p(rest)
+            shares *= (1 / (1 + rest)).repeat(self._counts)
+            return shares, np.log1p(rest)
         shifts = np.maximum(np.maximum.reduceat(scores, self.starts[:-1]), 0)
-        shares = np.exp(scores - np.repeat(shifts, counts))
+        shares = np.exp(scores - shifts.repeat(self._counts))
         totals = np.exp(-shifts) + np.add.reduceat(shares, self.starts[:-1])
-        return shares / np.repeat(totals, counts), shifts + np.log(totals)
+        return shares / totals.repeat(self._counts), shifts + np.log(totals)
 
     def value_and_slopes(self, scores: FloatArray) -> tuple[float, FloatArray]:
         """L (eq. 4), and its derivative by each contest's score."""
@@ -128,7 +133,9 @@ class Contests:
         scores = self.pairs.scores(weights)
         winners = self.winners(scores)
         value, slopes = self.softmax.value_and_slopes(scores.take(winners))
-        by_score = np.zeros(len(scores))
+        # The scores' array is still in the processor's cache, where a new one would not be.
+        by_score = scores
+        by_score.fill(0)
         by_score[winners] = slopes
         return value, self.pairs.gradient(by_score), winners
 

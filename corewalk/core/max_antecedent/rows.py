@@ -38,9 +38,15 @@ class Rows:
         return cls(sparse.vstack(blocks, format="csr"), sparse.vstack(patterns, format="csr"))._compact()
 
     def _compact(self) -> "Rows":
-        if self.patterns is None or self.usage.shape[0] * self.patterns.shape[1] > _DENSE_ENTRIES:
+        if self.patterns is None:
             return self
-        return Rows(self.dense())
+        (size, patterns), features = self.usage.shape, self.patterns.shape[1]
+        if size * features <= _DENSE_ENTRIES:
+            return Rows(self.dense())
+        # A few rows of a corpus must not pay for scoring all of its patterns.
+        if size < patterns / 10 and patterns > features:
+            return Rows(self.expanded(), sparse.eye_array(features, format="csr"))
+        return self
 
     def take(self, places: IntArray | slice) -> "Rows":
         return Rows(self.usage[places], self.patterns)._compact()
@@ -66,6 +72,12 @@ class Rows:
         if self.patterns is None:
             largest = np.abs(self.usage).max(axis=0, initial=0)
         else:
-            heaviest_use = abs(self.usage).max(axis=0).toarray()
-            largest = (abs(self.patterns) * heaviest_use[:, None]).max(axis=0).toarray()
+            usage, patterns = sparse.csr_array(self.usage), self.patterns
+            heaviest_use, largest = np.zeros(patterns.shape[0]), np.zeros(patterns.shape[1])
+            np.maximum.at(heaviest_use, usage.indices, np.abs(usage.data))
+            np.maximum.at(
+                largest,
+                patterns.indices,
+                np.abs(patterns.data) * np.repeat(heaviest_use, np.diff(patterns.indptr)),
+            )
         return np.where(largest > 0, largest, 1.0)

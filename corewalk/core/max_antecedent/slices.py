@@ -85,20 +85,23 @@ class Slice:
             corners, lines = _cut(corners, sides[:, worst.argmin()], slack), lines[worst < -slack]
         return corners
 
+    def climb(self, start: FloatArray) -> FloatArray:
+        """A maximum within the plane, though perhaps outside the box. The method minds no kinks."""
+        from scipy import optimize
+
+        size = self.high - self.low
+        simplex = np.vstack([start, start + np.diag(size / 40)])
+        options = {"initial_simplex": simplex, "xatol": 1e-5 * size.min(), "fatol": 1e-8}
+        return optimize.minimize(lambda at: -self.value(at), start, method="Nelder-Mead", options=options).x
+
     def maxima(self, xs: FloatArray, ys: FloatArray, values: FloatArray, most: int) -> list[FloatArray]:
         """The highest peaks that a grid shows, each refined to a maximum within the plane and the box."""
-        from scipy import ndimage, optimize
+        from scipy import ndimage
 
         rows, columns = np.nonzero(values == ndimage.maximum_filter(values, size=3, mode="nearest"))
         size, peaks = self.high - self.low, list[FloatArray]()
-        spacing = np.diag(size / len(xs))
         for place in np.argsort(-values[rows, columns])[:most]:
-            start = np.array([xs[columns[place]], ys[rows[place]]])
-            simplex = np.vstack([start, start + spacing])
-            options = {"initial_simplex": simplex, "xatol": 1e-5 * size.min(), "fatol": 1e-8}
-            peak = optimize.minimize(
-                lambda at: -self.value(at), start, method="Nelder-Mead", options=options
-            ).x
+            peak = self.climb(np.array([xs[columns[place]], ys[rows[place]]]))
             inside = (peak > self.low).all() and (peak < self.high).all()
             if inside and all((np.abs(peak - other) > size / 50).any() for other in peaks):
                 peaks.append(peak)

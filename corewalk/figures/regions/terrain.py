@@ -1,7 +1,7 @@
 """What lies under a path on the map: the plane, the objective on it, its regions and its maxima."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -111,6 +111,12 @@ class Terrain:
         points = plane.project(np.vstack(paths))
         low, high = _box(points, [(m.x, m.y) for m in maxima], plane.kind == "whole")
         cut = Slice(landscape, plane.origin, plane.axes, low, high)
+        if plane.kind != "whole" and not maxima and passes > 500:
+            # Widen the view to the nearest maximum, unless the path would shrink to nothing.
+            peak = cut.climb(plane.project(end))
+            if (np.abs(peak - plane.project(end)) < 3 * (high - low)).all():
+                low, high = _box(np.vstack([points, peak]), [], False)
+                cut = replace(cut, low=low, high=high)
         xs, ys, values = cut.grid(int(np.clip(np.sqrt(passes), 10, 56)))
         if plane.kind != "whole":
             for peak in cut.maxima(xs, ys, values, 4 if passes > 500 else 1):

@@ -12,7 +12,7 @@ from corewalk.figures.regions.terrain import Plane
 from corewalk.models import Fit
 from corewalk.models.fit import STOP_REASONS
 from corewalk.models.training import fit_quietly
-from corewalk.ui import components, controls, navigation, presentation, safe
+from corewalk.ui import components, controls, exercises, navigation, presentation, safe
 from corewalk.ui.pages.regions.settings import COMPARE, Settings, draw_settings, set_start
 from corewalk.ui.pages.regions.work import in_background, kept
 from corewalk.ui.session import workspace
@@ -97,7 +97,7 @@ def _summary(fit: Fit) -> str:
 
 
 def _keeping(fit: Fit) -> None:
-    popover = st.popover("Keep", help="Download the trace, or take the weights to Explore.")
+    popover = st.popover("Keep", help="Download the trace, take the weights to Explore, or set an exercise.")
     with popover, st.container(horizontal=True, width="content"):
         st.download_button(
             "Trace as CSV",
@@ -122,6 +122,8 @@ def _keeping(fit: Fit) -> None:
             space.add_documents(fit.documents)
             space.add_model(f"{fit.options.optimizer} on {fit.documents[0].name}", fit.model)
             navigation.go("explore")
+    with popover:
+        exercises.save_form("regions")
 
 
 def _comparison(settings: Settings, row: DeltaGenerator) -> None:
@@ -132,6 +134,9 @@ def _comparison(settings: Settings, row: DeltaGenerator) -> None:
         )
         if found is None:
             return
+        if not presentation.is_on():
+            with st.popover("Keep", help="Set this view as an exercise."):
+                exercises.save_form("regions")
         st.caption("Every optimizer from one start.  \nClick the map to move it.", width=280)
     fits, refusals = found
     comparison = kept(
