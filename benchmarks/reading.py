@@ -30,6 +30,7 @@ AWKWARD = {
     "a JSON string that never ends": ('{"text": "', '\\"', ""),
     "many JSON documents of one name": ("", '{"doc_key": "a", "tokens": ["a"], "mentions": [[0, 0]]}\n', ""),
     "one span again and again": ("#begin document\nd 0 0 a ", "(1)", ""),
+    "blank CoNLL lines": ("#begin document\nd 0 0 a (1)", "\n", ""),
     "a CoNLL cell with no bracket": ("#begin document\nd 0 0 a ", "1", ""),
     "a long CoNLL header": ("#begin document ", "(part 0 ", ""),
     "a long CoNLL-U cell": ("1\ta\t_\t_\t_\t_\t_\t_\t_\t=", "| ", ""),

@@ -12,6 +12,8 @@ from corewalk.formats.source import quoted
 from corewalk.text.document import Span
 
 _BRACKET = re.compile(r"[| ]*+(?:\(([^()|]++)(\))?|([^()|]++)\))[| ]*+")
+# Repeated spans do not count as nesting, so this is loose; the exact test is in `Draft.finish`.
+MOST_BRACKETS = 10 * limits.NESTING
 
 
 class Bracket(NamedTuple):
@@ -27,13 +29,17 @@ class Opening(NamedTuple):
 
 
 def parse_brackets(cell: str) -> tuple[Bracket, ...] | None:
-    """The brackets of a cell such as `(1|(2)` or `3)1)`, or None if it holds anything else."""
+    """The brackets of a cell such as `(1|(2)` or `3)1)`, or None if it holds anything else.
+
+    Reading stops at one more than `MOST_BRACKETS`, which the caller refuses.
+    """
     return _parse_remembered(cell) if len(cell) < 40 else _parse(cell)
 
 
 def _parse(cell: str) -> tuple[Bracket, ...] | None:
-    brackets, place = [], 0
-    while place < len(cell):
+    brackets: list[Bracket] = []
+    place = 0
+    while place < len(cell) and len(brackets) <= MOST_BRACKETS:
         found = _BRACKET.match(cell, place)
         if found is None:
             return None
@@ -55,12 +61,17 @@ class OpenMentions:
         self._opened = 0
         self._depth = 0
 
+    def parse(self, cell: str, line: int) -> tuple[Bracket, ...] | None:
+        brackets = parse_brackets(cell)
+        if brackets and len(brackets) > MOST_BRACKETS:
+            raise self._draft.too_deep(line)
+        return brackets
+
     def open(self, label: str, token: int, line: int) -> None:
         self._opened += 1
         self._depth += 1
         self._stacks[label].append(Opening(token, line, self._opened))
-        # Repeated spans do not count as nesting, so the exact test waits for `Draft.finish`.
-        if self._depth > 10 * limits.NESTING:
+        if self._depth > MOST_BRACKETS:
             raise self._draft.too_deep(line)
 
     def close(self, label: str, line: int) -> Opening:

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
+from corewalk.core import limits
 from corewalk.formats.columns import OpenMentions, brackets_by_token, parse_brackets
 from corewalk.formats.conll_layout import NOTHING, Lines, is_standard, read_columns
 from corewalk.formats.draft import Draft
@@ -14,6 +16,7 @@ from corewalk.text.tokenizer import split_at
 BEGIN = re.compile(r"^[^\S\n]*+#[^\S\n]*+begin[^\S\n]++document\b(.*)", re.IGNORECASE | re.MULTILINE)
 _END = re.compile(r"#\s*+end\s++document\b", re.IGNORECASE)
 _PART = re.compile(r"\bpart[ _]?(\d{1,9})$", re.IGNORECASE)
+_CLOSES = re.compile(r"\d\)$")
 _TITLE_LINES = 10
 
 
@@ -24,7 +27,8 @@ def read(text: str, source: Source) -> Iterator[Document]:
     for number, line in enumerate(text.split("\n"), 1):
         bare = line.lstrip()
         if not bare:
-            lines.breaks.append(len(lines.texts))
+            if lines.numbers and (not lines.breaks or lines.breaks[-1] < len(lines.texts)):
+                lines.breaks.append(len(lines.texts))
         elif bare[0] == "#" and ((begin := BEGIN.match(bare)) or _END.match(bare)):
             if header is not None or (lines.texts and not (begin and _is_title(lines))):
                 draft = Draft(source, begin_line)
@@ -73,6 +77,11 @@ def _names(header: str) -> tuple[str, str]:
 
 def _read_document(draft: Draft, header: str, lines: Lines) -> Document:
     name, draft.name = _names(header)
+    closing = (
+        number for text, number in zip(lines.texts, lines.numbers, strict=True) if _CLOSES.search(text[-9:])
+    )
+    if len(lines.texts) > limits.MENTIONS and (line := next(islice(closing, limits.MENTIONS, None), None)):
+        raise draft.too_many_mentions(line)  # Before the lines are split, which takes ten times their memory.
     words, speakers, cells = read_columns(lines, name, draft)
     opened = OpenMentions(draft)
     for token, cell in enumerate(cells):
@@ -86,7 +95,7 @@ def _read_document(draft: Draft, header: str, lines: Lines) -> Document:
 
 
 def _read_cell(cell: str, token: int, line: int, opened: OpenMentions, draft: Draft) -> None:
-    brackets = None if "*" in cell else parse_brackets(cell)
+    brackets = None if "*" in cell else opened.parse(cell, line)
     if brackets is None:
         raise draft.source.refusal(
             line, f"the last column holds {quoted(cell)}; write brackets such as (1, 1) or (1), or - for none"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from corewalk.formats.columns import Opening, OpenMentions, brackets_by_token, parse_brackets
+from corewalk.formats.columns import Opening, OpenMentions, brackets_by_token
 from corewalk.formats.draft import Draft
 from corewalk.formats.losses import Losses
 from corewalk.formats.source import Source, quoted
@@ -55,7 +55,7 @@ class _DocumentReader:
             self._read_entity(entity[1].strip(), first, line, id_field)
 
     def _read_entity(self, cell: str, first: int, line: int, id_field: int) -> None:
-        brackets = parse_brackets(cell)
+        brackets = self.opened.parse(cell, line)
         if not brackets:
             raise self.draft.source.refusal(
                 line, f"Entity= holds {quoted(cell)}; write brackets such as (e1-person, e1) or (e1-person)"

@@ -16,6 +16,7 @@ from corewalk.formats.encodings import decode
 from corewalk.formats.source import Source
 
 JSON_DEPTH = 100
+_BLOCK = 2**16
 
 # The closing quote is optional so that a string that never ends is scanned once, not once a quote.
 _JSON_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
@@ -104,10 +105,13 @@ def check_json(text: str, source: Source) -> None:
     marks = np.frombuffer(_JSON_STRINGS.sub("", text).encode().translate(None, _ALL_BUT_NESTING), np.uint8)
     steps = np.zeros(256, np.int8)
     steps[list(b"[{")], steps[list(b"]}")] = 1, -1
-    too_deep = np.cumsum(steps[marks], dtype=np.int32) > JSON_DEPTH
-    if too_deep.any():
-        line = 1 + int(np.count_nonzero(marks[: too_deep.argmax()] == ord("\n")))
-        raise source.refusal(line, f"JSON nested past the limit of {JSON_DEPTH} levels; flatten it")
+    depth = 0
+    for start in range(0, len(marks), _BLOCK):
+        depths = depth + np.cumsum(steps[marks[start : start + _BLOCK]])
+        if depths.max() > JSON_DEPTH:
+            line = 1 + int(np.count_nonzero(marks[: start + (depths > JSON_DEPTH).argmax()] == ord("\n")))
+            raise source.refusal(line, f"JSON nested past the limit of {JSON_DEPTH} levels; flatten it")
+        depth = depths[-1]
     if _ESCAPED_SURROGATE.search(text):
         for found in _ESCAPE.finditer(text):
             if found[1]:

@@ -35,7 +35,7 @@ def _proposed(sentences: Iterable[tuple[tuple[str, ...], list[Span]]], method: s
         count += len(sentence)
     if draft.labels:
         draft.warn(
-            draft.line, f"no mentions are marked, so these are proposals, made by {method}; correct them"
+            draft.line, f"the text marks no mentions, so they are proposals made by {method}; check them"
         )
     if not proposals.looks_english([word for sentence in draft.sentences[:500] for word in sentence]):
         draft.warn(

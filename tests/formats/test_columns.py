@@ -162,3 +162,10 @@ def test_damaged_conllu_is_refused_at_its_line(row, cause):
 
 def test_a_treebank_with_no_entities_says_so():
     assert read_one(conllu(("1", "Ada", "_")), warns="no mentions").mentions == ()
+
+
+def test_no_break_spaces_from_a_web_page_hide_no_new_document():
+    text = "".join(
+        conllu(f"#\xa0newdoc\xa0id\xa0=\xa0{name}", ("1", "Ada", "Entity=(e1)"), "") for name in "ab"
+    )
+    assert [document.name for document in read(text).documents] == ["a", "b"]

@@ -206,3 +206,10 @@ def test_a_full_disk_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(CorewalkError, match="No space left"):
         write_atomically(tmp_path / "model", "new")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("start", ["#begin document\nd 0 0 a ", "1\ta\t_\t_\t_\t_\t_\t_\t_\tEntity="])
+@pytest.mark.parametrize("bracket", ["(1", "(1)"])
+def test_a_cell_of_endless_brackets_is_refused_before_it_is_parsed(start, bracket):
+    text = start + bracket * 200_000
+    assert peak_bytes(lambda: loads(text)) < 10 * len(text)

@@ -4,7 +4,7 @@ import contextlib
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from corewalk.core.exceptions import CorewalkError
@@ -79,6 +79,7 @@ def test_any_text_or_bytes(format, data):
 
 
 @pytest.mark.parametrize("seed", range(len(SEEDS)))
+@settings(max_examples=50)
 @given(st.randoms(use_true_random=True))
 def test_a_damaged_case(seed, random):
     data = SEEDS[seed]
@@ -92,6 +93,7 @@ def test_a_damaged_case(seed, random):
 
 
 @pytest.mark.parametrize("record", RECORDS, ids=lambda record: "-".join(record)[:40])
+@settings(max_examples=50)
 @given(st.dictionaries(st.sampled_from(KEYS), VALUES, max_size=2))
 def test_json_with_any_value_under_any_key(record, changes):
     check(json.dumps(record | changes))

@@ -18,6 +18,7 @@ from corewalk.workspace.samples import is_sample, samples
 
 _FIRST_MENTIONS = 8
 _MOST_MESSAGES = 20
+_SERVER_LIMIT = '[data-testid="stMain"] [data-testid="stFileUploaderDropzoneInstructions"]'
 _BY_CONTENT = "auto"
 _FORMATS_HELP = (
     "CoNLL-2012, CoNLL-U, JSON or JSON lines, a table with a `mention` column, brackets such as "
@@ -83,12 +84,14 @@ def _add() -> None:
             help=_FORMATS_HELP,
         )
     else:
+        # The server's larger limit stays, since the browser would drop a file past ours without a trace.
+        st.html(f"<style>{_SERVER_LIMIT} {{ display: none; }}</style>")
+        label = "Files or zips" if way == "Files" else "A folder of files"
         uploader(
-            "Files or zips" if way == "Files" else "A folder, with its subfolders",
+            f"{label}, up to {limits.FILE_BYTES // 2**20} MB each",
             load,
             key=way.lower(),
             accept_multiple_files=True if way == "Files" else "directory",
-            max_upload_size=limits.FILE_BYTES // 2**20,
             help=_FORMATS_HELP,
         )
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -114,15 +117,15 @@ def _samples() -> None:
     space = workspace()
     with st.container(gap="xsmall"):
         for name, sample in samples().items():
-            st.button(
-                safe.markdown(name),
-                key=f"data-sample-{name}",
-                help=safe.sentence(sample.shows),
-                size="small",
-                width="stretch",
-                on_click=safe.guarded(space.add_documents),
-                args=([sample.document],),
-            )
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.button(
+                    safe.markdown(name),
+                    help="Load this sample, and select it.",
+                    width=130,
+                    on_click=safe.guarded(space.add_documents),
+                    args=([sample.document],),
+                )
+                st.container(width="stretch").caption(safe.sentence(sample.shows))
         st.button(
             "Add all samples",
             help="Load every sample that is not loaded, or that you have edited.",
