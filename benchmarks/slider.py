@@ -6,10 +6,10 @@ python -m benchmarks.slider [CORPORA] [--moves N]
 import statistics
 import subprocess
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.corpora import ROOT, Corpora, parser_with_corpora
+from benchmarks.timing import Row, markdown_table
 from tests.browser import Visitor, app_with, chromium, serving
 
 # A hand on the slider for an hour, at about the rate that the page answers.
@@ -38,19 +38,7 @@ _MOVE = """async ([moves, hasGraph]) => {
 }"""
 
 
-@dataclass(frozen=True)
-class SliderFigures:
-    """Medians in milliseconds, and the server's resident megabytes before and after `moves` more."""
-
-    bare_ms: float
-    explore_ms: float
-    rich_ms: float
-    moves: int
-    memory_before: float
-    memory_after: float
-
-
-def measure(corpora: Corpora, moves: int = 600) -> SliderFigures:
+def measure(corpora: Corpora, moves: int = 600) -> list[Row]:
     """On the LitBank document whose largest cluster is of median size, with that cluster drawn."""
     by_size = sorted(corpora.litbank, key=lambda document: max(map(len, document.gold_groups)))
     document = by_size[len(by_size) // 2]
@@ -75,7 +63,22 @@ def measure(corpora: Corpora, moves: int = 600) -> SliderFigures:
         before = _resident_megabytes(server.pid)
         basic.page.evaluate(_MOVE, [moves, True])
         bare_ms, explore_ms, rich_ms = (statistics.median(own[_MOVES_A_ROUND:]) for own in times)
-        return SliderFigures(bare_ms, explore_ms, rich_ms, moves, before, _resident_megabytes(server.pid))
+        after = _resident_megabytes(server.pid)
+    work, against = "Slider to repaint in Chromium, a LitBank document", "a page with only the slider"
+    return [
+        *(
+            Row(f"{work}: `{name}`", against, ms / bare_ms, 5, detail=f"{ms:.0f} ms against {bare_ms:.0f} ms")
+            for name, ms in (("basic", explore_ms), ("rich", rich_ms))
+        ),
+        Row(
+            f"Server's growth over {moves:,} slider moves",
+            "",
+            after - before,
+            None,
+            "MB",
+            f"from {before:.0f} MB",
+        ),
+    ]
 
 
 def _resident_megabytes(process: int) -> float:
@@ -86,4 +89,4 @@ if __name__ == "__main__":
     parser = parser_with_corpora(__doc__)
     parser.add_argument("--moves", type=int, default=600, help=f"an hour is about {HOUR_OF_MOVES}")
     arguments = parser.parse_args()
-    print(measure(arguments.corpora, arguments.moves))
+    print(markdown_table(measure(arguments.corpora, arguments.moves)))

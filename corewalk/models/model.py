@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
-from os import PathLike
+from os import PathLike, fspath
 from typing import Any
 
 import numpy as np
@@ -130,7 +130,7 @@ class Model:
         """Write the model as JSON. The file is replaced whole or not at all."""
         from corewalk.models.storage import model_text
 
-        write_atomically(path, model_text(self))
+        write_atomically(fspath(path), model_text(self))
 
     def _repr_html_(self) -> str:
         from corewalk.notebook import model_html

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +40,7 @@ def load_model(
         variant = kind if choose("model", kind or "walk") != "walk" else choose("graph", graph or "backward")
         model = _shipped(f"{source or BEST}-{variant}.json")
     else:
-        model = parse_model(read_text(source), str(source), features)
+        model = parse_model(read_text(fspath(source)), str(source), features)
         if kind not in (None, model.kind):
             raise CorewalkError(f"{source}: this is a {model.kind} model, not a {kind} model")
     return model if graph in (None, model.graph) else model.with_graph(graph)
@@ -55,8 +55,6 @@ def default_model(document: Document, graph: Graph | None = None) -> Model:
 
 @cache
 def _shipped(name: str) -> Model:
-    if name.startswith("rich") and not (TRAINED / name).exists():  # TEMPORARY until rich ships
-        name = name.replace("rich", "basic")
     return parse_model(read_text(TRAINED / name), name)
 
 

@@ -3,11 +3,15 @@
 from pathlib import Path
 
 import streamlit as st
+from threadpoolctl import threadpool_limits
 
 from corewalk.ui import navigation, presentation, safe, session
 from corewalk.workspace.links import open_link
 
 _FOLDER = Path(__file__).parent
+
+# BLAS threads gain nothing on matrices this small, and their spinning takes a core from the browser.
+threadpool_limits(1)
 
 
 def main() -> None:

@@ -5,27 +5,23 @@ const BASE_FONT_PX = 16;
 
 function scaleFonts(part, scale) {
   for (const [key, value] of Object.entries(part)) {
-    if (!value || typeof value !== "object" || key === "x" || key === "y") continue;
+    if (!value || typeof value !== "object" || ["x", "y", "meta"].includes(key)) continue;
     if (/font$/.test(key) && typeof value.size === "number") value.size *= scale;
     else scaleFonts(value, scale);
   }
 }
 
-// A trace with `meta.labels` has more labels than fit. They come most important first, and
-// each is shown where it finds `meta.gap` pixels of height free, so zooming in shows more.
-// The others become a space: Plotly drops an empty label's node, and never brings it back.
-function thinLabels(root, traces, range) {
-  const height = root._fullLayout?._size.h ?? root.clientHeight - 70;
-  const pixels = height / Math.abs(range[1] - range[0]);
-  for (const trace of traces.filter((each) => each.meta?.labels)) {
-    const taken = [];
-    trace.text = trace.meta.labels.map((label, index) => {
-      const y = trace.y[index] * pixels;
-      if (taken.some((other) => Math.abs(other - y) < trace.meta.gap * root.view.scale)) return " ";
-      taken.push(y);
-      return label;
-    });
+// A trace with `meta.labels`, each [y, text], has more labels than fit. They come most important
+// first, and each is shown where it finds `meta.gap` pixels of height free, so zooming in shows more.
+function labelsThatFit(root, { labels, x, gap }, range) {
+  const height = root._fullLayout?._size.h ?? root.clientHeight - 80;
+  const room = (gap * root.view.scale * Math.abs(range[1] - range[0])) / height;
+  const shown = [];
+  for (const [y, text] of labels) {
+    const inView = (y - range[0]) * (y - range[1]) < 0;
+    if (inView && shown.every(([other]) => Math.abs(other - y) >= room)) shown.push([y, text]);
   }
+  return { x: shown.map(() => x), y: shown.map(([y]) => y), text: shown.map(([, text]) => text) };
 }
 
 function listen(root, Plotly) {
@@ -35,9 +31,11 @@ function listen(root, Plotly) {
     view.emit({ x: point.x, y: point.y, customdata: point.customdata ?? null, curve: point.curveNumber });
   });
   root.on("plotly_relayout", () => {
-    if (!root.data.some((trace) => trace.meta?.labels)) return;
-    thinLabels(root, root.data, root._fullLayout.yaxis.range);
-    Plotly.restyle(root, { text: root.data.map((trace) => trace.text) });
+    const thinned = [...root.data.keys()].filter((index) => root.data[index].meta?.labels);
+    if (!thinned.length) return;
+    const fits = thinned.map((index) => labelsThatFit(root, root.data[index].meta, root._fullLayout.yaxis.range));
+    const each = (key) => fits.map((fit) => fit[key]);
+    Plotly.restyle(root, { x: each("x"), y: each("y"), text: each("text") }, thinned);
   });
   // Plotly covers the page while a button is down, so the release is heard on the window.
   root.addEventListener("pointerdown", (down) => {
@@ -85,9 +83,9 @@ async function render(root, data, emit, host) {
   const layout = { uirevision: "kept", ...figure.layout, height: undefined, width: undefined, autosize: true };
   layout.font = { ...layout.font, color, family: fontFamily };
   layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#808894", activecolor: color };
-  if (figure.data.some((trace) => trace.meta?.labels)) {
-    const kept = root.layout?.uirevision === layout.uirevision;
-    thinLabels(root, figure.data, kept ? root._fullLayout.yaxis.range : layout.yaxis.range);
+  const { yaxis } = root.layout?.uirevision === layout.uirevision ? root._fullLayout : layout;
+  for (const trace of figure.data) {
+    if (trace.meta?.labels) Object.assign(trace, labelsThatFit(root, trace.meta, yaxis.range));
   }
   view.config ??= {
     displaylogo: false,

@@ -42,7 +42,7 @@ def features_for(
 
 def describe(options: TrainingOptions) -> str:
     """The options in a few words, leaving out the defaults."""
-    words = [options.model]
+    words: list[str] = [options.model]
     for option, value in options.to_json().items():
         if option == "features":
             words.append(value)
@@ -82,8 +82,15 @@ def start_evaluation(
         return job.stopping
 
     def work(_: Job) -> Evaluation:
-        scoring = {"singletons": singletons, "decode": decode}
-        return evaluate(documents, folds=folds, jobs=jobs, progress=advance, **scoring, **training)
+        return evaluate(
+            documents,
+            folds=folds,
+            jobs=jobs,
+            progress=advance,
+            singletons=singletons,
+            decode=decode,
+            **training,
+        )
 
     workspace.evaluations[job.name] = job
     job.start(work)

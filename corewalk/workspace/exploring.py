@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -89,7 +90,7 @@ class Exploration:
         walk = self.resolution.walk
         return cluster_choices(walk.pairs, walk.scores, np.array(self.clusters), self.mention)
 
-    def looks(self) -> dict[str, dict[int, str]]:
+    def looks(self) -> dict[str, Any]:
         """The text's marks and notes: under the max-antecedent model, each cluster's best antecedent."""
         if self.resolution.model.kind != "max-antecedent":
             return {}

@@ -106,7 +106,7 @@ def _restore_state(data: Any, documents: tuple[Document, ...]) -> State:
     for name, pinned in pins.items():
         check(all(m >= 0 and by_name[name].label_numbers[m] >= 0 for m in pinned), "a pin is amiss")
     in_use = [
-        Tuned(*listed([each["name"]], str), model_from_json(each["base"])).moved(each["changes"])
+        Tuned(str(each["name"]), model_from_json(each["base"])).moved(each["changes"])
         for each in data["in_use"]
     ]
     state = State(

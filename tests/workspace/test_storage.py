@@ -108,7 +108,7 @@ def test_any_damage_is_refused_or_harmless(saved):
             refused += 1
             continue
         assert workspace_text(space)
+        assert all(run.fit.trace_csv() for run in space.runs.values())
         with contextlib.suppress(CorewalkError):
-            assert [run.fit.trace_csv() for run in space.runs.values()] != None
-            assert space.resolution().roots is not None
+            assert len(space.resolution().roots) == len(space.document.mentions)
     assert 100 < refused < 200

@@ -6,6 +6,7 @@ Rows keep their order and their words stay level at any size, which no force lay
 x runs from 0 to 1; y counts rows.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -79,15 +80,19 @@ class Ladder:
     def tallest(self) -> float:
         return min(0.9 if self.crowded else 0.8, _TALLEST_BOX_PX / self.row_px)
 
-    def arc(self, edge: Edge, angles: FloatArray = _ARC_POINTS) -> tuple[FloatArray, FloatArray]:
-        """Points of a move's half ellipse, from its source (angle 0) to its target (π)."""
-        source, target = edge
-        start, end = self.y[source] - 0.3 * self.heights[source], self.y[target]
-        reach = min(1, abs(self.y[source] - end) / max(len(self.scene.rows) - 1, 2)) ** 0.75
+    def arcs(self, edges: Sequence[Edge], angles: FloatArray = _ARC_POINTS) -> tuple[FloatArray, FloatArray]:
+        """x and y, a row for each move, of its half ellipse from its source (angle 0) to its target (π)."""
+        start = np.array([self.y[source] - 0.3 * self.heights[source] for source, _ in edges])[:, None]
+        end = np.array([self.y[target] for _, target in edges])[:, None]
+        reach = np.minimum(1, np.abs(start - end) / max(len(self.scene.rows) - 1, 2)) ** 0.75
         # A forward move swings wider than the backward one between the same two mentions.
-        bulge = 0.035 + (_WIDEST_ARC - 0.06) * reach + (0.045 if target > source else 0)
+        bulge = 0.035 + (_WIDEST_ARC - 0.06) * reach + 0.045 * (end > start)
         x = BOX_LEFT - ARROW_GAP * angles / np.pi - bulge * np.sin(angles) ** 0.8
         return x.round(4), (start + (end - start) * (1 - np.cos(angles)) / 2).round(3)
+
+    def arc(self, edge: Edge, angles: FloatArray = _ARC_POINTS) -> tuple[FloatArray, FloatArray]:
+        (x,), (y,) = self.arcs([edge], angles)
+        return x, y
 
     def leak_y(self, vertex: int) -> float:
         return round(self.y[vertex] + 0.35 * self.heights[vertex], 4)

@@ -5,8 +5,10 @@ root differs (Rennie, August 2004, §3). So nothing is renormalised: moves to me
 not shown are summed into one edge to "elsewhere".
 """
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -55,6 +57,12 @@ class Scene:
     edges: dict[Edge, float]
     hidden: float
     members: int
+
+    @cached_property
+    def roots(self) -> set[int]:
+        """The roots to mark. In a long document's graph, the many that root only themselves are left plain."""
+        lone_too = self.scope != "document" or len(self.vertices) <= 2 * ALL_ROWS
+        return {root for root, count in Counter(self.rewarded).items() if lone_too or count > 1}
 
 
 def clusters_of(resolution: Resolution, gold: bool, gold_roots: Sequence[int] | None = None) -> IntArray:
@@ -137,7 +145,9 @@ def build_scene(
         rewarded=rewarded,
         reach=absorb(walk, indicators)[vertices, column],
         stops=walk.stops[vertices],
-        leaks=np.bincount(pairs.sources[leaving], walk.moves[leaving], minlength=walk.size)[vertices],
+        leaks=np.bincount(pairs.sources[leaving], walk.moves[leaving], minlength=walk.size).astype(float)[
+            vertices
+        ],
         edges={(int(pairs.sources[p]), int(pairs.targets[p])): float(walk.moves[p]) for p in drawn},
         hidden=float(walk.moves[staying[~np.isin(staying, drawn)]].sum() / len(vertices)),
         members=members,

@@ -12,6 +12,7 @@ from corewalk.text.document import Document
 from corewalk.ui import components, controls, navigation, presentation, safe
 from corewalk.ui.components import Event, fill
 from corewalk.ui.session import workspace
+from corewalk.views.clicks import clicked_mention
 from corewalk.views.scoreboard import scoreboard_data
 from corewalk.workspace.exploring import EDGES, GRAPHS, PICTURES, Exploration
 from corewalk.workspace.links import link_query
@@ -127,12 +128,8 @@ def _hear_weights(event: Event) -> None:
 
 
 def _select_point(point: Event) -> None:
-    """A box or a bar holds its mention, a move holds its source first, and a heat map's row is its y."""
-    held = point["customdata"]
-    mention = held[0] if isinstance(held, list) else held
-    if mention is None and workspace().view.get("explore.picture") in ("Q", "P"):
-        mention = point["y"]
-    workspace().select(mention=mention)
+    space = workspace()
+    space.select(mention=clicked_mention(point, space.view.get("explore.picture", PICTURES[0])))
 
 
 def _toolbar(document: Document) -> None:
@@ -183,16 +180,20 @@ def _about(document: Document) -> str:
 
 
 def _share() -> None:
+    # Imported here, as exercises bring the region figures with them.
+    from corewalk.ui import exercises
+
     space = workspace()
-    st.markdown("**Link to this view**")
-    try:
-        st.code(f"{st.context.url or ''}?{link_query(space)}", language=None, wrap_lines=True)
-    except CorewalkError as error:
-        st.caption(safe.sentence(error))
-    st.markdown("**Show as Python**")
-    script = as_python(space)
-    st.code(script, language="python", height=260, width=620)
-    with st.container(horizontal=True):
-        st.download_button(
-            "Script", script, "corewalk_view.py", help="Running it prints this view's numbers."
-        )
+    link, python, exercise = st.tabs(["Link", "Show as Python", "Exercise"], width=560)
+    with link:
+        try:
+            st.code(f"{st.context.url or ''}?{link_query(space)}", language=None, wrap_lines=True)
+            st.caption("It opens this sample with these weights, in a workspace of the visitor's own.")
+        except CorewalkError as error:
+            st.info(safe.sentence(error))
+    with python, safe.refusals():
+        script = as_python(space)
+        st.code(script, language="python", height=300)
+        st.download_button("Download", script, "corewalk_view.py", help="It prints this view's numbers.")
+    with exercise, safe.refusals():
+        exercises.save_form("explore")

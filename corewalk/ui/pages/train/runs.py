@@ -57,9 +57,11 @@ def section(recipe: Recipe | None) -> None:
         with bar:
             _actions(run.fit, name)
         _result(run.fit, name)
-    bar.button(
-        "Delete", help="Forget this run. This cannot be undone.", on_click=space.runs.pop, args=(name, None)
-    )
+    bar.button("Delete", help="Forget this run. This cannot be undone.", on_click=_delete, args=(name,))
+
+
+def _delete(name: str) -> None:
+    workspace().runs.pop(name, None)
 
 
 def _stop() -> None:

@@ -1,0 +1,31 @@
+"""Redraws the pictures in docs/images/: python -m docs.screenshots [CORPORA]"""
+
+from pathlib import Path
+
+from benchmarks.corpora import parser_with_corpora
+from tests.browser import Visitor, app_with, chromium, serving
+
+IMAGES = Path(__file__).parent / "images"
+LITBANK_DOCUMENT, ITS_MENTION = "27_far_from_the_madding_crowd_brat", 61
+
+
+def main() -> None:
+    corpora = parser_with_corpora(__doc__).parse_args().corpora
+    IMAGES.mkdir(exist_ok=True)
+    with chromium() as browser:
+        with serving() as (url, _):
+            visitor = Visitor(browser, url).open().select(4)
+            visitor.screenshot(IMAGES / "explore.png")
+            for title in ("Data", "Regions", "Learn"):
+                visitor.go(title).settle(1500).screenshot(IMAGES / f"{title.lower()}.png")
+            visitor.go("Debug").settle(2500).screenshot(IMAGES / "debug.png")
+            visitor.go("Train").page.get_by_test_id("stButton").get_by_text("Train").first.click()
+            visitor.page.get_by_text("Use in Explore").first.wait_for()
+            visitor.screenshot(IMAGES / "train.png")
+        with serving(app_with(corpora.litbank_folder / f"{LITBANK_DOCUMENT}.conll")) as (url, _):
+            visitor = Visitor(browser, url).open().click("gold").select(ITS_MENTION)
+            visitor.screenshot(IMAGES / "explore-litbank.png")
+
+
+if __name__ == "__main__":
+    main()
