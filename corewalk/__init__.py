@@ -22,6 +22,7 @@ _HOMES = {
     "explore": "notebook",
     "feature": "text.feature_set",
     "feature_set": "text.feature_set",
+    "graphml": "figures.walk.graphml",
     "load": "formats",
     "load_model": "models",
     "loads": "formats",

@@ -28,7 +28,10 @@ def scoreboard_data(scores: Scores, games: Mapping[str, GameScore], trained_on: 
         never = "Some walk cannot reach its root." if log == "−∞" else repr(game.log_reward)
         rows.append(
             [
-                {"text": name, "help": "The root is the pinned or learned one, or else the first mention."},
+                {
+                    "text": name,
+                    "help": "A gold cluster's root is the pinned or learned one, else its first mention.",
+                },
                 {"text": f"{game.reward:.2f} of {game.walks:,}", "help": repr(game.reward)},
                 {"text": log, "help": never},
             ]

@@ -22,6 +22,7 @@ from corewalk.workspace.workspace import Workspace
 GRAPHS: dict[str, Scope] = {"Cluster": "cluster", "Neighbours": "neighbours", "Document": "document"}
 PICTURES = (*GRAPHS, "Roots", "Q", "P")
 EDGES = {"strongest": None, "more": 150, "all": MOST_EDGES}
+_WORTH_AN_OUTLINE = 0.01
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,8 @@ class Exploration:
         """For the selected mention's gold cluster, where it has one, and for the document."""
         labels = self.resolution.document.label_numbers
         logs = log_rewards(self.resolution, self.gold_roots)
-        parts = {"gold cluster": labels == labels[self.mention]} if labels[self.mention] >= 0 else {}
+        own = labels[self.mention]
+        parts = {f"cluster ★{self.gold_roots[own]}": labels == own} if own >= 0 else {}
         parts["document"] = labels >= 0
         return {name: GameScore.of(logs[members]) for name, members in parts.items()}
 
@@ -97,6 +99,6 @@ class Exploration:
         choices, new = self.choices
         notes = {int(choice.antecedent): probability(choice.probability) for choice in choices}
         return {
-            "marks": dict.fromkeys(notes, "selected"),
+            "marks": {int(c.antecedent): "selected" for c in choices if c.probability >= _WORTH_AN_OUTLINE},
             "notes": notes | {self.mention: f"new {probability(new)}"},
         }

@@ -1,6 +1,7 @@
 import json
 import re
 
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -97,6 +98,23 @@ def test_a_users_text_stays_text_in_every_figure():
         text = str(picture.to_dict())
         assert "&lt;img" in text
         assert not re.search(r"<img|\$x", text)
+
+
+@pytest.mark.parametrize("mention", [None, 9])
+def test_graphml_holds_every_move(mention):
+    resolution = resolved(graph="full")
+    graph = nx.parse_graphml(corewalk.graphml(resolution, mention, gold=True))
+    mentions = set(graph) - {"stop", "elsewhere"}
+    assert [graph.out_degree(vertex, "weight") for vertex in mentions] == pytest.approx([1] * len(mentions))
+    root = graph.nodes["9"]["root"]
+    assert graph.edges["9", str(root)]["weight"] == resolution.transitions[9, root]
+    assert (graph.edges[str(root), "stop"]["reward"], "elsewhere" in graph) == (1, mention is not None)
+
+
+def test_graphml_keeps_text_as_text():
+    document = Document.from_tokens([*HOSTILE, "a\x01"], [(k, k) for k in range(6)])
+    graph = nx.parse_graphml(corewalk.graphml(corewalk.load_model("basic").resolve(document)))
+    assert [graph.nodes[str(k)]["label"] for k in range(6)] == [*HOSTILE, "a\ufffd"]
 
 
 def test_one_mention_draws():

@@ -27,7 +27,15 @@ def test_every_picture_draws(workspace, open_page, model):
         assert not app.error
 
 
-def test_empty_states_and_refusals_say_what_to_do(workspace, open_page):
+def test_pinning_changes_the_rewarded_root(workspace, open_page):
+    workspace.select("pronoun-first", 1)
+    app = open_page("explore")
+    for root in (1, 0):
+        next(button for button in app.button if button.label == "Pin root").click().run()
+        assert workspace.gold_roots(workspace.document)[0] == root
+
+
+def test_a_loop_too_tight_to_compute_says_what_to_do(workspace, open_page):
     workspace.add_documents([reference("walk/closed-loop-600")])
     workspace.set_graph("full")
     workspace.set_weights({"score": 2})

@@ -121,7 +121,7 @@ def test_the_max_antecedent_models_choices_are_marked_and_sum_to_one():
     view = Exploration.of(space, gold=True)
     choices, new = view.choices
     assert sum(choice.probability for choice in choices) + new == pytest.approx(1)
-    assert sorted(space.document.label_numbers[list(view.looks()["marks"])]) == [0, 1, 2]
+    assert sorted(space.document.label_numbers[list(view.looks()["notes"].keys() - {7})]) == [0, 1, 2]
 
 
 @pytest.mark.parametrize("train", [False, True])

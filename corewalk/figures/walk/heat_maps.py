@@ -72,10 +72,11 @@ def _heat_map(
             {"tickvals": rows, "ticktext": names},
         ]
     if len(rows) <= _NUMBERED_CELLS:
-        down, across = np.nonzero(values)
-        labels = [style.probability(value) for value in values[down, across]]
-        cells = {"x": np.take(columns, across), "y": np.take(rows, down), "text": labels}
-        data.append({"type": "scatter", "mode": "text", "hoverinfo": "skip", **cells})
+        for picked, font in (((values > 0) & (values < 0.6), {}), (values >= 0.6, {"color": "#ffffff"})):
+            down, across = np.nonzero(picked)
+            labels = [style.probability(value) for value in values[down, across]]
+            cells = {"x": np.take(columns, across), "y": np.take(rows, down), "text": labels}
+            data.append({"type": "scatter", "mode": "text", "textfont": font, "hoverinfo": "skip", **cells})
     if len(rows) < resolution.walk.size:
         title += f" ({rows[0]} to {rows[-1]})"
     plain_axis = {"showgrid": False, "zeroline": False}

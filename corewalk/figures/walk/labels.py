@@ -36,7 +36,7 @@ def of_rows(ladder: Ladder, texts: Sequence[str]) -> list[Spec]:
 
     def name(vertex: int) -> str:
         number = f"★ {vertex}" if vertex in roots else str(vertex)
-        text = plain(texts[vertex], letters - len(number))
+        text = plain(texts[vertex], letters - len(number) - 2 * (vertex in roots))
         if not ladder.crowded:
             number = f'<span style="font-size:80%">{number}</span>'
         return f"{number} <b>{text}</b>" if vertex in roots else f"{number} {text}"
@@ -97,7 +97,7 @@ def _thinned(ladder: Ladder, x: float, position: str, labels: list[tuple[float, 
         "y": [y for y, _ in shown],
         "text": [label for _, label in shown],
         "textposition": position,
-        "textfont": {"size": size, **({"shadow": "auto"} if ladder.crowded else {})},
+        "textfont": {"size": size, **({"shadow": "auto"} if ladder.crowded or x < places.BOX_LEFT else {})},
         "hoverinfo": "skip",
     }
     if len(shown) < len(labels):
@@ -106,7 +106,7 @@ def _thinned(ladder: Ladder, x: float, position: str, labels: list[tuple[float, 
 
 
 def of_moves(ladder: Ladder, resolution: Resolution, colours: Mapping[Edge, str]) -> list[Spec]:
-    """q_ij on each arc that has a free spot for it, the coloured and the strongest first. All can be hovered."""
+    """q_ij on each arc with a free spot, the coloured and the strongest first. All can be hovered."""
     scene, size = ladder.scene, ladder.font_size - 2
     edges = sorted(scene.edges, key=lambda edge: edge not in colours)
     across, down = 2.7 * size / ladder.width_px, 1.2 * size / ladder.row_px

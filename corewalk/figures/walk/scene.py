@@ -28,6 +28,7 @@ MOST_VERTICES = 400
 MOST_EDGES = 600
 FAINTEST = 0.02
 _NEIGHBOURS_OUT, _NEIGHBOURS_IN = 6, 2
+_NEIGHBOURS_ALWAYS = 3
 _OWN_EDGES = 6
 
 
@@ -60,7 +61,7 @@ class Scene:
 
     @cached_property
     def roots(self) -> set[int]:
-        """The roots to mark. In a long document's graph, the many that root only themselves are left plain."""
+        """The roots to mark. A long document's many singletons are left plain."""
         lone_too = self.scope != "document" or len(self.vertices) <= 2 * ALL_ROWS
         return {root for root, count in Counter(self.rewarded).items() if lone_too or count > 1}
 
@@ -79,7 +80,7 @@ def clusters_of(resolution: Resolution, gold: bool, gold_roots: Sequence[int] | 
 def plan_rows(resolution: Resolution, mention: int | None, scope: Scope, gold: bool = False) -> list[int]:
     """The rows of a view. Hand them to `build_scene` under other weights, and no vertex moves."""
     size, document = resolution.walk.size, resolution.document
-    if scope == "document" or mention is None:
+    if scope == "document" or mention is None or size == 0:
         return _nearest(np.arange(size), mention or 0)
     if scope == "neighbours":
         root = int(clusters_of(resolution, gold)[mention])
@@ -167,6 +168,8 @@ def _neighbours(resolution: Resolution, mention: int) -> list[int]:
     incoming = np.flatnonzero(pairs.targets == mention)
     room = _NEIGHBOURS_IN + _NEIGHBOURS_OUT - len(outgoing)
     incoming = incoming[np.argsort(-moves[incoming], kind="stable")[:room]]
+    outgoing = outgoing[(moves[outgoing] >= FAINTEST / 4) | (np.arange(len(outgoing)) < _NEIGHBOURS_ALWAYS)]
+    incoming = incoming[moves[incoming] >= FAINTEST / 4]
     return [*pairs.targets[outgoing].tolist(), *pairs.sources[incoming].tolist()]
 
 

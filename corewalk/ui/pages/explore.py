@@ -1,11 +1,14 @@
 """Explore: the text, the weights and the walk graph on one screen."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+import corewalk
 from corewalk.core.exceptions import CorewalkError
+from corewalk.core.walk.roots import require_dense
 from corewalk.models.options import CHOICES, HELP
 from corewalk.text.candidates import is_pruned
 from corewalk.text.document import Document
@@ -59,19 +62,20 @@ def page() -> None:
             label_visibility="collapsed",
         )
         if not presenting:
+            st.button(
+                "Pin root",
+                size="small",
+                help="Make the selected mention the rewarded root of its gold cluster, here and in training. "
+                "Press again to free it.",
+                disabled=not document.has_gold,
+                on_click=safe.guarded(_toggle_pin),
+            )
             st.caption("★ root", help=_TEXT_HELP, width="content")
     with graph.container(horizontal=True, vertical_alignment="center", wrap=False):
         picture = controls.switch(
             "Picture", PICTURES, key="explore.picture", help=_PICTURE_HELP, label_visibility="collapsed"
         )
-        with st.popover(
-            "Edges", size="small", help="How many moves the graph draws.", disabled=picture not in GRAPHS
-        ):
-            edges = controls.switch(
-                "Moves to draw", list(EDGES), key="explore.edges", help="The graph says how much it hides."
-            )
-        if not presenting:
-            st.caption("", help=_PICTURE_HELP, width="content")
+        edges = "strongest" if presenting else _edges(picture)
 
     @st.fragment
     def live() -> None:
@@ -79,6 +83,24 @@ def page() -> None:
         safe.show_refusals()
 
     live()
+
+
+def _edges(picture: str) -> str:
+    with st.popover("Edges", size="small", help="How many moves to draw.", disabled=picture not in GRAPHS):
+        edges = controls.switch(
+            "Moves to draw", list(EDGES), key="explore.edges", help="The graph says how much it hides."
+        )
+    st.caption("", help=_PICTURE_HELP, width="content")
+    return edges
+
+
+def _toggle_pin() -> None:
+    space = workspace()
+    if space.document is not None and space.mention is not None:
+        space.pin(
+            space.document, space.mention, space.mention not in space.state.pins.get(space.document.name, ())
+        )
+        space.view["explore.clusters"] = "gold"
 
 
 def _draw(columns: Sequence[DeltaGenerator], gold: bool, picture: str, edges: str) -> None:
@@ -134,7 +156,7 @@ def _select_point(point: Event) -> None:
 
 def _toolbar(document: Document) -> None:
     space = workspace()
-    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, key="toolbar"):
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         controls.document_picker(width=270)
         st.container(width="stretch").caption(_about(document))
         controls.model_picker(width=200)
@@ -179,12 +201,22 @@ def _about(document: Document) -> str:
     )
 
 
+def _graph_files() -> None:
+    space = workspace()
+    view = Exploration.of(space, space.view.get("explore.clusters") == "gold")
+    require_dense(view.resolution.walk.size, "the moves")
+    st.caption("The walk graph with every move and all its digits. The icons on a figure save PNG and SVG.")
+    for label, mention in (("This cluster", space.mention), ("The whole document", None)):
+        content = partial(corewalk.graphml, view.resolution, mention, gold=view.gold)
+        st.download_button(label, content, "walk.graphml", help="For Gephi, yEd or NetworkX.")
+
+
 def _share() -> None:
     # Imported here, as exercises bring the region figures with them.
     from corewalk.ui import exercises
 
     space = workspace()
-    link, python, exercise = st.tabs(["Link", "Show as Python", "Exercise"], width=560)
+    link, python, graph, exercise = st.tabs(["Link", "Show as Python", "GraphML", "Exercise"], width=560)
     with link:
         try:
             st.code(f"{st.context.url or ''}?{link_query(space)}", language=None, wrap_lines=True)
@@ -195,5 +227,7 @@ def _share() -> None:
         script = as_python(space)
         st.code(script, language="python", height=300)
         st.download_button("Download", script, "corewalk_view.py", help="It prints this view's numbers.")
+    with graph, safe.refusals():
+        _graph_files()
     with exercise, safe.refusals():
         exercises.save_form("explore")

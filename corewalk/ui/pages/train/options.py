@@ -64,7 +64,7 @@ def form() -> Recipe:
         st.caption(f"Added: {safe.markdown(name)}")
     pins = sum(len(workspace().state.pins.get(document.name, ())) for document in documents)
     if pins and options["model"] == "walk":
-        st.caption(f"Pinned roots: {pins}. The Debug page pins and frees them.")
+        st.caption(f"Pinned roots: {pins}. Explore and Debug pin and free them.")
     return Recipe(documents, options, plain)
 
 
