@@ -1,5 +1,7 @@
 import json
+import sys
 from dataclasses import replace
+from types import ModuleType
 
 import joblib
 import numpy as np
@@ -86,8 +88,10 @@ def test_processes_give_the_same_result(documents, run):
     assert evaluate(documents, folds=3, jobs=2, **QUICK).stored() == run.stored()
 
 
-def test_folds_and_restarts_on_a_dask_cluster_give_the_same_results(documents, run):
+def test_folds_and_restarts_on_a_dask_cluster_give_the_same_results(documents, run, monkeypatch):
     distributed = pytest.importorskip("distributed")
+    # AppTest leaves its script as __main__, which every new worker process would run.
+    monkeypatch.setitem(sys.modules, "__main__", ModuleType("__main__"))
     trainings = [{"restarts": 3, **QUICK}, {"restarts": 3, "model": "max-antecedent", "max_steps": 15}]
     expected = [corewalk.train(documents, **options).to_json() for options in trainings]
     local = {

@@ -88,7 +88,16 @@ def _pick(documents: Sequence[Document], name: str | None, path: str) -> Documen
 
 
 def _explanation_parts(why: "Explanation") -> Iterator[str]:
-    from corewalk.debugging.wording import leak_rows, named, number, one_line, path_rows, softmax, verdict
+    from corewalk.debugging.wording import (
+        leak_rows,
+        named,
+        number,
+        one_line,
+        path_rows,
+        percent,
+        softmax,
+        verdict,
+    )
 
     document = why.document
     yield verdict(why) + "\n"
@@ -112,7 +121,7 @@ def _explanation_parts(why: "Explanation") -> Iterator[str]:
         if paths:
             walks = path_rows(paths, document)
             yield output.table(
-                [f"Walks to the {role} ({why.coverage(paths):.0%} of it)", "probability"], walks
+                [f"Walks to the {role} ({percent(why.coverage(paths))} of it)", "probability"], walks
             )
     leaks, total = why.leaks
     if leaks:

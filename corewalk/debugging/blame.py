@@ -14,7 +14,7 @@ from corewalk.debugging.mending import Mending
 class Blame:
     """Finds each error's link (source, target). The source is the mention to explain.
 
-    Of a `merged` error it is the first link that the model follows from one entity into the other.
+    Of a `merged` error it is the first link that the model follows out of the entity that strayed.
     Of a `split` error it is the link that it passed over: from the first mention of the later
     part, to its best candidate in the earlier part. A response has no scores, so there the target
     is the nearest earlier mention.
@@ -35,14 +35,10 @@ class Blame:
 
     def _wrong_link(self, error: Mending) -> tuple[int, int]:
         gold, clusters = self._clustering.gold, self._clustering.clusters
-        entity, root = gold[error.mentions[0]], int(clusters[error.mentions[0]])
-        if gold[root] == entity:
-            # The smaller part holds the root, so it is the rest of the cluster that went wrong.
-            strays = np.flatnonzero((clusters == root) & (gold != entity) & (gold >= 0))
-            crossing = gold[self._followed[strays]] == entity
-        else:
-            strays = np.array(error.mentions)
-            crossing = gold[self._followed[strays]] != entity
+        root = int(clusters[error.mentions[0]])
+        # Where the smaller part holds the root, it is the main one that went wrong.
+        strays = np.array(error.others if gold[root] == gold[error.mentions[0]] else error.mentions)
+        crossing = gold[self._followed[strays]] != gold[strays[0]]
         if not crossing.any():
             # Many weak links can outweigh the strongest, as when two mentions of the full graph pair up.
             return int(strays[0]), root

@@ -8,6 +8,7 @@ import numpy as np
 
 from corewalk import metrics
 from corewalk.core.arrays import BoolArray, FloatArray, IntArray
+from corewalk.core.exceptions import CorewalkError
 from corewalk.models import Model, Resolution, default_model
 from corewalk.text.document import Document, Span, text_order
 
@@ -83,4 +84,6 @@ def pooled_counts(clusterings: Iterable[Clustering]) -> FloatArray:
 
 def resolve(document: Document, model: Model | None) -> Resolution:
     """By the given model, or by the one that the command line would choose."""
+    if not isinstance(model, Model | None):
+        raise CorewalkError(f"model must be a Model, not a {type(model).__name__}; get one from load_model")
     return (default_model(document) if model is None else model).resolve(document)

@@ -89,6 +89,16 @@ def links_from(resolution: Resolution, source: int, targets: Sequence[int] | Non
     return tuple(links)
 
 
+def telling_features(links: Sequence[Link]) -> list[str]:
+    """The features of these edges: first those whose contributions differ most, or are largest."""
+
+    def interest(name: str) -> tuple[float, float]:
+        parts = [link.contributions.get(name, 0) for link in links]
+        return min(parts) - max(parts), -abs(parts[0])
+
+    return sorted(dict.fromkeys(name for link in links for name in link.contributions), key=interest)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Explanation:
     """What `explain` gives. Each part is computed when first asked for."""
@@ -119,12 +129,6 @@ class Explanation:
         """The second likeliest root; None where the walk can stop nowhere else."""
         others = np.where(np.arange(len(self.distribution)) == self.root, 0, self.distribution)
         return int(earliest_maximum(others)) if others.any() else None
-
-    @property
-    def is_right(self) -> bool | None:
-        """Whether the root is in the mention's gold entity; None where either has no label."""
-        own, roots = self.document.label_numbers[[self.mention, self.root]]
-        return None if min(own, roots) < 0 else bool(own == roots)
 
     @cached_property
     def gold_endings(self) -> tuple[Ending, ...]:

@@ -17,7 +17,7 @@ from corewalk.text.mentions import mention_types
 _SETTLED = 0.75
 
 FLAGS = {
-    "differs": "Decoding gives most of the cluster another root than the one that training favours.",
+    "differs": "Decoding does not give most of the cluster the root that training favours.",
     "spread": f"No member has {_SETTLED:.0%} of ρ, so training has not settled on a root.",
     "pronoun": "The learned root is a pronoun, though the cluster has a name.",
 }
@@ -59,7 +59,7 @@ def learned_roots(fit: Fit) -> list[LearnedRoot]:
             decoded = max(votes, key=lambda root: (votes[root], root == learned))
             name = next((member for member in members if types[member] == "name"), None)
             raised = {
-                "differs": decoded != learned,
+                "differs": 2 * votes[learned] <= len(members),
                 "spread": shares[learned] < _SETTLED,
                 "pronoun": types[learned] == "pronoun" and name is not None,
             }

@@ -164,7 +164,7 @@ def one_weight(goal: Goal) -> tuple[FloatArray | None, bool]:
     only asked whether it wins within the best length so far, and not even that if it cannot.
     """
     reach = Reach(goal.walk, goal.mention)
-    slopes = reach.log_gradient(goal.wanted)[1] - reach.log_gradient(goal.strongest_rivals(reach, 1)[0])[1]
+    slopes = reach.log_gradient(goal.wanted)[1] - reach.log_gradient(int(reach.distribution.argmax()))[1]
     ways = [(int(weight), sign) for weight in np.flatnonzero(goal.acting) for sign in (1, -1)]
     ways.sort(key=lambda way: -way[1] * slopes[way[0]])
     points = int(np.clip(goal.budget // 600, 6, 30))

@@ -2,9 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from corewalk.debugging.explanation import Explanation, Link
+from corewalk.debugging.explanation import Explanation, Link, telling_features
 from corewalk.debugging.ranking import TYPES, Error, ErrorReport
 from corewalk.debugging.walks import Path
 from corewalk.text.document import Document
@@ -31,6 +31,10 @@ def points(change: float) -> str:
 
 def number(value: float, sign: str = "") -> str:
     return f"{value:{sign}.4g}".replace("-", "−")
+
+
+def percent(share: float) -> str:
+    return "under 1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 
 def flattered(report: ErrorReport) -> str:
@@ -69,8 +73,14 @@ def error_story(error: Error) -> str:
     source, target = (named(document, end) for end in error.link)
     subject, others = f"{moved} of {entity} {'is' if len(error.mentions) == 1 else 'are'}", len(error.others)
     if error.kind == "split":
-        return f"{subject} apart from its main {others:,}, as {source} did not join {target}."
-    return f"{subject} with {others:,} of {entity_name(error, error.others[0])}, as {source} joined {target}."
+        fault, cause = f"apart from its main {others:,}", f"as {source} did not join {target}"
+    else:
+        fault, cause = (
+            f"with {others:,} of {entity_name(error, error.others[0])}",
+            f"as {source} joined {target}",
+        )
+    # A response tells its clusters, but not the links that made them.
+    return f"{subject} {fault}, {f'from {source} on' if error.confidence is None else cause}."
 
 
 def verdict(why: Explanation) -> str:
@@ -92,15 +102,15 @@ def verdict(why: Explanation) -> str:
     return f"{first} The runner-up is {judged(why.runner_up)} (P = {why.distribution[why.runner_up]:.3g})."
 
 
-def path_rows(paths: Iterable[Path], document: Document) -> list[tuple[str, str]]:
+def path_rows(paths: Iterable[Path], document: Document, longest: int = 100) -> list[tuple[str, str]]:
     """Each walk, with the words of the mention at which it stops, and its probability."""
-    return [
-        (
-            " → ".join([*map(str, path.mentions[:-1]), named(document, path.mentions[-1], 20)[1:]]),
-            number(path.probability),
-        )
-        for path in paths
-    ]
+    rows = []
+    for path in paths:
+        *passed, last = path.mentions
+        steps = [*map(str, passed)] if len(passed) < longest else [*map(str, passed[: longest - 3]), "…"]
+        end = f"{last} “{one_line(document.mention_texts[last], 16)}”"
+        rows.append((" → ".join([*steps, end]), number(path.probability)))
+    return rows
 
 
 def leak_rows(why: Explanation) -> list[tuple[str, str]]:
@@ -111,6 +121,17 @@ def leak_rows(why: Explanation) -> list[tuple[str, str]]:
         )
         for leak in why.leaks[0]
     ]
+
+
+def feature_table(why: Explanation, links: Sequence[Link]) -> tuple[list[str], list[list[str]]]:
+    """A header, and for every feature of these edges its weight, values and contributions."""
+    header, weights = ["Feature", "w"], why.resolution.model.weights
+    rows = [[name, number(weights[name])] for name in telling_features(links)]
+    for link in links:
+        header += [f"f to {link.target}", "w·f"]
+        for row in rows:
+            row += [number(link.values.get(row[0], 0)), number(link.contributions.get(row[0], 0))]
+    return header, rows
 
 
 def softmax(why: Explanation, link: Link) -> str:

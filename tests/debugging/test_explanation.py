@@ -121,6 +121,11 @@ def test_the_max_antecedent_model_also_shows_its_own_softmax():
     assert (choice.antecedent, choice.probability, new) == pytest.approx((1, 1 - new, 1 / (1 + np.e**2)))
 
 
+def test_a_models_name_is_not_a_model():
+    with pytest.raises(CorewalkError, match="load_model"):
+        explain(random_problem(0)[0], 1, "basic")
+
+
 def test_the_first_mention_has_no_rival():
     document, model = random_problem(0)
     assert explain(document, 0, model).to_json() == {

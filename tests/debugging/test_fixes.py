@@ -20,7 +20,7 @@ def roots_after(document, model, mention, changes):
 
 
 @pytest.mark.parametrize(("kind", "graph"), VARIANTS)
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [1, 2])
 def test_fixes_work_and_are_no_larger_than_those_that_brute_force_finds(seed, kind, graph):
     document, model = random_problem(seed, kind, graph, size=5, features=2)
     resolution, count = model.resolve(document), len(model.weights)

@@ -21,7 +21,8 @@ def test_each_cluster_has_its_shares_their_history_and_the_decoded_root(fit):
         roots = fit.model.resolve(fit.documents[cluster.document]).roots
         decoded = [roots[member] for member in cluster.members]
         assert cluster.agreeing == decoded.count(cluster.decoded) == max(map(decoded.count, decoded))
-        assert ("differs" in cluster.flags) == (cluster.decoded != cluster.members[cluster.shares.argmax()])
+        favoured = cluster.members[cluster.shares.argmax()]
+        assert ("differs" not in cluster.flags) == (decoded.count(favoured) > len(decoded) / 2)
     steps, shares = learned.share_history(fit, clusters[0])
     assert (steps[0], steps[-1]) == (0, len(fit.trace) - 1)
     assert shares.sum(axis=1) == pytest.approx(1)

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Sequence
 
 from corewalk.debugging.comparison import WeightChange
-from corewalk.debugging.explanation import Explanation, Link
+from corewalk.debugging.explanation import Explanation, Link, telling_features
 from corewalk.debugging.wording import number
 from corewalk.figures import style
 from corewalk.figures.style import Spec, plain
@@ -16,12 +16,7 @@ _FEWEST_ROWS = 5
 def contributions_spec(why: Explanation, links: Sequence[Link]) -> Spec:
     """Each feature's w·f on one or two edges. Those on which the two differ most come first."""
     texts, weights = why.document.mention_texts, why.resolution.model.weights
-
-    def interest(name: str) -> tuple[float, float]:
-        parts = [link.contributions.get(name, 0) for link in links]
-        return min(parts) - max(parts), -abs(parts[0])
-
-    names = sorted(dict.fromkeys(name for link in links for name in link.contributions), key=interest)
+    names = telling_features(links)
     shown = names if len(names) <= _MOST_BARS else names[: _MOST_BARS - 1]
     rest = names[len(shown) :]
     panels = []

@@ -87,6 +87,8 @@ def _reasons(why: Explanation) -> Iterator[str]:
     if why.links:
         yield "<h2>What makes the scores</h2>" + _plot(contributions_spec(why, why.telling_links), 400)
         yield from (_paragraph(wording.softmax(why, link)) for link in why.telling_links)
+        every_feature = _table(*wording.feature_table(why, why.telling_links))
+        yield f"<details><summary>Every feature of these edges</summary>{every_feature}</details>"
     if why.sensitivities:
         yield "<h2>The weights that matter most</h2>" + _plot(sensitivity_spec(why), 420)
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 
 from corewalk.debugging.explanation import Ending, Explanation
+from corewalk.debugging.wording import percent
 from corewalk.figures import style
 from corewalk.figures.style import Spec, plain
 from corewalk.figures.walk.distribution import chance_bars
@@ -21,7 +22,7 @@ def paths_spec(why: Explanation, also: Collection[Edge] = ()) -> Spec:
         colours |= {edge: colour for path in paths for edge in pairwise(path.mentions)}
     parts = [
         f'<span style="color:{colour}">━━</span> to the {role} {paths[0].mentions[-1]}: '
-        f"{why.coverage(paths):.0%} of its probability"
+        f"{percent(why.coverage(paths))} of its probability"
         for role, paths, colour in (
             ("root", why.paths, style.REWARD),
             ("runner-up", why.runner_up_paths, style.RIVAL),
@@ -43,7 +44,7 @@ def leaks_spec(why: Explanation) -> Spec:
     colours |= {(leak.source, leak.target): style.BAD for leak in leaks}
     key = (
         f'<span style="color:{style.BAD}">━━</span> out of its {"entity" if gold else "cluster"}, '
-        f'which {total:.0%} of its walks leave  ·  <span style="color:{style.GOOD}">━━</span> within it'
+        f'which {percent(total)} of its walks leave  ·  <span style="color:{style.GOOD}">━━</span> within it'
     )
     return _graph(why, colours, [why.right_cluster[0] if gold else why.root], "The leaks of", key, gold)
 
@@ -81,10 +82,8 @@ def _graph(
     rows = sorted({why.mention, *ends, *strongest, *(end for edge in colours for end in edge)})
     scene = build_scene(resolution, why.mention, "neighbours", gold=gold, rows=rows, edges=2, include=drawn)
     spec = graph_spec(resolution, scene, drawn, height=_HEIGHT_PX)
-    layout = spec["layout"]
+    layout, hidden = spec["layout"], percent(scene.hidden)
     layout["title"]["text"] = f"{title} {why.mention} {plain(why.document.mention_texts[why.mention], 24)}"
-    layout["annotations"][0]["text"] = (
-        f"{key}<br>Moves not drawn hold {scene.hidden:.0%} of these rows' probability"
-    )
+    layout["annotations"][0]["text"] = f"{key}<br>Moves not drawn hold {hidden} of these rows' probability"
     layout["margin"]["b"] = 44
     return spec

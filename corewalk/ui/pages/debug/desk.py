@@ -12,7 +12,7 @@ from corewalk.debugging.fixes import Fix, Wish
 from corewalk.debugging.ranking import Error, ErrorReport, Progress
 from corewalk.debugging.responses import Claims, match_response, response_errors
 from corewalk.debugging.surveys import Survey, Surveys, fingerprint
-from corewalk.debugging.wording import counted, named, number, one_line, points
+from corewalk.debugging.wording import counted, flattered, named, number, one_line, points
 from corewalk.formats import read_upload
 from corewalk.metrics import response_clusters
 from corewalk.models import Fit, Resolution, TrainingOptions
@@ -161,6 +161,7 @@ class Desk:
             if any(each.has_gold for each in self.space.documents)
             else ""
         )
+        score += f". {flattered(difference.before)}" if difference.before.trained_on else ""
         entry = {
             "wish": f"{document.name}: {named(document, wish.mention)} to the root "
             f"{named(document, wish.wanted)}",

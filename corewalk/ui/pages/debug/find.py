@@ -114,7 +114,7 @@ def calibration(desk: Desk, toolbar: DeltaGenerator) -> None:
 def _headline(desk: Desk, toolbar: DeltaGenerator, system: str = IN_USE) -> ErrorReport:
     if system == IN_USE:
         with toolbar:
-            controls.model_picker(label_visibility="collapsed", width=170)
+            controls.model_picker(label_visibility="collapsed", width=200)
     report = parts.report_of(desk, system)
     scored = sum(each.document.has_gold for each in report.findings)
     if scored:

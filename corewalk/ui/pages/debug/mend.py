@@ -17,7 +17,6 @@ from corewalk.ui.pages.debug.desk import Desk, Request
 from corewalk.views.ranked import change_id, root_change_card
 
 _WAYS = ["One weight", "Least norm"]
-_LONGEST_LIST = 600
 
 
 def section(desk: Desk, why: Explanation, error: Error | None) -> None:
@@ -65,9 +64,7 @@ def _wanted(desk: Desk, why: Explanation, error: Error | None) -> int:
     controls.bound(
         st.selectbox,
         f"I want {safe.markdown(named(document, why.mention))} to have the root",
-        ranked
-        if len(ranked) <= _LONGEST_LIST
-        else sorted({*ranked[:_LONGEST_LIST], why.mention}, key=ranked.index),
+        ranked,
         key="debug.wanted",
         value=wanted,
         on_change=lambda root: view.update({"debug.wish": [*place, root]}),
@@ -150,7 +147,7 @@ def _effects(desk: Desk, request: Request, changes: list[WeightChange], differen
         help="The mentions whose root enters their gold entity, leaves it, or does neither.",
         label_visibility="collapsed",
     )
-    height = fill(26.5 if several else 29.5)
+    height = fill(28.2 if several else 31)
     if listed == "Weights":
         components.plot(weight_changes_spec(changes, "from → to", 7), key="debug-fix-weights", height=height)
         return

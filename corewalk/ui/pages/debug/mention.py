@@ -121,7 +121,7 @@ def _walks(desk: Desk, why: Explanation, error: Error | None) -> None:
         st.columns(2), ("root", "runner-up"), (why.paths, why.runner_up_paths), strict=True
     ):
         if paths:
-            _lines(column, f"To the {role}", wording.path_rows(paths, why.document))
+            _lines(column, f"To the {role}", wording.path_rows(paths, why.document, longest=5))
 
 
 def _leaks(desk: Desk, why: Explanation, error: Error | None) -> None:
@@ -173,9 +173,10 @@ def _edges(desk: Desk, why: Explanation, error: Error | None) -> None:
         both[place] = target
         desk.space.view["debug.edges"] = [why.mention, *both]
 
-    for place, (column, target) in enumerate(zip(st.columns(2), targets, strict=False)):
+    row = st.container(horizontal=True, wrap=False)
+    for place, target in enumerate(targets):
         controls.bound(
-            column.selectbox,
+            row.selectbox,
             ("First edge", "Second edge")[place],
             list(links),
             key=f"debug.edge-{place}",
@@ -186,6 +187,8 @@ def _edges(desk: Desk, why: Explanation, error: Error | None) -> None:
             label_visibility="collapsed",
         )
     shown = [links[target] for target in targets if target is not None]
+    with row.popover("All", help="Every feature of these edges, as a table."):
+        parts.table(*wording.feature_table(why, shown))
     components.plot(contributions_spec(why, shown), key="debug-edges", height=fill(19))
     st.caption("  \n".join(safe.markdown(wording.softmax(why, link)) for link in shown))
 

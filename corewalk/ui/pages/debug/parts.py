@@ -68,7 +68,7 @@ def error_marks(error: Error | None) -> tuple[dict[int, str], dict[int, str]]:
     if error is None:
         return {}, {}
     marks, target = dict.fromkeys(error.mentions, "bad"), error.link[1]
-    if error.kind not in ("merged", "split"):
+    if error.confidence is None:
         return marks, {error.mentions[0]: error.kind}
     return marks | {target: "good" if error.kind == "split" else "bad"}, {
         target: "missed link" if error.kind == "split" else "wrong link"
@@ -79,8 +79,14 @@ def findings_text(desk: Desk, findings: Findings, gold: bool = False, **looks: A
     """A system's clusters in the text, or the gold ones. A response's cluster goes by its first mention."""
     document, clustering = findings.document, findings.clustering
     roots = clustering.heads if not gold else gold_roots_by_mention(document)
-    looks.setdefault("selected", desk.space.mention)
-    components.text(document, roots, on_select=lambda mention: desk.space.select(mention=mention), **looks)
+
+    def select(mention: int) -> None:
+        """By its span, because a response's own mentions shift the numbers."""
+        loaded = desk.space.find(document.name)
+        if loaded is not None and document.mentions[mention] in loaded.mentions:
+            desk.space.select(loaded.name, loaded.mentions.index(document.mentions[mention]))
+
+    components.text(document, roots, on_select=select, **looks)
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
