@@ -18,8 +18,10 @@ _HEIGHT_PX = 390
 def paths_spec(why: Explanation, also: Collection[Edge] = ()) -> Spec:
     """The likeliest walks to the root and to the runner-up, each in its colour, and the edges of `also`."""
     colours = dict.fromkeys(also, style.SELECTED)
-    for paths, colour in ((why.runner_up_paths, style.RIVAL), (why.paths, style.REWARD)):
-        colours |= {edge: colour for path in paths for edge in pairwise(path.mentions)}
+    # An edge on walks to both takes the colour of the likeliest.
+    for path in sorted([*why.paths, *why.runner_up_paths], key=lambda path: path.probability):
+        colour = style.REWARD if path.mentions[-1] == why.root else style.RIVAL
+        colours |= dict.fromkeys(pairwise(path.mentions), colour)
     parts = [
         f'<span style="color:{colour}">━━</span> to the {role} {paths[0].mentions[-1]}: '
         f"{percent(why.coverage(paths))} of its probability"
