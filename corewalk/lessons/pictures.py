@@ -15,7 +15,7 @@ from corewalk.models import Resolution
 from corewalk.views.text import text_data
 
 TYPE_SIZE = 18
-_WIDTH_PX = 860
+_WIDTH_PX = 700
 
 
 def signed(value: float, decimals: int = 2) -> str:
@@ -44,7 +44,7 @@ def whole_graph(resolution: Resolution, scene: Scene, colours: Mapping[Edge, str
     layout = spec["layout"]
     layout.update(title={}, annotations=[], shapes=layout["shapes"][:1], font={"size": TYPE_SIZE - 2})
     layout["margin"].update(t=30, b=2)
-    layout["xaxis"].update(automargin=True, range=[0.07, 1.005])
+    layout["xaxis"].update(automargin=True, range=[0.05, 1.005])
     layout["yaxis"].update(fixedrange=True, range=[len(scene.rows) - 0.5, -0.5])
     for trace in spec["data"]:
         if "textfont" in trace:
@@ -141,6 +141,7 @@ def chart(
     fixed = {"fixedrange": True, "zeroline": False}
     legend = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"}
     layout = style.layout(xaxis=across | fixed, showlegend=True, legend=legend)
+    layout["margin"]["r"] = 16
     data = []
     for number, (axis, traces) in enumerate(reversed(panels)):
         suffix = str(number + 1) if number else ""

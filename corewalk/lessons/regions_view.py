@@ -49,7 +49,7 @@ class RegionsView:
         plane = None
         if len(names) > 2 and across in names:
             others = [name for name in names if name != across]
-            plane = across, view["regions.up"] if view.get("regions.up") in others else others[0]
+            plane = str(across), view["regions.up"] if view.get("regions.up") in others else others[0]
         return cls(
             document,
             options.features,

@@ -86,10 +86,11 @@ def explore_part(view: ExploreView) -> Part:
 def _summary(seen: Exploration) -> str:
     resolution, scores = seen.resolution, seen.scores()
     root = resolution.roots[seen.mention]
+    chance = resolution.root_distribution(seen.mention)[root]
     own, roots = (shorten(resolution.document.mention_texts[each], 40) for each in (seen.mention, root))
     words = (
         f"The root of {seen.mention} “{own}” is {root} “{roots}”, with P = "
-        f"{probability(resolution.root_distribution(seen.mention)[root])}. Clusters: {len(resolution.groups):,}."
+        f"{probability(chance)}. Clusters: {len(resolution.groups):,}."
     )
     if scores is None:
         return words

@@ -100,9 +100,13 @@ function play(view) {
   pen.scale(devicePixelRatio, devicePixelRatio);
   pen.fillStyle = getComputedStyle(canvas).color;
   pen.strokeStyle = "#808894";
+  const [door, exit] = [view.data.door, view.data.exit].map((x) => toPixels(view, [x, 0])[0]);
   for (const walker of view.flying.filter((each) => progressOf(each) >= 0)) {
+    const [x, y] = placeOf(view, walker, progressOf(walker));
+    // A crowd crossing a box would hide its words.
+    pen.globalAlpha = x > door && x < exit ? 0.3 : 1;
     pen.beginPath();
-    pen.arc(...placeOf(view, walker, progressOf(walker)), walker.radius, 0, 2 * Math.PI);
+    pen.arc(x, y, walker.radius, 0, 2 * Math.PI);
     pen.fill();
     pen.stroke();
   }

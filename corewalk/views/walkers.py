@@ -38,5 +38,6 @@ def walkers_data(
         "colours": [style.cluster_colour(document, root) for root in scene.clusters],
         "arcs": {f"{i} {j}": np.column_stack(ladder.arc((i, j))).tolist() for i, j in scene.edges},
         "door": places.BOX_LEFT + places.ARROW_GAP,
+        "exit": places.BOX_RIGHT,
         "zero": (places.ZERO_LEFT + 1) / 2,
     }

@@ -1,5 +1,7 @@
 """Lesson 4: what forward moves gain, what they cost, and what holds in both graphs."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from corewalk.core.walk.roots import visits
@@ -14,14 +16,16 @@ from corewalk.models.options import CHOICES, HELP
 
 STORY = story("the shop", "Before [she]1 left, [Nora Finch]1 locked [the shop]2.")
 NAMES = STORY.mention_texts
-SHE, NORA, SHOP = range(3)
+SHE, NORA = 0, 1
 MODEL = walk_model("full", stop=2, gender_agrees=2.5, gender_differs=-1, name_follows=2)
 AGREES = weight_slider(MODEL, "gender_agrees", 0, 5)
+LOOP = story("the loop", "Before [she]1 left, [Nora Finch]1 locked up.")
+WALKERS = replace(RELEASE, moves={"Release 1": 1, "Release 100": 100, "Clear": -RELEASE.high})
 ALL, MOST, FEW = "All of them", "Most; some circle for ever", "Hardly any"
 
 LONGER = story("the sister", "Before [she]1 left, [Nora]1 rang [Tom]2. [He]2 thanked [her]1.")
-FREE = walk_model("full", stop=0, gender_agrees=0, same_pronoun=0, pronoun_distance=0, points_forward=0)
-DRAWS = 200
+FREE = walk_model("full", stop=1, gender_agrees=3, same_pronoun=2, pronoun_distance=0, points_forward=0)
+DRAWS, _SEED = 200, 7
 NEVER = "Never"
 
 
@@ -31,8 +35,8 @@ def show_graphs(values: Values) -> Picture:
     return Picture(
         coloured_text(resolution, SHE),
         whole_graph(resolution, whole_scene(resolution, SHE)),
-        f"In the {values['graph']} graph the entity is rooted at **{NAMES[root]}**.\n\nA walk from “she” ends "
-        f"at the name with probability {resolution.root_distribution(SHE)[NORA]:.2f}.",
+        f"In the {values['graph']} graph the entity is rooted at **{NAMES[root]}**.\n\n"
+        f"A walk from “she” ends at the name with probability {resolution.root_distribution(SHE)[NORA]:.2f}.",
         ExploreView(STORY, resolution.model, SHE),
     )
 
@@ -54,7 +58,7 @@ def expected_moves(resolution: Resolution) -> float:
 
 
 def show_loops(values: Values) -> Picture:
-    resolution = MODEL.with_weights(gender_agrees=values["gender_agrees"]).resolve(STORY)
+    resolution = MODEL.with_weights(gender_agrees=values["gender_agrees"]).resolve(LOOP)
     reading = (
         f"A walk from “she” makes **{expected_moves(resolution):.1f} moves** on average.\n\n"
         r"$P = (I + Q + Q^2 + \dots)\,\mathrm{diag}(q_0) = (I - Q)^{-1}\,\mathrm{diag}(q_0)$"
@@ -63,7 +67,7 @@ def show_loops(values: Values) -> Picture:
 
 
 def check_loops() -> Verdict:
-    resolution = MODEL.with_weights(gender_agrees=AGREES.high).resolve(STORY)
+    resolution = MODEL.with_weights(gender_agrees=AGREES.high).resolve(LOOP)
     stopped = resolution.root_distribution(SHE).sum()
     return Verdict(
         ALL if abs(stopped - 1) < 1e-12 else MOST if stopped > 0.5 else FEW,
@@ -74,8 +78,8 @@ def check_loops() -> Verdict:
 
 
 def drawn(number: int) -> Resolution:
-    """The longer story under the random weights of this draw."""
-    weights = np.random.default_rng([4, number]).normal(0, 2.5, len(FREE.weights)).round(1)
+    """The longer story under this draw's weights, scattered around those of `FREE`."""
+    weights = np.random.default_rng([_SEED, number]).normal(list(FREE.weights.values()), 1.2).round(1)
     return FREE.with_weights(dict(zip(FREE.weights, weights.tolist(), strict=True))).resolve(LONGER)
 
 
@@ -121,7 +125,7 @@ LESSON = Lesson(
         ),
         Part(
             "Loops",
-            [AGREES, RELEASE],
+            [AGREES, WALKERS],
             show_loops,
             idea="Forward moves make **loops**: “she” points at “Nora Finch”, who points back. "
             "A walker can go round any number of times, and P must count every such walk.",

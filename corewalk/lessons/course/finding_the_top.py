@@ -31,12 +31,11 @@ def show_overshoot(values: Values) -> Picture:
     step = values["step"]
     heights = [each.objective for each in OVERSHOOT.trace[: step + 1]]
     falls = 1 + np.flatnonzero(np.diff(heights) < 0)
-    ends = np.array([OVERSHOOT.weights(fall) for fall in falls]).reshape(-1, 2)
-    fallen = markers(ends, symbol="triangle-down", size=22, color=style.BAD)
+    path = path_of(OVERSHOOT)
+    fallen = markers(path[falls], symbol="triangle-down", size=22, color=style.BAD)
     terrain = replace(terrain_under(OVERSHOOT.fit), maxima=[])
     figure = bare_map(terrain, [*path_so_far(OVERSHOOT, step), fallen])
     # The hops are small beside the whole map.
-    path = path_of(OVERSHOOT)
     for axis, low, high in zip(("xaxis", "yaxis"), path.min(axis=0), path.max(axis=0), strict=True):
         figure["layout"][axis]["range"] = [float(low) - 0.1, float(high) + 0.1]
     figure["layout"]["uirevision"] = "overshoot"
@@ -107,7 +106,7 @@ def show_census(values: Values) -> Picture:
     terrain, visited = terrain_under(CENSUS.fit), [peak.region for peak in peaks]
     found = [patch for patch in terrain.patches if patch.region in visited]
     latest = [
-        curve("", *patch.corners.T, style.CLEAR)
+        curve("", patch.corners[:, 0], patch.corners[:, 1], style.CLEAR)
         | {"fill": "toself", "fillcolor": style.translucent(style.SELECTED, 0.25)}
         for patch in found
         if patch.region == visited[-1] and count < REGIONS

@@ -16,7 +16,7 @@ ADA_QUILL, ADA, DOCTOR, SHE = range(4)
 MODEL = walk_model(stop=3, name_alias=0, from_pronoun=6, pronoun_distance=-0.4)
 ALIAS = weight_slider(MODEL, "name_alias", 0, 7)
 JOINED = MODEL.with_weights(name_alias=ALIAS.high).resolve(STORY)
-ABOVE, EVERY = "Only the rows above it", "Every other row"
+ABOVE, EVERY = "Only the rows above it", "All the other rows"
 
 
 def show_vote(values: Values) -> Picture:

@@ -68,7 +68,7 @@ def _follow_link() -> None:
 
 def _keep_in_url(lesson: Lesson | None, part: Part) -> None:
     number = 0 if lesson is None else lesson.parts.index(part)
-    link = lesson and lesson.name, str(number + 1) if number else None
+    link = None if lesson is None else lesson.name, str(number + 1) if number else None
     st.session_state["learn-link"] = link
     for key, value in zip(("lesson", "part"), link, strict=True):
         if not value:
@@ -85,7 +85,7 @@ def _toolbar(lesson: Lesson | None, progress: Progress) -> None:
             list(lessons()),
             key="learn-lesson",
             value=lesson and lesson.name,
-            on_change=lambda name: name and _go_to(lessons()[name]),
+            on_change=lambda name: _go_to(lessons()[name]) if name else None,
             format_func=lambda name: f"{lessons()[name].number} {lessons()[name].title}",
             help="Each lesson has its own URL.",
             label_visibility="collapsed",

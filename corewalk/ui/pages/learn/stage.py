@@ -1,7 +1,8 @@
 """The right of the Learn page: the text, the live picture, its reading and its controls."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -102,9 +103,11 @@ def _controls(progress: Progress, shown: Sequence[str], highs: Values) -> None:
 
 
 def _pick(progress: Progress, control: Pick, value: str) -> None:
-    few = len(control.options) <= _MOST_SEGMENTS
+    widget: Callable[..., Any] = partial(st.segmented_control, required=True)
+    if len(control.options) > _MOST_SEGMENTS:
+        widget = partial(st.selectbox, width=300)
     controls.bound(
-        st.segmented_control if few else st.selectbox,
+        widget,
         control.name,
         control.options,
         key=f"{progress.key}.{control.name}",
@@ -112,7 +115,6 @@ def _pick(progress: Progress, control: Pick, value: str) -> None:
         on_change=lambda new: progress.move({control.name: new}),
         help=control.help,
         label_visibility="collapsed",
-        **({"required": True} if few else {"width": 300}),
     )
 
 

@@ -1,0 +1,86 @@
+"""What holds for every lesson, whoever adds it."""
+
+import json
+
+import pytest
+
+from corewalk.lessons import course, find_lesson, lessons
+from corewalk.lessons.controls import Counter, Pick, Slider, settled
+from corewalk.views.plot import plot_data
+from corewalk.workspace import Workspace
+
+PARTS = {f"{lesson.name}: {part.title}": part for lesson in lessons().values() for part in lesson.parts}
+each_part = pytest.mark.parametrize("part", PARTS.values(), ids=PARTS)
+
+
+def extremes(control):
+    if isinstance(control, Pick):
+        return control.options
+    return (control.low, control.high) if isinstance(control, Slider) else (0, 1, control.high)
+
+
+def test_lessons_are_numbered_in_order():
+    assert [lesson.number for lesson in lessons().values()] == list(range(1, len(lessons()) + 1))
+
+
+def test_a_new_module_is_a_new_lesson(tmp_path, monkeypatch):
+    (tmp_path / "extra.py").write_text(
+        "from corewalk.lessons.lesson import Lesson\nLESSON = Lesson(99, 'extra', 'Extra', '', [])\n"
+    )
+    monkeypatch.setattr(course, "__path__", [*course.__path__, str(tmp_path)])
+    assert list(lessons.__wrapped__()) == [*lessons(), "extra"]
+
+
+@each_part
+def test_a_part_asks_a_question_whose_answer_its_controls_can_show(part):
+    verdict = part.check()
+    assert part.idea
+    assert part.question.endswith("?")
+    assert verdict.answer in part.options
+    assert len(set(part.options)) == len(part.options) > 1
+    assert all(control.help for control in part.controls)
+    values = settled(part.controls, verdict.shown_by)
+    assert verdict.shown_by.items() <= values.items()
+    assert values != settled(part.controls, None)
+
+
+@each_part
+def test_every_control_changes_the_picture_and_none_breaks_it(part):
+    for control in part.controls:
+        drawn = set()
+        for value in extremes(control):
+            picture = part.picture({control.name: value})
+            assert picture.opens.page == part.page
+            shown = [picture.text, picture.walkers, picture.reading, plot_data(picture.figure)]
+            drawn.add(json.dumps(shown, allow_nan=False))
+        assert len(drawn) == len(extremes(control))
+
+
+@pytest.mark.parametrize("name", [name for name, part in PARTS.items() if part.page == "explore"])
+def test_explore_gets_the_document_and_the_weights_and_one_undo_takes_them_back(name):
+    part, workspace = PARTS[name], Workspace()
+    workspace.set_weights({"stop": 9})
+    workspace.set_decoder("best-link")
+    before, view = workspace.state, part.picture(part.check().shown_by).opens
+    view.open_in(workspace, "the lesson")
+    assert (workspace.document, workspace.mention) == (view.document, view.mention)
+    assert workspace.resolution().to_json(True) == view.model.resolve(view.document).to_json(True)
+    assert set(view.pins) <= set(workspace.gold_roots(workspace.document))
+    workspace.undo()
+    assert workspace.state is before
+
+
+def test_a_users_document_of_the_same_name_is_left_alone():
+    view = find_lesson("probabilities").parts[0].picture().opens
+    own = type(view.document).from_tokens(["Mine"], [(0, 0)], name=view.document.name)
+    workspace = Workspace([own])
+    view.open_in(workspace, "the lesson")
+    assert workspace.documents[0] is own
+    assert workspace.document.tokens == view.document.tokens
+
+
+@pytest.mark.parametrize("junk", [None, [], "x", {"s": "1", "p": ["a"], "c": 1.5}, {"s": True, "c": True}])
+def test_values_that_do_not_fit_give_way_to_the_start(junk):
+    controls = [Slider("s", 1, 0, 2, ""), Pick("p", "a", ["a", "b"], ""), Counter("c", 5, {}, "", 2)]
+    assert settled(controls, junk) == {"s": 1, "p": "a", "c": 2}
+    assert settled(controls, {"s": 10**400, "p": "b", "c": -7}) == {"s": 2, "p": "b", "c": 0}
