@@ -6,6 +6,7 @@ from typing import Any
 from corewalk.evaluation import Evaluation, Folds, evaluate
 from corewalk.models import TrainingOptions
 from corewalk.text.document import Document
+from corewalk.text.encoding import AND
 from corewalk.text.feature_set import FeatureSet, feature_set
 from corewalk.workspace.jobs import Job, TrainingRun
 from corewalk.workspace.samples import is_sample
@@ -31,11 +32,11 @@ def document_sets(workspace: Workspace) -> dict[str, list[Document]]:
 def features_for(
     documents: Sequence[Document], name: str, conjunctions: Sequence[Sequence[str]]
 ) -> FeatureSet:
-    """A named set, or the documents' own, with those of the conjunctions whose parts it has."""
+    """A named set, or the documents' own, with those of the conjunctions that it can add."""
     own = documents[0].pair_features if documents else None
     features = (feature_set(name) if own is None else FeatureSet.given(own)).for_documents(documents)
     for parts in conjunctions:
-        if set(parts) <= set(features.names):
+        if set(parts) <= set(features.names) and AND.join(parts) not in features.names:
             features = features.with_conjunction(*parts)
     return features
 

@@ -9,6 +9,7 @@ from corewalk import CorewalkError
 from corewalk.models import default_model
 from corewalk.ui.session import IDLE_SECONDS, Store
 from corewalk.workspace import Workspace
+from corewalk.workspace.experiments import features_for
 from corewalk.workspace.exploring import Exploration
 from corewalk.workspace.links import link_query, open_link
 from corewalk.workspace.script import as_python
@@ -86,6 +87,12 @@ def test_a_pin_follows_its_words_through_an_edit():
     space.replace_document(replace(chain, mentions=chain.mentions[1:], labels=chain.labels[1:]), "an edit")
     assert space.state.pins == {"chain": (3,)}
     assert 3 in space.gold_roots(space.document)
+
+
+def test_a_conjunction_that_the_set_already_has_or_cannot_make_is_left_out():
+    rich = corewalk.feature_set("rich")
+    crossed = next(name for name in rich.names if name.count(" & ") == 1).split(" & ")
+    assert features_for([sample("chain")], "rich", [crossed, ["no", "such"]]).names == rich.names
 
 
 def test_a_failed_run_keeps_its_message():

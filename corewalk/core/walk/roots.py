@@ -93,25 +93,30 @@ def _decode_backward(walk: Walk) -> IntArray:
     """Eq. 9 block by block, holding only the part of P that can still decide a root.
 
     By Theorem 1 only a mention that is its own root is anybody's root, so other columns go.
-    A row goes once no later mention can move to it. Later rows are mixtures of the held ones,
-    and a row's maximum is at least 1/n, so a column that is below that everywhere goes too.
+    A row is held only while a later mention can move to it.
     """
     roots = np.arange(walk.size)
     last_use = np.full(walk.size, -1, dtype=walk.pairs.sources.dtype)
     np.maximum.at(last_use, walk.pairs.targets, walk.pairs.sources)
-    rows, columns, held = np.zeros(0, dtype=int), np.zeros(0, dtype=int), np.zeros((0, 0))
+    columns = np.zeros(0, dtype=int)
+    held: dict[int, FloatArray] = {}
     for block, earlier, outward, within in blocks(walk):
         own = np.arange(block.start, block.stop)
-        inflow = outward @ held[np.searchsorted(rows, earlier)]
-        # A mention whose own stop loses to what one move already gives an old root is no root.
-        hopeful = walk.stops[block] >= inflow.max(axis=1, initial=0)
-        fresh = solve_triangle(-within, np.hstack([inflow, np.diag(walk.stops[block])[:, hopeful]]))
-        choices = np.concatenate([columns, own[hopeful]])
-        roots[block] = choices[earliest_maximum(fresh)]
+        known = np.zeros((len(earlier), len(columns)))
+        for place, mention in enumerate(earlier.tolist()):
+            row = held[mention] if last_use[mention] >= block.stop else held.pop(mention)
+            known[place, : len(row)] = row
+        # Where a walk first leaves the block, and where it stops without leaving.
+        solved = solve_triangle(-within, np.hstack([outward, np.diag(walk.stops[block])]))
+        at_old, at_new = solved[:, : len(earlier)] @ known, solved[:, len(earlier) :]
+        tied_from = np.maximum(at_old.max(axis=1, initial=0), at_new.max(axis=1))[:, None] * (1 - TIE)
+        roots[block] = own[np.argmax(at_new >= tied_from, axis=1)]
+        if len(columns):
+            wins = at_old >= tied_from
+            roots[block] = np.where(wins.any(axis=1), columns[np.argmax(wins, axis=1)], roots[block])
 
-        old, new = last_use[rows] >= block.stop, last_use[block] >= block.stop
-        rows = np.concatenate([rows[old], own[new]])
-        held = np.vstack([np.pad(held[old], ((0, 0), (0, hopeful.sum()))), fresh[new]])
-        alive = (roots[choices] == choices) & (held.max(axis=0, initial=0) * walk.size >= 0.5)
-        columns, held = choices[alive], held[:, alive]
+        new_roots = roots[block] == own
+        columns = np.concatenate([columns, own[new_roots]])
+        for place in np.flatnonzero(last_use[block] >= block.stop).tolist():
+            held[block.start + place] = np.concatenate([at_old[place], at_new[place, new_roots]])
     return _follow(roots)
