@@ -12,6 +12,8 @@ from corewalk.core.max_antecedent.recorder import region_key
 
 _SAMPLED_CANDIDATES = 1500
 _SAMPLES_AT_ONCE = 1000
+# In scores computed: about a second.
+_SAMPLING_WORK = 50_000_000
 
 
 def regions(fan: Fan) -> Iterator[FloatArray]:
@@ -29,20 +31,22 @@ def regions(fan: Fan) -> Iterator[FloatArray]:
         inside = point * fan.magnitudes if centre is None else centre
         for on_face, ray in cones.exits(normals, inside / np.linalg.norm(inside) if len(normals) else inside):
             on_face, ray = on_face / fan.magnitudes, ray / fan.magnitudes
-            beyond = _just_beyond(fan, on_face, ray)
-            key = region_key([fan.winners_at(beyond)])
-            if key not in seen:
+            # With one effective weight the face is the tip, and `on_face` only its rounding error.
+            on_face *= fan.reach(on_face) > TIE
+            neighbour = fan.winners_at(on_face, ray)
+            if (key := region_key([neighbour])) not in seen:
                 seen.add(key)
+                beyond = _just_beyond(fan, on_face, ray, neighbour)
                 queue.append(beyond)
                 yield beyond
 
 
-def _just_beyond(fan: Fan, on_face: FloatArray, ray: FloatArray) -> FloatArray:
+def _just_beyond(fan: Fan, on_face: FloatArray, ray: FloatArray, winners: IntArray) -> FloatArray:
     """A point midway along the ray's path through the next region."""
-    if fan.reach(on_face) < TIE:
+    if not on_face.any():
         return ray
     scores, rates = fan.rows.times(on_face), fan.rows.times(ray)
-    width = fan.alpha_star(scores, rates, fan.winners_at(on_face, ray), TIE * fan.reach(ray))
+    width = fan.alpha_star(scores, rates, winners, TIE * fan.reach(ray))
     return on_face + min(width / 2, float(np.linalg.norm(on_face * fan.magnitudes))) * ray
 
 
@@ -72,15 +76,18 @@ def surely_more_than(fan: Fan, limit: int) -> bool:
     chosen = shuffled[np.cumsum(fan.counts[shuffled]) - fan.counts[shuffled] < _SAMPLED_CANDIDATES]
     sample, _ = fan.among(np.isin(fan.contest_of, chosen))
     marks, met = rng.integers(2**62, size=sample.starts[-1]), set[int]()
-    for _ in range(5 * limit // _SAMPLES_AT_ONCE + 1):
-        points = rng.standard_normal((len(fan.magnitudes), _SAMPLES_AT_ONCE)) / fan.magnitudes[:, None]
-        scores = sample.rows.times(points)
+    for _ in range(_SAMPLING_WORK // (_SAMPLES_AT_ONCE * max(len(marks), 100))):
+        # Weights of very different sizes find the thin regions along the axes.
+        shape = len(fan.magnitudes), _SAMPLES_AT_ONCE
+        points = rng.standard_normal(shape) * rng.lognormal(0, rng.uniform(0, 1.5), shape)
+        scores = sample.rows.times(points / fan.magnitudes[:, None])
         won = scores == np.maximum.reduceat(scores, sample.starts[:-1])[sample.contest_of]
         before = len(met)
         met.update((marks @ won).tolist())
         if len(met) > limit:
             return True
-        if len(met) < before + _SAMPLES_AT_ONCE / 50:
+        # Go on only while sampling finds regions more cheaply than the walk would.
+        if len(met) < before + _SAMPLES_AT_ONCE * len(marks) / 100_000:
             break
     # Random points miss thin regions; a circle round the tip meets every one in its plane.
     first, second = rng.standard_normal((2, len(fan.magnitudes))) / fan.magnitudes

@@ -8,6 +8,8 @@ from corewalk.core.arrays import FloatArray
 
 # Past this many vertices, any direction that surely ascends will do in place of the steepest.
 _EXACT_VERTICES = 150
+# Of a mixture of unit vectors, for each unit of its shares. In a thin cone the shares are large.
+_ROUNDING = 1e-14
 
 
 def _nonnegative_fit(columns: FloatArray, target: FloatArray) -> FloatArray:
@@ -82,7 +84,7 @@ def exits(normals: FloatArray, inside: FloatArray) -> Iterator[tuple[FloatArray,
         normal, known = normals[undecided[0]], normals[faces]
         shares = _nonnegative_fit(known.T, normal)
         ray = known.T @ shares - normal
-        if (length := np.linalg.norm(ray)) > 1e-11 * (1 + shares.sum()):
+        if (length := np.linalg.norm(ray)) > _ROUNDING * (1 + shares.sum()):
             ray /= length
             speeds = -(normals @ ray) / clearances
             face = int(speeds.argmax())
@@ -96,4 +98,6 @@ def exits(normals: FloatArray, inside: FloatArray) -> Iterator[tuple[FloatArray,
             # The same few faces make many of the other normals redundant too.
             basis, others = known[shares > 0].T, normals[undecided].T
             fit = np.linalg.lstsq(basis, others)[0].clip(0)
-            undecided = undecided[np.abs(basis @ fit - others).max(axis=0) > 1e-12]
+            undecided = undecided[
+                np.abs(basis @ fit - others).max(axis=0) > _ROUNDING * (1 + fit.sum(axis=0))
+            ]

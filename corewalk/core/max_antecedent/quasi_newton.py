@@ -6,14 +6,19 @@ import numpy as np
 
 from corewalk.core import ascent
 from corewalk.core.arrays import FloatArray, IntArray
+from corewalk.core.max_antecedent.landscape import Landscape
 from corewalk.core.max_antecedent.likelihood import Problem, generic_direction
+from corewalk.core.max_antecedent.peaks import region_maximum
 from corewalk.core.max_antecedent.recorder import Recorder, region_key
+from corewalk.core.pairs import count_pairs
 from corewalk.core.trace import Step, StopReason
 
 # Own-cluster scores this close may be a valley that the ascent was creeping towards.
 _NEAR = 1e-2
 _VALLEYS_TRIED = 6
 _PROBE_LENGTHS = (0.2, 0.02)
+# Pairs times features, up to which solving for a region's maximum takes a few seconds at most.
+_NEWTON_ENTRIES = 20_000_000
 
 
 class _Objective:
@@ -63,6 +68,8 @@ def lbfgs(problem: Problem, start: FloatArray, recorder: Recorder) -> StopReason
             curvature=objective.curvature,
             unpenalised=len(start) if problem.l2 == 0 else 0,
         )
+        if reason in ("converged", "stalled") and _has_no_maximum(problem, point, recorder):
+            return "unbounded"
         stuck_at_once = reason == "stalled" and recorder.steps == first_step
         if reason != "converged" and not stuck_at_once:
             return reason
@@ -70,6 +77,14 @@ def lbfgs(problem: Problem, start: FloatArray, recorder: Recorder) -> StopReason
         if higher is None:
             return "stalled" if stuck_at_once or _is_on_a_ridge(objective, point) else "converged"
         start = higher
+
+
+def _has_no_maximum(problem: Problem, weights: FloatArray, recorder: Recorder) -> bool:
+    """Some weights may run away while the others rest at a kink, which hides it from the line search."""
+    if problem.l2 > 0 or count_pairs(problem.pairs) * len(weights) > _NEWTON_ENTRIES:
+        return False
+    landscape = Landscape.of(problem)
+    return region_maximum(landscape, landscape.fan.winners_at(weights), recorder.poll).unbounded
 
 
 def _is_on_a_ridge(objective: _Objective, weights: FloatArray) -> bool:
