@@ -1,6 +1,5 @@
 """Measure the speed, and print the table of docs/performance.md. Exits with 1 if a target is missed."""
 
-import importlib.util
 import sys
 from collections.abc import Callable, Iterable
 
@@ -13,9 +12,9 @@ from benchmarks.timing import Row, markdown_table
 
 def slider(corpora: Corpora) -> Iterable[Row]:
     # Only this part needs Playwright and Chromium.
-    if importlib.util.find_spec("benchmarks.slider") is None:
-        return []
-    return [Row(*row) for row in importlib.import_module("benchmarks.slider").measure()]
+    from benchmarks.slider import measure
+
+    return measure(corpora)
 
 
 PARTS: dict[str, Callable[[Corpora], Iterable[Row]]] = {

@@ -56,7 +56,6 @@ def commands(corpora: Corpora) -> Iterator[Row]:
     """Whole commands in a new process, each against a yardstick timed just before it."""
     folder = corpora.litbank_folder
     six_folds = [document.source for document in corpora.litbank_folds(4, 5, 6, 7, 8, 9)]
-    six_folds = [folder / Path(source).name for source in six_folds]
     rich = ("train", folder, "--features", "rich", "--json")
     for work, arguments, limit, most_megabytes in (
         ("`corewalk train`, `basic`, 60 documents", ("train", *six_folds, "--json"), 800, None),
