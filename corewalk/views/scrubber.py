@@ -132,7 +132,7 @@ def caption(history: History, step: int, switches: list[Switch], count: int, rid
         told = f"Leaves a ridge, as {region} now rises away from it."
     else:
         told = f"Meets a ridge: {tie}." if tie else f"Climbs within {region}."
-    if here.objective < before.objective - 1e-9:
+    if event != "jump" and here.objective < before.objective - 1e-9:
         told += f" Down by {number(before.objective - here.objective, 2)}."
     if step == len(history.trace) - 1:
         told += f" The end: {STOP_REASONS[history.fit.search.runs[history.run].stop_reason]}."

@@ -25,6 +25,7 @@ class Climber:
 
     def __init__(self, landscape: Landscape, start: FloatArray, recorder: Recorder) -> None:
         self.landscape, self.fan, self.recorder = landscape, landscape.fan, recorder
+        self._summits: set[int] = set()
         self.winners = self.fan.winners_at(start)
         self.move("start", start, landscape.value(start), self.winners)
 
@@ -106,19 +107,25 @@ class Climber:
             return "stalled"
         return "converged" if heading is None else heading
 
+    def pass_the_summit(self) -> StopReason | None:
+        """Go by the region's maximum into a higher neighbour, or say why the run ends."""
+        # Only rounding can lead back to a region that has been topped.
+        if self.region in self._summits:
+            return "stalled"
+        self._summits.add(self.region)
+        way_on = self.summit()
+        if not isinstance(way_on, Heading):
+            return way_on
+        self.cross(way_on.winners, way_on.direction)
+        return None
+
 
 def boundary(climber: Climber) -> StopReason:
     """Steps of steepest ascent, each cut at α*: across valleys, along ridges, to a local maximum."""
-    summits: set[int] = set()
     while True:
         _follow_gradients(climber)
-        if climber.region in summits:
-            return "stalled"
-        summits.add(climber.region)
-        way_on = climber.summit()
-        if not isinstance(way_on, Heading):
-            return way_on
-        climber.cross(way_on.winners, way_on.direction)
+        if reason := climber.pass_the_summit():
+            return reason
 
 
 def _follow_gradients(climber: Climber) -> None:
@@ -177,15 +184,9 @@ def region_maxima(climber: Climber, finished: Container[int | None] = ()) -> Sto
 
     The next region depends on the present one alone, so ending there loses nothing.
     """
-    summits: set[int] = set()
     while climber.region not in finished:
-        if climber.region in summits:
-            return "stalled"
-        summits.add(climber.region)
-        way_on = climber.summit()
-        if not isinstance(way_on, Heading):
-            return way_on
-        climber.cross(way_on.winners, way_on.direction)
+        if reason := climber.pass_the_summit():
+            return reason
     return "joined"
 
 
@@ -199,7 +200,7 @@ def list_regions(climber: Climber) -> list[FloatArray]:
     if too_many or len(points) > limits.REGIONS:
         raise CorewalkError(
             f"these documents and features make more regions than the limit of {limits.REGIONS:,} for "
-            "`enumerate`; use fewer mentions or features, or `region-maxima` with restarts"
+            "enumerate; use fewer mentions or features, or region-maxima with restarts"
         )
     return points
 

@@ -67,7 +67,7 @@ def search(
     if optimizer not in OPTIMIZERS:
         raise unknown_name("optimizer", optimizer, OPTIMIZERS)
     if optimizer == "enumerate" and restarts > 1:
-        raise CorewalkError("`enumerate` visits every region in one run, so it takes no restarts")
+        raise CorewalkError("enumerate visits every region in one run, so it takes no restarts")
     starts = starting_points(len(problem.names), start, seed, restarts)
     budget = default_steps(problem, optimizer) if max_steps is None else max_steps
     numbers: dict[int | None, int] = {}

@@ -10,7 +10,7 @@ from corewalk.core.trace import Callback
 from corewalk.figures import style
 from corewalk.figures.regions.history import History
 from corewalk.figures.regions.map import maxima_traces, path_traces, terrain_spec
-from corewalk.figures.regions.marks import number
+from corewalk.figures.regions.marks import LEGEND, number
 from corewalk.figures.regions.terrain import Terrain
 from corewalk.figures.style import Spec
 from corewalk.models import Fit, TrainingOptions
@@ -94,7 +94,7 @@ class Comparison:
         spec["data"] += maxima_traces(self.terrain)
         return spec
 
-    def progress_spec(self) -> Spec:
+    def progress_spec(self, names_only: bool = False) -> Spec:
         """The objective by step. Runs differ a hundredfold in length, so the axis is logarithmic."""
         longest = max(len(history.trace) for history in self.histories)
         traces = []
@@ -122,6 +122,7 @@ class Comparison:
                     "hovertemplate": f"{name}, step %{{customdata}}<br>%{{y:.8~g}}<extra></extra>",
                 }
             )
+            traces[-1].update({"name": name} if names_only else {})
         ticks = [0, 1, 3, 10, 30, 100, 300, 1000, 3000, 10000]
         layout = style.layout(
             "Objective by step",
@@ -142,7 +143,7 @@ class Comparison:
                 "tracegroupgap": 0,
             },
         )
-        return {"data": traces, "layout": layout}
+        return {"data": traces, "layout": {**layout, "legend": LEGEND} if names_only else layout}
 
     def spec(self) -> Spec:
         """The map and the progress in one figure."""
@@ -151,7 +152,7 @@ class Comparison:
         layout["xaxis"]["domain"] = [0, 0.42]
         layout["xaxis2"] = {**right["layout"]["xaxis"], "domain": [0.56, 1], "anchor": "y2"}
         layout["yaxis2"] = {**right["layout"]["yaxis"], "anchor": "x2"}
-        layout["legend2"] = right["layout"]["legend"]
+        layout["legend2"] = {**LEGEND, "x": 0.56, "orientation": "v"}
         left["data"][0]["colorbar"]["x"] = 0.42
         moved = [{**trace, "xaxis": "x2", "yaxis": "y2", "legend": "legend2"} for trace in right["data"]]
         return {"data": left["data"] + moved, "layout": layout}

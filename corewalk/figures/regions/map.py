@@ -140,7 +140,7 @@ def _numbers(terrain: Terrain) -> Spec:
         x, y = (patch.corners / size).T
         if patch.region is not None and abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2 > 0.006:
             outer = patch.corners[np.hypot(x, y) > 1e-9]
-            places.append(0.86 * outer.mean(axis=0))
+            places.append(0.92 * outer.mean(axis=0))
             texts.append(f"<b>R{patch.region}</b>")
     spots = coordinates(_points(np.array(places).reshape(-1, 2)))
     return {
@@ -159,7 +159,8 @@ def path_traces(terrain: Terrain, history: History, colour: str, name: str, *, d
     events = [history.event(step) for step in range(len(points))]
     base = {"type": "scatter", "showlegend": False, "legendgroup": name}
     traces = []
-    for is_jump in (False, True):
+    # The order in which `enumerate` visits the regions means nothing, so its maxima are not joined.
+    for is_jump in (False, True) if history.fit.options.optimizer != "enumerate" else ():
         line: list[Point | None] = []
         for step in range(1, len(points)):
             if (events[step] == "jump") == is_jump:

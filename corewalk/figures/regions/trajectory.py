@@ -111,7 +111,9 @@ class Trajectory:
         crowded = len(self.bands) > _MOST_BANDS
         marked = [(self._steps_of(event), *looks) for event, looks in EVENTS.items()]
         falls = np.flatnonzero(np.diff(self.values) < -1e-9 * (1 + np.abs(self.values[1:]))) + 1
-        marked.append((falls.tolist(), "descent", "triangle-down", style.BAD))
+        # Only `enumerate` jumps downhill, and its order means nothing.
+        descents = [step for step in falls.tolist() if self.events[step] != "jump"]
+        marked.append((descents, "descent", "triangle-down", style.BAD))
         return [
             {
                 "type": "scatter",
@@ -148,7 +150,7 @@ class Trajectory:
     def _band(self, place: int, band: Band, last: int) -> Spec:
         # A crossing is at the end of its step, so the steps that follow it lie in its region.
         end = band.last + 1 if band.last + 1 < len(self.values) else band.last + 0.03 * last
-        has_room = (end - band.first) / last > 0.015 * (1 + len(str(band.region)))
+        has_room = (end - band.first) / last > 0.025 * (1 + len(str(band.region)))
         return {
             "type": "rect",
             "x0": band.first,

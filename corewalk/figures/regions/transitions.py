@@ -82,7 +82,8 @@ class Transitions:
                 vertex = vertices.setdefault(step.region, Vertex(step.region, step.objective, run, place))
                 vertex.value = max(vertex.value, step.objective)
             for place, (before, after) in enumerate(pairwise(each.trace), 1):
-                if before.region != after.region:
+                # `enumerate` jumps between regions that need not touch, which crosses nothing.
+                if before.region != after.region and after.event != "jump":
                     source, target = vertices[before.region], vertices[after.region]
                     edges.setdefault(
                         (before.region, after.region), Edge(source, target, run, place)
@@ -122,7 +123,7 @@ class Transitions:
             title,
             xaxis={"visible": False, "range": [-0.9, lanes + 13], "fixedrange": True},
             yaxis=style.axis(
-                range=[first_row - 0.6, first_row + max(min(self.rows, ROWS), 4) - 0.4],
+                range=[first_row - 0.35, first_row + max(min(self.rows, ROWS), 4) - 0.2],
                 tickvals=[vertex.row for vertex in vertices],
                 ticktext=[_tick(vertex, digits) for vertex in vertices],
                 showgrid=False,

@@ -39,12 +39,12 @@ def _start_at(settings: Settings, fit: Fit, plane: Plane, x: float, y: float) ->
 
 def _one_run(settings: Settings, row: DeltaGenerator) -> None:
     document, options, space = settings.document, settings.options, workspace()
+    fit = in_background(
+        "regions.fit", (document, options), lambda hear: fit_quietly(document, options, callback=hear), row
+    )
+    if fit is None:
+        return
     with row:
-        fit = in_background(
-            "regions.fit", (document, options), lambda hear: fit_quietly(document, options, callback=hear)
-        )
-        if fit is None:
-            return
         run = _run_picker(fit)
         if not presentation.is_on():
             _keeping(fit)
@@ -128,12 +128,12 @@ def _keeping(fit: Fit) -> None:
 
 def _comparison(settings: Settings, row: DeltaGenerator) -> None:
     document, options = settings.document, settings.options
+    found = in_background(
+        "regions.fits", (document, options), lambda hear: run_all([document], options, hear), row
+    )
+    if found is None:
+        return
     with row:
-        found = in_background(
-            "regions.fits", (document, options), lambda hear: run_all([document], options, hear)
-        )
-        if found is None:
-            return
         if not presentation.is_on():
             with st.popover("Keep", help="Set this view as an exercise."):
                 exercises.save_form("regions")
@@ -152,7 +152,9 @@ def _comparison(settings: Settings, row: DeltaGenerator) -> None:
             clicks="anywhere",
         )
     with right:
-        components.plot(comparison.progress_spec(), key="optimizer-progress", height=components.fill(26))
+        components.plot(
+            comparison.progress_spec(names_only=True), key="optimizer-progress", height=components.fill(26)
+        )
         st.table(
             [
                 {

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from corewalk.core.trace import Callback, Step
 from corewalk.ui import safe
@@ -30,7 +31,9 @@ class _Climb(Job):
         return self.stopping
 
 
-def in_background(purpose: str, settings: object, work: Callable[[Callback], Result]) -> Result | None:
+def in_background(
+    purpose: str, settings: object, work: Callable[[Callback], Result], row: DeltaGenerator
+) -> Result | None:
     """The result of `work`; or None, with its progress or refusal drawn. New settings stop old work."""
     scratch = workspace().scratch
     job = scratch.get(purpose)
@@ -46,7 +49,7 @@ def in_background(purpose: str, settings: object, work: Callable[[Callback], Res
     if job.error is not None:
         st.error(safe.sentence(job.error))
     elif job.stopping:
-        st.button(
+        row.button(
             "Run again", on_click=lambda: scratch.pop(purpose), help="This run was stopped before its end."
         )
     return job.result
