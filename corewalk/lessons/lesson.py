@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from corewalk.core.exceptions import unknown_name
@@ -56,6 +57,12 @@ class Part:
     check: Callable[[], Verdict] | None = None
     click: Callable[[Mapping[str, Any], Values], Values] | None = None
     page: str = "explore"
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        """A check reads no control, so it is computed once."""
+        assert self.check is not None, "only the parts of a lesson have a check"
+        return self.check()
 
     def picture(self, wanted: object = None) -> Picture:
         return self.show(settled(self.controls, wanted))

@@ -105,7 +105,7 @@ def regions_part(view: RegionsView) -> Part:
     given = np.array([options.start.get(name, 0.0) for name in names]) if options.start else None
     first = tuple(starting_points(len(names), given, options.seed, 1)[0].tolist())
     far = limits.TRACE_WEIGHTS
-    moves = {"⏮ Start": -far, "◀ Back": -1, "Next step ▶": 1, "End ⏭": far}
+    moves = {"Start": -far, "◀ Back": -1, "Next step ▶": 1, "End": far}
     runs = {"One run fewer": -1, "One more run": 1}
     controls: list[Control] = [
         Counter("step", far, moves, "The step of the run.", min(view.step, far)),

@@ -26,7 +26,8 @@ MOST_WEIGHTS = 25
 _FIT_WEIGHTS = 8
 _MEMBERS = 6
 _TRACE_POINTS = 200
-_CLOSES = (".", ",", ";", ":", "!", "?", ")", "'s", "’s", "n't", "n’t")
+_OPENS = ("(", "“")
+_CLOSES = ("”", ".", ",", ";", ":", "!", "?", ")", "'s", "’s", "n't", "n’t")
 
 
 def document_html(document: Document) -> str:
@@ -119,7 +120,7 @@ def _listed(texts: Sequence[str], most: int) -> str:
 def _card(title: str, facts: str, *parts: str) -> str:
     # The classes keep MathJax from reading a user's dollar signs as mathematics.
     return (
-        '<div class="tex2jax_ignore mathjax_ignore" style="max-width:60em;overflow-wrap:anywhere">'
+        '<div class="tex2jax_ignore mathjax_ignore" style="max-width:72em;overflow-wrap:anywhere">'
         f"<div><b>{escape(title)}</b> · {escape(facts)}</div>{''.join(parts)}</div>"
     )
 
@@ -153,8 +154,11 @@ def _text(document: Document, roots: Sequence[int]) -> str:
     spans = [span for span in document.mentions if span[0] < len(tokens)]
     # Each open mention gathers its own HTML; the first entry is the text around them all.
     open_mentions, pieces, following = [-1], [""], 0
+    glued, quoted = True, False
     for place, token in enumerate(tokens):
-        pieces[-1] += " " * (place > 0 and token not in _CLOSES)
+        quoted ^= token == '"'
+        pieces[-1] += "" if glued or token in _CLOSES or (token == '"' and not quoted) else " "
+        glued = token in _OPENS or (token == '"' and quoted)
         while following < len(spans) and spans[following][0] == place:
             open_mentions.append(following)
             pieces.append("")

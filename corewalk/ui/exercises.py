@@ -13,6 +13,8 @@ from corewalk.ui.session import workspace
 
 # Where the workspace's scratch holds the open exercise, and its view the student's progress.
 EXERCISE = "learn.exercise"
+# The key of the popover that holds `open_form`, which closes once a file is open.
+POPOVER = "learn-exercises"
 
 
 def save_form(view: Literal["explore", "regions"]) -> None:
@@ -29,14 +31,8 @@ def form(view: View, suggested: Sequence[str]) -> None:
     offered = [control.name for control in part_of(view).controls]
     key = f"exercise.{view.page}"
     st.markdown("**Save as an exercise**")
-    question = controls.remembered(
-        st.text_area,
-        "Question",
-        key=f"{key}.question",
-        default="",
-        height=80,
-        max_chars=MOST_CHARACTERS,
-        help="Plain text, shown beside the view. Students open the file on the Learn page.",
+    question = _typed(
+        "Question", f"{key}.question", "Plain text, shown beside the view. Students open the file on Learn."
     )
     chosen = controls.remembered(
         st.multiselect,
@@ -47,14 +43,7 @@ def form(view: View, suggested: Sequence[str]) -> None:
         max_selections=MOST_CONTROLS,
         help="Everything else stays as it is now.",
     )
-    answer = controls.remembered(
-        st.text_input,
-        "Answer (optional)",
-        key=f"{key}.answer",
-        default="",
-        max_chars=MOST_CHARACTERS,
-        help="Hidden behind a button, but readable in the file.",
-    )
+    answer = _typed("Answer (optional)", f"{key}.answer", "Hidden behind a button, but readable in the file.")
     ready = bool(question.strip())
     st.download_button(
         "Save the exercise",
@@ -65,6 +54,15 @@ def form(view: View, suggested: Sequence[str]) -> None:
         disabled=not ready,
         help="One file with the view, its document and its weights." if ready else "Write a question first.",
     )
+
+
+def _typed(label: str, key: str, help: str) -> str:
+    """A box that reports while it is typed in, so that a click on Save never gets the text from before."""
+    view = workspace().view
+    view[key] = st.text_input(
+        label, str(view.get(key, ""))[:MOST_CHARACTERS], MOST_CHARACTERS, key, help=help, live=True, width=480
+    )
+    return view[key]
 
 
 def open_form() -> None:
@@ -82,3 +80,4 @@ def _open() -> None:
     if file is not None:
         space.scratch[EXERCISE] = read_exercise(file.getvalue(), file.name)
         space.view.pop(EXERCISE, None)
+        st.session_state[POPOVER] = False

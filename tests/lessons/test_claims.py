@@ -42,7 +42,7 @@ ANSWERS = {
 
 @pytest.mark.parametrize(("lesson", "part"), ANSWERS)
 def test_the_model_gives_the_answer_that_the_words_explain(lesson, part):
-    assert lessons()[lesson].part(part).check().answer == ANSWERS[lesson, part]
+    assert lessons()[lesson].part(part).verdict.answer == ANSWERS[lesson, part]
 
 
 @pytest.mark.parametrize(

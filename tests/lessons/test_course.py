@@ -33,7 +33,7 @@ def test_a_new_module_is_a_new_lesson(tmp_path, monkeypatch):
 
 @each_part
 def test_a_part_asks_a_question_whose_answer_its_controls_can_show(part):
-    verdict = part.check()
+    verdict = part.verdict
     assert part.idea
     assert part.question.endswith("?")
     assert verdict.answer in part.options
@@ -61,7 +61,7 @@ def test_explore_gets_the_document_and_the_weights_and_one_undo_takes_them_back(
     part, workspace = PARTS[name], Workspace()
     workspace.set_weights({"stop": 9})
     workspace.set_decoder("best-link")
-    before, view = workspace.state, part.picture(part.check().shown_by).opens
+    before, view = workspace.state, part.picture(part.verdict.shown_by).opens
     view.open_in(workspace, "the lesson")
     assert (workspace.document, workspace.mention) == (view.document, view.mention)
     assert workspace.resolution().to_json(True) == view.model.resolve(view.document).to_json(True)

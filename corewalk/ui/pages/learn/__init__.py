@@ -30,14 +30,19 @@ def page() -> None:
 
     with st.container(key="learn-presenting" if presentation.is_on() else "learn"):
         words, stage = st.columns([35, 65], gap="medium")
-    with words.container(key="learn-words", gap="xsmall"):
-        if exercise is None:
+    words = words.container(key="learn-words", gap="xsmall")
+    if exercise is None:
+        with words:
             _lesson(lesson, progress)
-        else:
+        with stage:
+            draw_stage(progress, [control.name for control in part.controls], trusted=True, aside=None)
+    else:
+        with words:
             _exercise(exercise, progress)
-    with stage:
-        shown = [control.name for control in part.controls] if exercise is None else exercise.controls
-        draw_stage(progress, shown, trusted=exercise is None or isinstance(exercise.view, LessonView))
+            aside = st.container()
+            _footer(progress, "the exercise")
+        with stage:
+            draw_stage(progress, exercise.controls, isinstance(exercise.view, LessonView), aside)
 
 
 def _screens() -> list[tuple[Lesson, Part]]:
@@ -91,7 +96,9 @@ def _toolbar(lesson: Lesson | None, progress: Progress) -> None:
             label_visibility="collapsed",
             width="stretch",
         )
-        with st.popover("Exercises", help="Open an exercise, or save this screen as one.", key="exercises"):
+        # Opening it runs the page again, so that the form sees what the stage's fragment has moved since.
+        hint = "Open an exercise, or save this screen as one."
+        with st.popover("Exercises", help=hint, key=exercises.POPOVER, on_change="rerun"):
             exercises.open_form()
             if lesson is not None:
                 view = LessonView(lesson.name, progress.part.title, progress.values)
@@ -144,8 +151,7 @@ def _prediction(progress: Progress, options: Sequence[str], guess: str | None) -
 
 
 def _verdict(progress: Progress, guess: str | None) -> None:
-    assert progress.part.check is not None
-    verdict = progress.part.check()
+    verdict = progress.part.verdict
     if guess is None:
         st.info(f"**{verdict.answer}.** {verdict.because}")
     elif guess == verdict.answer:
@@ -155,8 +161,7 @@ def _verdict(progress: Progress, guess: str | None) -> None:
 
 
 def _check(progress: Progress) -> None:
-    assert progress.part.check is not None
-    progress.move(progress.part.check().shown_by)
+    progress.move(progress.part.verdict.shown_by)
     progress.set(checked=True)
 
 
@@ -196,4 +201,3 @@ def _exercise(exercise: Exercise, progress: Progress) -> None:
         elif exercise.answer:
             hint = "The answer that came with the exercise."
             st.button("Show the answer", help=hint, on_click=lambda: progress.set(checked=True))
-    _footer(progress, "the exercise")

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.lessons.controls import Counter, Pick, Slider, Values, settled
@@ -50,8 +51,11 @@ class Progress:
 
 
 @st.fragment
-def draw_stage(progress: Progress, shown: Sequence[str], trusted: bool) -> None:
-    """`shown` names the controls on offer. A reading that is not `trusted` holds a user's text."""
+def draw_stage(progress: Progress, shown: Sequence[str], trusted: bool, aside: DeltaGenerator | None) -> None:
+    """`shown` names the controls on offer, which go `aside` or else under the picture.
+
+    A reading that is not `trusted` holds a user's text.
+    """
 
     def click(event: components.Event) -> None:
         if progress.part.click is not None:
@@ -60,7 +64,8 @@ def draw_stage(progress: Progress, shown: Sequence[str], trusted: bool) -> None:
 
     highs: Values = {}
     with st.container(key="learn-stage", gap="xsmall"):
-        above, below = st.container(key="learn-scene", gap="xsmall"), st.container(gap="xsmall")
+        above = st.container(key="learn-scene", gap="xsmall")
+        below = aside or st.container(gap="xsmall")
     with above:
         # The controls stay, so that a refused weight can be moved back.
         try:
@@ -96,16 +101,21 @@ def _controls(progress: Progress, shown: Sequence[str], highs: Values) -> None:
         if rows:
             components.sliders(rows, key="learn-sliders", on_change=lambda moved, _: progress.move(moved))
         for control in offered:
-            if isinstance(control, Pick):
-                _pick(progress, control, values[control.name])
-            elif isinstance(control, Counter):
-                _counter(progress, control, values[control.name], highs.get(control.name, control.high))
+            if isinstance(control, Slider):
+                continue
+            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
+                if isinstance(control, Pick):
+                    _pick(progress, control, values[control.name])
+                else:
+                    _counter(progress, control, values[control.name], highs.get(control.name, control.high))
 
 
 def _pick(progress: Progress, control: Pick, value: str) -> None:
     widget: Callable[..., Any] = partial(st.segmented_control, required=True)
     if len(control.options) > _MOST_SEGMENTS:
-        widget = partial(st.selectbox, width=300)
+        widget = partial(st.selectbox, width=260)
+    # A label above the widget would cost the figure a line.
+    st.caption(control.name, help=control.help, width="content")
     controls.bound(
         widget,
         control.name,
