@@ -122,7 +122,7 @@ def _result(fit: Fit, name: str) -> None:
     with right:
         components.plot(figures.weight_paths(fit), key=f"weights of {name}", height=_HEIGHT)
     if fit.model.kind != "walk":
-        components.plot(figures.region_transitions(fit), key=f"transitions of {name}", height=_HEIGHT)
+        components.plot(figures.region_transitions(fit), key=f"transitions of {name}", height=440)
         return
     picker, picture = st.columns([1, 3])
     names = [document.name for document in fit.documents]
