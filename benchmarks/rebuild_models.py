@@ -26,15 +26,16 @@ def early_names(document: Document) -> list[int]:
     return pins
 
 
-def recipe(variant: str, documents: list[Document]) -> tuple[list[Document], dict[str, Any]]:
+def recipe(features: str, variant: str, documents: list[Document]) -> tuple[list[Document], dict[str, Any]]:
     """The documents and the training options of a shipped model."""
     if variant == "max-antecedent":
         return documents, {"model": "max-antecedent"}
     if variant == "backward":
-        return documents, {"roots": "first"}
+        # Learned roots add accuracy to rich. The basic model teaches, and first roots are the plainer.
+        return documents, {"roots": "learned" if features == "rich" else "first"}
     shorter = [document for document in documents if len(document.mentions) <= _FULL_GRAPH_MENTIONS]
     pins = {document.name: early_names(document) for document in shorter}
-    return shorter, {"graph": "full", "roots": "first", "pins": pins}
+    return shorter, {"graph": "full", "roots": "first", "pins": pins, "max_steps": 100}
 
 
 def main() -> None:
@@ -43,7 +44,9 @@ def main() -> None:
     arguments = parser.parse_args()
     for name in arguments.only:
         features, variant = name.split("-", 1)
-        documents, options = recipe(variant, arguments.corpora.litbank + arguments.corpora.gum_train)
+        documents, options = recipe(
+            features, variant, arguments.corpora.litbank + arguments.corpora.gum_train
+        )
         fit = corewalk.train(documents, features=features, credits=CREDITS, **options)
         fit.model.save(TRAINED / f"{name}.json")
         print(

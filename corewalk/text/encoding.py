@@ -25,7 +25,7 @@ Column = tuple[tuple[Feature, int | None], ...]
 
 AND = " & "
 # Crossed indicators are many and each is rare. At this value the penalty holds their weights
-# 16 times as tightly as a lone feature's, so they only correct what the lone features say.
+# four times as tightly as a lone feature's, so they only correct what the lone features say.
 CROSSED_VALUE = 0.5
 # Of a group's features together: a table of this size finds the patterns without sorting.
 _MOST_COMBINATIONS = 2**21

@@ -69,7 +69,7 @@ def plain_word(token: str) -> str:
 def read_mentions(document: Document) -> list[Phrase]:
     """The reading of each mention, in order."""
     tokens = document.tokens
-    seen_in_lower_case = {token for token in tokens if token.islower()}
+    seen_in_lower_case = set(filter(str.islower, set(tokens)))
     return [
         _read(tokens[first : last + 1], tokens[last].lower() in seen_in_lower_case)
         for first, last in document.mentions
@@ -96,7 +96,9 @@ def _read(tokens: tuple[str, ...], ends_in_common_word: bool) -> Phrase:
 
     place, is_list = _find_head(words, cased)
     head = words[place]
-    is_name = cased[place].lstrip("_")[:1].isupper() and head not in _LITTLE
+    # "Cheuk - yan" is one word, in three tokens.
+    begin = place - 2 if place > 1 and words[place - 1] == "-" else place
+    is_name = cased[begin].lstrip("_")[:1].isupper() and head not in _LITTLE
     if len(words) == 1 and (ends_in_common_word or head in _COMMON_WORDS) and not _is_given_name(head):
         is_name = False
     title, name_words = _split_name(words[: place + 1], cased) if is_name else ("", ())

@@ -54,5 +54,8 @@ def quotation(text: Text) -> Array:
 def voice(text: Text) -> Array:
     """One number for all mentions of one quotation, or of one speaker's unquoted words."""
     speakers = text.document.speakers
-    unquoted = text.as_words(speakers[first] if speakers else "" for first in text.start.tolist())
-    return np.where(quotation(text) >= 0, quotation(text), -1 - unquoted.codes)
+    numbers: dict[str, int] = {}
+    unquoted = [
+        numbers.setdefault(speakers[first] if speakers else "", len(numbers)) for first in text.start.tolist()
+    ]
+    return np.where(quotation(text) >= 0, quotation(text), -1 - np.array(unquoted, dtype=np.int32))

@@ -33,7 +33,7 @@ class Words:
         return ~(self == other)
 
     def isin(self, words: Container[str]) -> BoolArray:
-        return np.array([word in words for word in self._vocabulary], dtype=bool)[self.codes]
+        return np.array([word in words for word in self._vocabulary], dtype=bool).take(self.codes)
 
     def take(self, places: IntArray) -> "Words":
         return Words(self.codes.take(places), self._vocabulary)
@@ -69,7 +69,13 @@ class Text:
     @cached_property
     def words(self) -> list[str]:
         """The tokens in lower case, and then empty ones, so that looking past either end is safe."""
-        return [*map(plain_word, self.document.tokens), *[""] * 8]
+        plain = {token: plain_word(token) for token in set(self.document.tokens)}
+        return [*map(plain.__getitem__, self.document.tokens), *[""] * 8]
+
+    def each_word(self, function: Callable[[str], int]) -> Array:
+        """`function` of each of `words`, called once for each that differs."""
+        values = {word: function(word) for word in set(self.words)}
+        return np.fromiter(map(values.__getitem__, self.words), dtype=np.int32, count=len(self.words))
 
     @cached_property
     def word_before(self) -> Words:

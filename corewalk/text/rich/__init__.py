@@ -7,6 +7,7 @@ terms by name, so this list may change; a released feature's values may not.
 from corewalk.text import basic
 from corewalk.text.encoding import Term
 from corewalk.text.rich import context, dialogue, entities, grammar, meaning, names, word_tables
+from corewalk.text.rich.constructions import construction
 from corewalk.text.rich.grammar import i_kind, j_kind
 from corewalk.text.rich.names import word_match
 
@@ -19,13 +20,13 @@ TERMS: tuple[Term, ...] = (
     (meaning.i_noun,),
     (word_tables.head_refers,),
     (i_kind, grammar.i_role),
-    (i_kind, grammar.i_length),
-    (i_kind, names.i_novelty),
-    (i_kind, meaning.i_noun),
+    (grammar.i_phrase_kind, grammar.i_length),
+    (grammar.i_phrase_kind, names.i_novelty),
+    (grammar.i_phrase_kind, meaning.i_noun),
     (i_kind, entities.i_future),
-    (i_kind, context.i_modifier),
+    (grammar.i_phrase_kind, context.i_modifier),
     (grammar.i_form, context.i_tense),
-    (i_kind, meaning.i_broad_sort),
+    (grammar.i_phrase_kind, meaning.i_broad_sort),
     # What mention j is like: whether it is a likely antecedent.
     (grammar.j_form,),
     (grammar.j_role,),
@@ -40,34 +41,37 @@ TERMS: tuple[Term, ...] = (
     # How their words match.
     (word_match,),
     (entities.sentences_apart,),
-    (word_match, i_kind),
+    (word_match, grammar.i_phrase_kind),
     (word_match, entities.sentences_apart),
     (word_match, word_tables.head_repeats),
     (word_match, meaning.i_noun),
-    (i_kind, entities.sentences_apart),
     (names.head_distance,),
-    (i_kind, names.head_distance),
+    (grammar.i_phrase_kind, names.head_distance),
     (entities.owners, basic.same_head),
     # How the sentence, and the first pass by rules, tie them.
-    (grammar.construction,),
-    (grammar.construction, i_kind),
-    (grammar.construction, j_kind),
+    (construction,),
+    (construction, i_kind),
+    (construction, j_kind),
+    (construction, grammar.which_are_names),
     (entities.guess,),
     (entities.guess, i_kind, j_kind),
     (entities.bound, i_kind, entities.i_case),
     (i_kind, entities.j_latest),
-    (i_kind, entities.entity_sexes),
     # Whether they can be the same sort of thing, and how far apart they are.
-    (meaning.i_sort, meaning.j_sort),
     (meaning.sort_fit,),
+    (i_kind, meaning.sort_fit),
+    (meaning.sort_fit, grammar.which_are_names),
+    (meaning.i_sort, meaning.j_sort),
     (entities.mentions_apart,),
     (meaning.fitting_distance,),
     (i_kind, entities.mentions_apart),
-    (i_kind, meaning.sort_fit),
+    (i_kind, entities.sentences_apart),
     # Who speaks to whom; agreement; direction.
     (dialogue.i_part, dialogue.j_part, dialogue.voices),
     (dialogue.i_part, dialogue.participant),
     (dialogue.i_part, dialogue.speaker_clue, entities.guess),
+    (dialogue.j_part, dialogue.j_speaker_clue, entities.guess),
+    (dialogue.i_part, entities.entity_sexes),
     (basic.same_pronoun,),
     (basic.gender_differs,),
     (basic.number_differs,),

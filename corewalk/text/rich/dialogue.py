@@ -190,7 +190,10 @@ def dialogue(text: Text) -> Dialogue:
     hearers = [_find_hearer(scene, turns, number) for number in range(len(turns))]
     quotes = quotation(text).tolist()
     listed = [scene.listed_speaker(first) for first in scene.starts]
-    rows, last_other, plurals = [], _NOBODY, {}  # type: list[tuple[int, ...]], int, dict[int, int]
+    rows, last_other = [], _NOBODY
+    # By speaker: whom "we" means, and whom "you" means where no hearer is known.
+    groups: dict[int, int] = {}
+    audiences: dict[int, int] = {}
     for mention, quote in enumerate(quotes):
         if mention and listed[mention] != listed[mention - 1]:
             last_other = listed[mention - 1]
@@ -200,12 +203,12 @@ def dialogue(text: Text) -> Dialogue:
             is_listed = bool(text.document.speakers and text.document.speakers[scene.starts[mention]])
             speaker, tag, clue, hearer = listed[mention], -1, Clue(is_listed), last_other
         if hearer == _NOBODY:
-            hearer = plurals.setdefault(-1 - speaker, scene.somebody_new())
+            hearer = audiences.setdefault(speaker, scene.somebody_new())
         entity, own = scene.entities[mention], scene.forms[mention]
         if own == Form.I:
             entity = speaker
         elif own == Form.WE:
-            entity = plurals.setdefault(speaker, mention)
+            entity = groups.setdefault(speaker, mention)
         elif own == Form.YOU or (scene.roles[mention] == Role.VOCATIVE and own != Form.NAME):
             entity = hearer
         rows.append((entity, speaker, hearer, tag, clue))
@@ -259,6 +262,12 @@ def j_part(j: Side) -> Array:
 def speaker_clue(i: Side) -> Array:
     """How the speaker of mention i was found: from the file, a tag such as "said Ada", or by turns."""
     return clue(i)
+
+
+@choice(None, "j_speaker_stated", "j_speaker_inferred")
+def j_speaker_clue(j: Side) -> Array:
+    """Whether the file or the narration says who speaks mention j, or it is only inferred."""
+    return first_true((clue(j) > Clue.NARRATED) & (clue(j) <= Clue.CONTINUED), clue(j) > Clue.CONTINUED)
 
 
 @choice(

@@ -63,44 +63,15 @@ def i_case(i: Side) -> Array:
     return _subject_or_not(i)
 
 
-@choice("j_object", "j_as_subject", "j_as_possessor")
-def j_case(j: Side) -> Array:
-    """Whether mention j is a subject, a possessor or neither."""
-    return _subject_or_not(j)
-
-
-@choice("this_sentence", "next_sentence", "further_sentence")
-def nearness(i: Side, j: Side) -> Array:
-    """Whether the two are in one sentence, in neighbouring ones, or further apart."""
-    return binned(np.abs(i.sentence - j.sentence), (1, 2))
-
-
 @per_mention
 def _later_of_entity(text: Text) -> Array:
     return binned(np.bincount(entity(text))[entity(text)] - _earlier_of_entity(text) - 1, (1, 3, 10))
-
-
-@choice("j_entity_ends", "j_entity_returns", "j_entity_stays", "j_entity_dominates")
-def j_future(j: Side) -> Array:
-    """How often j's guessed entity comes after j: never, once or twice, up to nine times, or more."""
-    return _later_of_entity(j)
 
 
 @choice("i_entity_ends", "i_entity_returns", "i_entity_stays", "i_entity_dominates")
 def i_future(i: Side) -> Array:
     """How often i's guessed entity comes after i: never, once or twice, up to nine times, or more."""
     return _later_of_entity(i)
-
-
-@choice("i_guessed_new", "i_guessed_old")
-def i_guess(i: Side) -> Array:
-    """Whether the first pass by rules gives mention i an earlier mention of its entity."""
-    return _is_old(i)
-
-
-@per_mention
-def _is_old(text: Text) -> Array:
-    return _earlier_of_entity(text) > 0
 
 
 @per_mention

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from corewalk.text import word_lists as lists
-from corewalk.text.feature import choice, first_true
+from corewalk.text.feature import choice
 from corewalk.text.mentions import POSSESSIVE_MARKS, MentionType, Phrase
 from corewalk.text.quotations import quotation
 from corewalk.text.rich import lexicon
@@ -24,9 +24,19 @@ Role = IntEnum(
     start=0,
 )
 
-_KIND_OF_FORM = np.array([0, 0, 0, 1, 1, 2, 3, 2, 2, 4, 5, 5, 5, 6, 6, 7], dtype=np.int8)
-_QUOTE_MARKS = lists.words("\" “ ” ‘ ' `` ''")
-_PAUSES = lists.words(", . ! ? ; : -- — – ( )") | _QUOTE_MARKS | {""}
+_FORMS_OF_KIND = {
+    Kind.I_WE_YOU: (Form.I, Form.WE, Form.YOU),
+    Kind.HE_SHE: (Form.HE, Form.SHE),
+    Kind.IT_THIS: (Form.IT, Form.THIS_THAT, Form.HERE_THERE),
+    Kind.THEY: (Form.THEY,),
+    Kind.NAME: (Form.NAME,),
+    Kind.DEFINITE: (Form.DEFINITE, Form.DEMONSTRATIVE, Form.POSSESSED),
+    Kind.INDEFINITE: (Form.INDEFINITE, Form.QUANTIFIED),
+    Kind.BARE: (Form.BARE,),
+}
+_KIND_OF_FORM = np.array([kind for own in Form for kind in Kind if own in _FORMS_OF_KIND[kind]], np.int8)
+QUOTE_MARKS = lists.words("\" “ ” ‘ ' `` ''")
+_PAUSES = lists.words(", . ! ? ; : -- — – ( )") | QUOTE_MARKS | {""}
 _SUBJECT_PRONOUNS = lists.words("i we he she they thou")
 _OBJECT_PRONOUNS = lists.words("me us him them thee")
 _ADVERBS = lists.words("not n't never always also still now then only just indeed really quite once")
@@ -87,7 +97,7 @@ def _form(phrase: Phrase) -> int:
         return Form.THIS_THAT
     if phrase.text in ("here", "there", "hither", "thither"):
         return Form.HERE_THERE
-    if pronoun := _pronoun_within(phrase):
+    if phrase.type != MentionType.NAME and (pronoun := _pronoun_within(phrase)):
         return Form[pronoun.upper()]
     if first in lists.QUANTIFIERS:
         return Form.QUANTIFIED
@@ -129,7 +139,7 @@ def role(text: Text) -> Array:
             found = Role.SUBJECT
         elif is_pronoun and phrase.text in lists.POSSESSIVES:
             is_object = phrase.text == "her" and after in _AFTER_OBJECT_HER
-            found = Role.POSSESSOR if not is_object else Role(3 * (before in lists.PREPOSITIONS))
+            found = _object_role(before) if is_object else Role.POSSESSOR
         elif not is_pronoun and (after == "'s" or (last > first and words[last] in POSSESSIVE_MARKS)):
             found = Role.POSSESSOR
         elif parent >= 0 and last < spans[parent][0] + text.phrases[parent].head_place:
@@ -138,7 +148,7 @@ def role(text: Text) -> Array:
             found = Role.CONJUNCT
         elif not is_pronoun and quoted[mention] and _is_call(phrase, before, after, last - first):
             found = Role.VOCATIVE
-        elif not is_pronoun and _follows_copula(words, first, before):
+        elif not is_pronoun and follows_copula(words, first, before):
             found = Role.PREDICATE
         elif before in lexicon.SPEECH_VERBS and words[first - 2] in _PAUSES:
             found = Role.SUBJECT
@@ -163,6 +173,10 @@ def role(text: Text) -> Array:
     return np.array(roles, dtype=np.int8)
 
 
+def _object_role(before: str) -> Role:
+    return Role.AFTER_PREPOSITION if before in lists.PREPOSITIONS else Role.OTHER
+
+
 def _is_call(phrase: Phrase, before: str, after: str, more_words: int) -> bool:
     is_set_off = (before in _PAUSES or before in _CALLS) and after in _PAUSES
     is_bare = phrase.first_word == "my" or phrase.first_word not in lists.DETERMINERS
@@ -170,7 +184,7 @@ def _is_call(phrase: Phrase, before: str, after: str, more_words: int) -> bool:
     return is_set_off and is_bare and is_somebody and more_words < 4
 
 
-def _follows_copula(words: list[str], first: int, before: str) -> bool:
+def follows_copula(words: list[str], first: int, before: str) -> bool:
     return before in lexicon.COPULAS or (before in _ADVERBS and words[first - 2] in lexicon.COPULAS)
 
 
@@ -191,7 +205,7 @@ def is_reflexive(text: Text) -> Array:
 @per_mention
 def clause(text: Text) -> Array:
     """One number for mentions with no pause, conjunction or relative pronoun between their starts."""
-    breaks = np.cumsum([word in _BREAKS_CLAUSE for word in text.words], dtype=np.int32)
+    breaks = np.cumsum(text.each_word(_BREAKS_CLAUSE.__contains__), dtype=np.int32)
     return breaks[text.start] + text.sentence
 
 
@@ -201,50 +215,6 @@ def governor(text: Text) -> Array:
     subjects = np.where(role(text) == Role.SUBJECT, text.index, -1)
     latest = np.maximum.accumulate(np.append(-1, subjects))[:-1].astype(np.int32)
     return np.where(text.sentence[latest] == text.sentence, latest, -1)
-
-
-Link = IntEnum("Link", "NONE COMMA BRACKET COPULA NAMING ADJACENT AND", start=0)
-
-
-@once
-def _links(text: Text) -> tuple[Array, Array]:
-    """For each mention, the earlier one to which a few little words tie it (or -1), and how."""
-    words, spans = text.words, text.document.mentions
-    longest_ending = {last: mention for mention, (_, last) in reversed(list(enumerate(spans)))}
-    sentence, subjects = text.sentence.tolist(), governor(text).tolist()
-    partners, links = np.full(text.size, -1, dtype=np.int32), np.zeros(text.size, dtype=np.int8)
-    for mention, (first, _) in enumerate(spans):
-        gap = next((gap for gap in range(5) if first - gap - 1 in longest_ending), None)
-        partner, between = -1, set()
-        if gap is not None:
-            partner, between = longest_ending[first - gap - 1], set(words[first - gap : first]) - _QUOTE_MARKS
-        if partner >= 0 and not between:
-            link = Link.ADJACENT
-        elif between == {","}:
-            link = Link.COMMA
-        elif between and between <= {"(", ":", "--", "—", "–", ",", "or", "["}:
-            link = Link.BRACKET
-        elif words[first - 1] in lexicon.NAMING:
-            link = Link.NAMING
-        elif _follows_copula(words, first, words[first - 1]):
-            link, partner = Link.COPULA, partner if len(between) in (1, 2, 3) else subjects[mention]
-        elif between and between <= {"and", ","}:
-            link = Link.AND
-        else:
-            continue
-        if partner >= 0 and sentence[partner] == sentence[mention]:
-            partners[mention], links[mention] = partner, link
-    return partners, links
-
-
-@per_mention
-def partner(text: Text) -> Array:
-    return _links(text)[0]
-
-
-@per_mention
-def link_to_partner(text: Text) -> Array:
-    return _links(text)[1]
 
 
 @per_mention
@@ -279,6 +249,18 @@ def j_kind(j: Side) -> Array:
     return kind(j)
 
 
+@choice("from_proper_name", "from_definite", "from_a_some_no", "from_bare", None)
+def i_phrase_kind(i: Side) -> Array:
+    """The broad kind of mention i, where it is a name or a noun phrase."""
+    return np.where(kind(i) >= Kind.NAME, kind(i) - Kind.NAME, 4)
+
+
+@choice("no_name", "only_i_a_name", "only_j_a_name", "two_names")
+def which_are_names(i: Side, j: Side) -> Array:
+    """Which of the two mentions are names."""
+    return i.is_name + j.is_name * np.int8(2)
+
+
 @choice(None, *levels("i", Role)[1:])
 def i_role(i: Side) -> Array:
     """The part that mention i plays in its sentence, guessed from its neighbours."""
@@ -301,42 +283,3 @@ def i_length(i: Side) -> Array:
 def j_length(j: Side) -> Array:
     """How long mention j is."""
     return length(j)
-
-
-@choice(
-    None,
-    "tied_by_comma",
-    "tied_by_bracket",
-    "tied_by_copula",
-    "tied_by_as_or_called",
-    "adjacent",
-    "tied_by_and",
-    "i_opens_j",
-    "i_inside_j",
-    "j_inside_i",
-    "reflexive_of_subject",
-    "possessive_of_subject",
-    "object_of_subject",
-    "same_clause",
-    "after_subject",
-)
-def construction(i: Side, j: Side) -> Array:
-    """How one sentence ties the two: apposition, a copula, nesting, or i standing under the subject j."""
-    found = np.zeros(len(i.mentions), dtype=np.int8)
-    near = np.flatnonzero(i.sentence == j.sentence)
-    i, j = Side(i.whole, i.mentions[near]), Side(j.whole, j.mentions[near])
-    inside = (i.start >= j.start) & (i.end <= j.end)
-    governed, together = governor(i) == j.index, clause(i) == clause(j)
-    others = first_true(
-        inside & (i.start == j.start),
-        inside,
-        (j.start >= i.start) & (j.end <= i.end),
-        governed & is_reflexive(i),
-        governed & (role(i) == Role.POSSESSOR),
-        governed & together & (role(i) != Role.SUBJECT),
-        together,
-        governed,
-    )
-    tied = link_to_partner(i) * (partner(i) == j.index) + link_to_partner(j) * (partner(j) == i.index)
-    found[near] = np.where(tied > 0, tied, (others + Link.AND) * (others > 0))
-    return found

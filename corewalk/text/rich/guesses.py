@@ -8,23 +8,22 @@ from collections import defaultdict
 from collections.abc import Hashable
 
 from corewalk.text.quotations import quotation
-from corewalk.text.rich.grammar import (
-    Form,
-    Role,
-    clause,
-    form,
-    governor,
-    is_reflexive,
-    role,
-)
+from corewalk.text.rich.grammar import Form, Role, clause, form, governor, is_reflexive, role
 from corewalk.text.rich.meaning import FITS, Sort, sort
 from corewalk.text.rich.names import name_group
 from corewalk.text.sides import Text, once
 
 _LOOK_BACK = 30
+# Factors of a prominence score. They are set by judgement, not trained.
 _PROMINENCE = {Role.SUBJECT: 1.0, Role.POSSESSOR: 0.6, Role.OTHER: 0.5, Role.AFTER_PREPOSITION: 0.35}
 _FADE_BY_SENTENCE = 0.55
 _FADE_BY_MENTION = 0.9
+_OF_WIDER_SORT = 0.6
+_OF_UNKNOWN_SORT = 0.25
+_ACROSS_QUOTATION = 0.2
+# In "Ada thanked her" the object is somebody else; in "Ada took her coat" the owner is Ada.
+_OWN_SUBJECT_AS_OBJECT = 0.05
+_OWN_SUBJECT_AS_OWNER = 3
 
 
 @once
@@ -51,18 +50,19 @@ def third_person_guesses(text: Text) -> list[int]:
             ):
                 continue
             score = weights[earlier] * fade * _FADE_BY_SENTENCE ** (sentences[mention] - sentences[earlier])
-            score *= (
-                1 if entity_sorts[entity] == wanted else 0.25 if entity_sorts[entity] == Sort.UNKNOWN else 0.6
-            )
-            score *= 1 if quoted[earlier] == quoted[mention] else 0.2
+            if entity_sorts[entity] != wanted:
+                score *= _OF_UNKNOWN_SORT if entity_sorts[entity] == Sort.UNKNOWN else _OF_WIDER_SORT
+            if quoted[earlier] != quoted[mention]:
+                score *= _ACROSS_QUOTATION
+            # An entity's latest mention counts most.
             scores[entity] += score if entity not in scores else score / 3
             fade *= _FADE_BY_MENTION
         if subject >= 0 and entities[subject] in scores:
             is_object = roles[mention] in (Role.OTHER, Role.AFTER_PREPOSITION) and not reflexive[mention]
             if is_object and clauses[subject] == clauses[mention]:
-                scores[entities[subject]] *= 0.05
+                scores[entities[subject]] *= _OWN_SUBJECT_AS_OBJECT
             elif reflexive[mention] or roles[mention] == Role.POSSESSOR:
-                scores[entities[subject]] *= 3
+                scores[entities[subject]] *= _OWN_SUBJECT_AS_OWNER
         return max(scores, key=scores.__getitem__, default=mention)
 
     for mention, phrase in enumerate(text.phrases):

@@ -1,5 +1,7 @@
 """Nouns by meaning, and verbs of speech, in lower case. The lists are model-written."""
 
+from functools import lru_cache
+
 from corewalk.text import word_lists as lists
 from corewalk.text.word_lists import words
 
@@ -17,7 +19,18 @@ PEOPLE = lists.PERSON_NOUNS | words(
     "prisoner criminal thief murderer victim witness defendant plaintiff petitioner respondent appellant "
     "editor publisher critic speaker listener observer spectator candidate politician voter official "
     "commander guard mate skipper pirate preacher pastor prophet god devil angel ghost user participant "
-    "expert founder designer developer spokesperson beggar rascal villain scoundrel maker fan"
+    "expert founder designer developer spokesperson beggar rascal villain scoundrel maker fan "
+    "stepson stepdaughter stepchild twin spouse fiance suitor sweetheart playmate schoolfellow classmate "
+    "youth stripling urchin elder senior junior veteran recruit private cadet rider horseman cavalryman "
+    "seaman mariner boatman trooper warrior savage slave serf negro outlaw robber bandit convict tramp "
+    "vagabond guide scout messenger courier groom valet lackey page usher nurse midwife apothecary chemist "
+    "philosopher historian novelist dramatist sculptor architect banker broker grocer butcher miller "
+    "weaver cobbler barber blacksmith innkeeper shopkeeper proprietor tenant lodger boarder caller "
+    "newcomer intruder bystander onlooker passer-by pedestrian pilgrim hermit wanderer adventurer explorer "
+    "follower disciple admirer patron benefactor protector ruler sovereign monarch noble aristocrat "
+    "peer deputy agent delegate ambassador diplomat secretary treasurer principal dean lecturer "
+    "undergraduate graduate apprentice novice amateur genius idiot coward liar sinner martyr "
+    "invalid sufferer corpse personage character beauty belle athlete coach activist protester"
 )
 # Titles and trades that, in the texts of both corpora, nearly always go with "he".
 USUALLY_MEN = words(
@@ -34,8 +47,9 @@ GROUPS = words(
 )
 # Nouns in one row may well name the same thing.
 _SYNONYMS = [
-    "house home cottage mansion residence dwelling abode building hut cabin castle palace manor villa "
-    "farmhouse lodge lodging homestead premise roof establishment inn hotel tavern edifice structure",
+    "house home homestead cottage mansion residence dwelling abode building hut cabin "
+    "castle palace manor villa "
+    "farmhouse lodge lodging premise roof establishment inn hotel tavern edifice structure",
     "room chamber apartment parlour parlor study library bedroom kitchen drawing-room sitting-room "
     "dining-room nursery office hall attic cellar closet studio saloon",
     "town city village capital metropolis borough parish hamlet settlement suburb",
@@ -43,8 +57,8 @@ _SYNONYMS = [
     "continent island colony neighbourhood neighborhood area countryside",
     "road street lane path way avenue highway track trail drive route alley pavement sidewalk",
     "sea ocean water river stream lake pond brook creek bay harbour harbor channel pool",
-    "ship boat vessel schooner steamer craft yacht ferry brig canoe",
-    "carriage coach cab cart wagon car buggy train vehicle automobile truck",
+    "ship boat vessel whaler barque frigate schooner steamer craft yacht ferry brig canoe",
+    "carriage chaise waggon gig omnibus coach cab cart wagon car buggy train vehicle automobile truck",
     "garden park lawn yard ground field meadow orchard farm estate plantation pasture court-yard",
     "wood forest grove jungle swamp wilderness thicket",
     "hill mountain valley plain desert moor prairie cliff slope shore coast beach bank",
@@ -109,6 +123,7 @@ IRREGULAR_PLURALS = {
 }
 
 
+@lru_cache(maxsize=2**14)
 def singular(noun: str) -> str:
     """Near enough for looking a noun up, and for matching it with its plural."""
     if noun.endswith("ies"):

@@ -15,6 +15,7 @@ from corewalk.text.rich.names import name_group
 from corewalk.text.sides import Array, Side, Text, once, per_mention
 from corewalk.text.word_lists import Gender, Number
 
+# A DOER only ends as the names of people do ("-er", "-ist"); PLURAL may be people or things.
 Sort = IntEnum("Sort", "UNKNOWN MAN WOMAN PERSON PEOPLE GROUP PLACE THING THINGS PLURAL TIME DOER", start=0)
 
 _OF_PRONOUN = {
@@ -46,6 +47,10 @@ _STANDS_FOR = {
     Sort.TIME: "TIME",
     Sort.DOER: "MAN WOMAN PERSON UNKNOWN DOER",
 }
+_BROAD_SORTS = ("UNKNOWN", "MAN WOMAN PERSON DOER", "PEOPLE GROUP PLURAL", "PLACE", "THING THINGS TIME")
+_BROAD_SORT = np.array(
+    [level for own in Sort for level, names in enumerate(_BROAD_SORTS) if own.name in names.split()], np.int8
+)
 FITS = np.array([[other.name in _STANDS_FOR[own].split() for other in Sort] for own in Sort])
 
 
@@ -220,7 +225,7 @@ def i_broad_sort(i: Side) -> Array:
 
 @per_mention
 def _broad_sort(text: Text) -> Array:
-    return np.array([0, 1, 1, 1, 2, 2, 3, 4, 4, 2, 4, 1], dtype=np.int8)[sort(text)]
+    return _BROAD_SORT[sort(text)]
 
 
 @choice(None, "i_general_noun", "i_kin_noun")

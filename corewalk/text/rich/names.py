@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
+from functools import lru_cache
 
 import numpy as np
 
@@ -23,7 +24,10 @@ MATCHES = (
     "name_forms",
     "names_may_be_one",
     "names_conflict",
+    "same_head_shared_word",
     "acronym",
+    "title_of_name",
+    "most_words_shared",
     "singular_and_plural",
     "i_head_in_j",
     "j_head_in_i",
@@ -90,6 +94,8 @@ def _compare(own: Phrase, other: Phrase, same_group: bool) -> str:
         return "identical" if same_start else "same_but_determiner"
     if same_group:
         return "name_forms"
+    if _initials(own) == _letters(other) or _initials(other) == _letters(own):
+        return "acronym"
     if own.name_words and other.name_words and not set(own.name_words).isdisjoint(other.name_words):
         return "names_may_be_one" if _names_agree(own, other) else "names_conflict"
     if own.head == other.head and own.is_list == other.is_list:
@@ -100,9 +106,13 @@ def _compare(own: Phrase, other: Phrase, same_group: bool) -> str:
         if other.content <= own.content:
             return "same_head_more_words"
         counted = any(word in _NUMBERS or word.isdigit() for word in own.content ^ other.content)
-        return "same_head_other_name_or_number" if counted else "same_head_other_words"
-    if _initials(own) == other.head or _initials(other) == own.head:
-        return "acronym"
+        if counted:
+            return "same_head_other_name_or_number"
+        return "same_head_shared_word" if len(own.content & other.content) > 1 else "same_head_other_words"
+    if own.head == other.title or other.head == own.title:
+        return "title_of_name"
+    if 2 * len(own.content & other.content) > len(own.content | other.content):
+        return "most_words_shared"
     if lexicon.singular(own.head) == lexicon.singular(other.head):
         return "singular_and_plural"
     if own.head in other.content:
@@ -110,10 +120,15 @@ def _compare(own: Phrase, other: Phrase, same_group: bool) -> str:
     return "j_head_in_i" if other.head in own.content else "shared_word"
 
 
+def _letters(phrase: Phrase) -> str:
+    return phrase.text.replace(".", "")
+
+
 def _initials(phrase: Phrase) -> str:
     if phrase.type != MentionType.NAME or len(phrase.content) < 2:
         return ""
-    return "".join(word[0] for word in phrase.text.split() if word in phrase.content)
+    name = phrase.text.partition(" ( ")[0].partition(" , ")[0]
+    return "".join(word[0] for word in name.split() if word in phrase.content)
 
 
 @per_mention
@@ -140,10 +155,17 @@ def _word_bits(text: Text) -> Array:
     return np.array(masks, dtype=np.uint64)
 
 
+@lru_cache(maxsize=2**14)
 def _matchable(phrase: Phrase) -> set[str]:
     if phrase.type == MentionType.PRONOUN:
         return set()
-    return {*phrase.content, phrase.head, lexicon.singular(phrase.head), _initials(phrase)} - {""}
+    return {
+        *phrase.content,
+        phrase.head,
+        lexicon.singular(phrase.head),
+        _initials(phrase),
+        _letters(phrase),
+    } - {""}
 
 
 @once

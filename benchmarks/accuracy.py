@@ -1,0 +1,98 @@
+"""Measure CoNLL F1, and print the tables of docs/accuracy.md a row at a time."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+from unittest import mock
+
+import corewalk
+from benchmarks.corpora import Corpora, parser_with_corpora
+from corewalk.models import Model
+from corewalk.models.options import Decoder
+from corewalk.text import candidates
+from corewalk.text.document import Document
+from corewalk.text.pair_cache import CACHE
+
+_MAX_ANTECEDENT = {"model": "max-antecedent"}
+# Options that differ from the defaults: the walk model, backward graph, log-reward and learned roots.
+_COMPARED: list[dict[str, Any]] = [
+    {"features": "rich", **_MAX_ANTECEDENT},
+    {"features": "rich"},
+    {"features": "rich", "roots": "first"},
+    {"features": "basic", **_MAX_ANTECEDENT},
+    {"features": "basic"},
+    {"features": "basic", "roots": "first"},
+    {"features": "basic", "objective": "reward"},
+    {"features": "basic", "objective": "reward", "roots": "first"},
+    {"features": "basic", "graph": "full"},
+    {"features": "basic", "graph": "full", "roots": "first"},
+    {"features": "rich", "objective": "reward"},
+    {"features": "rich", "graph": "full"},
+]
+_MOST_STEPS = 400
+
+
+def cross_validation(corpora: Corpora, jobs: int) -> Iterator[list[str]]:
+    """The eight LitBank folds, as `corewalk evaluate --features rich` scores them."""
+    yield ["Model", "MUC", "B³", "CEAFe", "CoNLL F1", "95% interval"]
+    for kind in ("max-antecedent", "walk"):
+        run = corewalk.evaluate(corpora.litbank, folds=corpora.folds, jobs=jobs, features="rich", model=kind)
+        figures = [*(run.scores[metric]["f1"] for metric in ("muc", "bcub", "ceafe")), run.conll_f1]
+        yield [kind, *map(_percent, figures), " to ".join(map(_percent, run.interval))]
+
+
+def comparison(corpora: Corpora, jobs: int) -> Iterator[list[str]]:
+    """Each variant on LitBank's folds 2 and 3 after folds 4 to 9, and on GUM dev after GUM train."""
+    scores = ["LitBank, roots", "best link", "roots, pruned", "GUM dev, roots", "best link"]
+    yield ["Features", "Model", "Graph", "Objective", "Roots", *scores]
+    held_out = corpora.litbank_folds(2, 3)
+    for options in _COMPARED:
+        litbank = corewalk.train(corpora.litbank_folds(4, 5, 6, 7, 8, 9), max_steps=_MOST_STEPS, **options)
+        gum = corewalk.train(corpora.gum_train, max_steps=_MOST_STEPS, **options)
+        chosen = litbank.options
+        walk = [chosen.graph, chosen.objective, chosen.roots] if chosen.model == "walk" else [""] * 3
+        figures = [
+            *(_score(litbank.model, held_out, decode) for decode in ("roots", "best-link")),
+            _score_pruned(litbank.model, held_out),
+            *(_score(gum.model, corpora.gum_dev, decode) for decode in ("roots", "best-link")),
+        ]
+        marks = ["*" if fit.stop_reason == "budget" else "" for fit in [litbank] * 3 + [gum] * 2]
+        yield [options["features"], chosen.model, *walk, *map(str.__add__, figures, marks)]
+
+
+def _score(model: Model, documents: Sequence[Document], decode: Decoder) -> str:
+    return _percent(
+        corewalk.score(documents, [model.resolve(each, decode) for each in documents])["conll_f1"]
+    )
+
+
+def _score_pruned(model: Model, documents: Sequence[Document]) -> str:
+    """With only the candidates that a long document keeps."""
+    CACHE.clear()
+    with mock.patch.object(candidates, "EVERY_PAIR_MENTIONS", 0):
+        figure = _score(model, documents, "roots")
+    CACHE.clear()
+    return figure
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.1f}"
+
+
+TABLES = {"folds": cross_validation, "comparison": comparison}
+
+
+def main() -> None:
+    parser = parser_with_corpora(__doc__)
+    parser.add_argument("--only", nargs="+", choices=TABLES, default=list(TABLES), help="which tables")
+    parser.add_argument("--jobs", type=int, default=1, help="folds to run at once")
+    arguments = parser.parse_args()
+    for name in arguments.only:
+        for number, cells in enumerate(TABLES[name](arguments.corpora, arguments.jobs)):
+            print(f"| {' | '.join(cells)} |", flush=True)
+            if number == 0:
+                print("| --- " * len(cells) + "|")
+        print()
+
+
+if __name__ == "__main__":
+    main()
