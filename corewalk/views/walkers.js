@@ -43,7 +43,8 @@ function drawTally(view) {
     return { row, count, exact, bar: element("div", "cw-share", track), tick: element("div", "cw-tick", track) };
   });
   view.rows.forEach(({ row, count, exact, bar, tick }, index) => {
-    const share = landed ? counts[index] / landed : 0;
+    // Of all who left: short walks end first, so a share of those who have stopped would mislead.
+    const share = landed ? counts[index] / data.total : 0;
     row.style.top = `${toPixels(view, [0, data.rows[index]])[1]}px`;
     row.dataset.count = counts[index];
     assign(count, "textContent", counts[index].toLocaleString("en") + (landed ? ` → ${share.toFixed(3)}` : ""));

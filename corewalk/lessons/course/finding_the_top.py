@@ -76,7 +76,7 @@ def show_restarts(values: Values) -> Picture:
     return Picture(
         gold_text(),
         bare_map(terrain, [*earlier, *path_so_far(history, steps)]),
-        f"Run {number} starts at the blue ring, and {end}. The best so far is {signed(best)}.",
+        f"Run {number}, in blue, {end}. The best so far is {signed(best)}.",
         RegionsView.of_fit(RESTARTS, steps, number),
     )
 
