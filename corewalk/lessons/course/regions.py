@@ -195,9 +195,9 @@ LESSON = Lesson(
             "Kinks",
             [NEARNESS],
             show_kinks,
-            idea="The second model scores an earlier cluster by its **best member** alone: whichever line is on "
-            "top. A softmax over those scores, and 0 for a new cluster, gives the log-likelihood **L** of "
-            "the gold. Two weights favour nearer and fuller antecedents.",
+            idea="The second model scores an earlier cluster by its **best member** alone: whichever "
+            "line is on top. A softmax over those scores, and 0 for a new cluster, gives the log-likelihood "
+            "**L** of the gold. Two weights favour nearer and fuller antecedents.",
             question="Raise `nearness`. What does L do where a best antecedent changes?",
             options=[JUMPS, BENDS, SMOOTH],
             check=check_kinks,
