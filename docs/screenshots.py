@@ -16,8 +16,9 @@ def main() -> None:
         with serving() as (url, _):
             visitor = Visitor(browser, url).open().select(4)
             visitor.screenshot(IMAGES / "explore.png")
-            for title in ("Data", "Regions", "Learn"):
+            for title in ("Data", "Regions"):
                 visitor.go(title).settle(1500).screenshot(IMAGES / f"{title.lower()}.png")
+            visitor.go("Learn").click("Release 1,000").settle(2500).screenshot(IMAGES / "learn.png")
             visitor.go("Debug").settle(2500).screenshot(IMAGES / "debug.png")
             visitor.go("Train").page.get_by_test_id("stButton").get_by_text("Train").first.click()
             visitor.page.get_by_text("Use in Explore").first.wait_for()

@@ -95,13 +95,13 @@ def maximise(
         reason = "unbounded"
     else:
         promised_gain = np.sum(metric.apply(climb.gradient, transposed=True) ** 2) / 2
-        reason = "converged" if promised_gain <= 100 * _tolerance(climb.value) else "stalled"
+        reason = "converged" if promised_gain <= 20 * _tolerance(climb.value) else "stalled"
     return climb.point, climb.value, reason
 
 
 def _tolerance(value: float) -> float:
-    """The gain that counts as none: nine digits on an exercise, where they are cheap, five on a corpus."""
-    return max(1e-10, abs(value) * min(1e-5, 1e-9 * abs(value)))
+    """The gain that counts as none: eight digits on an exercise, where they are cheap, four on a corpus."""
+    return max(1e-10, abs(value) * min(1e-4, 1e-9 * abs(value) ** 1.3))
 
 
 class _Climb:

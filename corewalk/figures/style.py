@@ -112,4 +112,5 @@ def layout(title: str = "", **settings: Any) -> Spec:
 
 
 def figure(spec: Spec) -> go.Figure:
-    return go.Figure(spec)
+    """On white, since a notebook does not lend it the theme's text colour as the plot view does."""
+    return go.Figure(spec).update_layout(paper_bgcolor="#ffffff")

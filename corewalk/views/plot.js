@@ -81,6 +81,7 @@ async function render(root, data, emit, host) {
   view.scale = parseFloat(getComputedStyle(document.documentElement).fontSize) / BASE_FONT_PX;
   if (view.scale !== 1) scaleFonts(figure, view.scale);
   const layout = { uirevision: "kept", ...figure.layout, height: undefined, width: undefined, autosize: true };
+  layout.paper_bgcolor = "rgba(0,0,0,0)";
   layout.font = { ...layout.font, color, family: fontFamily };
   layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#808894", activecolor: color };
   const { yaxis } = root.layout?.uirevision === layout.uirevision ? root._fullLayout : layout;

@@ -19,6 +19,8 @@ from corewalk.core.walk.transitions import Walk
 
 # Keeps a logit finite where its amplitude passes through zero.
 _SMALLEST_AMPLITUDE = 1e-100
+# The first stage only has to leave the pull of the collapse; held-out scores are level long before this.
+_WARM_UP_STEPS = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,6 +139,8 @@ def ascend(
     mentions = sum(game.pairs.size for game in games)
     scale = np.append(feature_scales([game.pairs for game in games], l2), 2 / np.sqrt(mentions))
     left = DEFAULT_STEPS * len(stages) if max_steps is None else max_steps
+    # Without a penalty it runs on, since only its end shows whether the weights are bounded.
+    warm_up = min(left // 2, _WARM_UP_STEPS) if l2 else left // 2
     reasons: list[StopReason] = []
     for stage in stages:
 
@@ -151,7 +155,7 @@ def ascend(
             stage.value_and_gradient,
             stage.start(weights),
             scale=np.concatenate([scale, stage.amplitude_curvature(stage.logits) ** -0.5]),
-            max_steps=left if stage is stages[-1] else left // 2,
+            max_steps=left if stage is stages[-1] else warm_up,
             report=report,
             curvature=stage.curvature,
             unpenalised=len(weights) - 1 if l2 == 0 else 0,
