@@ -215,29 +215,11 @@ def dialogue(text: Text) -> Dialogue:
     return Dialogue(*np.array(rows, dtype=np.int32).reshape(-1, 5).T.copy())
 
 
-@per_mention
-def entity(text: Text) -> Array:
-    return dialogue(text).entity
-
-
-@per_mention
-def speaker(text: Text) -> Array:
-    return dialogue(text).speaker
-
-
-@per_mention
-def hearer(text: Text) -> Array:
-    return dialogue(text).hearer
-
-
-@per_mention
-def tag(text: Text) -> Array:
-    return dialogue(text).tag
-
-
-@per_mention
-def clue(text: Text) -> Array:
-    return dialogue(text).clue.astype(np.int8)
+entity = per_mention(lambda text: dialogue(text).entity)
+speaker = per_mention(lambda text: dialogue(text).speaker)
+hearer = per_mention(lambda text: dialogue(text).hearer)
+tag = per_mention(lambda text: dialogue(text).tag)
+clue = per_mention(lambda text: dialogue(text).clue.astype(np.int8))
 
 
 @per_mention
