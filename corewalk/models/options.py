@@ -27,7 +27,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
 HELP = {
     "model": "walk: a random walk ends at each entity's root. max-antecedent: a cluster scores as its "
     "best member.",
-    "features": "basic: a few features to teach with. rich: hundreds, for accuracy. A pair-feature "
+    "features": "basic: a few features to teach with. rich: two thousand, for accuracy. A pair-feature "
     "document brings its own.",
     "graph": "backward: a walker moves to earlier mentions only. full: to any other mention.",
     "objective": "reward: the expected number of walks that end at their root. log-reward: the sum of "

@@ -77,7 +77,7 @@ def model_picker(**settings: Any) -> None:
         key="model",
         value=space.tuned.name,
         on_change=space.use_model,
-        help="basic has a few weights to teach with; rich has hundreds, and is more accurate. "
+        help="basic has a few weights to teach with; rich has two thousand, and is more accurate. "
         "Models from the Train page are here too.",
         **settings,
     )

@@ -12,7 +12,7 @@ KEY = "presentation"
 
 # The type follows the window, so that a 1080-line projector shows what a 768-line one does.
 _STYLE = """<style>
-html { font-size: max(18px, min(2.7vh, 1.52vw)) !important; }
+:root { font-size: max(15px, min(2.7vh, 1.52vw)) !important; }
 [data-testid="stToolbar"]::before,
 [data-testid="stMainMenu"],
 [data-testid="stStatusWidget"],

@@ -71,9 +71,11 @@ def test_load_drag_train_and_reload(visitor, browser):
 
 def test_it_all_fits_the_screen_and_zoom_outlasts_a_weight(visitor):
     page = visitor.open("/?sample=news&picture=Document").page
-    for part in (".cw-text", ".cw-plot", ".cw-scoreboard", ".cw-weight:last-child"):
-        box = page.locator(part).bounding_box()
-        assert box["y"] + box["height"] <= 768
+    for width in (1024, 1366):
+        page.set_viewport_size({"width": width, "height": 768})
+        for part in (".cw-text", ".cw-plot", ".cw-scoreboard", ".cw-weight:last-child"):
+            box = visitor.settle(100).page.locator(part).bounding_box()
+            assert box["y"] + box["height"] <= 768
     rows = "document.querySelector('.cw-plot')._fullLayout.yaxis.range"
     whole = page.evaluate(rows)
     page.mouse.move(700, 350)

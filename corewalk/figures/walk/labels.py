@@ -32,7 +32,7 @@ def of_rows(ladder: Ladder, texts: Sequence[str]) -> list[Spec]:
         ),
     )
     letters = int((places.BOX_RIGHT - places.BOX_LEFT) * ladder.width_px / (0.46 * size)) - 6
-    roomy = ladder.row_px > 55
+    roomy = ladder.roomy
 
     def name(vertex: int) -> str:
         number = f"★ {vertex}" if vertex in roots else str(vertex)
@@ -110,6 +110,8 @@ def of_moves(ladder: Ladder, resolution: Resolution, colours: Mapping[Edge, str]
     scene, size = ladder.scene, ladder.font_size - 2
     edges = sorted(scene.edges, key=lambda edge: edge not in colours)
     across, down = 2.7 * size / ladder.width_px, 1.2 * size / ladder.row_px
+    # Further left stand the labels of the leaks.
+    leftmost = places.ELSEWHERE_RIGHT + (0.03 if ladder.roomy else 0.075) + 1.5 * across
     shown: list[tuple[float, float, str]] = []
     points = []
     for edge, xs, ys in zip(edges, *ladder.arcs(edges, _LABEL_ANGLES), strict=True):
@@ -117,7 +119,8 @@ def of_moves(ladder: Ladder, resolution: Resolution, colours: Mapping[Edge, str]
         free = (
             (x, y)
             for x, y in (spots if len(shown) < _MOST_MOVE_LABELS else ())
-            if all(abs(x - other_x) > across or abs(y - other_y) > down for other_x, other_y, _ in shown)
+            if x > leftmost
+            and all(abs(x - other_x) > across or abs(y - other_y) > down for other_x, other_y, _ in shown)
         )
         if spot := next(free, None):
             label = probability(scene.edges[edge])

@@ -22,7 +22,7 @@ ARROW_GAP = 0.01
 # The size for which labels are spaced; a figure still stretches to its frame.
 WIDTH_PX, HEIGHT_PX = 590, 490
 
-_WIDEST_ARC = 0.32
+_WIDEST_ARC = 0.29
 _FEWEST_ROWS = 4
 _TALLEST_BOX_PX = 44
 _ARC_POINTS = np.linspace(0, np.pi, 19)
@@ -51,8 +51,12 @@ class Ladder:
         return self.row_px < 14
 
     @property
+    def roomy(self) -> bool:
+        return self.row_px > 55
+
+    @property
     def font_size(self) -> int:
-        return 18 if self.row_px > 55 else 15 if self.row_px > 28 else 13
+        return 18 if self.roomy else 15 if self.row_px > 28 else 13
 
     @cached_property
     def y(self) -> dict[int, float]:

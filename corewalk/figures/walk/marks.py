@@ -48,7 +48,7 @@ def lines(ladder: Ladder, colours: Mapping[Edge, str]) -> list[Spec]:
         add(ends, [ladder.y[vertex]] * 2, stop, style.REWARD if vertex in roots else colour, level=True)
         if leak > 0:
             # Among many rows a leak is a stub beside its row, or it would strike through every arc.
-            whole = ladder.row_px > 55 or vertex == scene.selected
+            whole = ladder.roomy or vertex == scene.selected
             ends = [places.BOX_LEFT if whole else 0.11, places.ELSEWHERE_RIGHT + 1.5 * places.ARROW_GAP]
             add(ends, [ladder.leak_y(vertex)] * 2, leak, colour, level=True)
     for (edge, chance), x, y in zip(scene.edges.items(), *ladder.arcs(list(scene.edges)), strict=True):

@@ -37,7 +37,7 @@ class Scene:
     """Attributes:
     vertices: mention numbers, ascending. The arrays below have one entry for each.
     rows: the mentions that own a row; any other vertex stands between its neighbours.
-    clusters: the root whose colour each takes, or -1.
+    clusters: the root whose colour each takes, or -1 for one that is alone.
     rewarded: the root that each one's `reach` is the chance of ending at.
     leaks: the sum of each one's moves to mentions that are not vertices.
     edges: q_ij of the moves drawn, strongest first.
@@ -75,6 +75,11 @@ def clusters_of(resolution: Resolution, gold: bool, gold_roots: Sequence[int] | 
         raise CorewalkError(f"{document.name}: there are no gold labels, so no gold clusters to draw")
     roots = gold_roots or [members[0] for members in document.gold_groups]
     return np.array([*roots, -1])[document.label_numbers]
+
+
+def without_singletons(clusters: IntArray) -> IntArray:
+    """-1 for a mention that is alone: as in the text, it takes no colour."""
+    return np.where(np.bincount(clusters + 1)[clusters + 1] > 1, clusters, -1)
 
 
 def plan_rows(resolution: Resolution, mention: int | None, scope: Scope, gold: bool = False) -> list[int]:
@@ -142,7 +147,7 @@ def build_scene(
         selected=mention,
         vertices=vertices,
         rows=rows,
-        clusters=clusters[vertices].tolist(),
+        clusters=without_singletons(clusters)[vertices].tolist(),
         rewarded=rewarded,
         reach=absorb(walk, indicators)[vertices, column],
         stops=walk.stops[vertices],

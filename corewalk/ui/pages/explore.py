@@ -157,9 +157,9 @@ def _select_point(point: Event) -> None:
 def _toolbar(document: Document) -> None:
     space = workspace()
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        controls.document_picker(width=270)
-        st.container(width="stretch").caption(_about(document))
-        controls.model_picker(width=200)
+        controls.document_picker(width=250)
+        st.container(width="stretch", key="about").caption(_about(document))
+        controls.model_picker(width=190)
         controls.bound(
             st.segmented_control,
             "Graph",
