@@ -4,12 +4,14 @@ import joblib
 import numpy as np
 import pytest
 
+import corewalk
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.max_antecedent import recorder
 from corewalk.core.max_antecedent.search import OPTIMIZERS, search
 from corewalk.core.trace import Switch
 from tests.max_antecedent.problems import NAMES, build, reference
+from tests.support import ROOT
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -146,6 +148,13 @@ def test_enumerate_refuses_before_it_lists(mentions, features, monkeypatch):
     monkeypatch.setattr("corewalk.core.max_antecedent.census.regions", None)
     with pytest.raises(CorewalkError, match="limit of 5,000"):
         search(problem, optimizer="enumerate")
+
+
+def test_thin_regions_are_counted_without_listing_them(monkeypatch):
+    monkeypatch.setattr("corewalk.core.max_antecedent.census.regions", None)
+    documents = corewalk.load(ROOT / "sample_docs" / "narrator.txt")
+    with pytest.raises(CorewalkError, match="limit of 5,000"):
+        corewalk.train(documents, model="max-antecedent", optimizer="enumerate")
 
 
 def test_the_limit_on_regions_is_exact(monkeypatch):

@@ -76,18 +76,24 @@ def surely_more_than(fan: Fan, limit: int) -> bool:
     chosen = shuffled[np.cumsum(fan.counts[shuffled]) - fan.counts[shuffled] < _SAMPLED_CANDIDATES]
     sample, _ = fan.among(np.isin(fan.contest_of, chosen))
     marks, met = rng.integers(2**62, size=sample.starts[-1]), set[int]()
+    shape = len(fan.magnitudes), _SAMPLES_AT_ONCE
+    finds = np.zeros((shape[0], 0))
     for _ in range(_SAMPLING_WORK // (_SAMPLES_AT_ONCE * max(len(marks), 100))):
         # Weights of very different sizes find the thin regions along the axes.
-        shape = len(fan.magnitudes), _SAMPLES_AT_ONCE
         points = rng.standard_normal(shape) * rng.lognormal(0, rng.uniform(0, 1.5), shape)
+        points /= np.linalg.norm(points, axis=0)
+        if finds.size:  # Thin regions lie together, so look round the latest finds.
+            points = rng.choice(finds, shape[1], axis=1) + points * rng.lognormal(-1.5, 1, shape[1])
         scores = sample.rows.times(points / fan.magnitudes[:, None])
         won = scores == np.maximum.reduceat(scores, sample.starts[:-1])[sample.contest_of]
-        before = len(met)
-        met.update((marks @ won).tolist())
+        keys, places = np.unique(marks @ won, return_index=True)
+        new = places[[key not in met for key in keys.tolist()]]
+        finds = np.hstack([finds, points[:, new]])[:, -_SAMPLES_AT_ONCE:]
+        met.update(keys.tolist())
         if len(met) > limit:
             return True
         # Go on only while sampling finds regions more cheaply than the walk would.
-        if len(met) < before + _SAMPLES_AT_ONCE * len(marks) / 100_000:
+        if len(new) < _SAMPLES_AT_ONCE * len(marks) / 100_000:
             break
     # Random points miss thin regions; a circle round the tip meets every one in its plane.
     first, second = rng.standard_normal((2, len(fan.magnitudes))) / fan.magnitudes
