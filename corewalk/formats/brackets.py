@@ -20,6 +20,9 @@ _TOKENIZED = re.compile(r"\s*+#[ \t]*+tokenized[ \t]*+$", re.MULTILINE | re.IGNO
 _LABEL = r"([0-9]++)|_(\w++)|_\{([^{}\n]++)\}"
 _MARK = re.compile(rf"\\[][\\#]|\[|\](?:{_LABEL})?")
 _LABELLED = re.compile(rf"\](?<!\\\])(?:{_LABEL})")
+# What was meant as a label, and is not one or not all of it: "]1a", "]_ada-q", "]i", "]₁".
+_STRAY_LABEL = re.compile(r"\](?:[0-9]++(?:[A-Za-z_]|[.,][0-9])|_\w++[-.]\w|[i-k]\b|[₀-₉⁰¹²³⁴-⁹])")
+_SPACED_LABEL = re.compile(r"\] [0-9]++(?![.,:]?\w)")
 _NEEDS_ESCAPE = re.compile(r"[][\\]|^#")
 
 
@@ -64,6 +67,10 @@ def _read_document(body: str, draft: Draft, line: int) -> Document:
         elif len(marked) >= limits.MENTIONS:
             raise draft.too_many_mentions(line)
         else:
+            if _STRAY_LABEL.match(body, mark.start()) or (
+                not tokenized and _SPACED_LABEL.match(body, mark.start())
+            ):
+                draft.warn(line, "what follows a ] is read as text; write a label as ]1, ]_word or ]_{words}")
             start, opening_line, order = opened.pop()
             label = (mark[1] or mark[2] or mark[3] or "").strip()
             marked.append((start, length, label or None, opening_line, order))

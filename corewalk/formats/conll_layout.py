@@ -1,5 +1,6 @@
 """Which columns of a CoNLL document hold its words, speakers and mentions. Every corpus differs."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise, repeat
@@ -10,6 +11,8 @@ from corewalk.formats.draft import Draft
 
 NOTHING = frozenset({"-", "_", "*", "", "–", "—"})
 _WORD_COLUMN, _SPEAKER_COLUMN = 3, 9
+# A word's id or offset, as "t12", "3-7" or "104".
+_PLACE = re.compile(r"(?:[^\W\d]{0,8}+\d++[-.:]?)++")
 
 Row = list[str]
 
@@ -122,13 +125,17 @@ def _word_column(rows: list[Row], name: str) -> int | None:
     width = max(map(len, rows), default=0)
     if width > _WORD_COLUMN + 1 and 2 * sum(map(is_standard, rows)) > len(rows):
         return _WORD_COLUMN
+    numbered = None
     for column in range(max(width - 1, 1)):
         cells = [row[column].strip() for row in rows if len(row) > column]
         constant = len(set(cells)) == 1 and (len(cells) > 2 or cells[0] == name)
         only_brackets = width == 1 and all(cell in NOTHING or parse_brackets(cell) for cell in cells)
-        if not (constant or only_brackets or _is_counter(cells)):
+        if constant or only_brackets or _is_counter(cells):
+            continue
+        if not all(map(_PLACE.fullmatch, cells)):
             return column
-    return None
+        numbered = column if numbered is None else numbered
+    return numbered
 
 
 def _is_counter(cells: list[str]) -> bool:

@@ -34,7 +34,7 @@ class _DocumentReader:
             self.draft.sentences.append(tuple(self.words))
             self.words, self.speaker = [], ""
 
-    def read_row(self, row: list[str], line: int, id_field: int) -> None:
+    def read_row(self, row: list[str], line: int, id_field: int | None) -> None:
         place = row[0].strip()
         if place.isdecimal():
             if place == "1" and self.words:  # The blank line between two sentences was lost.
@@ -54,15 +54,14 @@ class _DocumentReader:
                 raise self.draft.source.refusal(line, "Entity= on a range line; move it to the words below")
             self._read_entity(entity[1].strip(), first, line, id_field)
 
-    def _read_entity(self, cell: str, first: int, line: int, id_field: int) -> None:
+    def _read_entity(self, cell: str, first: int, line: int, id_field: int | None) -> None:
         brackets = self.opened.parse(cell, line)
         if not brackets:
             raise self.draft.source.refusal(
                 line, f"Entity= holds {quoted(cell)}; write brackets such as (e1-person, e1) or (e1-person)"
             )
         for label, opens, closes in brackets:
-            fields = label.split("-")
-            entity = fields[id_field] if len(fields) > id_field else fields[0]
+            entity = _entity(label, id_field)
             if opens:
                 self.opened.open(entity, first, line)
             if closes:
@@ -99,9 +98,19 @@ class _DocumentReader:
         return self.draft.finish()
 
 
+def _entity(label: str, id_field: int | None) -> str:
+    """The id among a bracket's fields. `id_field` is None where no `# global.Entity` names one."""
+    fields = label.split("-")
+    if id_field is not None:
+        return fields[id_field] if len(fields) > id_field else fields[0]
+    # Early GUM writes "person-1" and declares nothing. Its first field alone would merge all persons.
+    is_typed = len(fields) > 1 and fields[0].isalpha() and fields[1][:1].isdecimal()
+    return "-".join(fields[: 1 + is_typed])
+
+
 def read(text: str, source: Source) -> Iterator[Document]:
     reader = _DocumentReader(Draft(source, 1))
-    begun, id_field = False, 0
+    begun, id_field = False, None
     for number, line in enumerate(text.split("\n"), 1):
         line = line.strip()
         if not line:

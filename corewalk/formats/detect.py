@@ -18,6 +18,20 @@ _CONLLU_COMMENT = re.compile(
 )
 _CONLLU_ROW = re.compile(r"^\d++(?:[-.]\d++)?(?:\t[^\t\n]*+){8}\t([^\t\n]*+)", re.MULTILINE)
 _CONLLU_ENTITY = re.compile(r"[\s|]Entity=\(")
+# Read as prose, their markup would become words and mentions.
+_FOREIGN = {
+    "RTF; save it as plain text": re.compile(r"\s*+\{\\rtf"),
+    "XML or HTML; convert it to CoNLL, or save its words as plain text": re.compile(
+        r"\s*+<(?:\?xml|!doctype|html|doc)[\s>]", re.IGNORECASE
+    ),
+    "WebAnno TSV; export it as CoNLL-2012": re.compile(r"\s*+#FORMAT=WebAnno"),
+    "brat's standoff; convert it to CoNLL": re.compile(r"T\d++\t\S++ \d++ \d++[\t;]"),
+}
+
+
+def foreign_format(text: str) -> str | None:
+    """The name of a format that is known and not read, with what to do about it."""
+    return next((advice for advice, start in _FOREIGN.items() if start.match(text)), None)
 
 
 def detect(text: str, suffix: str = "") -> str:
@@ -55,7 +69,7 @@ def _is_headless_conll(head: str) -> bool:
     lines = [line for line in head.split("\n")[:500] if line.strip() and not line.startswith("#")]
     rows = [line.split("\t") if "\t" in line else line.split() for line in lines]
     last_cells = [row[-1].strip() for row in rows if len(row) > 1]
-    empty = sum(cell in NOTHING for cell in last_cells)
+    empty = sum(cell in NOTHING or cell == "O" for cell in last_cells)
     marked = sum(bool(parse_brackets(cell)) and "=" not in cell for cell in last_cells)
     even = sum(len(row) == len(following) for row, following in pairwise(rows))
     return empty > 0 and marked > 0 and empty + marked > 0.8 * len(rows) and 2 * even >= len(rows)

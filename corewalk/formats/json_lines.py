@@ -6,14 +6,17 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError
-from corewalk.formats.files import check_json, json_refusal
+from corewalk.formats.draft import Draft
+from corewalk.formats.files import check_json, json_refusal, line_at
 from corewalk.formats.json_records import TEXT_KEYS, read_record
 from corewalk.formats.losses import Losses
 from corewalk.formats.source import Source, UnknownFormat
 from corewalk.text.document import Document, Span, group_by_label
 
 _BETWEEN_RECORDS = re.compile(r"(?:[\s,]++|(?://|#).*+)*+")
+_SPANS = re.compile(r'"(?:mentions|(?:mention_|span_|gold_|predicted_)?clusters)"\s*+:[][\d\s,.]++')
 _WRAPPERS = ("documents", "data", "docs")
 _DOCUMENT_KEYS = {*TEXT_KEYS, "clusters", "mentions", "mention_clusters", "span_clusters", "doc_key"}
 # Legal inside a JSON string, but a line end to `str.splitlines` and to some editors.
@@ -21,6 +24,7 @@ _LINE_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 def read(text: str, source: Source) -> Iterator[Document]:
+    _refuse_endless_spans(text, source)
     check_json(text, source)
     for place, (line, record) in enumerate(_records(text, source)):
         if not isinstance(record, dict):
@@ -39,6 +43,15 @@ def read(text: str, source: Source) -> Iterator[Document]:
             )
         else:
             yield read_record(record, source, line)
+
+
+def _refuse_endless_spans(text: str, source: Source) -> None:
+    """Before they are parsed, which takes twenty times their memory. The exact count comes later."""
+    for spans in _SPANS.finditer(text):
+        # A singleton takes two brackets, and a span may be repeated.
+        if text.count("[", *spans.span()) > 4 * limits.MENTIONS:
+            line = line_at(text, spans.start())
+            raise Draft(source, line).too_many_mentions(line)
 
 
 def _records(text: str, source: Source) -> Iterator[tuple[int, Any]]:

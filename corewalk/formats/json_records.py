@@ -19,6 +19,8 @@ _NAME_KEYS = ("doc_key", "document_id", "doc_id", "id", "name")
 _GOLD_KEYS = ("clusters", "mention_clusters", "span_clusters", "gold_clusters")
 _SPAN_KEYS = (*_GOLD_KEYS, "mentions", "predicted_clusters")
 _LOOKS_LIKE_SPANS = re.compile("cluster|coref|mention|chain|entit")
+_LOOKS_LIKE_GOLD = re.compile("cluster|coref|chain|^label|^gold")
+_LOOKS_PREDICTED = re.compile("(?:pred|sys|response).*(?:cluster|coref|chain)|(?:cluster|coref|chain).*pred")
 _STAND_ALONE = ("he", "she", "it", "they", "him", "i")
 _NOBODY = ("", "-", "_", "[SPL]")
 
@@ -65,6 +67,7 @@ def read_record(record: Record, source: Source, line: int | None) -> Document:
         predicted.setdefault(span, label)
         if span not in draft.labels:
             draft.add_mention(span, None, line)
+    _warn_of_unread_clusters(record, draft)
     if _look_one_too_long(draft):
         draft.warn(line, "no mention is one word, and pronouns take in the next; check where the spans end")
     return draft.finish(
@@ -72,6 +75,19 @@ def read_record(record: Record, source: Source, line: int | None) -> Document:
         proposed=record.get("proposed") is True,
         **_by_mention(record, listed, draft),
     )
+
+
+def _warn_of_unread_clusters(record: Record, draft: Draft) -> None:
+    """Unnoticed, a response with its own key for its predictions would be scored by its copy of the gold."""
+    has_gold = any(key in record for key in (*_GOLD_KEYS, "labels"))
+    for key, value in record.items():
+        if key in _SPAN_KEYS or not isinstance(value, list | dict) or len(key) > 50:
+            continue
+        if _LOOKS_PREDICTED.search(key):
+            if "predicted_clusters" not in record:
+                draft.warn(draft.line, f"{quoted(key)} is not read; put predictions in 'predicted_clusters'")
+        elif not has_gold and _LOOKS_LIKE_GOLD.search(key):
+            draft.warn(draft.line, f"{quoted(key)} is not read; put the gold in 'clusters' or 'labels'")
 
 
 def _look_one_too_long(draft: Draft) -> bool:

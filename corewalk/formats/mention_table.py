@@ -11,7 +11,7 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, groupby, islice
+from itertools import accumulate, groupby, islice, pairwise
 
 from corewalk.core import limits
 from corewalk.formats.brackets import has_label
@@ -33,6 +33,8 @@ _DELIMITERS = ",;\t|"
 _TITLE_LINES = 30
 _COLUMNS = 200
 _RULE = re.compile(r":?-{3,}+:?")
+_FIRST_RULE = re.compile(r":?-++:?")
+_LIKE_CLUSTERS = re.compile(r"\b(?:chain|coref|gold|cluster|referent)")
 _ENDS_A_SENTENCE = re.compile(r"""[.!?…]["'”’)]?$""")
 
 
@@ -149,7 +151,19 @@ def read(text: str, source: Source) -> Iterator[Document]:
         _warn_of_near_twins(
             "sentence", {row.sentence: row.line for row in rows if " " not in row.sentence}, source
         )
-        yield _read_document(Draft(source, rows[0].line, name), rows, list(attributes))
+        draft = Draft(source, rows[0].line, name)
+        _warn_of_odd_rows(rows, draft)
+        yield _read_document(draft, rows, list(attributes))
+
+
+def _warn_of_odd_rows(rows: list[_Row], draft: Draft) -> None:
+    """A sheet that was sorted by cluster, or a CoNLL file that was given a header, still reads as a table."""
+    numbered = [row for row in rows if row.sentence.isdecimal() and len(row.sentence) < 10]
+    for before, row in pairwise(numbered):
+        if int(row.sentence) < int(before.sentence):
+            draft.warn(row.line, "the sentence number falls, but rows are read in their order; sort them")
+    if unclosed := next((row for row in rows if row.cluster[:1] == "(" and ")" not in row.cluster), None):
+        draft.warn(unclosed.line, "brackets are read as part of a cluster's name; give a row a whole mention")
 
 
 def _warn_of_near_twins(role: str, lines: dict[str, int], source: Source) -> None:
@@ -178,6 +192,12 @@ def _attribute_columns(header: _Header, source: Source) -> dict[str, int]:
                     f"{quoted(header.names[header.roles['cluster']])} gives the clusters, so {quoted(name)} "
                     "is an attribute, which the model can see; remove it if it holds the answer",
                 )
+            elif "cluster" not in header.roles and _LIKE_CLUSTERS.search(_plain_name(name)):
+                source.warn(
+                    header.line,
+                    f"{quoted(name)} is an attribute, which the model can see; "
+                    "name it 'cluster' if it holds the answer",
+                )
     return columns
 
 
@@ -189,7 +209,8 @@ def _read_rows(text: str, header: _Header, source: Source) -> Iterator[tuple[int
     amiss: dict[str, int] = {}
     for line, cells in _split_rows(text, header, source):
         repeats_header = len(header.roles) > 1 and [cell.casefold() for cell in cells] == plain_header
-        is_rule = header.delimiter == "|" and all(_RULE.fullmatch(cell) for cell in cells if cell)
+        rule = _FIRST_RULE if line == header.line + 1 else _RULE
+        is_rule = header.delimiter == "|" and all(rule.fullmatch(cell) for cell in cells if cell)
         if not any(cells) or repeats_header or is_rule:
             continue
         if any(cells[width:]):

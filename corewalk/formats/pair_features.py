@@ -12,7 +12,7 @@ from corewalk.formats.source import quoted
 
 def read_matrices(features: Any, order: list[int], draft: Draft) -> dict[str, FloatArray]:
     """The matrices by name, with their rows and columns taken in `order`."""
-    if not isinstance(features, dict):
+    if not isinstance(features, dict) or not features:
         raise draft.source.refusal(
             draft.line, "'pair_features' must give a matrix for each name, as {\"same\": [[0, 0], [1, 0]]}"
         )

@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning, unknown_name
 from corewalk.formats import archives, brackets, conll, conllu, json_lines, mention_table, plain_text
-from corewalk.formats.detect import detect
+from corewalk.formats.detect import detect, foreign_format
 from corewalk.formats.encodings import decode, refuse_binary
 from corewalk.formats.files import check_size, read_bytes, read_stream
 from corewalk.formats.source import Source, UnknownFormat
@@ -155,6 +155,8 @@ class _Reader:
         path = PurePath(source.name)
         if not text or text.isspace():
             raise source.refusal(None, "the file is empty; choose one with text in it", UnknownFormat)
+        if not self.format and (advice := foreign_format(text)):
+            raise source.refusal(1, f"corewalk does not read {advice}", UnknownFormat)
         format = self.format or detect(text, path.suffix.lower())
         if in_folder and not self.format and format == "text" and path.suffix.lower() != ".txt":
             raise source.refusal(
