@@ -10,10 +10,10 @@ from corewalk.core.max_antecedent import cones
 from corewalk.core.max_antecedent.boundaries import TIE, Fan
 from corewalk.core.max_antecedent.recorder import region_key
 
-_SAMPLED_CANDIDATES = 1500
+_SAMPLED_CANDIDATES = 6000
 _SAMPLES_AT_ONCE = 1000
-# In scores computed: about a second.
-_SAMPLING_WORK = 50_000_000
+# In scores computed: a few seconds, which listing as many regions would far exceed.
+_SAMPLING_WORK = 200_000_000
 
 
 def regions(fan: Fan) -> Iterator[FloatArray]:
@@ -83,7 +83,7 @@ def surely_more_than(fan: Fan, limit: int) -> bool:
         points = rng.standard_normal(shape) * rng.lognormal(0, rng.uniform(0, 1.5), shape)
         points /= np.linalg.norm(points, axis=0)
         if finds.size:  # Thin regions lie together, so look round the latest finds.
-            points = rng.choice(finds, shape[1], axis=1) + points * rng.lognormal(-1.5, 1, shape[1])
+            points = rng.choice(finds, shape[1], axis=1) + points * rng.lognormal(-2, 1, shape[1])
         scores = sample.rows.times(points / fan.magnitudes[:, None])
         won = scores == np.maximum.reduceat(scores, sample.starts[:-1])[sample.contest_of]
         keys, places = np.unique(marks @ won, return_index=True)
@@ -93,7 +93,7 @@ def surely_more_than(fan: Fan, limit: int) -> bool:
         if len(met) > limit:
             return True
         # Go on only while sampling finds regions more cheaply than the walk would.
-        if len(new) < _SAMPLES_AT_ONCE * len(marks) / 100_000:
+        if len(new) < _SAMPLES_AT_ONCE * len(marks) / 1_000_000:
             break
     # Random points miss thin regions; a circle round the tip meets every one in its plane.
     first, second = rng.standard_normal((2, len(fan.magnitudes))) / fan.magnitudes
