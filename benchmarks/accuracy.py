@@ -28,16 +28,21 @@ _COMPARED: list[dict[str, Any]] = [
     {"features": "rich", "objective": "reward"},
     {"features": "rich", "graph": "full"},
 ]
+_CROSS_VALIDATED: dict[str, dict[str, Any]] = {
+    "max-antecedent": _MAX_ANTECEDENT,
+    "walk, `--objective reward`": {"objective": "reward"},
+    "walk, default `log-reward`": {},
+}
 _MOST_STEPS = 400
 
 
 def cross_validation(corpora: Corpora, jobs: int) -> Iterator[list[str]]:
     """The eight LitBank folds, as `corewalk evaluate --features rich` scores them."""
     yield ["Model", "MUC", "B³", "CEAFe", "CoNLL F1", "95% interval"]
-    for kind in ("max-antecedent", "walk"):
-        run = corewalk.evaluate(corpora.litbank, folds=corpora.folds, jobs=jobs, features="rich", model=kind)
+    for name, options in _CROSS_VALIDATED.items():
+        run = corewalk.evaluate(corpora.litbank, folds=corpora.folds, jobs=jobs, features="rich", **options)
         figures = [*(run.scores[metric]["f1"] for metric in ("muc", "bcub", "ceafe")), run.conll_f1]
-        yield [kind, *map(_percent, figures), " to ".join(map(_percent, run.interval))]
+        yield [name, *map(_percent, figures), " to ".join(map(_percent, run.interval))]
 
 
 def comparison(corpora: Corpora, jobs: int) -> Iterator[list[str]]:

@@ -31,8 +31,8 @@ def recipe(features: str, variant: str, documents: list[Document]) -> tuple[list
     if variant == "max-antecedent":
         return documents, {"model": "max-antecedent"}
     if variant == "backward":
-        # Learned roots add accuracy to rich. The basic model teaches, and first roots are the plainer.
-        return documents, {"roots": "learned" if features == "rich" else "first"}
+        # For each set, the options that score best in docs/accuracy.md.
+        return documents, {"objective": "reward"} if features == "rich" else {"roots": "first"}
     shorter = [document for document in documents if len(document.mentions) <= _FULL_GRAPH_MENTIONS]
     pins = {document.name: early_names(document) for document in shorter}
     return shorter, {"graph": "full", "roots": "first", "pins": pins, "max_steps": 100}

@@ -29,7 +29,7 @@ def test_a_long_document_keeps_the_nearest_and_those_of_the_same_name(long):
     assert is_pruned(long)
     assert targets(pairs, 7) == list(range(7))
     assert targets(pairs, SIZE - 2) == [0, *range(SIZE - 102, SIZE - 2)]
-    assert corewalk.load_model().resolve(long).roots[SIZE - 2] == 0
+    assert corewalk.load_model(kind="max-antecedent").resolve(long).roots[SIZE - 2] == 0
 
 
 @pytest.mark.filterwarnings("ignore:training collapsed")
