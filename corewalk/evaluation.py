@@ -219,7 +219,9 @@ def with_gold(documents: Document | Iterable[Document], purpose: str) -> list[Do
     """The documents that have gold labels, with a warning that names the others."""
     given = list(documents) if isinstance(documents, Iterable) else [documents]
     if not given or not all(isinstance(document, Document) for document in given):
-        raise CorewalkError(f"there are no documents to {purpose}; give some, such as corewalk.load reads")
+        raise CorewalkError(
+            f"there are no documents to {purpose}; give those that corewalk.load reads, not a path"
+        )
     without = [document.name for document in given if not document.has_gold]
     listed = ", ".join(without[:3]) + (f" and {len(without) - 3} more" if len(without) > 3 else "")
     if len(without) == len(given):

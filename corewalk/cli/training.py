@@ -138,7 +138,7 @@ def _interruption() -> Iterator[threading.Event]:
 
 def _summary(fit: Fit, out: str | None) -> str:
     lines = [
-        f"objective {fit.objective:.6f} after {len(fit.trace) - 1} steps",
+        f"objective {fit.objective:.6f} after {fit.search.best.steps} steps",
         f"{fit.stop_reason}: {STOP_REASONS[fit.stop_reason]}",
     ]
     if fit.search.regions is not None:

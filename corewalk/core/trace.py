@@ -58,6 +58,11 @@ class Run:
     joined: int | None = None
 
     @property
+    def steps(self) -> int:
+        """The trace also holds the starting point of each stage."""
+        return len(self.trace) - len({step.stage for step in self.trace})
+
+    @property
     def thinned(self) -> bool:
         return any(step.weights is None for step in self.trace)
 

@@ -37,7 +37,7 @@ def read(text: str, source: Source) -> Iterator[Document]:
                 yield _read_document(draft, header or "", lines)
             header, begin_line, lines = begin[1].strip() if begin else None, number, Lines()
             has_markers = True
-        elif bare[0] != "#" or _is_word_line(bare):
+        elif bare[0] != "#" or _is_word_line(bare, len(lines.texts[-1].split()) if lines.texts else 2):
             lines.texts.append(line)
             lines.numbers.append(number)
     draft = Draft(source, begin_line)
@@ -58,10 +58,10 @@ def _is_title(lines: Lines) -> bool:
     )
 
 
-def _is_word_line(line: str) -> bool:
-    """Tells the word '#', or a hashtag, from a comment."""
+def _is_word_line(line: str, width: int = 2) -> bool:
+    """Tells the word '#', or a hashtag, from a comment, among lines of this many columns."""
     cells = line.split("\t") if "\t" in line else line.split()
-    if "\t" not in line and len(cells) != 2:
+    if "\t" not in line and len(cells) not in (2, width):
         return False
     return cells[-1].strip() in NOTHING or bool(parse_brackets(cells[-1]))
 

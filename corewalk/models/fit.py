@@ -100,7 +100,7 @@ class Fit:
                 {
                     "objective": _finite(run.objective),
                     "stop_reason": run.stop_reason,
-                    "steps": len(run.trace) - 1,
+                    "steps": run.steps,
                     "joined": run.joined,
                 }
                 for run in self.search.runs
@@ -157,7 +157,7 @@ class Fit:
     def __repr__(self) -> str:
         return (
             f"<Fit of the {self.model.kind} model: objective {self.objective:.6g} "
-            f"after {len(self.trace) - 1} steps, {self.stop_reason}>"
+            f"after {self.search.best.steps} steps, {self.stop_reason}>"
         )
 
 

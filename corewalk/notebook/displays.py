@@ -88,7 +88,7 @@ def fit_html(fit: Fit) -> str:
     method = fit.options.optimizer if fit.model.kind != "walk" else fit.trace[-1].stage
     search = fit.search
     facts = [
-        f"Objective {_number(fit.objective, '.6g')} after {_count(len(fit.trace) - 1, 'step')}: "
+        f"Objective {_number(fit.objective, '.6g')} after {_count(fit.search.best.steps, 'step')}: "
         f"{STOP_REASONS[fit.stop_reason]}.",
         f"The best of {len(search.runs)} runs." * (len(search.runs) > 1),
         "" if search.regions is None else f"There are {search.regions:,} regions.",

@@ -106,6 +106,8 @@ class Document:
                 f"{self.name}: {len(self.mentions):,} mentions are past the limit of "
                 f"{limits.MENTIONS:,} in one document; split it"
             )
+        if self.pair_features is not None and not self.pair_features:
+            raise CorewalkError(f"{self.name}: pair_features is empty; give a feature, or leave it out")
         for first, last in self.mentions:
             if not 0 <= first <= last < len(self.tokens):
                 raise CorewalkError(

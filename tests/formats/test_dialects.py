@@ -77,3 +77,9 @@ def test_endless_spans_are_refused_before_they_are_parsed(monkeypatch):
     assert read_one(json.dumps({**SPANS, "clusters": [[[0, 0]], [[2, 2]]]})).has_gold
     monkeypatch.setattr("corewalk.formats.json_lines._records", None)
     assert "line 2: past the limit of 2 mentions" in refusal('{\n"clusters": [[' + "[0, 0], " * 9)
+
+
+def test_the_word_hash_is_no_comment_among_columns_aligned_with_spaces():
+    rows = ["Pier NN (0", "# SYM -", "# a comment of other length -", "4 CD 0)"]
+    document = read_one("\n".join(["#begin document (a)", *rows, "#end document"]))
+    assert document.mention_texts == ("Pier # 4",)

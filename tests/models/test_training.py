@@ -68,7 +68,7 @@ def test_stages_each_climb_and_the_second_starts_from_the_first(samples):
 def test_a_spent_budget_is_not_convergence(samples):
     fit = corewalk.train(samples, max_steps=6)
     assert (fit.stop_reason, fit.converged) == ("budget", False)
-    assert len(fit.trace) == 6 + 2
+    assert (len(fit.trace), fit.to_json()["restarts"][0]["steps"]) == (6 + 2, 6)
 
 
 @pytest.mark.parametrize("model", ["walk", "max-antecedent"])

@@ -6,6 +6,7 @@ from corewalk.ui import components, controls, safe
 from corewalk.ui.components import Event, fill
 from corewalk.ui.pages.data import actions
 from corewalk.ui.session import workspace
+from corewalk.views.clicks import clicked_mention
 from corewalk.views.editor import editor_data
 from corewalk.views.text import gold_roots_by_mention
 from corewalk.workspace.exploring import GRAPHS, Exploration
@@ -69,5 +70,4 @@ def draw() -> None:
 
 
 def _select_point(point: Event) -> None:
-    held = point["customdata"]
-    workspace().select(mention=held[0] if isinstance(held, list) else held)
+    workspace().select(mention=clicked_mention(point, "Cluster"))

@@ -104,7 +104,7 @@ def _actions(fit: Fit, name: str) -> None:
 
 def _result(fit: Fit, name: str) -> None:
     runs = fit.search.runs
-    line = f"Objective **{fit.objective:.4f}** after {len(fit.trace) - 1} steps. "
+    line = f"Objective **{fit.objective:.4f}** after {fit.search.best.steps} steps. "
     line += f"**{fit.stop_reason.capitalize()}**: {STOP_REASONS[fit.stop_reason]}."
     if len(runs) > 1:
         line += f" The best of {len(runs)} runs; the worst reached {min(run.objective for run in runs):.4f}."
