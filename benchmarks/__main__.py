@@ -31,9 +31,11 @@ def main() -> int:
     arguments = parser.parse_args()
     rows: list[Row] = []
     for part in arguments.only:
-        print(f"measuring: {part}", file=sys.stderr)
         with threadpool_limits(1):
-            rows += PARTS[part](arguments.corpora)
+            for row in PARTS[part](arguments.corpora):
+                # Progress, and what a run that is cut short leaves behind.
+                print(markdown_table([row]).splitlines()[-1], file=sys.stderr)
+                rows.append(row)
     print(markdown_table(rows))
     return int(not all(row.holds for row in rows))
 

@@ -18,6 +18,8 @@ _COMPARED: list[dict[str, Any]] = [
     {"features": "rich", **_MAX_ANTECEDENT},
     {"features": "rich"},
     {"features": "rich", "roots": "first"},
+    {"features": "rich", "objective": "reward"},
+    {"features": "rich", "graph": "full"},
     {"features": "basic", **_MAX_ANTECEDENT},
     {"features": "basic"},
     {"features": "basic", "roots": "first"},
@@ -25,8 +27,6 @@ _COMPARED: list[dict[str, Any]] = [
     {"features": "basic", "objective": "reward", "roots": "first"},
     {"features": "basic", "graph": "full"},
     {"features": "basic", "graph": "full", "roots": "first"},
-    {"features": "rich", "objective": "reward"},
-    {"features": "rich", "graph": "full"},
 ]
 _CROSS_VALIDATED: dict[str, dict[str, Any]] = {
     "max-antecedent": _MAX_ANTECEDENT,
