@@ -19,6 +19,7 @@ _COMPARED: list[dict[str, Any]] = [
     {"features": "rich"},
     {"features": "rich", "roots": "first"},
     {"features": "rich", "objective": "reward"},
+    {"features": "rich", "objective": "reward", "roots": "first"},
     {"features": "rich", "graph": "full"},
     {"features": "basic", **_MAX_ANTECEDENT},
     {"features": "basic"},
@@ -30,8 +31,9 @@ _COMPARED: list[dict[str, Any]] = [
 ]
 _CROSS_VALIDATED: dict[str, dict[str, Any]] = {
     "max-antecedent": _MAX_ANTECEDENT,
+    "walk, `--objective reward --roots first`": {"objective": "reward", "roots": "first"},
     "walk, `--objective reward`": {"objective": "reward"},
-    "walk, default `log-reward`": {},
+    "walk, default options": {},
 }
 _MOST_STEPS = 400
 

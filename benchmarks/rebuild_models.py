@@ -32,7 +32,7 @@ def recipe(features: str, variant: str, documents: list[Document]) -> tuple[list
         return documents, {"model": "max-antecedent"}
     if variant == "backward":
         # For each set, the options that score best in docs/accuracy.md.
-        return documents, {"objective": "reward"} if features == "rich" else {"roots": "first"}
+        return documents, {"roots": "first", "objective": "reward" if features == "rich" else "log-reward"}
     shorter = [document for document in documents if len(document.mentions) <= _FULL_GRAPH_MENTIONS]
     pins = {document.name: early_names(document) for document in shorter}
     return shorter, {"graph": "full", "roots": "first", "pins": pins, "max_steps": 100}
@@ -50,7 +50,8 @@ def main() -> None:
         fit = corewalk.train(documents, features=features, credits=CREDITS, **options)
         fit.model.save(TRAINED / f"{name}.json")
         print(
-            f"{name}: {fit.stop_reason} after {len(fit.trace) - 1} steps at {fit.objective:.1f}", flush=True
+            f"{name}: {fit.stop_reason} after {fit.search.best.steps} steps at {fit.objective:.1f}",
+            flush=True,
         )
 
 

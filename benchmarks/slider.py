@@ -36,6 +36,12 @@ _MOVE = """async ([moves, hasGraph]) => {
     }
     return times;
 }"""
+# For the server's memory the picture does not matter, and without it the moves come faster.
+_HURRY = """() => {
+    window.Plotly.react = async () => {};
+    window.requestAnimationFrame = (next) => next();
+    document.querySelector('[data-testid="stMain"]').style.display = "none";
+}"""
 
 
 def measure(corpora: Corpora, moves: int = 600) -> list[Row]:
@@ -61,6 +67,7 @@ def measure(corpora: Corpora, moves: int = 600) -> list[Row]:
             for page, own in zip(pages, times, strict=True):
                 own += page.evaluate(_MOVE, [_MOVES_A_ROUND, page is not bare])
         before = _resident_megabytes(server.pid)
+        basic.page.evaluate(_HURRY)
         basic.page.evaluate(_MOVE, [moves, True])
         bare_ms, explore_ms, rich_ms = (statistics.median(own[_MOVES_A_ROUND:]) for own in times)
         after = _resident_megabytes(server.pid)

@@ -1,5 +1,6 @@
 """The speed of the objectives, of whole commands and of long documents, each as a ratio."""
 
+import compileall
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import corewalk
-from benchmarks.corpora import Corpora
+from benchmarks.corpora import ROOT, Corpora
 from benchmarks.timing import Row, median_seconds, run_command, yardstick_seconds
 from corewalk.core.max_antecedent.likelihood import Problem
 from corewalk.core.walk.objectives import Game, fixed_logits, play
@@ -54,6 +55,8 @@ def objectives(corpora: Corpora) -> Iterator[Row]:
 
 def commands(corpora: Corpora) -> Iterator[Row]:
     """Whole commands in a new process, each against a yardstick timed just before it."""
+    # As pip does on installing; otherwise each command may spend a quarter of a second compiling.
+    compileall.compile_dir(ROOT / "corewalk", quiet=1)
     folder = corpora.litbank_folder
     six_folds = [document.source for document in corpora.litbank_folds(4, 5, 6, 7, 8, 9)]
     rich = ("train", folder, "--features", "rich", "--json")
@@ -69,8 +72,10 @@ def commands(corpora: Corpora) -> Iterator[Row]:
         ("`corewalk resolve`, 80 documents", ("resolve", folder), 130, None),
         ("`corewalk errors`, 80 documents", ("errors", folder, "--json"), 400, None),
     ):
-        yardstick = yardstick_seconds()
-        seconds, megabytes = run_command(*arguments)
+        # A short command is at the mercy of one slow moment, so it takes the median ratio of several runs.
+        repeats = 1 if arguments[0] == "train" else 5
+        runs = [(yardstick_seconds(), *run_command(*arguments)) for _ in range(repeats)]
+        yardstick, seconds, megabytes = sorted(runs, key=lambda run: run[1] / run[0])[repeats // 2]
         detail = f"{seconds:.1f} s; yardstick {1000 * yardstick:.0f} ms"
         yield Row(work, "yardstick", seconds / yardstick, limit, detail=detail)
         if most_megabytes:

@@ -1,5 +1,6 @@
 """The `corewalk` command."""
 
+import gc
 import os
 import sys
 import warnings
@@ -29,6 +30,8 @@ app.command("errors")(debug.errors_command)
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command and exit: with 2 and one message where the input is bad."""
+    # A corpus is millions of small objects and next to no cycles, so look for those less often.
+    gc.set_threshold(50_000)
     with warnings.catch_warnings():
         warnings.simplefilter("always", CorewalkWarning)
         warnings.showwarning = lambda message, *_, **__: warn(str(message))

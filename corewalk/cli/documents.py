@@ -13,6 +13,7 @@ from corewalk.core.walk.roots import require_dense
 from corewalk.formats import WRITE_FORMATS, dump, json_line, load
 from corewalk.models.options import choose
 from corewalk.text.candidates import is_pruned
+from corewalk.text.pair_cache import CACHE
 
 
 def convert_command(
@@ -55,6 +56,8 @@ def resolve_command(
             else:
                 labels = tuple(map(str, resolution.roots))
                 predicted.append(replace(document, labels=labels, predicted_labels=None))
+            # No document comes twice, and reusing its memory is quicker than asking for more.
+            CACHE.clear()
             advance(completed=number + 1, total=len(documents))
     output.write("".join(lines) if to == "jsonl" else dump(predicted, format=to), out)
 

@@ -107,7 +107,9 @@ def document_from_json(record: Any, source: str = "document") -> Document:
 
 def json_line(record: dict[str, Any]) -> str:
     line = json.dumps(record, ensure_ascii=False, allow_nan=False)
-    return (line if line.isascii() else line.translate(_LINE_SEPARATORS)) + "\n"
+    for code, escape in _LINE_SEPARATORS.items():
+        line = line.replace(chr(code), escape)
+    return line + "\n"
 
 
 def write(documents: Sequence[Document], losses: Losses) -> str:
