@@ -1,7 +1,7 @@
 """The sample documents, and the other files that travel with the package."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -24,7 +24,7 @@ def samples() -> dict[str, Sample]:
     """By name, in the order of the table in their README."""
     folder = BUNDLE / "sample_docs"
     table = re.findall(r"^\| `(.+?)` \| (.+?) \|$", (folder / "README.md").read_text("utf-8"), re.MULTILINE)
-    found = [Sample(load(folder / file)[0], shows) for file, shows in table]
+    found = [Sample(replace(load(folder / file)[0], source=file), shows) for file, shows in table]
     return {sample.document.name: sample for sample in found}
 
 
