@@ -13,7 +13,7 @@ from benchmarks.timing import Row, markdown_table
 from tests.browser import Visitor, app_with, chromium, serving
 
 # A hand on the slider for an hour, at about the rate that the page answers.
-HOUR_OF_MOVES = 36_000
+HOUR_OF_MOVES = 19_000
 _ROUNDS, _MOVES_A_ROUND = 5, 20
 
 # Each move waits for the page to change and for the frame after that to be painted.
