@@ -18,8 +18,8 @@ from corewalk.core.exceptions import CorewalkError, CorewalkWarning, unknown_nam
 from corewalk.core.trace import Callback
 from corewalk.formats.files import read_text
 from corewalk.models import TrainingOptions
-from corewalk.models.options import Decoder, choose, require_whole
-from corewalk.models.training import fit_quietly
+from corewalk.models.options import Decoder, choose, require_jobs, require_whole
+from corewalk.models.training import fit_quietly, name_some
 from corewalk.text.document import Document, group_by_label
 
 # Hears how many folds are done and how many there are; returning True stops the work.
@@ -189,8 +189,7 @@ def evaluate(
     1.0
     """
     chosen, decode = TrainingOptions.named(options), choose("decode", decode)
-    if not isinstance(jobs, int) or jobs == 0:
-        raise CorewalkError(f"jobs must be a number of processes, or -1 for every core, not {jobs!r}")
+    require_jobs(jobs)
     labelled = with_gold(documents, "evaluate")
     names = [document.name for document in labelled]
     for name in set(chosen.pins or ()) - set(names):
@@ -222,8 +221,8 @@ def with_gold(documents: Document | Iterable[Document], purpose: str) -> list[Do
         raise CorewalkError(
             f"there are no documents to {purpose}; give those that corewalk.load reads, not a path"
         )
-    without = [document.name for document in given if not document.has_gold]
-    listed = ", ".join(without[:3]) + (f" and {len(without) - 3} more" if len(without) > 3 else "")
+    without = [document for document in given if not document.has_gold]
+    listed = name_some(without)
     if len(without) == len(given):
         raise CorewalkError(
             f"{listed}: no gold labels to {purpose} against; label the mentions' clusters first"

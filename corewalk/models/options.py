@@ -62,6 +62,11 @@ def require_whole(option: str, value: object, least: int) -> None:
         raise CorewalkError(f"{option} must be a whole number, {least} or more, not {value!r}")
 
 
+def require_jobs(jobs: object) -> None:
+    if not isinstance(jobs, int) or jobs == 0:
+        raise CorewalkError(f"jobs must be a number of processes, or -1 for every core, not {jobs!r}")
+
+
 @dataclass(frozen=True)
 class TrainingOptions:
     """How to train; `HELP` explains each. `pins` maps a document's name to mentions fixed as roots."""

@@ -20,7 +20,7 @@ from corewalk.core.walk.train import ascend, plan_stages
 from corewalk.models.collapse import collapse_warning
 from corewalk.models.fit import STOP_REASONS, Fit
 from corewalk.models.model import Model
-from corewalk.models.options import TrainingOptions
+from corewalk.models.options import TrainingOptions, require_jobs
 from corewalk.models.resolution import require_mention
 from corewalk.text.candidates import count_candidates
 from corewalk.text.document import Document
@@ -71,8 +71,7 @@ def fit_quietly(
     on_names: Callable[[tuple[str, ...]], None] = lambda names: None,
 ) -> Fit:
     """As `train`, with the warnings left in the fit. `on_names` hears what the steps' weights are called."""
-    if not isinstance(jobs, int) or jobs == 0:
-        raise CorewalkError(f"jobs must be a number of processes, or -1 for every core, not {jobs!r}")
+    require_jobs(jobs)
     labelled, notes = _training_documents(documents, options)
     pins = _pins(labelled, options)
     model = Model.zeros(options.model, _features(labelled, options), options.graph)
@@ -112,12 +111,12 @@ def _training_documents(
     if not given or not all(isinstance(document, Document) for document in given):
         raise CorewalkError("training needs documents, such as those that corewalk.load gives")
     labelled = tuple(document for document in given if document.has_gold)
-    unlabelled = _listed([document for document in given if not document.has_gold])
+    unlabelled = name_some([document for document in given if not document.has_gold])
     if not labelled:
         raise CorewalkError(f"{unlabelled}: no gold labels to train on; label the mentions' clusters first")
     if all(np.sum(document.label_numbers >= 0) < 2 for document in labelled):
         raise CorewalkError(
-            f"{_listed(labelled)}: only one mention has a gold label, so there is no pair to learn from"
+            f"{name_some(labelled)}: only one mention has a gold label, so there is no pair to learn from"
         )
     pairs = sum(count_candidates(document, options.graph) for document in labelled)
     if pairs > limits.TRAINING_PAIRS:
@@ -128,7 +127,7 @@ def _training_documents(
     return labelled, [f"{unlabelled}: left out of training, for lack of gold labels"] if unlabelled else []
 
 
-def _listed(documents: Sequence[Document]) -> str:
+def name_some(documents: Sequence[Document]) -> str:
     names = ", ".join(document.name for document in documents[:3])
     return names + (f" and {len(documents) - 3} more" if len(documents) > 3 else "")
 
