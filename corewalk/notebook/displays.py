@@ -12,6 +12,7 @@ from itertools import groupby
 
 from corewalk import metrics
 from corewalk.core.trace import Step
+from corewalk.debugging.wording import counted
 from corewalk.figures import style
 from corewalk.models import Fit, Model, Resolution
 from corewalk.models.fit import STOP_REASONS
@@ -32,12 +33,12 @@ _CLOSES = ("”", ".", ",", ";", ":", "!", "?", ")", "'s", "’s", "n't", "n’t
 
 def document_html(document: Document) -> str:
     """The opening of the text, with its mentions in the colours of their gold clusters."""
-    gold = _count(len(document.gold_groups), "gold cluster") if document.has_gold else "no gold labels"
-    mentions = _count(len(document.mentions), "proposed mention" if document.proposed else "mention")
+    gold = counted(len(document.gold_groups), "gold cluster") if document.has_gold else "no gold labels"
+    mentions = counted(len(document.mentions), "proposed mention" if document.proposed else "mention")
     own = [f"Pair features: {_listed(list(document.pair_features), 12)}"] if document.pair_features else []
     return _card(
         f"Document {document.name}",
-        f"{_count(len(document.tokens), 'token')}, {mentions}, {gold}",
+        f"{counted(len(document.tokens), 'token')}, {mentions}, {gold}",
         _text(document, gold_roots_by_mention(document)),
         *map(_note, [*own, *(f"⚠ {warning}" for warning in document.warnings[:3])]),
     )
@@ -46,7 +47,7 @@ def document_html(document: Document) -> str:
 def resolution_html(resolution: Resolution) -> str:
     """The text in its predicted clusters, the largest of them, and the score where there is gold."""
     document, texts = resolution.document, resolution.document.mention_texts
-    facts = f"{_count(len(resolution.groups), 'cluster')} by {resolution.decode}"
+    facts = f"{counted(len(resolution.groups), 'cluster')} by {resolution.decode}"
     if document.has_gold:
         facts += f", CoNLL F1 {100 * metrics.score_groups(document, resolution.groups)['conll_f1']:.1f}"
         facts += " (the model was trained on this document)" * resolution.model.was_trained_on(document)
@@ -74,10 +75,10 @@ def model_html(model: Model) -> str:
     """Its largest weights as bars, each with its meaning, and what it was trained on."""
     graph = f"{model.graph} graph, " * (model.kind == "walk")
     seen = model.training.get("documents", ())
-    trained = f", trained on {_count(len(seen), 'document')}" if seen else ""
+    trained = f", trained on {counted(len(seen), 'document')}" if seen else ""
     return _card(
         f"{model.kind.capitalize()} model",
-        f"{graph}{_count(len(model.features.names), f'{model.features.name} feature')}{trained}",
+        f"{graph}{counted(len(model.features.names), f'{model.features.name} feature')}{trained}",
         _weights(model, MOST_WEIGHTS),
         *map(_note, model.training.get("credits", ())),
     )
@@ -88,7 +89,7 @@ def fit_html(fit: Fit) -> str:
     method = fit.options.optimizer if fit.model.kind != "walk" else fit.trace[-1].stage
     search = fit.search
     facts = [
-        f"Objective {_number(fit.objective, '.6g')} after {_count(fit.search.best.steps, 'step')}: "
+        f"Objective {_number(fit.objective, '.6g')} after {counted(fit.search.best.steps, 'step')}: "
         f"{STOP_REASONS[fit.stop_reason]}.",
         f"The best of {len(search.runs)} runs." * (len(search.runs) > 1),
         "" if search.regions is None else f"There are {search.regions:,} regions.",
@@ -96,16 +97,12 @@ def fit_html(fit: Fit) -> str:
     stages = [(stage, list(steps)) for stage, steps in groupby(fit.trace, key=lambda step: step.stage)]
     return _card(
         f"Fit of the {fit.model.kind} model",
-        f"{method}, on {_count(len(fit.documents), 'document')}",
+        f"{method}, on {counted(len(fit.documents), 'document')}",
         f"<div>{escape(' '.join(facts))}</div>",
         *(_note(f"⚠ {warning}") for warning in fit.warnings),
         f"<div>{''.join(_trajectory(stage or 'objective', steps) for stage, steps in stages)}</div>",
         _weights(fit.model, _FIT_WEIGHTS),
     )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _number(value: float, form: str) -> str:
@@ -169,7 +166,7 @@ def _text(document: Document, roots: Sequence[int]) -> str:
             mention, inner = open_mentions.pop(), pieces.pop()
             pieces[-1] += _mention(inner, document, mention, roots[mention], sizes[roots[mention]] == 1)
     rest = len(document.tokens) - len(tokens)
-    ending = _note(f"… and {_count(rest, 'more token')}") if rest else ""
+    ending = _note(f"… and {counted(rest, 'more token')}") if rest else ""
     return f'<div dir="auto" style="line-height:2.1;margin:0.4em 0">{pieces[0]}</div>{ending}'
 
 
@@ -192,7 +189,7 @@ def _weights(model: Model, most: int) -> str:
         for name in names
     ]
     rest = len(model.weights) - len(names)
-    ending = _note(f"… and {_count(rest, 'smaller weight')}: see .weights") if rest else ""
+    ending = _note(f"… and {counted(rest, 'smaller weight')}: see .weights") if rest else ""
     return _table(["weight", "value", "", "meaning"], rows) + ending
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from corewalk.core.exceptions import CorewalkError
+from corewalk.debugging.wording import counted
 from corewalk.figures.style import probability
 from corewalk.formats import FORMAT_TITLES, read_uploads
 from corewalk.models import Resolution
@@ -26,10 +27,6 @@ class Report:
     summary: str = ""
     failures: Sequence[str] = ()
     warnings: Sequence[str] = ()
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def counts(documents: Sequence[Document]) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from corewalk.core import limits
+from corewalk.debugging.wording import counted
 from corewalk.formats import FORMAT_TITLES, READ_FORMATS, WRITE_FORMATS
 from corewalk.formats.writing import write
 from corewalk.text.document import Document
@@ -148,7 +149,7 @@ def _report() -> None:
         ("warning", [warning for warning in report.warnings if warning not in shown]),
     ):
         if messages:
-            with st.expander(actions.counted(len(messages), noun), expanded=len(messages) < 3):
+            with st.expander(counted(len(messages), noun), expanded=len(messages) < 3):
                 _messages(st.caption, messages)
 
 
@@ -171,7 +172,7 @@ def _list() -> None:
         else:
             actions.remove(space, [event["remove"]])
 
-    st.caption(f"{actions.counted(len(space.documents), 'document')}: {actions.counts(space.documents)}")
+    st.caption(f"{counted(len(space.documents), 'document')}: {actions.counts(space.documents)}")
     components.mount(
         "documents",
         documents_data(space.documents, space.document),
