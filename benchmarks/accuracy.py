@@ -6,11 +6,11 @@ from unittest import mock
 
 import corewalk
 from benchmarks.corpora import Corpora, parser_with_corpora
+from corewalk.features import candidates
+from corewalk.features.pair_cache import CACHE
 from corewalk.models import Model
 from corewalk.models.options import Decoder
-from corewalk.text import candidates
 from corewalk.text.document import Document
-from corewalk.text.pair_cache import CACHE
 
 _MAX_ANTECEDENT = {"model": "max-antecedent"}
 # Options that differ from the defaults: the walk model, backward graph, log-reward and learned roots.

@@ -11,10 +11,10 @@ import corewalk
 from benchmarks.corpora import ROOT, Corpora
 from benchmarks.timing import Row, median_seconds, run_command, yardstick_seconds
 from corewalk.core.max_antecedent.likelihood import Problem
-from corewalk.core.walk.objectives import Game, fixed_logits, play
+from corewalk.core.walk.objectives import Game, fixed_logits, objective_and_gradient
 from corewalk.core.walk.transitions import Walk
+from corewalk.features.pair_cache import CACHE
 from corewalk.text.document import Document
-from corewalk.text.pair_cache import CACHE
 
 
 def objectives(corpora: Corpora) -> Iterator[Row]:
@@ -30,7 +30,7 @@ def objectives(corpora: Corpora) -> Iterator[Row]:
     def walk() -> None:
         for game, own in zip(games, logits, strict=True):
             walked = Walk.from_scores(game.pairs, game.pairs.scores(weights), model.stop, "backward")
-            game.pairs.gradient(play(walked, game, own, "log-reward").by_score)
+            game.pairs.gradient(objective_and_gradient(walked, game, own, "log-reward").grad_score)
 
     plain, factored, *seconds = median_seconds(
         lambda: [matrix.T @ (matrix @ weights) for matrix in expanded],

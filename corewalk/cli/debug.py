@@ -14,7 +14,7 @@ from corewalk.text.document import Document
 # The debugger is imported inside the commands, so that the others start without it.
 if TYPE_CHECKING:
     from corewalk.debugging import ErrorReport, Explanation
-    from corewalk.debugging.fixes import Wish
+    from corewalk.debugging.fixes import FixRequest
 
 _ROWS = 5
 _ERRORS = 20
@@ -132,19 +132,19 @@ def _explanation_parts(why: "Explanation") -> Iterator[str]:
             [one_line(each.name, 70), number(each.probability, "+")] for each in why.sensitivities[:_ROWS]
         ]
         yield output.table(["Most sensitive to", "dP/dw"], rows)
-    if why.wish is not None:
-        yield _fix_text(why.wish)
+    if why.request is not None:
+        yield _fix_text(why.request)
 
 
-def _fix_text(wish: "Wish") -> str:
+def _fix_text(request: "FixRequest") -> str:
     from corewalk.debugging.wording import counted, named, number, one_line
 
-    fix, wanted = wish.fix, named(wish.resolution.document, wish.wanted)
+    fix, wanted = request.fix, named(request.resolution.document, request.wanted)
     if fix is None:
-        return f"No fix: {wish.reason}.\n"
+        return f"No fix: {request.reason}.\n"
     if not fix.weights:
         return f"The root is {wanted} already.\n"
-    old, shown = wish.resolution.model.weights, list(fix.weights.items())[:_ERRORS]
+    old, shown = request.resolution.model.weights, list(fix.weights.items())[:_ERRORS]
     text = (
         f"To get the root {wanted}, change {counted(len(fix.weights), 'weight')} (size {number(fix.size)}):\n"
     )
@@ -153,7 +153,7 @@ def _fix_text(wish: "Wish") -> str:
     )
     if len(shown) < len(fix.weights):
         text += f"and {len(fix.weights) - len(shown)} smaller changes, which --json lists.\n"
-    if wish.resolution.document.has_gold:
+    if request.resolution.document.has_gold:
         text += (
             f"In this document that mends {counted(len(fix.mends), 'root')} and breaks {len(fix.breaks)}.\n"
         )

@@ -10,10 +10,10 @@ from corewalk import metrics
 from corewalk.cli import options, output
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.core.walk.roots import require_dense
+from corewalk.features.candidates import is_pruned
+from corewalk.features.pair_cache import CACHE
 from corewalk.formats import WRITE_FORMATS, dump, json_line, load
 from corewalk.models.options import choose
-from corewalk.text.candidates import is_pruned
-from corewalk.text.pair_cache import CACHE
 
 
 def convert_command(

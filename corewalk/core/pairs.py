@@ -66,11 +66,11 @@ class PairFeatures:
         """s(i,j) = w·f(i,j) for each pair: X @ w (August, eq. 7; December, eq. 1)."""
         return self.usage @ (weights if self.patterns is None else self.patterns @ weights)
 
-    def gradient(self, by_score: FloatArray) -> FloatArray:
+    def gradient(self, grad_score: FloatArray) -> FloatArray:
         """From derivatives by each pair's score to derivatives by each weight: Xᵀ @ c."""
         for factor in self._transposed:
-            by_score = factor @ by_score
-        return by_score
+            grad_score = factor @ grad_score
+        return grad_score
 
     @cached_property
     def _transposed(self) -> list[sparse.csc_array]:

@@ -14,7 +14,7 @@ from corewalk.core.max_antecedent.likelihood import Choice, cluster_choices
 from corewalk.core.walk.roots import earliest_maximum
 from corewalk.debugging import walks
 from corewalk.debugging.clustering import resolve
-from corewalk.debugging.fixes import Fix, Wish
+from corewalk.debugging.fixes import Fix, FixRequest
 from corewalk.debugging.reach import Reach
 from corewalk.debugging.walks import Leak, Path
 from corewalk.models import Model, Resolution
@@ -105,7 +105,7 @@ class Explanation:
 
     resolution: Resolution
     mention: int
-    wish: Wish | None = None
+    request: FixRequest | None = None
 
     @property
     def document(self) -> Document:
@@ -197,20 +197,20 @@ class Explanation:
         own = reach.log_gradient(self.root)[1]
         lead = own - (own if self.runner_up is None else reach.log_gradient(self.runner_up)[1])
         found = (
-            Sensitivity(name, float(self.probability * by_log), float(by_lead))
-            for name, by_log, by_lead in zip((*self.resolution.pairs.names, STOP), own, lead, strict=True)
-            if name in self.resolution.model.weights and (by_log or by_lead)
+            Sensitivity(name, float(self.probability * grad_log), float(grad_lead))
+            for name, grad_log, grad_lead in zip((*self.resolution.pairs.names, STOP), own, lead, strict=True)
+            if name in self.resolution.model.weights and (grad_log or grad_lead)
         )
         return tuple(sorted(found, key=lambda each: -abs(each.probability)))
 
     @property
     def fix(self) -> Fix | None:
-        return None if self.wish is None else self.wish.fix
+        return None if self.request is None else self.request.fix
 
     @property
     def reason(self) -> str | None:
         """Why there is no fix, where one was asked for."""
-        return None if self.wish is None else self.wish.reason
+        return None if self.request is None else self.request.reason
 
     def to_json(self) -> dict[str, Any]:
         """What `corewalk explain --json` prints."""
@@ -229,7 +229,7 @@ class Explanation:
             ],
             "sensitivities": {each.name: each.probability for each in self.sensitivities},
         }
-        if self.wish is not None:
+        if self.request is not None:
             result |= {"fix": None if self.fix is None else self.fix.to_json(), "reason": self.reason}
         return result
 
@@ -261,5 +261,5 @@ def explain(
     mention = require_mention(document, mention)
     resolution = resolve(document, model)
     return Explanation(
-        resolution, mention, None if want_root is None else Wish(resolution, mention, want_root)
+        resolution, mention, None if want_root is None else FixRequest(resolution, mention, want_root)
     )

@@ -45,7 +45,7 @@ class Fix:
         }
 
 
-class Wish:
+class FixRequest:
     """That a mention should have another root. Each search runs when its result is first asked for."""
 
     def __init__(self, resolution: Resolution, mention: int, wanted: int) -> None:
@@ -166,7 +166,7 @@ def root_to_want(resolution: Resolution, mention: int) -> int | None:
     if roots[mention] in entity and roots[mention] == roots[entity[0]]:
         return None
     chances = resolution.root_distribution(mention)
-    # A root is its own root, so one that already is asks for the least.
+    # The wanted root must become its own root too, so one that already is needs the smallest change.
     ready = [other for other in apart if roots[other] == other] or [roots[other] for other in apart]
     if ready and mention != entity[0]:
         return max(ready, key=lambda other: chances[other])

@@ -59,28 +59,30 @@ def find_mendings(gold: IntArray, predicted: IntArray) -> Iterator[Mending]:
             if entity != _NOWHERE:
                 main_entity.setdefault(cluster, entity)
                 home_cluster.setdefault(entity, cluster)
-    ledger = _Ledger(np.bincount(gold[gold >= 0]).tolist(), dict(contents))
+    changes = _CountChanges(np.bincount(gold[gold >= 0]).tolist(), dict(contents))
 
     for (entity, cluster), mentions in members.items():
-        main, home = main_entity.get(cluster, entity), home_cluster.get(entity, ledger.fresh)
+        main, home = main_entity.get(cluster, entity), home_cluster.get(entity, changes.fresh)
         with_them, apart_from = members.get((main, cluster), ()), members.get((entity, home), ())
         if entity == _NOWHERE:
             with_them = () if main == _NOWHERE else with_them
             yield Mending(
-                "spurious", mentions, with_them, ledger.move(entity, len(mentions), cluster, _NOWHERE)
+                "spurious", mentions, with_them, changes.move(entity, len(mentions), cluster, _NOWHERE)
             )
         elif cluster == _NOWHERE:
-            yield Mending("missing", mentions, apart_from, ledger.move(entity, len(mentions), _NOWHERE, home))
+            yield Mending(
+                "missing", mentions, apart_from, changes.move(entity, len(mentions), _NOWHERE, home)
+            )
         else:
             if entity != main:
-                yield Mending("merged", mentions, with_them, ledger.split_off(entity, cluster))
+                yield Mending("merged", mentions, with_them, changes.split_off(entity, cluster))
             if cluster != home:
                 yield Mending(
-                    "split", mentions, apart_from, ledger.move(entity, len(mentions), cluster, home)
+                    "split", mentions, apart_from, changes.move(entity, len(mentions), cluster, home)
                 )
 
 
-class _Ledger:
+class _CountChanges:
     """The change in the counts when mentions change cluster, from the two clusters concerned alone."""
 
     def __init__(self, entity_sizes: list[int], contents: Mapping[int, _Contents]) -> None:

@@ -40,15 +40,15 @@ class Reach:
         walk, pairs = self.walk, self.walk.pairs
         probability, at_root = self.distribution[root], self._unit(root)
         if probability < _LEAST_SAFE_PROBABILITY or (walk.graph == "full" and self._factors is None):
-            value, by_score, by_stop = log_reach_gradient(walk, self.mention, root)
+            value, grad_score, grad_stop = log_reach_gradient(walk, self.mention, root)
         else:
             if self._factors is None:
                 onward = roots.absorb(walk, at_root[:, None])[:, 0]
             else:
                 onward = lapack.dgetrs(*self._factors, at_root * walk.stops, trans=1)[0]
             moves = (self.visits / probability)[pairs.sources] * walk.moves * onward[pairs.targets]
-            value, (by_score, by_stop) = float(np.log(probability)), walk.through_softmax(moves, at_root)
-        return value, np.append(pairs.gradient(by_score), by_stop)
+            value, (grad_score, grad_stop) = float(np.log(probability)), walk.through_softmax(moves, at_root)
+        return value, np.append(pairs.gradient(grad_score), grad_stop)
 
     def _unit(self, mention: int) -> FloatArray:
         return (np.arange(self.walk.size) == mention).astype(float)

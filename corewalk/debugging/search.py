@@ -90,9 +90,9 @@ class Goal:
         solving = self.walk.size**3 / 400 if self.walk.graph == "full" else 0
         return max(int(_WORK / (len(self.walk.scores) + solving + _WORK_OF_A_CALL)), 60)
 
-    def reach(self, by_score: FloatArray | float, by_stop: float) -> Reach:
+    def reach(self, grad_score: FloatArray | float, grad_stop: float) -> Reach:
         walk = self.walk
-        changed = Walk.from_scores(walk.pairs, walk.scores + by_score, walk.stop + by_stop, walk.graph)
+        changed = Walk.from_scores(walk.pairs, walk.scores + grad_score, walk.stop + grad_stop, walk.graph)
         return Reach(changed, self.mention)
 
     def reach_after(self, change: FloatArray) -> Reach:
@@ -251,9 +251,9 @@ def _direct_link(goal: Goal) -> FloatArray:
         walk = Walk.from_scores(
             pairs, scores + pairs.scores(change[:-1]), whole.stop + change[-1], whole.graph
         )
-        by_score, by_stop = walk.through_softmax(move, stop)
+        grad_score, grad_stop = walk.through_softmax(move, stop)
         value = move @ walk.log_moves + stop @ walk.log_stops - 0.005 * change @ change
-        return -value, 0.01 * change - np.append(pairs.gradient(by_score), by_stop) * goal.acting
+        return -value, 0.01 * change - np.append(pairs.gradient(grad_score), grad_stop) * goal.acting
 
     return optimize.minimize(loss, np.zeros(len(goal.acting)), jac=True, method="L-BFGS-B").x
 

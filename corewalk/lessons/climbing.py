@@ -7,14 +7,14 @@ from typing import Any
 
 from corewalk.core.trace import Search
 from corewalk.figures import style
-from corewalk.figures.regions import example
-from corewalk.figures.regions.history import History
-from corewalk.figures.regions.map import maxima_traces, path_traces, terrain_spec
-from corewalk.figures.regions.terrain import Terrain
+from corewalk.figures.regions.map import maxima_traces, path_traces, surface_spec
 from corewalk.figures.style import Spec
 from corewalk.lessons.pictures import dot, in_large_type
 from corewalk.models import Fit, TrainingOptions
 from corewalk.models.training import fit_quietly
+from corewalk.regions import example
+from corewalk.regions.history import History
+from corewalk.regions.surface import Surface
 from corewalk.views.scrubber import caption
 from corewalk.views.text import gold_roots_by_mention, text_data
 
@@ -34,8 +34,8 @@ def climb(optimizer: str, **options: int) -> Fit:
 
 
 @cache
-def terrain_under(fit: Fit) -> Terrain:
-    return Terrain.under([History(fit, run) for run in range(len(fit.search.runs))])
+def surface_under(fit: Fit) -> Surface:
+    return Surface.under([History(fit, run) for run in range(len(fit.search.runs))])
 
 
 def until(history: History, step: int) -> History:
@@ -44,19 +44,19 @@ def until(history: History, step: int) -> History:
     return History(replace(history.fit, search=Search((run,))), 0)
 
 
-def bare_map(terrain: Terrain, traces: Sequence[Spec], numbered: bool = False) -> Spec:
+def bare_map(surface: Surface, traces: Sequence[Spec], numbered: bool = False) -> Spec:
     """The objective, its regions and its maxima, under these traces."""
-    patches = terrain.patches if numbered else [replace(patch, region=None) for patch in terrain.patches]
-    spec = terrain_spec(replace(terrain, patches=patches))
-    spec["data"] += [*maxima_traces(terrain), *traces]
+    patches = surface.patches if numbered else [replace(patch, region=None) for patch in surface.patches]
+    spec = surface_spec(replace(surface, patches=patches))
+    spec["data"] += [*maxima_traces(surface), *traces]
     spec["layout"].update(title={}, showlegend=False)
     spec["layout"]["margin"]["t"] = 8
     return in_large_type(spec)
 
 
 def path_so_far(history: History, step: int) -> list[Spec]:
-    terrain = terrain_under(history.fit)
-    path = path_traces(terrain, until(history, step), style.SELECTED, "the run", detailed=True)
+    surface = surface_under(history.fit)
+    path = path_traces(surface, until(history, step), style.SELECTED, "the run", detailed=True)
     return [*path, dot(*history.weights(step).tolist())]
 
 

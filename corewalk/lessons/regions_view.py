@@ -5,12 +5,12 @@ from typing import Any, ClassVar
 
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError
-from corewalk.figures.regions.example import example_document
+from corewalk.features.feature_set import FeatureSet, feature_set
 from corewalk.lessons.explore_view import store_for_students
 from corewalk.models import Fit, Model, TrainingOptions
 from corewalk.models.options import require_whole
+from corewalk.regions.example import example_document
 from corewalk.text.document import Document
-from corewalk.text.feature_set import FeatureSet, feature_set
 from corewalk.workspace.stored_values import check, listed, restore_document
 from corewalk.workspace.workspace import Workspace
 

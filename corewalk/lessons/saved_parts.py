@@ -11,7 +11,6 @@ from corewalk.core import limits
 from corewalk.core.max_antecedent.search import OPTIMIZERS, starting_points
 from corewalk.figures import regions
 from corewalk.figures.regions.comparison import Comparison, run_all
-from corewalk.figures.regions.history import History
 from corewalk.figures.regions.map import RegionMap
 from corewalk.figures.regions.profile import Profile
 from corewalk.figures.style import probability, shorten
@@ -23,6 +22,7 @@ from corewalk.lessons.pictures import signed
 from corewalk.lessons.regions_view import MOST_RUNS, RegionsView
 from corewalk.models.options import CHOICES, HELP
 from corewalk.models.training import fit_quietly
+from corewalk.regions.history import History
 from corewalk.views.clicks import clicked_mention
 from corewalk.views.sliders import slider
 from corewalk.views.text import text_data

@@ -7,12 +7,12 @@ change when the shipped models do. The texts' clusters are model-labelled.
 from dataclasses import replace
 
 from corewalk.core.pairs import Graph
+from corewalk.features.feature_set import FeatureSet, feature_set
 from corewalk.formats import loads
 from corewalk.lessons.controls import Slider
 from corewalk.models import Model
 from corewalk.models.model import STOP
 from corewalk.text.document import Document
-from corewalk.text.feature_set import FeatureSet, feature_set
 
 
 def story(name: str, text: str) -> Document:

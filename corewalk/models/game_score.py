@@ -7,7 +7,7 @@ import numpy as np
 
 from corewalk.core import limits
 from corewalk.core.arrays import FloatArray
-from corewalk.core.walk.objectives import Game, fixed_logits, play
+from corewalk.core.walk.objectives import Game, fixed_logits, objective_and_gradient
 from corewalk.core.walk.roots import absorb
 from corewalk.models.resolution import Resolution
 
@@ -36,6 +36,8 @@ def log_rewards(resolution: Resolution, roots: Sequence[int]) -> FloatArray:
         ends[np.take(roots, labels[members]), columns] = 1
         chances[members] = absorb(walk, ends)[members, columns]
     if chances.min(initial=1) < 1e-250 and walk.size <= limits.DENSE_MENTIONS:
-        return play(walk, game, fixed_logits(game, np.array(roots)), "log-reward").log_rewards
+        return objective_and_gradient(
+            walk, game, fixed_logits(game, np.array(roots)), "log-reward"
+        ).log_rewards
     with np.errstate(divide="ignore"):
         return np.log(chances)

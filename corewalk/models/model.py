@@ -14,11 +14,11 @@ from corewalk.core.arrays import FloatArray
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.core.pairs import Graph
 from corewalk.core.walk.transitions import Walk
+from corewalk.features.feature_set import FeatureSet
 from corewalk.formats.files import write_atomically
 from corewalk.models.options import Decoder, Kind, choose
 from corewalk.models.resolution import Resolution
 from corewalk.text.document import Document
-from corewalk.text.feature_set import FeatureSet
 
 STOP = "stop"
 FORMAT = "corewalk-model"

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.core.pairs import Graph
 from corewalk.core.walk.objectives import Objective
-from corewalk.text.feature_set import FeatureSet
+from corewalk.features.feature_set import FeatureSet
 
 Kind = Literal["walk", "max-antecedent"]
 Decoder = Literal["roots", "best-link"]

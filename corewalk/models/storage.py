@@ -11,11 +11,11 @@ from typing import Any
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.pairs import Graph
+from corewalk.features.feature_set import FeatureSet
 from corewalk.formats.files import parse_json, read_text
 from corewalk.models.model import FORMAT, VERSION, Model
 from corewalk.models.options import CHOICES, Kind, choose
 from corewalk.text.document import Document
-from corewalk.text.feature_set import FeatureSet
 
 TRAINED = Path(__file__).parent.parent / "trained"
 BEST = "rich"

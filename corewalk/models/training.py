@@ -17,14 +17,14 @@ from corewalk.core.restarts import run_restarts
 from corewalk.core.trace import Callback, Run, Search
 from corewalk.core.walk.objectives import Game
 from corewalk.core.walk.train import ascend, plan_stages
+from corewalk.features.candidates import count_candidates
+from corewalk.features.feature_set import FeatureSet, feature_set
 from corewalk.models.collapse import collapse_warning
 from corewalk.models.fit import STOP_REASONS, Fit
 from corewalk.models.model import Model
 from corewalk.models.options import TrainingOptions, require_jobs
 from corewalk.models.resolution import require_mention
-from corewalk.text.candidates import count_candidates
 from corewalk.text.document import Document
-from corewalk.text.feature_set import FeatureSet, feature_set
 
 # Root logits kept in one trace: all steps of a document, a sample of those of a corpus.
 _TRACE_LOGITS = 400_000

@@ -13,11 +13,11 @@ from itertools import groupby
 from corewalk import metrics
 from corewalk.core.trace import Step
 from corewalk.debugging.wording import counted
+from corewalk.features.candidates import is_pruned
 from corewalk.figures import style
 from corewalk.models import Fit, Model, Resolution
 from corewalk.models.fit import STOP_REASONS
 from corewalk.models.model import STOP
-from corewalk.text.candidates import is_pruned
 from corewalk.text.document import Document
 from corewalk.views.text import gold_roots_by_mention
 

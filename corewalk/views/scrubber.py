@@ -12,7 +12,6 @@ from typing import Any
 
 from corewalk.core.trace import Switch
 from corewalk.figures import style
-from corewalk.figures.regions.history import History
 from corewalk.figures.regions.map import RegionMap
 from corewalk.figures.regions.marks import number
 from corewalk.figures.regions.profile import Profile
@@ -20,6 +19,7 @@ from corewalk.figures.regions.trajectory import Trajectory
 from corewalk.figures.regions.transitions import Transitions
 from corewalk.models import Fit
 from corewalk.models.fit import STOP_REASONS
+from corewalk.regions.history import History
 from corewalk.views.plot import plot_data
 from corewalk.views.text import PAGE, gold_roots_by_mention, text_data
 
@@ -44,7 +44,7 @@ class Player:
         self._frame = lru_cache(maxsize=200)(self._make_frame)
         self._graph = lru_cache(maxsize=20)(self._make_graph)
         # A frame costs a few dozen passes over the candidates.
-        self._frames_at_once = max(3, min(60, int(4e5 / max(self.history.landscape.fan.starts[-1], 1))))
+        self._frames_at_once = max(3, min(60, int(4e5 / max(self.history.landscape.partition.starts[-1], 1))))
 
     def data(self, step: int, wanted: int | None = None) -> dict[str, Any]:
         """The data of scrubber.js at `step`, with the frames around `wanted` (by default, the same step).

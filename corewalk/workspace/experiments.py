@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from corewalk.evaluation import Evaluation, Folds, evaluate
+from corewalk.features.encoding import AND
+from corewalk.features.feature_set import FeatureSet, feature_set
 from corewalk.models import TrainingOptions
 from corewalk.text.document import Document
-from corewalk.text.encoding import AND
-from corewalk.text.feature_set import FeatureSet, feature_set
 from corewalk.workspace.jobs import Job, TrainingRun
 from corewalk.workspace.samples import is_sample
 from corewalk.workspace.state import signature_of

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from corewalk.features.feature_set import FeatureSet
 from corewalk.models import Model
 from corewalk.text.document import Document
-from corewalk.text.feature_set import FeatureSet
 
 VARIANTS = [("walk", "backward"), ("walk", "full"), ("max-antecedent", "backward")]
 

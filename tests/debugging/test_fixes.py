@@ -3,7 +3,7 @@ import pytest
 
 import corewalk
 from corewalk.debugging import explain
-from corewalk.debugging.fixes import Wish, root_to_want
+from corewalk.debugging.fixes import FixRequest, root_to_want
 from tests.debugging.problems import VARIANTS, model_of, pair_document, random_problem
 from tests.support import SAMPLES
 
@@ -30,16 +30,18 @@ def test_fixes_work_and_are_no_larger_than_those_that_brute_force_finds(seed, ki
     together *= 4 * generator.random((20_000, 1)) / np.linalg.norm(together, axis=1, keepdims=True)
     tried = [(changes, roots_after(document, model, 4, changes)) for changes in (alone, together)]
     for wanted in set(range(5)) - {resolution.roots[4]}:
-        wish = Wish(resolution, 4, wanted)
-        for fix, (changes, roots) in zip((wish.one_weight, wish.least_norm), tried, strict=True):
+        request = FixRequest(resolution, 4, wanted)
+        for fix, (changes, roots) in zip((request.one_weight, request.least_norm), tried, strict=True):
             if wanted in roots:
                 assert fix.size <= np.linalg.norm(changes[roots == wanted], axis=1).min() + 0.01
             if fix is not None:
                 assert model.with_weights(fix.weights).resolve(document).roots[4] == wanted
                 change = [value - model.weights[name] for name, value in fix.weights.items()]
                 assert fix.size == pytest.approx(np.linalg.norm(change))
-        assert wish.one_weight is None or (wish.fix is wish.one_weight and len(wish.fix.weights) == 1)
-        assert (wish.reason is None) == (wish.fix is not None)
+        assert request.one_weight is None or (
+            request.fix is request.one_weight and len(request.fix.weights) == 1
+        )
+        assert (request.reason is None) == (request.fix is not None)
 
 
 def last_row(*rows):
@@ -64,8 +66,8 @@ def test_where_no_single_weight_is_enough_the_change_has_least_norm():
 def test_a_weight_that_works_only_within_a_narrow_window_is_found():
     # Mention 1 wins only where 5 < a < 5.02.
     document = last_row([0, 1, 2], [5, 0, -5.02])
-    wish = Wish(model_of(document, "max-antecedent", apart=30, b=1).resolve(document), 3, 1)
-    assert wish.one_weight.weights == pytest.approx({"a": 5}, abs=0.002)
+    request = FixRequest(model_of(document, "max-antecedent", apart=30, b=1).resolve(document), 3, 1)
+    assert request.one_weight.weights == pytest.approx({"a": 5}, abs=0.002)
 
 
 def test_mends_and_breaks_are_the_roots_that_enter_and_leave_their_entity():
@@ -121,7 +123,7 @@ def test_a_long_document_is_explained_and_mended():
     why = explain(document, last, model)
     assert len(why.links) < 200
     wanted = why.runner_up if why.root == last else last
-    assert Wish(why.resolution, last, wanted).fix.model.resolve(document).roots[last] == wanted
+    assert FixRequest(why.resolution, last, wanted).fix.model.resolve(document).roots[last] == wanted
 
 
 def test_the_root_on_offer_puts_a_mention_with_its_entity():

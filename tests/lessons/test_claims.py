@@ -178,7 +178,7 @@ def test_the_ascent_crosses_a_valley_and_ends_on_a_ridge_below_the_top():
     assert np.all(np.diff([step.objective for step in history.trace]) > 0)
     assert {"cross", "slide"} <= {step.event for step in history.trace}
     assert history.ridges(len(history.trace) - 1, 1)
-    assert history.fit.objective < finding_the_top.CENSUS.fit.objective - 0.1
+    assert history.fit.objective < finding_the_top.ENUMERATION.fit.objective - 0.1
 
 
 def test_overshoot_falls_far_enough_to_see_where_boundary_never_does():
@@ -194,17 +194,17 @@ def test_some_restarts_end_early_and_the_best_still_finds_the_top():
     search = finding_the_top.RESTARTS.search
     assert sum(run.stop_reason == "joined" for run in search.runs) >= 2
     assert search.steps_saved > 0
-    assert search.best.objective == pytest.approx(finding_the_top.CENSUS.fit.objective)
+    assert search.best.objective == pytest.approx(finding_the_top.ENUMERATION.fit.objective)
 
 
 def test_enumeration_lists_the_regions_round_the_circle_and_nothing_is_higher():
     angles = np.linspace(0.001, 2 * np.pi, 3000, endpoint=False)
     circle = np.column_stack([np.cos(angles), np.sin(angles)])
-    census = finding_the_top.CENSUS
+    enumeration = finding_the_top.ENUMERATION
     assert len(np.unique(best_antecedents(circle), axis=0)) == finding_the_top.REGIONS
     assert (
-        len({step.region for step in census.trace[1 : finding_the_top.REGIONS + 1]})
+        len({step.region for step in enumeration.trace[1 : finding_the_top.REGIONS + 1]})
         == finding_the_top.REGIONS
     )
     points = np.random.default_rng(0).uniform(-4, 4, (500, 2))
-    assert max(map(census.landscape.value, points)) <= census.fit.objective
+    assert max(map(enumeration.landscape.value, points)) <= enumeration.fit.objective

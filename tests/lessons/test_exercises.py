@@ -7,10 +7,10 @@ import pytest
 
 import corewalk
 from corewalk import CorewalkError
-from corewalk.figures.regions.example import example_fit
 from corewalk.lessons.exercise import Exercise, LessonView, read_exercise
 from corewalk.lessons.explore_view import ExploreView
 from corewalk.lessons.regions_view import RegionsView
+from corewalk.regions.example import example_fit
 from corewalk.workspace import Workspace
 from tests.support import REFERENCE
 

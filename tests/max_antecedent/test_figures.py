@@ -11,16 +11,16 @@ from corewalk.core.exceptions import CorewalkError
 from corewalk.core.max_antecedent.landscape import Landscape
 from corewalk.core.max_antecedent.maxima import local_maxima
 from corewalk.figures import regions
-from corewalk.figures.regions import example
 from corewalk.figures.regions.comparison import Comparison, run_all
-from corewalk.figures.regions.example import example_document, example_fit
-from corewalk.figures.regions.history import History
 from corewalk.figures.regions.map import RegionMap
 from corewalk.figures.regions.profile import Profile
 from corewalk.figures.regions.trajectory import Trajectory
 from corewalk.figures.regions.transitions import ROWS, Transitions
 from corewalk.formats import dump, load, loads
 from corewalk.models import train
+from corewalk.regions import example
+from corewalk.regions.example import example_document, example_fit
+from corewalk.regions.history import History
 from corewalk.text.document import Document
 from corewalk.views.scrubber import Player
 from tests.max_antecedent.problems import NAMES, naive_antecedents, naive_objective, reference
@@ -84,16 +84,16 @@ def test_polygons_tile_the_map_and_each_is_one_region(name, plane):
         optimizer="boundary",
         l2=0.1,
     )
-    terrain = RegionMap.of(History.of(fit), plane).terrain
-    assert terrain.complete
-    assert sum(_area(patch.corners) for patch in terrain.patches) == pytest.approx(
-        np.ptp(terrain.xs) * np.ptp(terrain.ys)
+    surface = RegionMap.of(History.of(fit), plane).surface
+    assert surface.complete
+    assert sum(_area(patch.corners) for patch in surface.patches) == pytest.approx(
+        np.ptp(surface.xs) * np.ptp(surface.ys)
     )
     seen = []
-    for patch in terrain.patches:
+    for patch in surface.patches:
         middle = patch.corners.mean(axis=0)
         points = [
-            terrain.plane.weights_at(*point)
+            surface.plane.weights_at(*point)
             for point in (middle, *(middle + (1 - 1e-6) * (patch.corners - middle)))
         ]
         # A plane may lie within a boundary, as where the maximum of `indicators` holds a weight at 0.
@@ -101,14 +101,14 @@ def test_polygons_tile_the_map_and_each_is_one_region(name, plane):
         assert all(each == chosen for each in near_corners)
         assert chosen not in seen
         seen.append(chosen)
-    somewhere = terrain.plane.weights_at(terrain.xs[3], terrain.ys[7])
-    assert terrain.values[7, 3] == pytest.approx(naive_objective(_naive(fit), somewhere, 0.1))
+    somewhere = surface.plane.weights_at(surface.xs[3], surface.ys[7])
+    assert surface.values[7, 3] == pytest.approx(naive_objective(_naive(fit), somewhere, 0.1))
 
 
 def test_a_region_tells_its_antecedents_in_the_documents_words():
     fit = example_fit()
     texts = example_document().mention_texts
-    for patch in RegionMap.of(History.of(fit)).terrain.patches:
+    for patch in RegionMap.of(History.of(fit)).surface.patches:
         chosen = naive_antecedents(_naive(fit), patch.corners.mean(axis=0))
         links = {f"'{texts[i]}' ({i}) → '{texts[j]}' ({j})" for (_, i, _), j in chosen.items()}
         assert {line.removesuffix(", a rival") for line in patch.lines} <= links
@@ -117,7 +117,7 @@ def test_a_region_tells_its_antecedents_in_the_documents_words():
 
 def test_a_maximum_is_global_only_after_enumerate_and_a_slices_is_named_so():
     def kinds(fit, plane=None):
-        return [maximum.kind for maximum in RegionMap.of(History.of(fit), plane).terrain.maxima]
+        return [maximum.kind for maximum in RegionMap.of(History.of(fit), plane).surface.maxima]
 
     assert kinds(example_fit("region-maxima", restarts=9)) == ["local maximum"] * 4
     assert kinds(example_fit("enumerate")) == ["global maximum", *["local maximum"] * 3]

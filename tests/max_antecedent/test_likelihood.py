@@ -23,10 +23,10 @@ def test_reference_values(name):
     assert gradient == pytest.approx(list(expected["gradient"].values()), abs=1e-9)
 
     landscape = Landscape.of(problem)
-    winners = landscape.fan.winners_at(weights)
+    winners = landscape.partition.winners_at(weights)
     found = zip(landscape.mentions, landscape.labels, landscape.antecedents[winners], strict=True)
     assert list(found) == [tuple(entry.values()) for entry in expected["antecedents"]]
-    alpha_star, beyond = landscape.fan.next_region(weights, gradient, winners)
+    alpha_star, beyond = landscape.partition.next_region(weights, gradient, winners)
     assert alpha_star == pytest.approx(expected["alpha_star"], abs=1e-9)
     assert Switch(0, *expected["switch"].values()) in landscape.switches(winners, beyond)
 
@@ -48,7 +48,7 @@ def test_value_and_derivatives_match_the_naive_model(kind, size):
         assert gradient == pytest.approx(np.array(rises) / (2e-6 * size), rel=1e-5, abs=1e-5)
 
         landscape = Landscape.of(problem)
-        winning = landscape.fan.rows.take(landscape.fan.winners_at(weights))
+        winning = landscape.partition.rows.take(landscape.partition.winners_at(weights))
         bends = [
             problem.value_and_gradient(weights - h)[1] - problem.value_and_gradient(weights + h)[1]
             for h in nudges

@@ -145,13 +145,13 @@ def test_the_callback_can_stop_enumerate_while_it_lists_regions(monkeypatch):
 def test_enumerate_refuses_before_it_lists(mentions, features, monkeypatch):
     rng = np.random.default_rng(0)
     problem = build([(rng.standard_normal((features, mentions, mentions)), rng.integers(0, 15, mentions))], 1)
-    monkeypatch.setattr("corewalk.core.max_antecedent.census.regions", None)
+    monkeypatch.setattr("corewalk.core.max_antecedent.enumeration.regions", None)
     with pytest.raises(CorewalkError, match="limit of 5,000"):
         search(problem, optimizer="enumerate")
 
 
 def test_thin_regions_are_counted_without_listing_them(monkeypatch):
-    monkeypatch.setattr("corewalk.core.max_antecedent.census.regions", None)
+    monkeypatch.setattr("corewalk.core.max_antecedent.enumeration.regions", None)
     documents = corewalk.load(ROOT / "sample_docs" / "narrator.txt")
     with pytest.raises(CorewalkError, match="limit of 5,000"):
         corewalk.train(documents, model="max-antecedent", optimizer="enumerate")

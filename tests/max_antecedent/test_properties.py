@@ -30,7 +30,7 @@ def test_ascents_never_descend_end_at_a_local_maximum_and_never_beat_enumerate(k
     landscape = Landscape.of(problem)
     inside = rng.standard_normal(size)
     line = rng.standard_normal(size)
-    on_boundary = inside + line * next(iter(landscape.fan.crossings(inside, line)), 0)
+    on_boundary = inside + line * next(iter(landscape.partition.crossings(inside, line)), 0)
     for optimizer in ("boundary", "region-maxima"):
         for start in (inside, on_boundary, np.zeros(size), rng.integers(-1, 2, size).astype(float)):
             run = search(problem, optimizer=optimizer, start=start).best
@@ -53,7 +53,7 @@ def test_ascents_never_descend_end_at_a_local_maximum_and_never_beat_enumerate(k
 
 
 def _final_antecedents(landscape, run):
-    first = landscape.antecedents[landscape.fan.winners_at(run.trace[0].weights)]
+    first = landscape.antecedents[landscape.partition.winners_at(run.trace[0].weights)]
     chosen = dict(
         zip(zip(landscape.documents, landscape.mentions, landscape.labels, strict=True), first, strict=True)
     )
@@ -92,8 +92,8 @@ def test_nothing_switches_before_alpha_star_and_something_does_just_after(kind, 
     rng, documents, _, problem, size = _case(kind, seed, mentions=10)
     landscape = Landscape.of(problem)
     for weights, direction in rng.standard_normal((5, 2, size)):
-        winners = landscape.fan.winners_at(weights)
-        alpha_star, beyond = landscape.fan.next_region(weights, direction, winners)
+        winners = landscape.partition.winners_at(weights)
+        alpha_star, beyond = landscape.partition.next_region(weights, direction, winners)
         here = naive_antecedents(documents, weights)
         for share in (0.5, 1 - 1e-7):
             assert naive_antecedents(documents, weights + share * min(alpha_star, 1e6) * direction) == here

@@ -2,9 +2,9 @@ import pytest
 
 import corewalk
 from corewalk import Document
+from corewalk.features.quotations import quotations
+from corewalk.features.sides import Text
 from corewalk.text.mentions import mention_types, read_mentions
-from corewalk.text.quotations import quotations
-from corewalk.text.sides import Text
 from corewalk.text.word_lists import Gender, Number
 
 

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from corewalk.core import limits
-from corewalk.figures.regions.example import START, example_fit
+from corewalk.regions.example import START, example_fit
 from corewalk.ui.pages.regions import work
 
 
@@ -46,13 +46,13 @@ def test_restarts_report_the_work_saved(open_page, workspace):
 def test_a_loaded_document_on_a_slice_or_with_two_features(open_page, workspace):
     app = open_page("regions")
     app.selectbox(key="regions.document").set_value("dialogue").run()
-    assert workspace.scratch["regions.player"][1].map.terrain.plane.kind == "projection"
+    assert workspace.scratch["regions.player"][1].map.surface.plane.kind == "projection"
     app.selectbox(key="regions.across").set_value("same_head").run()
-    assert workspace.scratch["regions.player"][1].map.terrain.plane.titles == ("same_head", "constant")
+    assert workspace.scratch["regions.player"][1].map.surface.plane.titles == ("same_head", "constant")
     app.multiselect(key="regions.features").set_value(["same_pronoun", "sentence_distance"]).run()
     app.number_input(key="regions.start.same_pronoun").set_value(2.0).run()
     assert _fit(workspace).trace[0].weights.tolist() == [2, 0]
-    assert workspace.scratch["regions.player"][1].map.terrain.plane.kind == "whole"
+    assert workspace.scratch["regions.player"][1].map.surface.plane.kind == "whole"
 
 
 def test_the_comparison_gives_gaps_or_says_why_not(open_page, workspace, monkeypatch):

@@ -4,7 +4,7 @@ import mpmath
 import numpy as np
 
 from corewalk.core.pairs import PairFeatures
-from corewalk.core.walk.objectives import Game, play
+from corewalk.core.walk.objectives import Game, objective_and_gradient
 from corewalk.core.walk.transitions import Walk
 
 
@@ -22,7 +22,7 @@ def random_game(rng, size, graph, features=3, unlabelled=0):
 
 def outcome_at(game, graph, weights, stop, logits, objective):
     walk = Walk.from_scores(game.pairs, game.pairs.scores(weights), stop, graph)
-    return play(walk, game, logits, objective)
+    return objective_and_gradient(walk, game, logits, objective)
 
 
 def precise_probabilities(scores, graph, stop=0):

@@ -5,7 +5,7 @@ import pytest
 from corewalk.core import limits
 from corewalk.core.pairs import PairFeatures
 from corewalk.core.walk import objectives, rewards
-from corewalk.core.walk.objectives import Game, fixed_logits, log_reach_gradient, play
+from corewalk.core.walk.objectives import Game, fixed_logits, log_reach_gradient, objective_and_gradient
 from tests.walk.problems import outcome_at, precise_probabilities, random_game, walk_of
 
 
@@ -27,7 +27,7 @@ def test_gradients_agree_with_finite_differences(graph, objective, route, monkey
 
         point = rng.normal(size=13)
         outcome = at(point)
-        gradient = [*game.pairs.gradient(outcome.by_score), outcome.by_stop, *outcome.by_logit]
+        gradient = [*game.pairs.gradient(outcome.grad_score), outcome.grad_stop, *outcome.grad_logit]
         differences = [(at(point + step).value - at(point - step).value) / 2e-6 for step in np.eye(13) * 1e-6]
         np.testing.assert_allclose(gradient, differences, atol=1e-7)
 
@@ -37,17 +37,21 @@ def test_a_reward_that_underflows_in_a_long_chain_stays_finite():
     scores = np.where(np.eye(size, k=-1) == 1, -30.0, -5000.0)
     walk = walk_of(scores, "backward")
     game = Game(walk.pairs, np.zeros(size, dtype=int))
-    outcome = play(walk, game, fixed_logits(game, game.firsts), "log-reward")
+    outcome = objective_and_gradient(walk, game, fixed_logits(game, game.firsts), "log-reward")
     moves = size * (size - 1) / 2
     assert outcome.value == pytest.approx(-30 * moves)
-    assert outcome.by_stop == pytest.approx(-moves)
+    assert outcome.grad_stop == pytest.approx(-moves)
 
 
 def test_a_later_root_cannot_be_reached_in_the_backward_graph():
     walk = walk_of(np.zeros((3, 3)), "backward")
     game = Game(walk.pairs, np.zeros(3, dtype=int))
-    assert play(walk, game, fixed_logits(game, np.array([1])), "log-reward").value == -np.inf
-    assert play(walk, game, fixed_logits(game, np.array([1])), "reward").value == pytest.approx(1 / 2 + 1 / 6)
+    assert (
+        objective_and_gradient(walk, game, fixed_logits(game, np.array([1])), "log-reward").value == -np.inf
+    )
+    assert objective_and_gradient(
+        walk, game, fixed_logits(game, np.array([1])), "reward"
+    ).value == pytest.approx(1 / 2 + 1 / 6)
     assert log_reach_gradient(walk, 0, 1)[0] == -np.inf
 
 
@@ -61,13 +65,13 @@ def test_the_gradient_is_exact_however_closed_the_loops(scale):
         probabilities = precise_probabilities(scores.tolist(), "full", stop)
         return sum(mpmath.log(probabilities[cell]) for cell in cells)
 
-    outcome = play(walk, game, fixed_logits(game, game.firsts), "log-reward")
-    value, _, by_stop = log_reach_gradient(walk, 3, 2)
+    outcome = objective_and_gradient(walk, game, fixed_logits(game, game.firsts), "log-reward")
+    value, _, grad_stop = log_reach_gradient(walk, 3, 2)
     with mpmath.workdps(1500):
         step = mpmath.mpf(10) ** -20
         for cells, found in [
-            ([(0, 0), (1, 1), (2, 0), (3, 1)], (outcome.value, outcome.by_stop)),
-            ([(3, 2)], (value, by_stop)),
+            ([(0, 0), (1, 1), (2, 0), (3, 1)], (outcome.value, outcome.grad_stop)),
+            ([(3, 2)], (value, grad_stop)),
         ]:
             slope = (precise(step, cells) - precise(0, cells)) / step
             assert found == pytest.approx((float(precise(0, cells)), float(slope)), abs=1e-8)

@@ -5,7 +5,7 @@ import pytest
 
 from corewalk.core.pairs import PairFeatures
 from corewalk.core.walk import objectives, roots
-from corewalk.core.walk.objectives import Game, fixed_logits, play
+from corewalk.core.walk.objectives import Game, fixed_logits, objective_and_gradient
 from corewalk.core.walk.transitions import Walk
 from tests.support import REFERENCE
 
@@ -43,11 +43,11 @@ def test_objectives_and_gradients(case, route, monkeypatch):
     for key in keys:
         objective, kind = key.split("/")
         own = np.array(logits) if kind == "relaxed" else fixed_logits(game, game.firsts)
-        outcome = play(walk, game, own, objective)
-        gradient = dict(zip(game.pairs.names, game.pairs.gradient(outcome.by_score), strict=True))
+        outcome = objective_and_gradient(walk, game, own, objective)
+        gradient = dict(zip(game.pairs.names, game.pairs.gradient(outcome.grad_score), strict=True))
         assert outcome.value == pytest.approx(expected[key]["value"], abs=1e-9)
-        assert gradient | {"stop": outcome.by_stop} == pytest.approx(
+        assert gradient | {"stop": outcome.grad_stop} == pytest.approx(
             expected[key]["weight_gradient"], abs=1e-7
         )
         if kind == "relaxed":
-            np.testing.assert_allclose(outcome.by_logit, expected[key]["root_logit_gradient"], atol=1e-7)
+            np.testing.assert_allclose(outcome.grad_logit, expected[key]["root_logit_gradient"], atol=1e-7)

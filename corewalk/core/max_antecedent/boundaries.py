@@ -21,7 +21,7 @@ TIE = 1e-10
 
 
 @dataclass(frozen=True, eq=False)
-class Fan:
+class RegionPartition:
     """Contests among candidates with distinct features, which cut the weights into regions.
 
     Contest c has the candidates `starts[c]:starts[c + 1]`. A region is given by its `winners`:
@@ -73,12 +73,14 @@ class Fan:
                 return np.flatnonzero(leading)
         return first_maxima(scores, self.starts)
 
-    def among(self, marked: BoolArray) -> tuple["Fan", IntArray]:
-        """The fan of the contests with several marked candidates, and the places of those candidates."""
+    def among(self, marked: BoolArray) -> tuple["RegionPartition", IntArray]:
+        """The partition of the contests with several marked candidates, and the places of those candidates."""
         places = np.flatnonzero(marked)
         counts = np.bincount(self.contest_of[places], minlength=len(self.counts))
         places = places[counts[self.contest_of[places]] > 1]
-        return Fan(self.rows.take(places), starts_from_counts(counts[counts > 1]), self.magnitudes), places
+        return RegionPartition(
+            self.rows.take(places), starts_from_counts(counts[counts > 1]), self.magnitudes
+        ), places
 
     def normals(self, winners: IntArray, candidates: IntArray) -> FloatArray:
         """−Δf for these candidates: the region is where each has a product ≥ 0 with the weights."""

@@ -8,11 +8,11 @@ import numpy as np
 from corewalk.core import limits
 from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.exceptions import CorewalkError
-from corewalk.core.max_antecedent import census
+from corewalk.core.max_antecedent import enumeration
 from corewalk.core.max_antecedent.boundaries import TIE
 from corewalk.core.max_antecedent.kinks import Heading, Kink, TooManyTiesError
 from corewalk.core.max_antecedent.landscape import Landscape
-from corewalk.core.max_antecedent.peaks import Peak, region_maximum
+from corewalk.core.max_antecedent.peaks import RegionMaximum, region_maximum
 from corewalk.core.max_antecedent.recorder import Recorder
 from corewalk.core.trace import Event, Step, StopReason
 
@@ -20,13 +20,13 @@ from corewalk.core.trace import Event, Step, StopReason
 _PATIENCE = 15
 
 
-class Climber:
+class Ascent:
     """A point and its region, carried as state: on a boundary, argmax would answer with rounding noise."""
 
     def __init__(self, landscape: Landscape, start: FloatArray, recorder: Recorder) -> None:
-        self.landscape, self.fan, self.recorder = landscape, landscape.fan, recorder
-        self._summits: set[int] = set()
-        self.winners = self.fan.winners_at(start)
+        self.landscape, self.partition, self.recorder = landscape, landscape.partition, recorder
+        self._regions_left: set[int] = set()
+        self.winners = self.partition.winners_at(start)
         self.move("start", start, landscape.value(start), self.winners)
 
     def move(
@@ -66,8 +66,8 @@ class Climber:
         """α*, and the nearer of α* and the local objective's maximum on the line."""
         from scipy.optimize import brentq
 
-        rates = self.fan.rows.times(direction)
-        alpha_star = self.fan.alpha_star(kink.scores, rates, self.winners, slack)
+        rates = self.partition.rows.times(direction)
+        alpha_star = self.partition.alpha_star(kink.scores, rates, self.winners, slack)
         scores, rates, l2 = kink.scores[self.winners], rates[self.winners], self.landscape.l2
 
         def slope(alpha: float) -> float:
@@ -75,7 +75,9 @@ class Climber:
             return float(slopes @ rates - l2 * (self.weights + alpha * direction) @ direction)
 
         # Without a penalty the line may rise for ever, so a step changes the scores by only so much.
-        furthest = min(alpha_star, (20 + self.fan.reach(self.weights)) / self.fan.reach(direction))
+        furthest = min(
+            alpha_star, (20 + self.partition.reach(self.weights)) / self.partition.reach(direction)
+        )
         if slope(furthest) >= 0:
             return alpha_star, furthest
         if slope(0) <= 0:
@@ -85,19 +87,23 @@ class Climber:
     def along(self, direction: FloatArray, alpha: float) -> FloatArray:
         """The point w + αd. At the tip only rounding would be left of it, and would hide the ties."""
         point = self.weights + alpha * direction
-        return point if self.fan.reach(point) > 100 * TIE * self.fan.reach(self.weights) else 0 * point + 0.0
+        return (
+            point
+            if self.partition.reach(point) > 100 * TIE * self.partition.reach(self.weights)
+            else 0 * point + 0.0
+        )
 
-    def peak(self, winners: IntArray | None = None) -> Peak:
+    def peak(self, winners: IntArray | None = None) -> RegionMaximum:
         return region_maximum(
             self.landscape, self.winners if winners is None else winners, self.recorder.poll
         )
 
-    def summit(self) -> Heading | StopReason:
+    def ascent_from_maximum(self) -> Heading | StopReason:
         """Jump to the region's own maximum. Returns a way on from there, or why there is none."""
         peak = self.peak()
         if peak.value < self.value - 1e-11 * (1 + abs(self.value)):
             return "unbounded" if peak.unbounded else "stalled"
-        if self.fan.reach(peak.weights - self.weights) > TIE * self.fan.reach(peak.weights):
+        if self.partition.reach(peak.weights - self.weights) > TIE * self.partition.reach(peak.weights):
             self.move("jump", peak.weights, peak.value, self.winners)
         if peak.unbounded:
             return "unbounded"
@@ -107,95 +113,95 @@ class Climber:
             return "stalled"
         return "converged" if heading is None else heading
 
-    def pass_the_summit(self) -> StopReason | None:
+    def leave_region_maximum(self) -> StopReason | None:
         """Go by the region's maximum into a higher neighbour, or say why the run ends."""
-        # Only rounding can lead back to a region that has been topped.
-        if self.region in self._summits:
+        # Only rounding can lead back to a region whose maximum was already left.
+        if self.region in self._regions_left:
             return "stalled"
-        self._summits.add(self.region)
-        way_on = self.summit()
+        self._regions_left.add(self.region)
+        way_on = self.ascent_from_maximum()
         if not isinstance(way_on, Heading):
             return way_on
         self.cross(way_on.winners, way_on.direction)
         return None
 
 
-def boundary(climber: Climber) -> StopReason:
+def boundary(ascent: Ascent) -> StopReason:
     """Steps of steepest ascent, each cut at α*: across valleys, along ridges, to a local maximum."""
     while True:
-        _follow_gradients(climber)
-        if reason := climber.pass_the_summit():
+        _follow_gradients(ascent)
+        if reason := ascent.leave_region_maximum():
             return reason
 
 
-def _follow_gradients(climber: Climber) -> None:
+def _follow_gradients(ascent: Ascent) -> None:
     """Step until the point is level, or steps no longer find new regions."""
-    kink = climber.kink()
+    kink = ascent.kink()
     heading = kink.steepest()
     if heading:
-        climber.cross(heading.winners, heading.direction)
+        ascent.cross(heading.winners, heading.direction)
     held: IntArray = np.zeros(0, dtype=np.int64)
-    seen, idle_steps = {climber.region}, 0
+    seen, idle_steps = {ascent.region}, 0
     while heading and idle_steps < _PATIENCE:
         direction = heading.direction
-        alpha_star, alpha = climber.look_along(kink, direction, heading.slack)
-        kink = climber.kink(climber.along(direction, alpha))
-        if alpha == 0 or (alpha < alpha_star and kink.value - climber.value < 1e-9 * (1 + abs(kink.value))):
+        alpha_star, alpha = ascent.look_along(kink, direction, heading.slack)
+        kink = ascent.kink(ascent.along(direction, alpha))
+        if alpha == 0 or (alpha < alpha_star and kink.value - ascent.value < 1e-9 * (1 + abs(kink.value))):
             return
         released = not np.isin(held, heading.held).all()
         event: Event = "release" if released else "slide" if len(heading.held) else "step"
         held, heading = heading.held, kink.steepest(arriving=direction)
-        winners = heading.winners if heading else climber.winners
-        climber.move(event, kink.weights, kink.value, winners, direction, alpha_star)
-        idle_steps = idle_steps + 1 if climber.region in seen else 0
-        seen.add(climber.region)
+        winners = heading.winners if heading else ascent.winners
+        ascent.move(event, kink.weights, kink.value, winners, direction, alpha_star)
+        idle_steps = idle_steps + 1 if ascent.region in seen else 0
+        seen.add(ascent.region)
 
 
-def overshoot(climber: Climber) -> StopReason:
+def overshoot(ascent: Ascent) -> StopReason:
     """The note's footnote: plain gradient steps, which go 2α* wherever a boundary would cut them."""
-    fan, uncut_steps, turned_at = climber.fan, 0, set[int]()
-    while not (kink := climber.kink()).is_level(kink.gradient):
+    partition, uncut_steps, turned_at = ascent.partition, 0, set[int]()
+    while not (kink := ascent.kink()).is_level(kink.gradient):
         gradient = kink.gradient
-        alpha_star, alpha = climber.look_along(kink, gradient, TIE * fan.reach(gradient))
-        if alpha_star * fan.reach(gradient) <= TIE * fan.reach(climber.weights):
-            # Twice nothing is nothing. Only the region can change, and on a ridge it changes back.
-            if climber.region in turned_at:
+        alpha_star, alpha = ascent.look_along(kink, gradient, TIE * partition.reach(gradient))
+        if alpha_star * partition.reach(gradient) <= TIE * partition.reach(ascent.weights):
+            # α* is 0, so a step of 2α* only changes the region. On a ridge it changes back.
+            if ascent.region in turned_at:
                 return "stalled"
-            turned_at.add(climber.region)
-            climber.cross(fan.winners_at(climber.weights, gradient), gradient)
+            turned_at.add(ascent.region)
+            ascent.cross(partition.winners_at(ascent.weights, gradient), gradient)
             continue
         turned_at.clear()
         cut = alpha == alpha_star
-        point = climber.along(gradient, 2 * alpha if cut else alpha)
-        value = climber.landscape.value(point)
-        if not cut and value - climber.value < 1e-9 * (1 + abs(value)):
+        point = ascent.along(gradient, 2 * alpha if cut else alpha)
+        value = ascent.landscape.value(point)
+        if not cut and value - ascent.value < 1e-9 * (1 + abs(value)):
             break
-        winners = fan.winners_at(point, gradient) if cut else climber.winners
-        climber.move("step", point, value, winners, gradient, alpha_star)
+        winners = partition.winners_at(point, gradient) if cut else ascent.winners
+        ascent.move("step", point, value, winners, gradient, alpha_star)
         uncut_steps = 0 if cut else uncut_steps + 1
-        if climber.landscape.l2 == 0 and uncut_steps == _PATIENCE and climber.peak().unbounded:
+        if ascent.landscape.l2 == 0 and uncut_steps == _PATIENCE and ascent.peak().unbounded:
             break
-    way_on = climber.summit()
+    way_on = ascent.ascent_from_maximum()
     return "stalled" if isinstance(way_on, Heading) else way_on
 
 
-def region_maxima(climber: Climber, finished: Container[int | None] = ()) -> StopReason:
+def region_maxima(ascent: Ascent, finished: Container[int | None] = ()) -> StopReason:
     """From each region's maximum into a higher neighbour, until a region is on a `finished` path.
 
     The next region depends on the present one alone, so ending there loses nothing.
     """
-    while climber.region not in finished:
-        if reason := climber.pass_the_summit():
+    while ascent.region not in finished:
+        if reason := ascent.leave_region_maximum():
             return reason
     return "joined"
 
 
-def list_regions(climber: Climber) -> list[FloatArray]:
+def list_regions(ascent: Ascent) -> list[FloatArray]:
     """A point inside each region. Refuses where there are too many."""
     points = []
-    if not (too_many := census.surely_more_than(climber.fan, limits.REGIONS)):
-        for point in islice(census.regions(climber.fan), limits.REGIONS + 1):
-            climber.recorder.poll()
+    if not (too_many := enumeration.surely_more_than(ascent.partition, limits.REGIONS)):
+        for point in islice(enumeration.regions(ascent.partition), limits.REGIONS + 1):
+            ascent.recorder.poll()
             points.append(point)
     if too_many or len(points) > limits.REGIONS:
         raise CorewalkError(
@@ -205,17 +211,17 @@ def list_regions(climber: Climber) -> list[FloatArray]:
     return points
 
 
-def enumerate_regions(climber: Climber, points: list[FloatArray]) -> StopReason:
+def enumerate_regions(ascent: Ascent, points: list[FloatArray]) -> StopReason:
     """Jump to the maximum of every region in turn, and last to the best of them."""
-    best: tuple[Peak, IntArray] | None = None
+    best: tuple[RegionMaximum, IntArray] | None = None
     for point in points:
-        winners = climber.fan.winners_at(point)
-        peak = climber.peak(winners)
-        climber.move("jump", peak.weights, peak.value, winners)
+        winners = ascent.partition.winners_at(point)
+        peak = ascent.peak(winners)
+        ascent.move("jump", peak.weights, peak.value, winners)
         if best is None or peak.value > best[0].value:
             best = peak, winners
     assert best is not None
     peak, winners = best
-    if winners is not climber.winners:
-        climber.move("jump", peak.weights, peak.value, winners)
+    if winners is not ascent.winners:
+        ascent.move("jump", peak.weights, peak.value, winners)
     return "unbounded" if peak.unbounded else "converged"

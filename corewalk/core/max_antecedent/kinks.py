@@ -15,7 +15,7 @@ from scipy.sparse import csgraph
 
 from corewalk.core import limits
 from corewalk.core.arrays import BoolArray, FloatArray, IntArray
-from corewalk.core.max_antecedent import census, cones
+from corewalk.core.max_antecedent import cones, enumeration
 from corewalk.core.max_antecedent.boundaries import TIE
 from corewalk.core.max_antecedent.landscape import Landscape
 from corewalk.core.max_antecedent.likelihood import first_maxima
@@ -53,18 +53,22 @@ class Kink:
         winners: IntArray,
         poll: Callable[[], None] = lambda: None,
     ) -> None:
-        fan = landscape.fan
+        partition = landscape.partition
         self.weights, self.winners, self._poll = weights, winners, poll
-        self.scores = fan.rows.times(weights)
+        self.scores = partition.rows.times(weights)
         self.value, slopes = landscape.local_value(weights, self.scores[winners])
         self.gradient = landscape.gradient(weights, winners, slopes)
-        self._ties, self._places = fan.among(fan.gaps(self.scores, winners) <= TIE * fan.reach(weights))
-        self._contests = fan.contest_of[self._places[self._ties.starts[:-1]]]
+        self._ties, self._places = partition.among(
+            partition.gaps(self.scores, winners) <= TIE * partition.reach(weights)
+        )
+        self._contests = partition.contest_of[self._places[self._ties.starts[:-1]]]
         self._current = np.searchsorted(self._places, winners[self._contests])
         self._slopes, self._own = slopes[self._contests], landscape.is_own[self._contests]
         # The size of the terms in each entry of a gradient, against which its rounding is judged.
-        self._terms = fan.magnitudes * np.sqrt(len(landscape.softmax.starts)) + landscape.l2 * np.abs(weights)
-        self._units = 1 / np.hypot(fan.magnitudes, np.sqrt(landscape.l2))
+        self._terms = partition.magnitudes * np.sqrt(len(landscape.softmax.starts)) + landscape.l2 * np.abs(
+            weights
+        )
+        self._units = 1 / np.hypot(partition.magnitudes, np.sqrt(landscape.l2))
 
     def is_level(self, gradient: FloatArray) -> bool:
         return bool((np.abs(gradient) <= _LEVEL * self._terms).all())
@@ -152,10 +156,10 @@ class Kink:
         groups = self._independent_groups()
         for group in np.unique(groups[self._own]):
             free = self._own & (groups == group)
-            fan, places = self._ties.among(self._ties.spread(free))
-            for point in census.regions(fan):
+            partition, places = self._ties.among(self._ties.spread(free))
+            for point in enumeration.regions(partition):
                 choice = self._current.copy()
-                choice[free] = places[fan.winners_at(point)]
+                choice[free] = places[partition.winners_at(point)]
                 if not np.array_equal(choice, self._current):
                     yield choice
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from corewalk.core.arrays import BoolArray, FloatArray, IntArray, starts_from_counts
-from corewalk.core.max_antecedent.boundaries import Fan
+from corewalk.core.max_antecedent.boundaries import RegionPartition
 from corewalk.core.max_antecedent.likelihood import Contests, Problem, Softmax, generic_direction
 from corewalk.core.max_antecedent.recorder import region_key
 from corewalk.core.max_antecedent.rows import Rows
@@ -25,7 +25,7 @@ class Landscape:
     `documents`, `mentions` and `labels` tell each contest; `antecedents` is each candidate's j.
     """
 
-    fan: Fan
+    partition: RegionPartition
     softmax: Softmax
     l2: float
     documents: IntArray
@@ -45,7 +45,7 @@ class Landscape:
             np.concatenate([part.softmax.own + offset for part, offset in shifted]),
         )
         return cls(
-            Fan(rows, starts_from_counts(np.concatenate(counts)), rows.magnitudes()),
+            RegionPartition(rows, starts_from_counts(np.concatenate(counts)), rows.magnitudes()),
             softmax,
             problem.l2,
             np.repeat(np.arange(len(each)), np.diff(offsets)),
@@ -68,19 +68,19 @@ class Landscape:
 
     def value(self, weights: FloatArray) -> float:
         """The true objective."""
-        scores = self.fan.rows.times(weights)
-        return self.local_value(weights, np.maximum.reduceat(scores, self.fan.starts[:-1]))[0]
+        scores = self.partition.rows.times(weights)
+        return self.local_value(weights, np.maximum.reduceat(scores, self.partition.starts[:-1]))[0]
 
     def gradient(self, weights: FloatArray, winners: IntArray, slopes: FloatArray) -> FloatArray:
         """Of the local objective, from the derivatives that `local_value` gave."""
-        by_score = np.zeros(self.fan.starts[-1])
-        by_score[winners] = slopes
-        return self.fan.rows.mix(by_score) - self.l2 * weights
+        grad_score = np.zeros(self.partition.starts[-1])
+        grad_score[winners] = slopes
+        return self.partition.rows.mix(grad_score) - self.l2 * weights
 
     def curvature(self, winning_rows: Rows, winning_scores: FloatArray) -> FloatArray:
         """Minus the Hessian of the local objective: Σ_i Cov f(i, j(i,y)), plus the penalty's."""
         probabilities, _ = self.softmax.normalise(winning_scores)
-        total = self.l2 * np.eye(len(self.fan.magnitudes))
+        total = self.l2 * np.eye(len(self.partition.magnitudes))
         starts = self.softmax.starts
         for first, last in pairwise([*range(0, len(starts) - 1, _MENTIONS_AT_ONCE), len(starts) - 1]):
             span = slice(starts[first], starts[last])

@@ -134,10 +134,10 @@ class Contests:
         winners = self.winners(scores)
         value, slopes = self.softmax.value_and_slopes(scores.take(winners))
         # The scores' array is still in the processor's cache, where a new one would not be.
-        by_score = scores
-        by_score.fill(0)
-        by_score[winners] = slopes
-        return value, self.pairs.gradient(by_score), winners
+        grad_score = scores
+        grad_score.fill(0)
+        grad_score[winners] = slopes
+        return value, self.pairs.gradient(grad_score), winners
 
     def chances(self, weights: FloatArray) -> FloatArray:
         """For each pair, the probability that its mention joins a cluster through it."""

@@ -8,7 +8,7 @@ from scipy import linalg
 
 from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.max_antecedent import cones
-from corewalk.core.max_antecedent.boundaries import TIE, Fan
+from corewalk.core.max_antecedent.boundaries import TIE, RegionPartition
 from corewalk.core.max_antecedent.landscape import Landscape
 
 _NEWTON_STEPS = 200
@@ -16,7 +16,7 @@ _FACES_AT_ONCE = 40
 
 
 @dataclass(frozen=True, eq=False)
-class Peak:
+class RegionMaximum:
     """Where `unbounded`, the region has no maximum: the weights could grow for ever, at almost no gain."""
 
     weights: FloatArray
@@ -24,15 +24,17 @@ class Peak:
     unbounded: bool = False
 
 
-def region_maximum(landscape: Landscape, winners: IntArray, poll: Callable[[], None] = lambda: None) -> Peak:
+def region_maximum(
+    landscape: Landscape, winners: IntArray, poll: Callable[[], None] = lambda: None
+) -> RegionMaximum:
     """Every region holds w = 0. Starting there makes the answer depend on the region alone."""
-    fan = landscape.fan
-    rows, cone = fan.rows.take(winners), _Cone(fan, winners, poll)
-    weights, scores = np.zeros(len(fan.magnitudes)), np.zeros(len(winners))
+    partition = landscape.partition
+    rows, cone = partition.rows.take(winners), _Cone(partition, winners, poll)
+    weights, scores = np.zeros(len(partition.magnitudes)), np.zeros(len(winners))
     value, slopes = landscape.local_value(weights, scores)
     mentions, idle_strides = len(landscape.softmax.starts), 0
     # Without a penalty the Hessian may be singular.
-    damping = np.diag(1e-12 * mentions * fan.magnitudes**2)
+    damping = np.diag(1e-12 * mentions * partition.magnitudes**2)
     for _ in range(_NEWTON_STEPS):
         factor = linalg.cholesky(landscape.curvature(rows, scores) + damping, lower=True)
         gradient = rows.mix(slopes) - landscape.l2 * weights
@@ -54,23 +56,23 @@ def region_maximum(landscape: Landscape, winners: IntArray, poll: Callable[[], N
         idle = landscape.l2 == 0 and promised < 1e-8 * mentions and stride > 0.1
         idle_strides = idle_strides + 1 if idle else 0
         if idle_strides == 3:
-            return Peak(weights, value, unbounded=True)
+            return RegionMaximum(weights, value, unbounded=True)
         if promised < 1e-18 * mentions:
             break
-    return Peak(weights, value)
+    return RegionMaximum(weights, value)
 
 
 class _Cone:
     """A region's cone. Of its many faces it keeps only those that some point has been found to cross."""
 
-    def __init__(self, fan: Fan, winners: IntArray, poll: Callable[[], None]) -> None:
-        self._fan, self._winners, self._poll = fan, winners, poll
-        self._normals = np.zeros((0, len(fan.magnitudes)))
+    def __init__(self, partition: RegionPartition, winners: IntArray, poll: Callable[[], None]) -> None:
+        self._fan, self._winners, self._poll = partition, winners, poll
+        self._normals = np.zeros((0, len(partition.magnitudes)))
 
     def nearest(self, point: FloatArray, factor: FloatArray) -> FloatArray:
         """The point of the cone nearest to `point`, in the norm ‖factorᵀ x‖."""
-        fan, previous = self._fan, None
-        slack = TIE / 100 * fan.reach(point)
+        partition, previous = self._fan, None
+        slack = TIE / 100 * partition.reach(point)
         while True:
             self._poll()
             nearest = point
@@ -78,13 +80,13 @@ class _Cone:
                 normals = linalg.solve_triangular(factor, self._normals.T, lower=True, check_finite=False)
                 projected = cones.project(factor.T @ point, normals.T)
                 nearest = linalg.solve_triangular(factor.T, projected, check_finite=False)
-            if fan.reach(nearest) <= 100 * TIE * fan.reach(point):
+            if partition.reach(nearest) <= 100 * TIE * partition.reach(point):
                 return np.zeros(len(point))
-            gaps = fan.gaps(fan.rows.times(nearest), self._winners)
+            gaps = partition.gaps(partition.rows.times(nearest), self._winners)
             ahead = np.flatnonzero(gaps < -slack)
-            if not len(ahead) or (previous is not None and fan.reach(nearest - previous) <= slack / 10):
+            if not len(ahead) or (previous is not None and partition.reach(nearest - previous) <= slack / 10):
                 return nearest
             # Equal gaps are nearly always one face, met in many contests.
             _, worst = np.unique((gaps[ahead] / slack).round(), return_index=True)
-            crossed = fan.normals(self._winners, ahead[worst[:_FACES_AT_ONCE]])
+            crossed = partition.normals(self._winners, ahead[worst[:_FACES_AT_ONCE]])
             self._normals, previous = np.vstack([self._normals, crossed]), nearest

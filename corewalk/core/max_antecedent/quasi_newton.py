@@ -84,7 +84,7 @@ def _has_no_maximum(problem: Problem, weights: FloatArray, recorder: Recorder) -
     if problem.l2 > 0 or count_pairs(problem.pairs) * len(weights) > _NEWTON_ENTRIES:
         return False
     landscape = Landscape.of(problem)
-    return region_maximum(landscape, landscape.fan.winners_at(weights), recorder.poll).unbounded
+    return region_maximum(landscape, landscape.partition.winners_at(weights), recorder.poll).unbounded
 
 
 def _is_on_a_ridge(objective: _Objective, weights: FloatArray) -> bool:

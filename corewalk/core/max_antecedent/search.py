@@ -104,17 +104,17 @@ def _exact_climb(problem: Problem, optimizer: str) -> _Climb:
 
 
 def _from_start(
-    method: Callable[[exact.Climber], StopReason], landscape: Landscape, start: FloatArray, recorder: Recorder
+    method: Callable[[exact.Ascent], StopReason], landscape: Landscape, start: FloatArray, recorder: Recorder
 ) -> StopReason:
-    return method(exact.Climber(landscape, start, recorder))
+    return method(exact.Ascent(landscape, start, recorder))
 
 
 def _enumerate(landscape: Landscape, start: FloatArray, budget: int, callback: Callback | None) -> Search:
     points: list[FloatArray] = []
 
-    def method(climber: exact.Climber) -> StopReason:
-        points.extend(exact.list_regions(climber))
-        return exact.enumerate_regions(climber, points)
+    def method(ascent: exact.Ascent) -> StopReason:
+        points.extend(exact.list_regions(ascent))
+        return exact.enumerate_regions(ascent, points)
 
     run = _run(partial(_from_start, method, landscape), budget, start, callback)
     return Search((run,), regions=len(points) or None)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from corewalk.core.arrays import FloatArray, IntArray
-from corewalk.core.max_antecedent.boundaries import TIE, Fan
+from corewalk.core.max_antecedent.boundaries import TIE, RegionPartition
 from corewalk.core.max_antecedent.landscape import Landscape
 from corewalk.core.max_antecedent.rows import Rows
 
@@ -31,11 +31,11 @@ class Slice:
     high: FloatArray
 
     @cached_property
-    def _fan(self) -> Fan:
+    def _fan(self) -> RegionPartition:
         """The same contests with three features, whose weights are (1, x, y)."""
-        whole, basis = self.landscape.fan, np.vstack([self.origin, self.axes])
+        whole, basis = self.landscape.partition, np.vstack([self.origin, self.axes])
         sizes = np.array([whole.reach(vector) or 1.0 for vector in basis])
-        return Fan(Rows(whole.rows.times(basis.T)), whole.starts, sizes)
+        return RegionPartition(Rows(whole.rows.times(basis.T)), whole.starts, sizes)
 
     def value(self, point: FloatArray) -> float:
         winning = np.maximum.reduceat(self._fan.rows.times(_lift(point)), self._fan.starts[:-1])
@@ -48,13 +48,13 @@ class Slice:
 
     def cells(self, seeds: FloatArray, most: int) -> tuple[list[Cell], bool]:
         """The cells of these points, then their neighbours, up to `most`; and whether those are all."""
-        fan, middle = self._fan, (self.low + self.high) / 2
+        partition, middle = self._fan, (self.low + self.high) / 2
         queue = deque((seed, middle - seed) for seed in [*seeds, middle])
         found: dict[int, Cell] = {}
         seen = set()
         while queue:
             point, heading = queue.popleft()
-            winners = fan.winners_at(_lift(point), np.append(0, heading))
+            winners = partition.winners_at(_lift(point), np.append(0, heading))
             if (key := self.landscape.key(winners)) in seen:
                 continue
             if len(found) == most:
@@ -74,9 +74,9 @@ class Slice:
         """The box, cut by the boundary that it most oversteps until it oversteps none."""
         (left, bottom), (right, top) = self.low, self.high
         corners = np.array([[left, bottom], [right, bottom], [right, top], [left, top]])
-        fan = self._fan
-        lines = fan.rows.dense()[fan.spread(winners)] - fan.rows.dense()
-        slack = TIE * fan.reach(_lift(np.maximum(np.abs(self.low), np.abs(self.high))))
+        partition = self._fan
+        lines = partition.rows.dense()[partition.spread(winners)] - partition.rows.dense()
+        slack = TIE * partition.reach(_lift(np.maximum(np.abs(self.low), np.abs(self.high))))
         while len(corners) >= 3:
             sides = corners @ lines[:, 1:].T + lines[:, 0]
             worst = sides.min(axis=0)

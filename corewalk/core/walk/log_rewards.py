@@ -24,15 +24,17 @@ def log_rewards(walk: Walk, game: Game, log_shares: FloatArray, logarithmic: boo
         log_ends[members, columns] = np.maximum(walk.log_stops[members] + log_shares[members], _NEVER)
         system = LogSystem(walk, log_ends)
         logs = system.values[members, columns]
-        by_value = np.zeros_like(log_ends)
-        by_value[members, columns] = np.where(logs > _NEVER / 2, 1, 0) if logarithmic else np.exp(logs)
-        by_log_move, by_log_stop, by_log_end = system.back(by_value)
+        grad_value = np.zeros_like(log_ends)
+        grad_value[members, columns] = np.where(logs > _NEVER / 2, 1, 0) if logarithmic else np.exp(logs)
+        grad_log_move, grad_log_stop, grad_log_end = system.back(grad_value)
         total.logs[members] = np.where(logs > _NEVER / 2, logs, -np.inf)
-        total.by_log_share[members] = by_log_end[members, columns]
+        total.grad_log_share[members] = grad_log_end[members, columns]
         total = replace(
-            total, by_log_move=total.by_log_move + by_log_move, by_log_stop=total.by_log_stop + by_log_stop
+            total,
+            grad_log_move=total.grad_log_move + grad_log_move,
+            grad_log_stop=total.grad_log_stop + grad_log_stop,
         )
-    return replace(total, by_log_stop=total.by_log_stop + total.by_log_share)
+    return replace(total, grad_log_stop=total.grad_log_stop + total.grad_log_share)
 
 
 def log_reach_gradient(walk: Walk, mention: int, root: int) -> tuple[float, FloatArray, float]:
@@ -46,10 +48,10 @@ def log_reach_gradient(walk: Walk, mention: int, root: int) -> tuple[float, Floa
     value = float(system.values[mention, 0])
     if value < _NEVER / 2:
         return -np.inf, np.zeros(len(walk.moves)), 0.0
-    by_value = np.zeros_like(log_ends)
-    by_value[mention] = 1
-    by_log_move, by_log_stop, by_log_end = system.back(by_value)
-    return value, *walk.through_softmax(by_log_move, by_log_stop + by_log_end[:, 0])
+    grad_value = np.zeros_like(log_ends)
+    grad_value[mention] = 1
+    grad_log_move, grad_log_stop, grad_log_end = system.back(grad_value)
+    return value, *walk.through_softmax(grad_log_move, grad_log_stop + grad_log_end[:, 0])
 
 
 class LogSystem:
@@ -72,21 +74,21 @@ class LogSystem:
         own = slice(*self._walk.pairs.starts[mention : mention + 2])
         return self._walk.pairs.targets[own], self._walk.log_moves[own]
 
-    def back(self, by_value: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
+    def back(self, grad_value: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
         """From derivatives by `values` to those by log q_ij, by log q_i0 (outside E) and by log E."""
-        by_value = by_value.copy()
-        by_moves = []
+        grad_value = grad_value.copy()
+        grad_moves = []
         for mention in reversed(range(self._walk.size)):
             targets, log_moves = self._row(mention)
             terms = log_moves[:, None] + self.values[targets]
-            flow = by_value[mention] * _share(terms, self.values[mention])
-            by_value[targets] += flow
-            by_moves.append(flow.sum(axis=1))
-        by_moves.reverse()
-        by_end = by_value * _share(self._ends, self.values)
+            flow = grad_value[mention] * _share(terms, self.values[mention])
+            grad_value[targets] += flow
+            grad_moves.append(flow.sum(axis=1))
+        grad_moves.reverse()
+        grad_end = grad_value * _share(self._ends, self.values)
         if self._reduction is not None:
-            return self._reduction.back(by_moves, by_end)
-        return np.concatenate(by_moves), np.zeros(self._walk.size), by_end
+            return self._reduction.back(grad_moves, grad_end)
+        return np.concatenate(grad_moves), np.zeros(self._walk.size), grad_end
 
 
 class _Reduction:
@@ -118,21 +120,23 @@ class _Reduction:
         return self._table[:mention, own, None] + (self._table[mention, :own] - self._pivots[mention])
 
     def back(
-        self, by_moves: list[FloatArray], by_end: FloatArray
+        self, grad_moves: list[FloatArray], grad_end: FloatArray
     ) -> tuple[FloatArray, FloatArray, FloatArray]:
-        table, by_table = self._table, np.zeros_like(self._table)
+        table, grad_table = self._table, np.zeros_like(self._table)
         for mention in range(self._walk.size):
             own = self._first + mention
-            flow = by_table[:mention, :own] * _share(self._detours(mention), table[:mention, :own])
-            by_table[:mention, own] = flow.sum(axis=1)
-            by_row = flow.sum(axis=0) + np.concatenate([by_end[mention], [0], by_moves[mention]])
-            by_pivot = -by_row.sum()
-            by_row[self._stop :] += by_pivot * _share(table[mention, self._stop : own], self._pivots[mention])
-            by_table[mention, :own] = by_row
-        by_original = by_table * _share(self._original, table)
+            flow = grad_table[:mention, :own] * _share(self._detours(mention), table[:mention, :own])
+            grad_table[:mention, own] = flow.sum(axis=1)
+            grad_row = flow.sum(axis=0) + np.concatenate([grad_end[mention], [0], grad_moves[mention]])
+            grad_pivot = -grad_row.sum()
+            grad_row[self._stop :] += grad_pivot * _share(
+                table[mention, self._stop : own], self._pivots[mention]
+            )
+            grad_table[mention, :own] = grad_row
+        grad_original = grad_table * _share(self._original, table)
         pairs = self._walk.pairs
-        by_log_move = by_original[pairs.sources, self._first + pairs.targets]
-        return by_log_move, by_original[:, self._stop], by_original[:, : self._stop]
+        grad_log_move = grad_original[pairs.sources, self._first + pairs.targets]
+        return grad_log_move, grad_original[:, self._stop], grad_original[:, : self._stop]
 
 
 def _share(log_part: FloatArray, log_whole: FloatArray) -> FloatArray:

@@ -10,7 +10,15 @@ from corewalk.core.walk.log_rewards import log_reach_gradient, log_rewards
 from corewalk.core.walk.rewards import Game, quick_rewards
 from corewalk.core.walk.transitions import Walk
 
-__all__ = ["Game", "Objective", "Outcome", "fixed_logits", "log_reach_gradient", "log_root_shares", "play"]
+__all__ = [
+    "Game",
+    "Objective",
+    "Outcome",
+    "fixed_logits",
+    "log_reach_gradient",
+    "log_root_shares",
+    "objective_and_gradient",
+]
 
 Objective = Literal["reward", "log-reward"]
 
@@ -21,9 +29,9 @@ class Outcome:
 
     value: float
     log_rewards: FloatArray
-    by_score: FloatArray
-    by_stop: float
-    by_logit: FloatArray
+    grad_score: FloatArray
+    grad_stop: float
+    grad_logit: FloatArray
 
 
 def fixed_logits(game: Game, roots: IntArray) -> FloatArray:
@@ -45,7 +53,7 @@ def log_root_shares(labels: IntArray, logits: FloatArray) -> FloatArray:
     return result
 
 
-def play(walk: Walk, game: Game, logits: FloatArray, objective: Objective) -> Outcome:
+def objective_and_gradient(walk: Walk, game: Game, logits: FloatArray, objective: Objective) -> Outcome:
     """Σ_i reward_i (eqs. 4 and 8) or Σ_i log reward_i (eq. 11), over the labelled mentions."""
     logarithmic = objective == "log-reward"
     log_shares = log_root_shares(game.labels, logits)
@@ -53,10 +61,10 @@ def play(walk: Walk, game: Game, logits: FloatArray, objective: Objective) -> Ou
     if rewards is None:
         rewards = log_rewards(walk, game, log_shares, logarithmic)
     logs = rewards.logs[game.labelled]
-    by_cluster = np.bincount(game.labels + 1, rewards.by_log_share)[game.labels + 1]
+    by_cluster = np.bincount(game.labels + 1, rewards.grad_log_share)[game.labels + 1]
     return Outcome(
         float(np.sum(logs if logarithmic else np.exp(logs))),
         rewards.logs,
-        *walk.through_softmax(rewards.by_log_move, rewards.by_log_stop),
-        rewards.by_log_share - np.exp(log_shares) * by_cluster,
+        *walk.through_softmax(rewards.grad_log_move, rewards.grad_log_stop),
+        rewards.grad_log_share - np.exp(log_shares) * by_cluster,
     )

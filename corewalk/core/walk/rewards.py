@@ -78,9 +78,9 @@ class Rewards:
     """log reward_i (0 for a mention left out), and the objective's derivatives by each logarithm."""
 
     logs: FloatArray
-    by_log_move: FloatArray
-    by_log_stop: FloatArray
-    by_log_share: FloatArray
+    grad_log_move: FloatArray
+    grad_log_stop: FloatArray
+    grad_log_share: FloatArray
 
 
 def quick_rewards(walk: Walk, game: Game, log_shares: FloatArray, logarithmic: bool) -> Rewards | None:
@@ -90,13 +90,13 @@ def quick_rewards(walk: Walk, game: Game, log_shares: FloatArray, logarithmic: b
         return None
     backward = walk.graph == "backward"
     ends = walk.stops * np.exp(log_shares)
-    logs, by_log_end = np.zeros(walk.size), np.zeros(walk.size)
+    logs, grad_log_end = np.zeros(walk.size), np.zeros(walk.size)
     if backward:
         alone = game.sizes == 1
         logs[alone] = walk.log_stops[alone] + log_shares[alone]
-        by_log_end[alone] = 1 if logarithmic else ends[alone]
+        grad_log_end[alone] = 1 if logarithmic else ends[alone]
 
-    by_move = None
+    grad_move = None
     for members, columns in game.columns(backward):
         right = np.zeros((walk.size, columns.max() + 1))
         right[members, columns] = ends[members]
@@ -108,11 +108,13 @@ def quick_rewards(walk: Walk, game: Game, log_shares: FloatArray, logarithmic: b
             logs[members] = np.log(rewards)
         right[members, columns] = 1 / rewards if logarithmic else 1
         adjoint = solver(right, True)
-        by_log_end[members] = adjoint[members, columns] * ends[members]
+        grad_log_end[members] = adjoint[members, columns] * ends[members]
         products = _pair_products(game, adjoint, values)
-        by_move = products if by_move is None else by_move + products
-    by_log_move = np.zeros(len(walk.moves)) if by_move is None else np.multiply(by_move, walk.moves, by_move)
-    return Rewards(logs, by_log_move, by_log_end, by_log_end)
+        grad_move = products if grad_move is None else grad_move + products
+    grad_log_move = (
+        np.zeros(len(walk.moves)) if grad_move is None else np.multiply(grad_move, walk.moves, grad_move)
+    )
+    return Rewards(logs, grad_log_move, grad_log_end, grad_log_end)
 
 
 def _solver(walk: Walk, game: Game) -> Solver | None:

@@ -14,7 +14,7 @@ from corewalk.core.arrays import BoolArray, FloatArray, IntArray
 from corewalk.core.ascent import DEFAULT_STEPS, Curvature, choice_curvature, feature_scales, maximise
 from corewalk.core.pairs import Graph
 from corewalk.core.trace import Callback, Monitor, Run, Step, StopReason
-from corewalk.core.walk.objectives import Game, Objective, fixed_logits, play
+from corewalk.core.walk.objectives import Game, Objective, fixed_logits, objective_and_gradient
 from corewalk.core.walk.transitions import Walk
 
 # Keeps a logit finite where its amplitude passes through zero.
@@ -63,15 +63,15 @@ class Stage:
     def value_and_gradient(self, point: FloatArray) -> tuple[float, FloatArray]:
         weights, logits = self.unpack(point)
         value = -self.l2 / 2 * float(weights[:-1] @ weights[:-1])
-        by_weight, by_stop, by_logits = -self.l2 * weights[:-1], 0.0, []
+        grad_weight, grad_stop, grad_logits = -self.l2 * weights[:-1], 0.0, []
         for game, own in zip(self.games, by_document(self.games, logits), strict=True):
-            outcome = play(self._walk(game, weights), game, own, self.objective)
+            outcome = objective_and_gradient(self._walk(game, weights), game, own, self.objective)
             value += outcome.value
-            by_weight += game.pairs.gradient(outcome.by_score)
-            by_stop += outcome.by_stop
-            by_logits.append(outcome.by_logit)
-        by_amplitude = np.concatenate(by_logits)[self.free] * 2 / self._amplitudes(point)
-        return value, np.concatenate([by_weight, [by_stop], by_amplitude])
+            grad_weight += game.pairs.gradient(outcome.grad_score)
+            grad_stop += outcome.grad_stop
+            grad_logits.append(outcome.grad_logit)
+        grad_amplitude = np.concatenate(grad_logits)[self.free] * 2 / self._amplitudes(point)
+        return value, np.concatenate([grad_weight, [grad_stop], grad_amplitude])
 
     def curvature(self, point: FloatArray) -> Curvature:
         weights, logits = self.unpack(point)

@@ -62,10 +62,12 @@ class Walk:
         starts = self.pairs.starts.astype(self.pairs.targets.dtype)
         return sparse.csr_array((self.moves, self.pairs.targets, starts), shape=(self.size, self.size))
 
-    def through_softmax(self, by_log_move: FloatArray, by_log_stop: FloatArray) -> tuple[FloatArray, float]:
+    def through_softmax(
+        self, grad_log_move: FloatArray, grad_log_stop: FloatArray
+    ) -> tuple[FloatArray, float]:
         """From derivatives by each log q_ij and log q_i0 to derivatives by each score and by `stop`."""
-        totals = by_log_stop + reduce_runs(np.add, by_log_move, self.pairs.starts, 0.0)
-        by_score = np.repeat(-totals, np.diff(self.pairs.starts))
-        by_score *= self.moves
-        by_score += by_log_move
-        return by_score, float(np.sum(by_log_stop - self.stops * totals))
+        totals = grad_log_stop + reduce_runs(np.add, grad_log_move, self.pairs.starts, 0.0)
+        grad_score = np.repeat(-totals, np.diff(self.pairs.starts))
+        grad_score *= self.moves
+        grad_score += grad_log_move
+        return grad_score, float(np.sum(grad_log_stop - self.stops * totals))

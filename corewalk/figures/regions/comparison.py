@@ -8,13 +8,13 @@ import plotly.graph_objects as go
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.trace import Callback
 from corewalk.figures import style
-from corewalk.figures.regions.history import History
-from corewalk.figures.regions.map import maxima_traces, path_traces, terrain_spec
+from corewalk.figures.regions.map import maxima_traces, path_traces, surface_spec
 from corewalk.figures.regions.marks import LEGEND, number
-from corewalk.figures.regions.terrain import Terrain
 from corewalk.figures.style import Spec
 from corewalk.models import Fit, TrainingOptions
 from corewalk.models.training import fit_quietly
+from corewalk.regions.history import History
+from corewalk.regions.surface import Surface
 from corewalk.text.document import Document
 
 _LOOKS = {
@@ -60,7 +60,7 @@ def run_all(
 @dataclass(frozen=True, eq=False)
 class Comparison:
     histories: list[History]
-    terrain: Terrain
+    surface: Surface
     outcomes: list[Outcome]
 
     @classmethod
@@ -80,18 +80,18 @@ class Comparison:
             )
             for fit in fits
         ]
-        return cls(histories, Terrain.under(histories, plane), outcomes)
+        return cls(histories, Surface.under(histories, plane), outcomes)
 
     def map_spec(self) -> Spec:
         """`enumerate` has no path to speak of: its star marks the global maximum."""
-        spec = terrain_spec(self.terrain)
+        spec = surface_spec(self.surface)
         for history in reversed(self.histories):
             if (name := history.fit.options.optimizer) != "enumerate":
-                lines = path_traces(self.terrain, history, _LOOKS[name][0], name, detailed=False)
+                lines = path_traces(self.surface, history, _LOOKS[name][0], name, detailed=False)
                 lines[0]["line"].update(dash=_LOOKS[name][1], width=1.5 if name == "overshoot" else 3)
                 lines[1]["line"]["width"] = 1.5 if name == "overshoot" else 3
                 spec["data"] += lines
-        spec["data"] += maxima_traces(self.terrain)
+        spec["data"] += maxima_traces(self.surface)
         return spec
 
     def progress_spec(self, names_only: bool = False) -> Spec:
@@ -164,7 +164,7 @@ def optimizer_comparison(fits: Fit | Sequence[Fit], *, plane: Sequence[str] | No
     Given a single fit, it first runs every optimizer from that fit's start; `enumerate` is left
     out where there are too many regions. `plane` is as for `region_map`.
 
-    >>> from corewalk.figures.regions.example import example_fit
+    >>> from corewalk.regions.example import example_fit
     >>> optimizer_comparison(example_fit()).data[-1].name.endswith("gap 0")
     True
     """

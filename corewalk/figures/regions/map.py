@@ -8,11 +8,11 @@ import plotly.graph_objects as go
 
 from corewalk.core.arrays import FloatArray
 from corewalk.figures import style
-from corewalk.figures.regions.history import History
 from corewalk.figures.regions.marks import EVENTS, LEGEND, Cursor, Point, coordinates, number, run_colour
-from corewalk.figures.regions.terrain import Terrain, path_of
 from corewalk.figures.style import Spec
 from corewalk.models import Fit
+from corewalk.regions.history import History
+from corewalk.regions.surface import Surface, path_of
 
 _LEVELS = 12
 _MOST_MARKERS = 60
@@ -30,7 +30,7 @@ _STARS = {
 
 @dataclass(frozen=True, eq=False)
 class RegionMap:
-    terrain: Terrain
+    surface: Surface
     history: History
     others: list[History]
     points: FloatArray
@@ -39,24 +39,24 @@ class RegionMap:
     def of(cls, history: History, plane: Sequence[str] | None = None) -> "RegionMap":
         runs = range(len(history.fit.search.runs))
         others = [History(history.fit, run) for run in runs if run != history.run]
-        terrain = Terrain.under([history, *others], plane)
-        return cls(terrain, history, others, terrain.plane.project(path_of(history)))
+        surface = Surface.under([history, *others], plane)
+        return cls(surface, history, others, surface.plane.project(path_of(history)))
 
     def cursor(self, step: int) -> Cursor:
         region = self.history.trace[step].region
         outline = next(
-            (patch.corners for patch in self.terrain.patches if patch.region == region), np.zeros((0, 2))
+            (patch.corners for patch in self.surface.patches if patch.region == region), np.zeros((0, 2))
         )
         way = _points(self.points[max(step - 1, 0) : step + 1])
         return Cursor(way[-1], way, _points(outline))
 
     def spec(self) -> Spec:
-        spec = terrain_spec(self.terrain)
+        spec = surface_spec(self.surface)
         for history in [*self.others, self.history]:
             shown = history is self.history
             colour = run_colour(history.run, self.history.run)
-            spec["data"] += path_traces(self.terrain, history, colour, f"run {history.run}", detailed=shown)
-        spec["data"] += maxima_traces(self.terrain)
+            spec["data"] += path_traces(self.surface, history, colour, f"run {history.run}", detailed=shown)
+        spec["data"] += maxima_traces(self.surface)
         return spec
 
 
@@ -64,22 +64,22 @@ def _points(array: FloatArray) -> tuple[Point, ...]:
     return tuple((x, y) for x, y in array.tolist())
 
 
-def terrain_spec(terrain: Terrain) -> Spec:
+def surface_spec(surface: Surface) -> Spec:
     """The shading, the boundaries and the axes."""
-    title = _TITLES[terrain.plane.kind]
-    if not terrain.complete:
-        title += f"<br>Too many regions: {len(terrain.patches)} near the path are drawn"
+    title = _TITLES[surface.plane.kind]
+    if not surface.complete:
+        title += f"<br>Too many regions: {len(surface.patches)} near the path are drawn"
     across, up = (
         style.axis(
             style.plain(name, 56), range=[float(ticks[0]), float(ticks[-1])], showgrid=False, zeroline=False
         )
-        for name, ticks in zip(terrain.plane.titles, (terrain.xs, terrain.ys), strict=True)
+        for name, ticks in zip(surface.plane.titles, (surface.xs, surface.ys), strict=True)
     )
     layout = style.layout(title, xaxis=across, yaxis=up, showlegend=True, legend=LEGEND)
     layout["hoverdistance"] = 8
     layout["uirevision"] = str((across, up))
-    layout["margin"]["t"] += 20 * (not terrain.complete)
-    width = 1.5 if len(terrain.patches) <= 40 else 0.7
+    layout["margin"]["t"] += 20 * (not surface.complete)
+    width = 1.5 if len(surface.patches) <= 40 else 0.7
     polygons = [
         {
             "type": "scatter",
@@ -98,24 +98,24 @@ def terrain_spec(terrain: Terrain) -> Spec:
             ),
             "showlegend": False,
         }
-        for patch in terrain.patches
+        for patch in surface.patches
     ]
-    return {"data": [_shading(terrain), *polygons, _numbers(terrain)], "layout": layout}
+    return {"data": [_shading(surface), *polygons, _numbers(surface)], "layout": layout}
 
 
-def _shading(terrain: Terrain) -> Spec:
+def _shading(surface: Surface) -> Spec:
     """Bands that narrow towards the top, where equal ones would merge every peak into a single band."""
-    top = float(terrain.values.max())
-    depth = float(np.ptp(terrain.values)) or 1.0
-    softness = max(top - float(np.quantile(terrain.values, 0.8)), 1e-6 * depth)
+    top = float(surface.values.max())
+    depth = float(np.ptp(surface.values)) or 1.0
+    softness = max(top - float(np.quantile(surface.values, 0.8)), 1e-6 * depth)
     span = np.log1p(depth / softness)
-    heights = 1 - np.log1p((top - terrain.values) / softness) / span
+    heights = 1 - np.log1p((top - surface.values) / softness) / span
     ticks = np.linspace(0, 1, 5)
     labels = [number(top - softness * np.expm1((1 - tick) * span), 3) for tick in ticks]
     return {
         "type": "contour",
-        "x": terrain.xs.tolist(),
-        "y": terrain.ys.tolist(),
+        "x": surface.xs.tolist(),
+        "y": surface.ys.tolist(),
         "z": heights.round(4).tolist(),
         "contours": {"start": 1 / _LEVELS, "end": 1 - 0.5 / _LEVELS, "size": 1 / _LEVELS, "showlines": False},
         "colorscale": [[0, "#5b6678"], [0.55, "#b9b4a4"], [1, "#ffd98a"]],
@@ -132,11 +132,11 @@ def _shading(terrain: Terrain) -> Spec:
     }
 
 
-def _numbers(terrain: Terrain) -> Spec:
+def _numbers(surface: Surface) -> Spec:
     """Each visited region's number, in the wide end of its polygon."""
-    size = np.array([np.ptp(terrain.xs), np.ptp(terrain.ys)])
+    size = np.array([np.ptp(surface.xs), np.ptp(surface.ys)])
     places, texts = [], []
-    for patch in terrain.patches:
+    for patch in surface.patches:
         x, y = (patch.corners / size).T
         if patch.region is not None and abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2 > 0.006:
             outer = patch.corners[np.hypot(x, y) > 1e-9]
@@ -153,9 +153,9 @@ def _numbers(terrain: Terrain) -> Spec:
     }
 
 
-def path_traces(terrain: Terrain, history: History, colour: str, name: str, *, detailed: bool) -> list[Spec]:
+def path_traces(surface: Surface, history: History, colour: str, name: str, *, detailed: bool) -> list[Spec]:
     """A run from its open circle on. Jumps are dotted; a `detailed` path also has each event's symbol."""
-    points = _points(terrain.plane.project(path_of(history)))
+    points = _points(surface.plane.project(path_of(history)))
     events = [history.event(step) for step in range(len(points))]
     base = {"type": "scatter", "showlegend": False, "legendgroup": name}
     traces = []
@@ -197,10 +197,10 @@ def path_traces(terrain: Terrain, history: History, colour: str, name: str, *, d
     return traces
 
 
-def maxima_traces(terrain: Terrain) -> list[Spec]:
+def maxima_traces(surface: Surface) -> list[Spec]:
     traces = []
     for kind, (symbol, size) in _STARS.items():
-        if maxima := [maximum for maximum in terrain.maxima if maximum.kind == kind]:
+        if maxima := [maximum for maximum in surface.maxima if maximum.kind == kind]:
             traces.append(
                 {
                     "type": "scatter",
@@ -234,7 +234,7 @@ def region_map(
     more than two weights is projected on the plane that best shows the path. `step` marks one
     step, and `run` picks a restart other than the best.
 
-    >>> from corewalk.figures.regions.example import example_fit
+    >>> from corewalk.regions.example import example_fit
     >>> region_map(example_fit(), step=2).layout.xaxis.title.text
     'nearness'
     """

@@ -7,10 +7,10 @@ import plotly.graph_objects as go
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.figures import style
-from corewalk.figures.regions.history import History
 from corewalk.figures.regions.marks import LEGEND, number
 from corewalk.figures.style import Spec
 from corewalk.models import Fit
+from corewalk.regions.history import History
 
 _POINTS = 37
 # A boundary this many steps' lengths ahead would leave the step itself too small to see.
@@ -39,7 +39,7 @@ class Profile:
         before, after = history.trace[max(step - 1, 0)], history.trace[step]
         if step == 0 or before.weights is None or after.weights is None:
             return None
-        landscape, fan, start = history.landscape, history.landscape.fan, before.weights
+        landscape, partition, start = history.landscape, history.landscape.partition, before.weights
         move, direction = after.weights - start, after.direction
         if direction is None:
             # A jump or a quasi-Newton step is its own direction; a crossing on the spot takes the next one's.
@@ -48,20 +48,20 @@ class Profile:
         if not direction.any():
             return None
         winners, taken = history.winners(step - 1), float(move @ direction / (direction @ direction))
-        alpha_star, beyond = fan.next_region(start, direction, winners)
-        if alpha_star * fan.reach(direction) <= 1e-9 * fan.reach(start):
+        alpha_star, beyond = partition.next_region(start, direction, winners)
+        if alpha_star * partition.reach(direction) <= 1e-9 * partition.reach(start):
             alpha_star = 0.0
         end = max(1.6 * taken, 3 * alpha_star if alpha_star <= _FAR * taken else 0)
-        end = end or 0.2 * (fan.reach(start) or 1) / fan.reach(direction)
+        end = end or 0.2 * (partition.reach(start) or 1) / partition.reach(direction)
         marked = [alpha for alpha in (alpha_star, 2 * alpha_star, taken) if alpha < end]
         alphas = np.union1d(np.linspace(0, end, _POINTS), marked)
 
-        scores, rates = fan.rows.times(start), fan.rows.times(direction)
+        scores, rates = partition.rows.times(start), partition.rows.times(direction)
         true, local = [], []
         for alpha in alphas:
             weights, moved = start + alpha * direction, scores + alpha * rates
             local.append(landscape.local_value(weights, moved[winners])[0])
-            best = None if alpha <= alpha_star else np.maximum.reduceat(moved, fan.starts[:-1])
+            best = None if alpha <= alpha_star else np.maximum.reduceat(moved, partition.starts[:-1])
             true.append(local[-1] if best is None else landscape.local_value(weights, best)[0])
         first = np.flatnonzero(beyond != winners)[:1]
         one_switch = winners.copy()
@@ -167,7 +167,7 @@ def step_profile(fit: Fit, *, step: int | None = None, run: int | None = None) -
 
     By default that is the first step to cross a boundary. `run` picks a restart other than the best.
 
-    >>> from corewalk.figures.regions.example import example_fit
+    >>> from corewalk.regions.example import example_fit
     >>> [line.name for line in step_profile(example_fit(), step=1).data[:2]]
     ['true', 'local']
     """

@@ -7,10 +7,10 @@ import numpy as np
 import plotly.graph_objects as go
 
 from corewalk.figures import style
-from corewalk.figures.regions.history import History
 from corewalk.figures.regions.marks import EVENTS, LEGEND, Cursor, run_colour
 from corewalk.figures.style import Spec
 from corewalk.models import Fit
+from corewalk.regions.history import History
 
 # Past these, bands and markers would run together, and a strip of counts takes their place.
 _MOST_BANDS = 100
@@ -172,7 +172,7 @@ class Trajectory:
 def region_trajectory(fit: Fit, *, step: int | None = None, run: int | None = None) -> go.Figure:
     """The objective by step, banded by region. `step` marks one; `run` picks a restart other than the best.
 
-    >>> from corewalk.figures.regions.example import example_fit
+    >>> from corewalk.regions.example import example_fit
     >>> region_trajectory(example_fit(), step=2).layout.xaxis.title.text
     'step'
     """

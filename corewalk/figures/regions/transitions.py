@@ -10,10 +10,10 @@ from itertools import pairwise
 import plotly.graph_objects as go
 
 from corewalk.figures import style
-from corewalk.figures.regions.history import History
 from corewalk.figures.regions.marks import Cursor, Point, coordinates, number, run_colour
 from corewalk.figures.style import Spec
 from corewalk.models import Fit
+from corewalk.regions.history import History
 
 ROWS = 10
 # Rows drawn beyond those in view, to pan to.
@@ -285,7 +285,7 @@ def region_transitions(fit: Fit, *, step: int | None = None, run: int | None = N
     Of many regions it shows those around `step`, by default the last. `run` picks a restart
     other than the best.
 
-    >>> from corewalk.figures.regions.example import example_fit
+    >>> from corewalk.regions.example import example_fit
     >>> region_transitions(example_fit("region-maxima", restarts=4)).layout.dragmode
     'pan'
     """

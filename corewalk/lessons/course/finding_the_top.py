@@ -6,21 +6,21 @@ from dataclasses import replace
 import numpy as np
 
 from corewalk.figures import style
-from corewalk.figures.regions.history import History
 from corewalk.figures.regions.map import path_traces
-from corewalk.figures.regions.terrain import path_of
-from corewalk.lessons.climbing import bare_map, climb, climb_from, gold_text, path_so_far, terrain_under, told
+from corewalk.lessons.climbing import bare_map, climb, climb_from, gold_text, path_so_far, surface_under, told
 from corewalk.lessons.controls import Counter, Values, stepper
 from corewalk.lessons.lesson import Lesson, Part, Picture, Verdict
 from corewalk.lessons.pictures import curve, markers, signed
 from corewalk.lessons.regions_view import RegionsView
+from corewalk.regions.history import History
+from corewalk.regions.surface import path_of
 
 STEPS, RUNS = 8, 8
 OVERSHOOT = History.of(climb_from([3, 1], "overshoot", max_steps=STEPS))
 RESTARTS = climb("region-maxima", restarts=RUNS, seed=2)
-CENSUS = History.of(climb("enumerate"))
-REGIONS = CENSUS.fit.search.regions or 0
-COMBINATIONS = math.prod(CENSUS.landscape.fan.counts.tolist())
+ENUMERATION = History.of(climb("enumerate"))
+REGIONS = ENUMERATION.fit.search.regions or 0
+COMBINATIONS = math.prod(ENUMERATION.landscape.partition.counts.tolist())
 
 RISES, FALLS = "Yes, at every step", "No, it also falls"
 SAME, OTHER = "Where the earlier run ended", "Anywhere: it came in at another point"
@@ -33,8 +33,8 @@ def show_overshoot(values: Values) -> Picture:
     falls = 1 + np.flatnonzero(np.diff(heights) < 0)
     path = path_of(OVERSHOOT)
     fallen = markers(path[falls], symbol="triangle-down", size=22, color=style.BAD)
-    terrain = replace(terrain_under(OVERSHOOT.fit), maxima=[])
-    figure = bare_map(terrain, [*path_so_far(OVERSHOOT, step), fallen])
+    surface = replace(surface_under(OVERSHOOT.fit), maxima=[])
+    figure = bare_map(surface, [*path_so_far(OVERSHOOT, step), fallen])
     # The hops are small beside the whole map.
     for axis, low, high in zip(("xaxis", "yaxis"), path.min(axis=0), path.max(axis=0), strict=True):
         figure["layout"][axis]["range"] = [float(low) - 0.1, float(high) + 0.1]
@@ -67,15 +67,15 @@ def show_restarts(values: Values) -> Picture:
         if run.joined is None
         else f"**ends early**, in a region that run {run.joined} has been through"
     )
-    terrain, earlier = terrain_under(RESTARTS), []
+    surface, earlier = surface_under(RESTARTS), []
     for other in range(number):
-        earlier += path_traces(terrain, History(RESTARTS, other), style.RIVAL, f"run {other}", detailed=False)
+        earlier += path_traces(surface, History(RESTARTS, other), style.RIVAL, f"run {other}", detailed=False)
     for trace in earlier:
         trace.get("line", {}).update(width=4)
     best = max(each.objective for each in RESTARTS.search.runs[: number + 1])
     return Picture(
         gold_text(),
-        bare_map(terrain, [*earlier, *path_so_far(history, steps)]),
+        bare_map(surface, [*earlier, *path_so_far(history, steps)]),
         f"Run {number}, in blue, {end}. The best so far is {signed(best)}.",
         RegionsView.of_fit(RESTARTS, steps, number),
     )
@@ -100,11 +100,11 @@ def check_restarts() -> Verdict:
     )
 
 
-def show_census(values: Values) -> Picture:
+def show_enumeration(values: Values) -> Picture:
     count = values["region"]
-    peaks = CENSUS.trace[1 : count + 1]
-    terrain, visited = terrain_under(CENSUS.fit), [peak.region for peak in peaks]
-    found = [patch for patch in terrain.patches if patch.region in visited]
+    peaks = ENUMERATION.trace[1 : count + 1]
+    surface, visited = surface_under(ENUMERATION.fit), [peak.region for peak in peaks]
+    found = [patch for patch in surface.patches if patch.region in visited]
     latest = [
         curve("", patch.corners[:, 0], patch.corners[:, 1], style.CLEAR)
         | {"fill": "toself", "fillcolor": style.translucent(style.SELECTED, 0.25)}
@@ -112,7 +112,7 @@ def show_census(values: Values) -> Picture:
         if patch.region == visited[-1] and count < REGIONS
     ]
     points = np.array([peak.weights for peak in peaks]).reshape(-1, 2)
-    shown = replace(terrain, patches=found, maxima=terrain.maxima[: count == REGIONS])
+    shown = replace(surface, patches=found, maxima=surface.maxima[: count == REGIONS])
     figure = bare_map(shown, [*latest, markers(points, size=13, color=style.SELECTED)])
     reading = "Within a region L is concave, so its maximum there is easy to find. Visit them one by one."
     if peaks:
@@ -122,14 +122,14 @@ def show_census(values: Values) -> Picture:
             if count == REGIONS
             else f"The best so far is **{best}**."
         )
-    return Picture(gold_text(), figure, reading, RegionsView.of_fit(CENSUS.fit, count))
+    return Picture(gold_text(), figure, reading, RegionsView.of_fit(ENUMERATION.fit, count))
 
 
-def check_census() -> Verdict:
+def check_enumeration() -> Verdict:
     return Verdict(
         FEW if REGIONS < 30 else HUNDREDS if REGIONS < COMBINATIONS / 2 else EVERY,
         f"There are {REGIONS}: all the choices hang on the same two weights. The best of their maxima, "
-        f"{signed(CENSUS.fit.objective)}, is the global one; a single ascent stopped at "
+        f"{signed(ENUMERATION.fit.objective)}, is the global one; a single ascent stopped at "
         f"{signed(climb('boundary').objective)}. With many weights there are far too many to list.",
         {"region": REGIONS},
     )
@@ -173,13 +173,13 @@ LESSON = Lesson(
                     "Maximise within one more region.",
                 )
             ],
-            show_census,
+            show_enumeration,
             idea="Restarts can miss the top. To be sure of it, **list every region**, find the maximum of "
             "each, and take the best. That works only if regions are few.",
             question=f"The story's best antecedents can be chosen in {COMBINATIONS:,} ways. "
             "How many of those are regions?",
             options=[FEW, HUNDREDS, EVERY],
-            check=check_census,
+            check=check_enumeration,
             page="regions",
         ),
     ],

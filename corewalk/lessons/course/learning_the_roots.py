@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from corewalk.core.arrays import FloatArray
-from corewalk.core.walk.objectives import Game, play
+from corewalk.core.walk.objectives import Game, objective_and_gradient
 from corewalk.figures import style
 from corewalk.lessons.controls import Counter, Pick, Slider, Values
 from corewalk.lessons.explore_view import ExploreView
@@ -97,7 +97,9 @@ def on_the_line(position: float) -> tuple[Resolution, FloatArray, float]:
     lean = 4 * position
     resolution = MUTUAL.with_weights(constant=-lean, points_forward=2 * lean).resolve(PAIR)
     logits = np.array([0, lean])
-    outcome = play(resolution.walk, Game(resolution.pairs, PAIR.label_numbers), logits, "log-reward")
+    outcome = objective_and_gradient(
+        resolution.walk, Game(resolution.pairs, PAIR.label_numbers), logits, "log-reward"
+    )
     return resolution, np.exp(logits) / np.exp(logits).sum(), outcome.value
 
 

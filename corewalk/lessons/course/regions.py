@@ -7,8 +7,6 @@ import numpy as np
 from corewalk.core.arrays import FloatArray
 from corewalk.core.max_antecedent.landscape import Landscape
 from corewalk.figures import style
-from corewalk.figures.regions import example
-from corewalk.figures.regions.history import History
 from corewalk.lessons.climbing import (
     STORY,
     bare_map,
@@ -16,13 +14,15 @@ from corewalk.lessons.climbing import (
     climb_from,
     gold_text,
     path_so_far,
-    terrain_under,
+    surface_under,
     told,
 )
 from corewalk.lessons.controls import Slider, Values, stepper
 from corewalk.lessons.lesson import Lesson, Part, Picture, Verdict
 from corewalk.lessons.pictures import chart, curve, dot, signed
 from corewalk.lessons.regions_view import RegionsView
+from corewalk.regions import example
+from corewalk.regions.history import History
 
 NAMES = STORY.mention_texts
 HISTORY = History.of(climb("boundary"))
@@ -51,7 +51,9 @@ def scores_of_her(nearness: FloatArray) -> FloatArray:
 @cache
 def kinks() -> FloatArray:
     """Each nearness at which some mention's best antecedent changes."""
-    found = NEARNESS.low + LANDSCAPE.fan.crossings(np.array([NEARNESS.low, FULLNESS]), np.array([1.0, 0]))
+    found = NEARNESS.low + LANDSCAPE.partition.crossings(
+        np.array([NEARNESS.low, FULLNESS]), np.array([1.0, 0])
+    )
     return np.unique(found[found < NEARNESS.high].round(9))
 
 
@@ -103,7 +105,7 @@ def along_the_gradient(share: float) -> tuple[float, float]:
     """The true and the local objective at this share of α*, on the run's first step."""
     first = HISTORY.trace[1]
     weights = HISTORY.weights(0) + share * (first.alpha_star or 0) * np.asarray(first.direction)
-    scores = LANDSCAPE.fan.rows.times(weights)
+    scores = LANDSCAPE.partition.rows.times(weights)
     return LANDSCAPE.value(weights), LANDSCAPE.local_value(weights, scores[HISTORY.winners(0)])[0]
 
 
@@ -164,7 +166,7 @@ def show_ascent(values: Values) -> Picture:
     text, sentence = told(HISTORY, step)
     return Picture(
         text,
-        bare_map(terrain_under(HISTORY.fit), path_so_far(HISTORY, step), numbered=True),
+        bare_map(surface_under(HISTORY.fit), path_so_far(HISTORY, step), numbered=True),
         f"Step {step}, L = **{signed(HISTORY.trace[step].objective)}**. {sentence}",
         RegionsView.of_fit(HISTORY.fit, step),
     )

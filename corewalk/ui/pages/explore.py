@@ -9,8 +9,8 @@ from streamlit.delta_generator import DeltaGenerator
 import corewalk
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.walk.roots import require_dense
+from corewalk.features.candidates import is_pruned
 from corewalk.models.options import CHOICES, HELP
-from corewalk.text.candidates import is_pruned
 from corewalk.text.document import Document
 from corewalk.ui import components, controls, navigation, presentation, safe
 from corewalk.ui.components import Event, fill

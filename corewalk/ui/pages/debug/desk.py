@@ -8,7 +8,7 @@ from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError
 from corewalk.debugging import Explanation
 from corewalk.debugging.comparison import Difference, RootChange
-from corewalk.debugging.fixes import Fix, Wish
+from corewalk.debugging.fixes import Fix, FixRequest
 from corewalk.debugging.ranking import Error, ErrorReport, Progress
 from corewalk.debugging.responses import Claims, match_response, response_errors
 from corewalk.debugging.surveys import Survey, Surveys, fingerprint
@@ -32,7 +32,7 @@ Value = TypeVar("Value")
 class Request:
     """How far the user has gone with a wish: whether they asked for the search, and the fix last shown."""
 
-    wish: Wish | None = None
+    wish: FixRequest | None = None
     asked: bool = False
     shown: Fix | None = None
     # One of that fix's effects elsewhere, which the text shows in place of the mention's own.
@@ -138,19 +138,19 @@ class Desk:
     def request(self, why: Explanation) -> Request:
         return self.held("request", why, Request)
 
-    def wish(self, why: Explanation, wanted: int) -> Wish:
+    def wish(self, why: Explanation, wanted: int) -> FixRequest:
         request = self.request(why)
         if request.wish is None or request.wish.wanted != wanted:
-            request.wish = Wish(why.resolution, why.mention, wanted)
+            request.wish = FixRequest(why.resolution, why.mention, wanted)
             request.asked, request.shown, request.peek = False, None, None
         return request.wish
 
-    def preview(self, wish: Wish, fix: Fix, progress: Progress | None = None) -> Difference:
+    def preview(self, wish: FixRequest, fix: Fix, progress: Progress | None = None) -> Difference:
         """What the fix would do to all loaded documents."""
         after = self._survey_of(self._fixed(wish, fix), progress)
         return self.difference(self.survey().report, after.report)
 
-    def apply(self, wish: Wish, fix: Fix) -> None:
+    def apply(self, wish: FixRequest, fix: Fix) -> None:
         document, model = wish.resolution.document, wish.resolution.model
         if self.resolution(document) is not wish.resolution:
             raise CorewalkError("the weights have changed since this fix was found; find it again")
@@ -189,7 +189,7 @@ class Desk:
             "taking a fix back", replace(restored, fixes=state.fixes[:place] + state.fixes[place + 1 :])
         )
 
-    def _fixed(self, wish: Wish, fix: Fix) -> State:
+    def _fixed(self, wish: FixRequest, fix: Fix) -> State:
         state = self.space.state
         return state.using(state.tuned_for(wish.resolution.document).moved(fix.weights))
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from corewalk.debugging import Explanation
 from corewalk.debugging.comparison import Difference, RootChange, WeightChange, weight_changes
-from corewalk.debugging.fixes import Fix, Wish, root_to_want
+from corewalk.debugging.fixes import Fix, FixRequest, root_to_want
 from corewalk.debugging.ranking import Error
 from corewalk.debugging.wording import counted, flattered, named, number, points
 from corewalk.figures.debug.bars import weight_changes_spec
@@ -74,7 +74,7 @@ def _wanted(desk: Desk, why: Explanation, error: Error | None) -> int:
     return wanted
 
 
-def _result(desk: Desk, wish: Wish, request: Request) -> None:
+def _result(desk: Desk, wish: FixRequest, request: Request) -> None:
     with st.spinner("Searching for a fix", show_time=True):
         found = wish.fix
     if found is None:
@@ -111,7 +111,7 @@ def _result(desk: Desk, wish: Wish, request: Request) -> None:
     _effects(desk, request, changes, difference)
 
 
-def _offer(desk: Desk, wish: Wish, fix: Fix, difference: Difference) -> None:
+def _offer(desk: Desk, wish: FixRequest, fix: Fix, difference: Difference) -> None:
     before, after = difference.before, difference.after
     documents = counted(len(before.findings), "document")
     summary = f"It changes {counted(len(difference.root_changes), 'root')} in {documents}."

@@ -6,12 +6,12 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from corewalk.figures.regions.comparison import Comparison, run_all
-from corewalk.figures.regions.history import History
 from corewalk.figures.regions.marks import number
-from corewalk.figures.regions.terrain import Plane
 from corewalk.models import Fit
 from corewalk.models.fit import STOP_REASONS
 from corewalk.models.training import fit_quietly
+from corewalk.regions.history import History
+from corewalk.regions.surface import Plane
 from corewalk.ui import components, controls, exercises, navigation, presentation, safe
 from corewalk.ui.pages.regions.settings import COMPARE, Settings, draw_settings, set_start
 from corewalk.ui.pages.regions.work import in_background, kept
@@ -54,7 +54,7 @@ def _one_run(settings: Settings, row: DeltaGenerator) -> None:
 
     def hear(event: components.Event) -> None:
         if "start" in event:
-            _start_at(settings, fit, player.map.terrain.plane, *event["start"])
+            _start_at(settings, fit, player.map.surface.plane, *event["start"])
         else:
             space.view["regions.step"] = int(event["step"])
             st.session_state["regions.wanted"] = int(event["wanted"])
@@ -148,7 +148,7 @@ def _comparison(settings: Settings, row: DeltaGenerator) -> None:
             comparison.map_spec(),
             key="optimizer-paths",
             height=components.fill(9.2),
-            on_click=lambda at: _start_at(settings, fits[0], comparison.terrain.plane, at["x"], at["y"]),
+            on_click=lambda at: _start_at(settings, fits[0], comparison.surface.plane, at["x"], at["y"]),
             clicks="anywhere",
         )
     with right:

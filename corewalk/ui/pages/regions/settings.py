@@ -7,11 +7,11 @@ import streamlit as st
 
 from corewalk.core import limits
 from corewalk.core.max_antecedent.search import OPTIMIZERS
-from corewalk.figures.regions import example
+from corewalk.features.feature_set import FeatureSet, feature_set
 from corewalk.models import TrainingOptions
 from corewalk.models.options import HELP
+from corewalk.regions import example
 from corewalk.text.document import Document
-from corewalk.text.feature_set import FeatureSet, feature_set
 from corewalk.ui import controls, presentation, safe
 from corewalk.ui.session import workspace
 

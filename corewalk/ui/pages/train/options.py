@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
+from corewalk.features.feature_set import FeatureSet
 from corewalk.models.options import CHOICES, HELP
 from corewalk.text.document import Document
-from corewalk.text.feature_set import FeatureSet
 from corewalk.ui import controls, safe
 from corewalk.ui.session import workspace
 from corewalk.workspace.experiments import count_or_name, document_sets, features_for

@@ -8,10 +8,10 @@ import pytest
 import corewalk
 from corewalk import CorewalkError, Document
 from corewalk.core import limits
-from corewalk.text import encoding
-from corewalk.text.feature_set import FeatureSet, feature, feature_set
-from corewalk.text.pair_cache import CACHE, PairCache
-from corewalk.text.sides import Side, Text
+from corewalk.features import encoding
+from corewalk.features.feature_set import FeatureSet, feature, feature_set
+from corewalk.features.pair_cache import CACHE, PairCache
+from corewalk.features.sides import Side, Text
 from tests.support import SAMPLES
 
 SETS = ["basic", "rich"]

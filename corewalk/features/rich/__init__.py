@@ -4,12 +4,12 @@ A crossed term has a weight for each combination of its features' levels. A mode
 terms by name, so this list may change; a released feature's values may not.
 """
 
-from corewalk.text import basic
-from corewalk.text.encoding import Term
-from corewalk.text.rich import context, dialogue, entities, grammar, meaning, names, word_tables
-from corewalk.text.rich.constructions import construction
-from corewalk.text.rich.grammar import i_kind, j_kind
-from corewalk.text.rich.names import word_match
+from corewalk.features import basic
+from corewalk.features.encoding import Term
+from corewalk.features.rich import context, dialogue, entities, grammar, meaning, names, word_tables
+from corewalk.features.rich.constructions import construction
+from corewalk.features.rich.grammar import i_kind, j_kind
+from corewalk.features.rich.names import word_match
 
 TERMS: tuple[Term, ...] = (
     # What mention i is like: whether it refers back at all.

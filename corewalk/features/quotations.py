@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from corewalk.text.sides import Array, Text, once, per_mention
+from corewalk.features.sides import Array, Text, once, per_mention
 
 _OPENING = {"“": "double", "``": "double", "«": "double", "‘": "single", "`": "single"}
 _CLOSING = {"”": "double", "''": "double", "»": "double", "’": "single"}

@@ -16,14 +16,14 @@ from corewalk.core import limits
 from corewalk.core.arrays import IntArray
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.core.pairs import Graph, PairFeatures
-from corewalk.text import basic, rich
-from corewalk.text.candidates import candidates, is_pruned, nearest_gold_antecedents
+from corewalk.features import basic, rich
+from corewalk.features.candidates import candidates, is_pruned, nearest_gold_antecedents
+from corewalk.features.encoding import AND, Column, Term, columns_of, count_combinations, encode, value_of
+from corewalk.features.feature import Feature, feature
+from corewalk.features.pair_cache import CACHE
+from corewalk.features.rich import word_tables
+from corewalk.features.sides import Array, Side, Text, WordTables
 from corewalk.text.document import Document
-from corewalk.text.encoding import AND, Column, Term, columns_of, count_combinations, encode, value_of
-from corewalk.text.feature import Feature, feature
-from corewalk.text.pair_cache import CACHE
-from corewalk.text.rich import word_tables
-from corewalk.text.sides import Array, Side, Text, WordTables
 
 __all__ = ["FeatureSet", "feature", "feature_set"]
 

@@ -6,11 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from corewalk.features.feature import binned, choice
+from corewalk.features.rich import lexicon
+from corewalk.features.sides import Array, Side, Text, once, per_mention
 from corewalk.text import word_lists as lists
-from corewalk.text.feature import binned, choice
 from corewalk.text.mentions import MentionType, Phrase
-from corewalk.text.rich import lexicon
-from corewalk.text.sides import Array, Side, Text, once, per_mention
 from corewalk.text.word_lists import Gender
 
 MATCHES = (

@@ -4,10 +4,18 @@ from enum import IntEnum
 
 import numpy as np
 
-from corewalk.text.feature import choice, first_true
-from corewalk.text.rich import lexicon
-from corewalk.text.rich.grammar import QUOTE_MARKS, Role, clause, follows_copula, governor, is_reflexive, role
-from corewalk.text.sides import Array, Side, Text, once, per_mention
+from corewalk.features.feature import choice, first_true
+from corewalk.features.rich import lexicon
+from corewalk.features.rich.grammar import (
+    QUOTE_MARKS,
+    Role,
+    clause,
+    follows_copula,
+    governor,
+    is_reflexive,
+    role,
+)
+from corewalk.features.sides import Array, Side, Text, once, per_mention
 
 Link = IntEnum("Link", "NONE COMMA BRACKET COPULA NAMING ADJACENT AND LIST", start=0)
 

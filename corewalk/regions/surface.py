@@ -9,8 +9,8 @@ from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.core.max_antecedent.maxima import local_maxima
 from corewalk.core.max_antecedent.slices import Cell, Slice
-from corewalk.figures.regions.history import History
 from corewalk.figures.style import shorten
+from corewalk.regions.history import History
 
 _MOST_CELLS = 120
 _HOVER_LINES = 12
@@ -82,7 +82,7 @@ class Patch:
 
 
 @dataclass(frozen=True, eq=False)
-class Terrain:
+class Surface:
     """`values` has a row for each of `ys`. Unless `complete`, `patches` are only those near the paths."""
 
     plane: Plane
@@ -94,7 +94,7 @@ class Terrain:
     maxima: list[Maximum]
 
     @classmethod
-    def under(cls, histories: Sequence[History], chosen: Sequence[str] | None = None) -> "Terrain":
+    def under(cls, histories: Sequence[History], chosen: Sequence[str] | None = None) -> "Surface":
         """Around these runs of one problem. Among many weights, the plane holds the first run's end."""
         shown = histories[0]
         landscape, names = shown.landscape, shown.fit.names
@@ -105,7 +105,7 @@ class Terrain:
         else:
             plane = Plane.of_weights(names, names if chosen is None else chosen, end)
         # Each value and each polygon costs a pass over all candidates.
-        passes = 4e7 / max(int(landscape.fan.starts[-1]), 1)
+        passes = 4e7 / max(int(landscape.partition.starts[-1]), 1)
         most_cells = int(np.clip(passes / 15, 8, _MOST_CELLS))
         maxima = _true_maxima(histories, plane, most_cells)
         points = plane.project(np.vstack(paths))
@@ -199,7 +199,7 @@ def _antecedents(history: History, cells: list[Cell]) -> list[list[str]]:
     landscape = history.landscape
     varying: IntArray = np.flatnonzero(np.any([cell.winners != cells[0].winners for cell in cells], axis=0))
     if not len(varying):
-        varying = np.flatnonzero(landscape.fan.counts > 1)
+        varying = np.flatnonzero(landscape.partition.counts > 1)
     described = []
     for cell in cells:
         usual = cell.winners[varying] == cells[0].winners[varying]

@@ -3,9 +3,9 @@ import pytest
 
 import corewalk
 from corewalk import Document
-from corewalk.text import candidates
-from corewalk.text.candidates import count_candidates, is_pruned
-from corewalk.text.feature_set import feature_set
+from corewalk.features import candidates
+from corewalk.features.candidates import count_candidates, is_pruned
+from corewalk.features.feature_set import feature_set
 
 SIZE = candidates.EVERY_PAIR_MENTIONS + 50
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from corewalk.text.feature import binned, choice, first_true
-from corewalk.text.rich.dialogue import entity
-from corewalk.text.rich.grammar import Form, Role, form, governor, possessor, role
-from corewalk.text.rich.meaning import Sort, sort
-from corewalk.text.rich.names import count_earlier
-from corewalk.text.sides import Array, Side, Text, per_mention
+from corewalk.features.feature import binned, choice, first_true
+from corewalk.features.rich.dialogue import entity
+from corewalk.features.rich.grammar import Form, Role, form, governor, possessor, role
+from corewalk.features.rich.meaning import Sort, sort
+from corewalk.features.rich.names import count_earlier
+from corewalk.features.sides import Array, Side, Text, per_mention
 
 
 @per_mention

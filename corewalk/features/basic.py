@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from corewalk.features.feature import feature
+from corewalk.features.quotations import voice
+from corewalk.features.sides import Array, Side, Text, per_mention
 from corewalk.text import word_lists as lists
-from corewalk.text.feature import feature
-from corewalk.text.quotations import voice
-from corewalk.text.sides import Array, Side, Text, per_mention
 
 _OPENS_A_NEW_ENTITY = lists.INDEFINITES | lists.QUANTIFIERS
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corewalk.text.feature import choice, first_true
-from corewalk.text.quotations import quotation, quotations, voice
-from corewalk.text.rich import lexicon
-from corewalk.text.rich.grammar import Form, Role, form, levels, parents, role
-from corewalk.text.rich.guesses import third_person_guesses
-from corewalk.text.rich.meaning import Sort, sort
-from corewalk.text.sides import Array, Side, Text, once, per_mention
+from corewalk.features.feature import choice, first_true
+from corewalk.features.quotations import quotation, quotations, voice
+from corewalk.features.rich import lexicon
+from corewalk.features.rich.grammar import Form, Role, form, levels, parents, role
+from corewalk.features.rich.guesses import third_person_guesses
+from corewalk.features.rich.meaning import Sort, sort
+from corewalk.features.sides import Array, Side, Text, once, per_mention
 
 # How a speaker was found.
 Clue = IntEnum("Clue", "NARRATED LISTED TAGGED CONTINUED ALTERNATING GUESSED", start=0)

@@ -12,9 +12,9 @@ import numpy as np
 
 import corewalk
 from corewalk.core.pairs import all_candidates
-from corewalk.text.encoding import CROSSED_VALUE
-from corewalk.text.feature_set import feature_set
-from corewalk.text.sides import Side, Text
+from corewalk.features.encoding import CROSSED_VALUE
+from corewalk.features.feature_set import feature_set
+from corewalk.features.sides import Side, Text
 from tests.support import SAMPLES
 
 RECORD = Path(__file__).with_name("released_values.json")

@@ -7,11 +7,11 @@ and "I" and "you" by who speaks to whom. The model learns how far to trust each 
 from collections import defaultdict
 from collections.abc import Hashable
 
-from corewalk.text.quotations import quotation
-from corewalk.text.rich.grammar import Form, Role, clause, form, governor, is_reflexive, role
-from corewalk.text.rich.meaning import FITS, Sort, sort
-from corewalk.text.rich.names import name_group
-from corewalk.text.sides import Text, once
+from corewalk.features.quotations import quotation
+from corewalk.features.rich.grammar import Form, Role, clause, form, governor, is_reflexive, role
+from corewalk.features.rich.meaning import FITS, Sort, sort
+from corewalk.features.rich.names import name_group
+from corewalk.features.sides import Text, once
 
 _LOOK_BACK = 30
 # Factors of a prominence score. They are set by judgement, not trained.

@@ -79,19 +79,21 @@ class History:
     def winners(self, step: int) -> IntArray:
         """The run's region at a step. On a boundary only the switches so far can tell it."""
         if not self.is_exact:
-            return self.landscape.fan.winners_at(self.weights(step))
+            return self.landscape.partition.winners_at(self.weights(step))
         first, steps, entering = self._replay
         winners, entered = first.copy(), entering[: np.searchsorted(steps, step, side="right")][::-1]
-        contests, latest = np.unique(self.landscape.fan.contest_of[entered], return_index=True)
+        contests, latest = np.unique(self.landscape.partition.contest_of[entered], return_index=True)
         winners[contests] = entered[latest]
         return winners
 
     @cached_property
     def _replay(self) -> tuple[IntArray, IntArray, IntArray]:
         """The first region; and for each switch, its step and the candidate that it brings in."""
-        landscape, fan = self.landscape, self.landscape.fan
+        landscape, partition = self.landscape, self.landscape.partition
         size = max(len(document.mentions) for document in self.fit.documents)
-        keys = fan.spread(landscape.documents * size + landscape.mentions) * size + landscape.antecedents
+        keys = (
+            partition.spread(landscape.documents * size + landscape.mentions) * size + landscape.antecedents
+        )
         switches = [
             (number, (switch.document * size + switch.mention) * size + switch.new)
             for number, step in enumerate(self.trace)
@@ -99,7 +101,7 @@ class History:
         ]
         steps, wanted = np.array(switches, dtype=np.int64).reshape(-1, 2).T
         order = np.argsort(keys)
-        return fan.winners_at(self.weights(0)), steps, order[np.searchsorted(keys[order], wanted)]
+        return partition.winners_at(self.weights(0)), steps, order[np.searchsorted(keys[order], wanted)]
 
     def switches(self, step: int, most: int) -> tuple[list[Switch], int]:
         """Up to `most` of a step's switches, own-cluster ones first; and how many there are."""
@@ -123,13 +125,13 @@ class History:
 
     def ridges(self, step: int, most: int) -> list[Switch]:
         """Rivals that tie with a winner (`old`) at the end of a step, and all along it if it slides."""
-        landscape, fan, winners = self.landscape, self.landscape.fan, self.winners(step)
-        tied = fan.spread(~landscape.is_own)
+        landscape, partition, winners = self.landscape, self.landscape.partition, self.winners(step)
+        tied = partition.spread(~landscape.is_own)
         tied[winners] = False
         for weights in map(self.weights, (step - 1, step) if self.event(step) == "slide" else (step,)):
-            tied &= fan.gaps(fan.rows.times(weights), winners) <= TIE * fan.reach(weights)
+            tied &= partition.gaps(partition.rows.times(weights), winners) <= TIE * partition.reach(weights)
         rivals, candidates = winners.copy(), np.flatnonzero(tied)[:most]
-        rivals[fan.contest_of[candidates]] = candidates
+        rivals[partition.contest_of[candidates]] = candidates
         return list(landscape.switches(winners, rivals))
 
     def is_own(self, switch: Switch) -> bool:

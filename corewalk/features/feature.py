@@ -8,7 +8,7 @@ import numpy as np
 
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError
-from corewalk.text.sides import Array, Side
+from corewalk.features.sides import Array, Side
 
 PairFunction = Callable[[Side, Side], Array]
 

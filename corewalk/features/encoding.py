@@ -16,8 +16,8 @@ from scipy import sparse
 
 from corewalk.core.arrays import FloatArray, IntArray, starts_from_counts
 from corewalk.core.exceptions import CorewalkError
-from corewalk.text.feature import Feature
-from corewalk.text.sides import Array, Side, Text, once
+from corewalk.features.feature import Feature
+from corewalk.features.sides import Array, Side, Text, once
 
 Term = tuple[Feature, ...]
 # One weight's indicator or value: each of its features, with the level wanted (None: the value).

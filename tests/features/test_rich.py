@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 import corewalk
 from corewalk import Document
+from corewalk.features.feature_set import feature_set
+from corewalk.features.rich import constructions, dialogue, meaning, names
+from corewalk.features.sides import Side, Text
 from corewalk.text.document import group_by_label
-from corewalk.text.feature_set import feature_set
-from corewalk.text.rich import constructions, dialogue, meaning, names
-from corewalk.text.sides import Side, Text
 from tests.support import DATA, LITBANK, SAMPLES, needs_corpora
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from corewalk.features.feature import choice, first_true
+from corewalk.features.rich.grammar import parents
+from corewalk.features.sides import Array, Side, Text, per_mention
 from corewalk.text import word_lists as lists
-from corewalk.text.feature import choice, first_true
-from corewalk.text.rich.grammar import parents
-from corewalk.text.sides import Array, Side, Text, per_mention
 
 _MODIFIERS = {
     "other": "other another next new second third last first latter former",

@@ -1,0 +1,1 @@
+"""The features f(i,j) of pairs of mentions, and which pairs are candidates."""

@@ -1,0 +1,1 @@
+"""Replaying and comparing runs of the max-antecedent optimizers. Nothing here draws."""
