@@ -6,8 +6,7 @@ from unittest import mock
 
 import corewalk
 from benchmarks.corpora import Corpora, parser_with_corpora
-from corewalk.features import candidates
-from corewalk.features.pair_cache import CACHE
+from corewalk.features import candidates, pair_cache
 from corewalk.models import Model
 from corewalk.models.options import Decoder
 from corewalk.text.document import Document
@@ -74,10 +73,10 @@ def _score(model: Model, documents: Sequence[Document], decode: Decoder) -> str:
 
 def _score_pruned(model: Model, documents: Sequence[Document]) -> str:
     """With only the candidates that a long document keeps."""
-    CACHE.clear()
+    pair_cache.clear()
     with mock.patch.object(candidates, "EVERY_PAIR_MENTIONS", 0):
         figure = _score(model, documents, "roots")
-    CACHE.clear()
+    pair_cache.clear()
     return figure
 
 

@@ -13,7 +13,7 @@ from benchmarks.timing import Row, median_seconds, run_command, yardstick_second
 from corewalk.core.max_antecedent.likelihood import Problem
 from corewalk.core.walk.objectives import Game, fixed_logits, objective_and_gradient
 from corewalk.core.walk.transitions import Walk
-from corewalk.features.pair_cache import CACHE
+from corewalk.features import pair_cache
 from corewalk.text.document import Document
 
 
@@ -50,7 +50,7 @@ def objectives(corpora: Corpora) -> Iterator[Row]:
         yield Row(work, "`X @ w` plus `X.T @ c`", own_seconds / plain, limit, detail=detail)
         detail = f"{stored / count:.0f} entries a pair"
         yield Row("The same", "those products, factored", own_seconds / factored, None, detail=detail)
-    CACHE.clear()
+    pair_cache.clear()
 
 
 def commands(corpora: Corpora) -> Iterator[Row]:
@@ -88,7 +88,7 @@ def long_documents(corpora: Corpora) -> Iterator[Row]:
     short, long = (joined(corpora.litbank, mentions) for mentions in (1_000, 10_000))
 
     def resolve(document: Document) -> None:
-        CACHE.clear()
+        pair_cache.clear()
         model.resolve(document)
 
     short_seconds, long_seconds = median_seconds(lambda: resolve(short), lambda: resolve(long), repeats=5)

@@ -3,12 +3,13 @@
 import csv
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 from threadpoolctl import threadpool_limits
 
@@ -17,6 +18,8 @@ from corewalk.core.arrays import FloatArray
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning, unknown_name
 from corewalk.core.trace import Callback
 from corewalk.formats.files import read_text
+from corewalk.formats.stored.reading import check
+from corewalk.formats.stored.schemas import StoredEvaluation, StoredFold
 from corewalk.models import TrainingOptions
 from corewalk.models.options import Decoder, choose, require_jobs, require_whole
 from corewalk.models.training import fit_quietly, name_some
@@ -37,7 +40,10 @@ _RESAMPLES = 2_000
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """The held-out documents of one fold, and their counts, each (documents, *metrics.COUNTS_SHAPE)."""
+    """The documents of one fold, and their counts, each (documents, *metrics.COUNTS_SHAPE).
+
+    Those `seen` were not truly held out: training had a copy, or began with weights fitted to them.
+    """
 
     name: str
     documents: tuple[str, ...]
@@ -46,6 +52,7 @@ class Fold:
     baselines: Mapping[str, FloatArray]
     stop_reason: str
     warnings: tuple[str, ...]
+    seen: tuple[str, ...] = ()
 
     @property
     def conll_f1(self) -> float:
@@ -93,6 +100,11 @@ class Evaluation:
         }
 
     @property
+    def seen(self) -> list[str]:
+        """The documents that were scored, but not truly held out."""
+        return [name for fold in self.folds for name in fold.seen]
+
+    @property
     def warnings(self) -> tuple[str, ...]:
         return tuple(f"fold {fold.name}: {message}" for fold in self.folds for message in fold.warnings)
 
@@ -111,18 +123,16 @@ class Evaluation:
 
     def stored(self) -> dict[str, Any]:
         """Plain JSON from which `restore` makes this evaluation again."""
-        return _plain(asdict(self))
+        return msgspec.to_builtins(self, enc_hook=np.ndarray.tolist)
 
     @classmethod
     def restore(cls, data: Any) -> "Evaluation":
         try:
-            folds = tuple(map(_restored_fold, data["folds"]))
-            if not folds:
-                raise ValueError("it has no folds")
-            decode = choose("decode", data["decode"])
-            return cls(folds, dict(data["options"]), bool(data["singletons"]), decode, bool(data["stopped"]))
-        except (LookupError, TypeError, ValueError, OverflowError) as error:
+            stored = msgspec.convert(data, StoredEvaluation)
+            folds = tuple(map(_restored_fold, stored.folds))
+        except (msgspec.ValidationError, KeyError, ValueError) as error:
             raise CorewalkError(f"a stored evaluation is damaged ({error}); evaluate again") from error
+        return cls(folds, stored.options, stored.singletons, choose("decode", stored.decode), stored.stopped)
 
     def __repr__(self) -> str:
         low, high = self.interval
@@ -299,7 +309,7 @@ class _Task:
         names = {document.name for document in training}
         pins = {name: pinned for name, pinned in (self.options.pins or {}).items() if name in names}
         fit = fit_quietly(training, replace(self.options, pins=pins or None), callback=callback)
-        if any(run.stop_reason == "stopped" for run in fit.search.runs):
+        if fit.search.stopped:
             return None
 
         def count(cluster: Callable[[Document], list[list[int]]]) -> FloatArray:
@@ -309,7 +319,7 @@ class _Task:
         with threadpool_limits(1):
             counts = count(lambda document: fit.model.resolve(document, self.decode).groups)
         seen = {_text_of(document) for document in training}
-        leaked = [f"{each.name} was also trained on, in a copy" for each in test if _text_of(each) in seen]
+        copies = tuple(each.name for each in test if _text_of(each) in seen)
         return Fold(
             self.name,
             tuple(document.name for document in test),
@@ -317,7 +327,8 @@ class _Task:
             counts,
             {name: count(cluster) for name, cluster in BASELINES.items()},
             fit.stop_reason,
-            (*fit.warnings, *leaked),
+            (*fit.warnings, *(f"{name} was also trained on, in a copy" for name in copies)),
+            copies,
         )
 
 
@@ -356,24 +367,17 @@ def _central_95(values: FloatArray) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return value.tolist() if isinstance(value, np.ndarray) else value
-
-
-def _restored_fold(data: Any) -> Fold:
-    names, digests, notes = (tuple(map(str, data[key])) for key in ("documents", "digests", "warnings"))
-
+def _restored_fold(stored: StoredFold) -> Fold:
     def counts(values: Any) -> FloatArray:
         array = np.array(values, dtype=float)
-        if array.shape != (len(digests), *metrics.COUNTS_SHAPE) or not np.all((array >= 0) & (array < 1e18)):
-            raise ValueError("its counts do not fit its documents")
+        fits = array.shape == (len(stored.digests), *metrics.COUNTS_SHAPE) and np.all(
+            (array >= 0) & (array < 1e18)
+        )
+        check(fits, "its counts do not fit its documents")
         return array
 
-    baselines = {name: counts(data["baselines"][name]) for name in BASELINES}
-    return Fold(
-        str(data["name"]), names, digests, counts(data["counts"]), baselines, str(data["stop_reason"]), notes
-    )
+    arrays = {
+        "counts": counts(stored.counts),
+        "baselines": {name: counts(stored.baselines[name]) for name in BASELINES},
+    }
+    return Fold(**msgspec.structs.asdict(stored) | arrays)

@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from corewalk.cli import options, output
 from corewalk.core.exceptions import CorewalkError, unknown_name
+from corewalk.display.words import counted
 from corewalk.formats import load
 from corewalk.text.document import Document
 
@@ -137,7 +138,7 @@ def _explanation_parts(why: "Explanation") -> Iterator[str]:
 
 
 def _fix_text(request: "FixRequest") -> str:
-    from corewalk.debugging.wording import counted, named, number, one_line
+    from corewalk.debugging.wording import named, number, one_line
 
     fix, wanted = request.fix, named(request.resolution.document, request.wanted)
     if fix is None:
@@ -162,7 +163,7 @@ def _fix_text(request: "FixRequest") -> str:
 
 def _report_parts(report: "ErrorReport") -> Iterator[str]:
     from corewalk.debugging.mending import KINDS
-    from corewalk.debugging.wording import counted, error_story, flattered, one_line, points
+    from corewalk.debugging.wording import error_story, flattered, one_line, points
 
     summary = f"{counted(len(report.errors), 'error')} in {counted(len(report.findings), 'document')}"
     yield f"CoNLL F1 {100 * report.conll_f1:.2f}, with {summary}. {flattered(report)}".rstrip() + "\n"

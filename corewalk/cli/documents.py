@@ -10,8 +10,8 @@ from corewalk import metrics
 from corewalk.cli import options, output
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.core.walk.roots import require_dense
+from corewalk.features import pair_cache
 from corewalk.features.candidates import is_pruned
-from corewalk.features.pair_cache import CACHE
 from corewalk.formats import WRITE_FORMATS, dump, json_line, load
 from corewalk.models.options import choose
 
@@ -57,7 +57,7 @@ def resolve_command(
                 labels = tuple(map(str, resolution.roots))
                 predicted.append(replace(document, labels=labels, predicted_labels=None))
             # No document comes twice, and reusing its memory is quicker than asking for more.
-            CACHE.clear()
+            pair_cache.clear()
             advance(completed=number + 1, total=len(documents))
     output.write("".join(lines) if to == "jsonl" else dump(predicted, format=to), out)
 

@@ -141,7 +141,9 @@ def _summary(fit: Fit, out: str | None) -> str:
         f"objective {fit.objective:.6f} after {fit.search.best.steps} steps",
         f"{fit.stop_reason}: {STOP_REASONS[fit.stop_reason]}",
     ]
-    if fit.search.regions is not None:
+    if fit.search.stopped and fit.options.restarts > 1:
+        lines.append(f"{len(fit.search.finished)} of {fit.options.restarts} runs had finished")
+    if fit.search.regions is not None and fit.converged:
         lines.append(f"this is the global maximum of {fit.search.regions} regions")
     if joined := sum(run.joined is not None for run in fit.search.runs):
         runs, saved_steps = len(fit.search.runs), fit.search.steps_saved

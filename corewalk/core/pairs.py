@@ -95,6 +95,40 @@ class PairFeatures:
         starts = starts_from_counts(np.bincount(self.sources[keep], minlength=self.size))
         return replace(self, starts=starts, targets=self.targets[keep], usage=self.usage[keep])
 
+    def first_mentions(self, count: int) -> "PairFeatures":
+        """Only the pairs of the first `count` mentions, which in the backward graph need no others."""
+        end = self.starts[count]
+        return replace(
+            self, starts=self.starts[: count + 1], targets=self.targets[:end], usage=self.usage[:end]
+        )
+
+    def absolute(self) -> "PairFeatures":
+        """With |f(i,j)| for the features."""
+        patterns = None if self.patterns is None else _absolute(self.patterns)
+        return replace(self, usage=_absolute(self.usage), patterns=patterns)
+
+    def expanded(self) -> "PairFeatures":
+        """With X held whole, which suits values that seldom repeat."""
+        return replace(self, usage=self.rows().sorted_indices(), patterns=None)
+
+    def beside(self, other: "PairFeatures") -> "PairFeatures":
+        """These features and then the other's, of the same pairs."""
+        both = self, other
+        patterns = [sparse.eye_array(len(p.names)) if p.patterns is None else p.patterns for p in both]
+        return replace(
+            self,
+            names=self.names + other.names,
+            usage=sparse.hstack([each.usage for each in both], format="csr"),
+            patterns=sparse.block_diag(patterns, format="csr"),
+        )
+
+    def largest_values(self) -> FloatArray:
+        """Each feature's largest value among the patterns, or 0."""
+        values = self.usage if self.patterns is None else self.patterns
+        largest = np.zeros(len(self.names))
+        np.maximum.at(largest, values.indices, values.data)
+        return largest
+
     def among_labelled(self, labels: IntArray) -> "PairFeatures":
         """Without the pairs that touch a mention whose label is -1: training leaves those out."""
         labelled = labels >= 0
@@ -103,3 +137,8 @@ class PairFeatures:
 
 def count_pairs(documents: Sequence[PairFeatures]) -> int:
     return sum(len(pairs.targets) for pairs in documents)
+
+
+def _absolute(matrix: sparse.csr_array) -> sparse.csr_array:
+    # abs() would first sort, in place, arrays that the feature cache shares among threads.
+    return sparse.csr_array((np.abs(matrix.data), matrix.indices, matrix.indptr), shape=matrix.shape)

@@ -28,7 +28,8 @@ class Step:
 
     The walk model's `weights` end with `stop`, and its `logits` hold one root logit for each
     mention of each document. `alpha_star` is in units of `direction`; it is None where no
-    boundary lies ahead, or where the step followed no line.
+    boundary lies ahead, or where the step followed no line. During a long computation a callback
+    hears the last step again, marked `repeated`, so that it can stop the run.
     """
 
     objective: float
@@ -40,6 +41,7 @@ class Step:
     direction: FloatArray | None = None
     alpha_star: float | None = None
     switches: tuple[Switch, ...] = ()
+    repeated: bool = False
 
 
 # Called with each step; returning True stops the run, which keeps the best point so far.
@@ -72,16 +74,26 @@ class Search:
     """All runs of one training.
 
     `regions` is how many exist, known only to `enumerate`. `steps_saved` is how many steps the
-    runs that joined an earlier path did not have to repeat.
+    runs that joined an earlier path did not have to repeat. A search that was `stopped`
+    may lack some of its runs, and its last may be cut short.
     """
 
     runs: tuple[Run, ...]
     regions: int | None = None
     steps_saved: int = 0
+    stopped: bool = False
 
     @property
     def best(self) -> Run:
         return max(self.runs, key=lambda run: run.objective)
+
+    @property
+    def stop_reason(self) -> StopReason:
+        return "stopped" if self.stopped else self.best.stop_reason
+
+    @property
+    def finished(self) -> tuple[Run, ...]:
+        return tuple(run for run in self.runs if run.stop_reason != "stopped")
 
 
 class Monitor:

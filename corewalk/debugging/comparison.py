@@ -118,5 +118,7 @@ def _persists(error: Error, clusters: list[int]) -> bool:
     if error.kind == "merged":
         return not own.isdisjoint(others)
     if error.kind == "split":
-        return not others or own != {others.most_common(1)[0][0]}
+        # Mended only once the part is whole, and with both its link's ends and most of the entity.
+        joined, *apart = own | {clusters[end] for end in error.link}
+        return bool(apart) or 2 * others[joined] <= len(error.others)
     return -1 in own if error.kind == "missing" else own != {-1}

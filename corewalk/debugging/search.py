@@ -6,11 +6,11 @@ miss a change that exists. What they return does work.
 """
 
 import contextlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import optimize
 
 from corewalk.core.arrays import BoolArray, FloatArray
 from corewalk.core.exceptions import CorewalkError
@@ -45,23 +45,14 @@ class Goal:
     def of(cls, walk: Walk, mention: int, wanted: int, has_stop: bool) -> "Goal":
         if walk.graph == "backward":
             # Later mentions have no say in this one's root.
-            pairs, end = walk.pairs, walk.pairs.starts[mention + 1]
-            pairs = PairFeatures(
-                pairs.names,
-                pairs.starts[: mention + 2],
-                pairs.targets[:end],
-                pairs.usage[:end],
-                pairs.patterns,
-            )
-            walk = Walk.from_scores(pairs, walk.scores[:end], walk.stop, walk.graph)
+            pairs = walk.pairs.first_mentions(mention + 1)
+            walk = Walk.from_scores(pairs, walk.scores[: len(pairs.targets)], walk.stop, walk.graph)
         return cls(walk, mention, wanted, has_stop)
 
     @cached_property
     def magnitudes(self) -> PairFeatures:
         """The pairs with |f(i,j)| for their features."""
-        pairs = self.walk.pairs
-        patterns = None if pairs.patterns is None else _absolute(pairs.patterns)
-        return replace(pairs, usage=_absolute(pairs.usage), patterns=patterns)
+        return self.walk.pairs.absolute()
 
     @cached_property
     def acting(self) -> BoolArray:
@@ -108,11 +99,6 @@ class Goal:
     def strongest_rivals(self, reach: Reach, count: int) -> list[int]:
         chances = np.where(self.rivals, reach.distribution, 0)
         return [int(rival) for rival in np.argsort(-chances, kind="stable")[:count] if chances[rival] > 0]
-
-
-def _absolute(matrix: sparse.csr_array) -> sparse.csr_array:
-    # abs() would first sort, in place, arrays that the feature cache shares among threads.
-    return sparse.csr_array((np.abs(matrix.data), matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
 class _Line:
@@ -198,9 +184,7 @@ def _least_lengths(goal: Goal, reach: Reach) -> FloatArray:
     walk, pairs = goal.walk, goal.magnitudes
     gap = reach.distribution.max() - reach.distribution[goal.wanted]
     exposure = pairs.gradient(reach.visits[walk.pairs.sources] * walk.moves)
-    values = pairs.usage if pairs.patterns is None else pairs.patterns
-    largest = np.zeros(len(exposure))
-    np.maximum.at(largest, values.indices, values.data)
+    largest = pairs.largest_values()
     with np.errstate(all="ignore"):
         lengths = np.log1p(gap * largest / (2 * exposure)) / largest
     return np.append(np.where(np.isfinite(lengths), lengths, 0), 0)

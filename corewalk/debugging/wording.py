@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from corewalk.debugging.explanation import Explanation, Link, telling_features
 from corewalk.debugging.ranking import TYPES, Error, ErrorReport
 from corewalk.debugging.walks import Path
+from corewalk.display.words import counted
 from corewalk.text.document import Document
 
 
@@ -18,10 +19,6 @@ def one_line(text: str, limit: int) -> str:
 
 def named(document: Document, mention: int, limit: int = 30) -> str:
     return f"#{mention} “{one_line(document.mention_texts[mention], limit)}”"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def points(change: float) -> str:

@@ -56,8 +56,8 @@ def encode(
     terms: tuple[Term, ...], text: Text, sources: IntArray, targets: IntArray
 ) -> tuple[sparse.csr_array, sparse.csr_array]:
     """`usage` (pairs, patterns) and `patterns` (patterns, weights) for the pairs (sources, targets)."""
-    if not len(sources):
-        return sparse.csr_array((0, 0)), sparse.csr_array((0, _offsets(terms)[-1]))
+    if not len(sources) or not terms:
+        return sparse.csr_array((len(sources), 0)), sparse.csr_array((0, _offsets(terms)[-1]))
     blocks = [
         _encode_block(terms, *(Side(text, side[begin : begin + _BLOCK_PAIRS]) for side in (sources, targets)))
         for begin in range(0, len(sources), _BLOCK_PAIRS)

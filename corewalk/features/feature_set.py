@@ -8,27 +8,28 @@ import operator
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from corewalk.core import limits
 from corewalk.core.arrays import IntArray
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.core.pairs import Graph, PairFeatures
-from corewalk.features import basic, rich
+from corewalk.core.read_only import read_only
+from corewalk.features import pair_cache
+from corewalk.features.blocks import BUILT_IN, SETS
 from corewalk.features.candidates import candidates, is_pruned, nearest_gold_antecedents
 from corewalk.features.encoding import AND, Column, Term, columns_of, count_combinations, encode, value_of
 from corewalk.features.feature import Feature, feature
-from corewalk.features.pair_cache import CACHE
-from corewalk.features.rich import word_tables
 from corewalk.features.sides import Array, Side, Text, WordTables
+from corewalk.formats.stored.schemas import StoredExtra, StoredFeatures
 from corewalk.text.document import Document
 
 __all__ = ["FeatureSet", "feature", "feature_set"]
 
-_TERMS: dict[str, tuple[Term, ...]] = {"basic": tuple((each,) for each in basic.FEATURES), "rich": rich.TERMS}
-_BUILT_IN = {each.name: each for terms in _TERMS.values() for term in terms for each in term}
 _MOST_WEIGHTS = 100_000
 
 
@@ -68,6 +69,9 @@ class FeatureSet:
     extras: tuple[Feature | _Attribute | _Conjunction, ...] = ()
     tables: WordTables = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "tables", read_only(self.tables))
+
     @classmethod
     def given(cls, names: Iterable[str]) -> "FeatureSet":
         """The set of a pair-feature document with these features."""
@@ -89,14 +93,30 @@ class FeatureSet:
 
     def fit(self, documents: Iterable[Document]) -> "FeatureSet":
         """With word tables learned from these documents' gold labels. No other step sees labels."""
-        return replace(self, tables=word_tables.learn(documents)) if self.name == "rich" else self
+        labelled, tables = list(documents), dict(self.tables)
+        for block in SETS.get(self.name, ()):
+            tables |= block.fit(labelled)
+        return replace(self, tables=tables)
+
+    def only(self, names: Sequence[str]) -> "FeatureSet":
+        """With just these of its plain features, in this order."""
+        if self.given_names:
+            return replace(self, given_names=tuple(name for name in names if name in self.given_names))
+        plain = {term[0].name: term for term in self.terms if len(term) == 1}
+        return replace(self, terms=tuple(plain[name] for name in names if name in plain), extras=())
+
+    def without_attributes(self) -> "FeatureSet":
+        """Without what `for_documents` added, unless a conjunction reads it."""
+        read = {part for extra in self.extras if isinstance(extra, _Conjunction) for part in extra.parts}
+        kept = (extra for extra in self.extras if not isinstance(extra, _Attribute) or extra.name in read)
+        return replace(self, extras=tuple(kept))
 
     def for_documents(self, documents: Iterable[Document]) -> "FeatureSet":
         """With an agreement feature, `same_COLUMN`, for each mention-table attribute that has none yet."""
         grown = self
         present = {extra.column for extra in self.extras if isinstance(extra, _Attribute)}
         for column in dict.fromkeys(column for document in documents for column in document.attributes):
-            if column not in present and self.name != "given":
+            if column not in present and not self.given_names:
                 name = "same_" + "".join(letter if letter.isalnum() else "_" for letter in column)
                 while name in grown.names:
                     name += "_column"
@@ -140,18 +160,12 @@ class FeatureSet:
         _check_are_features(features)
         own = {each.name: each for each in features}
         try:
-            terms = tuple(tuple(map(_built_in, term.split(AND))) for term in _strings(data["terms"]))
-            extras = tuple(_extra_from_json(extra, own) for extra in data["extras"])
-            tables = {
-                name: dict(zip(table, _strings(list(table.values())), strict=True))
-                for name, table in data["tables"].items()
-            }
-            (name,) = _strings([data["name"]])
-            return cls(name, terms, _strings(data["given"]), extras, tables)._checked()
-        except (KeyError, TypeError, AttributeError, ValueError) as error:
-            raise CorewalkError(
-                f"the list of features is damaged ({type(error).__name__}: {error}); save the model again"
-            ) from error
+            stored = msgspec.convert(data, StoredFeatures)
+        except msgspec.ValidationError as error:
+            raise CorewalkError(f"the list of features is damaged ({error}); save the model again") from error
+        terms = tuple(tuple(map(_built_in, term.split(AND))) for term in stored.terms)
+        extras = tuple(_restored_extra(extra, own) for extra in stored.extras)
+        return cls(stored.name, terms, stored.given, extras, stored.tables)._checked()
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Built-in features travel by name, so that a worker process uses its own.
@@ -189,6 +203,13 @@ class FeatureSet:
             terms.append(term)
         return tuple(terms), columns
 
+    @cached_property
+    def _before_own(self) -> "FeatureSet":
+        """The set as it was before a user's first `@feature` was added."""
+        return replace(
+            self, extras=tuple(takewhile(lambda extra: not isinstance(extra, Feature), self.extras))
+        )
+
     @property
     def _columns(self) -> dict[str, Column]:
         return self._expanded[1]
@@ -206,17 +227,33 @@ class FeatureSet:
 
     def _compute(self, document: Document, graph: Graph, also: IntArray | None) -> PairFeatures:
         self._check_fits(document, graph)
+        if any(isinstance(extra, Feature) for extra in self.extras):
+            # A user's function may read a global that has changed, so its values are never kept.
+            kept = self._before_own._compute(document, graph, also)
+            terms = self._expanded[0][len(self._before_own._expanded[0]) :]
+            fresh = self._encoded(terms, self.names[len(kept.names) :], document, kept.starts, kept.targets)
+            return kept.beside(fresh)
 
         def work() -> PairFeatures:
-            starts, targets = candidates(document, graph, also)
-            sources = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
-            usage, patterns = encode(self._expanded[0], Text(document, self.tables), sources, targets)
-            if self.name == "given":
-                # Given values seldom repeat, so patterns would save nothing.
-                return PairFeatures(self.names, starts, targets, (usage @ patterns).sorted_indices())
-            return PairFeatures(self.names, starts, targets, usage, patterns)
+            pairs = self._encoded(self._expanded[0], self.names, document, *candidates(document, graph, also))
+            return pairs.expanded() if self.given_names else pairs
 
-        return CACHE.get((document.digest, self._key, graph, None if also is None else also.tobytes()), work)
+        return pair_cache.remembered(
+            (document.digest, self._key, graph, also is None or also.tobytes()), work
+        )
+
+    def _encoded(
+        self,
+        terms: tuple[Term, ...],
+        names: tuple[str, ...],
+        document: Document,
+        starts: IntArray,
+        targets: IntArray,
+    ) -> PairFeatures:
+        sources = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+        return PairFeatures(
+            names, starts, targets, *encode(terms, Text(document, self.tables), sources, targets)
+        )
 
     def _check_fits(self, document: Document, graph: Graph) -> None:
         if graph not in ("backward", "full"):
@@ -226,7 +263,7 @@ class FeatureSet:
                 f"{document.name}: {len(document.mentions):,} mentions are past the full graph's limit of "
                 f"{limits.DENSE_MENTIONS:,}; use the backward graph, or split the document"
             )
-        if document.pair_features is not None and self.name != "given":
+        if document.pair_features is not None and not self.given_names:
             raise CorewalkError(
                 f"{document.name}: this document brings its own pair features, and the {self.name!r} "
                 "features need a text; use a model that was trained on its features, or none"
@@ -242,9 +279,9 @@ class FeatureSet:
 @functools.cache
 def feature_set(name: str) -> FeatureSet:
     """The built-in set `basic` or `rich`, as yet without word tables."""
-    if name not in _TERMS:
-        raise unknown_name("feature set", name, _TERMS)
-    return FeatureSet(name, _TERMS[name])
+    if name not in SETS:
+        raise unknown_name("feature set", name, SETS)
+    return FeatureSet(name, tuple(term for block in SETS[name] for term in block.terms))
 
 
 def _look_up(name: str, columns: Mapping[str, Column]) -> Column:
@@ -254,11 +291,11 @@ def _look_up(name: str, columns: Mapping[str, Column]) -> Column:
 
 
 def _built_in(name: str) -> Feature:
-    if name not in _BUILT_IN:
+    if name not in BUILT_IN:
         raise CorewalkError(
             f"this version of corewalk lacks the feature {name!r}; upgrade it, or train again"
         )
-    return _BUILT_IN[name]
+    return BUILT_IN[name]
 
 
 def _given(name: str) -> Feature:
@@ -298,24 +335,17 @@ def _extra_to_json(extra: Feature | _Attribute | _Conjunction) -> dict[str, Any]
     return {"own": extra.name} if isinstance(extra, Feature) else {"conjunction": list(extra.parts)}
 
 
-def _extra_from_json(data: Any, own: Mapping[str, Feature]) -> Feature | _Attribute | _Conjunction:
-    if "attribute" in data:
-        return _Attribute(*_strings([data["attribute"], data["name"]]))
-    if "conjunction" in data:
-        first, second, *others = _strings(data["conjunction"])
-        return _Conjunction((first, second, *others))
-    if data["own"] not in own:
+def _restored_extra(stored: StoredExtra, own: Mapping[str, Feature]) -> Feature | _Attribute | _Conjunction:
+    if stored.attribute is not None:
+        return _Attribute(stored.attribute, stored.name)
+    if stored.conjunction is not None:
+        return _Conjunction(stored.conjunction)
+    if stored.own not in own:
         raise CorewalkError(
-            f"the model needs the feature {data['own']!r}, which is not built in; "
+            f"the model needs the feature {stored.own!r}, which is not built in; "
             "hand it in with load_model(path, features=[...])"
         )
-    return own[data["own"]]
-
-
-def _strings(values: Any) -> tuple[str, ...]:
-    if not isinstance(values, list) or not all(isinstance(value, str) for value in values):
-        raise TypeError("expected strings")
-    return tuple(values)
+    return own[stored.own]
 
 
 def _check_are_features(features: Sequence[object]) -> None:

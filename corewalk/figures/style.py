@@ -1,41 +1,34 @@
-"""What every figure shares: colours with one meaning each, the layout, and escaping.
+"""What every figure shares: its colours, the layout, and escaping.
 
-Meanings take Okabe and Ito's saturated colours and clusters take Paul Tol's light ones; both
-palettes are safe for colour-blind readers. Backgrounds are clear and text has no colour of its
-own, so that a figure suits the light and the dark theme.
+Backgrounds are clear and text has no colour of its own, so that a figure suits the light and the
+dark theme.
 """
 
 import html
-from functools import lru_cache
 from typing import Any
 
 import plotly.graph_objects as go
 
-from corewalk.text.document import Document, group_by_label
+from corewalk.display.colours import (
+    BAD,
+    CLEAR,
+    CLUSTERS,
+    GOOD,
+    GRID,
+    NEUTRAL,
+    REWARD,
+    RIVAL,
+    SELECTED,
+    translucent,
+)
+from corewalk.display.words import shorten
+from corewalk.text.document import Document
+
+__all__ = ["BAD", "CLEAR", "GOOD", "GRID", "NEUTRAL", "REWARD", "RIVAL", "SELECTED", "translucent"]
 
 # A figure as Plotly's plain JSON. It is built many times faster than a `go.Figure`.
 Spec = dict[str, Any]
 
-SELECTED = "#1f7fd1"  # what the user has picked: a mention, its moves, the current step
-REWARD = "#e69f00"  # a root, its rewarded edge, a maximum
-GOOD = "#009e73"  # right, mended, raises the score
-BAD = "#d55e00"  # wrong, broken, lowers the score
-RIVAL = "#cc79a7"  # the runner-up, or the second of two things compared
-NEUTRAL = "#808894"  # all else
-GRID = "rgba(128,136,148,0.22)"
-CLEAR = "rgba(0,0,0,0)"
-
-CLUSTERS = (
-    "#77aadd",
-    "#ee8866",
-    "#44bb99",
-    "#eedd88",
-    "#ffaabb",
-    "#99ddff",
-    "#bbcc33",
-    "#b8a1e3",
-    "#aaaa00",
-)
 # Lines that only need telling apart, such as the paths of weights. Each is also named or dashed.
 SERIES = ("#6b8fd6", "#c9a227", "#3fae9f", "#aa4499", "#cc6677", "#88ccee", "#999933", "#8d6e63")
 PROBABILITY_SCALE = [[0, "rgba(124,92,214,0.04)"], [0.2, "rgba(124,92,214,0.45)"], [1, "rgba(124,72,214,1)"]]
@@ -46,27 +39,7 @@ HOVER_ONLY = {"type": "scatter", "mode": "lines", "line": {"width": 0}}
 
 def cluster_colour(document: Document, root: int) -> str:
     """A cluster's colour follows its root, so it lasts while weights move. -1 is no cluster."""
-    return CLUSTERS[colour_numbers(document)[root]] if root >= 0 else NEUTRAL
-
-
-@lru_cache(maxsize=16)
-def colour_numbers(document: Document) -> list[int]:
-    """Each mention's place in `CLUSTERS`, should it be a root. The likeliest big roots all differ."""
-    groups = document.gold_groups or group_by_label(text.lower() for text in document.mention_texts)
-    sizes = {members[0]: len(members) for members in groups}
-    numbers = [0] * len(document.mentions)
-    for rank, mention in enumerate(sorted(range(len(numbers)), key=lambda m: -sizes.get(m, 0))):
-        numbers[mention] = rank % len(CLUSTERS)
-    return numbers
-
-
-def translucent(colour: str, opacity: float) -> str:
-    red, green, blue = bytes.fromhex(colour[1:])
-    return f"rgba({red},{green},{blue},{opacity})"
-
-
-def shorten(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+    return CLUSTERS[document.colour_numbers[root]] if root >= 0 else NEUTRAL
 
 
 def plain(text: str, limit: int | None = None) -> str:

@@ -6,11 +6,11 @@ from itertools import groupby
 import numpy as np
 import plotly.graph_objects as go
 
-from corewalk.core.exceptions import CorewalkError
 from corewalk.core.trace import Step
 from corewalk.figures import style
 from corewalk.figures.style import Spec, plain
 from corewalk.models import Fit
+from corewalk.text.document import Document
 
 NAMED_PATHS = 8
 MOST_CLUSTERS = 60
@@ -96,12 +96,13 @@ def paths_spec(steps: Sequence[Step], names: Sequence[str]) -> Spec:
     return {"data": data, "layout": layout}
 
 
-def learned_roots(fit: Fit, document: int = 0, step: int | None = None) -> go.Figure:
+def learned_roots(fit: Fit, document: Document | str | int = 0, step: int | None = None) -> go.Figure:
     """ρ over the members of each gold cluster of one training document, the largest clusters first."""
-    if not 0 <= document < len(fit.documents):
-        raise CorewalkError(f"there is no training document {document}; this fit has {len(fit.documents)}")
-    shares, texts = fit.root_shares(document, step), fit.documents[document].mention_texts
-    groups = sorted((g for g in fit.documents[document].gold_groups if len(g) > 1), key=len, reverse=True)
+    trained_on = fit.documents[fit.place_of(document)]
+    shares, texts = fit.root_shares(document, step), trained_on.mention_texts
+    groups = sorted(
+        (members for members in trained_on.gold_groups if len(members) > 1), key=len, reverse=True
+    )
     segments: list[tuple[int, float, float, str, int | None]] = []
     for row, members in enumerate(groups[:MOST_CLUSTERS]):
         large = sorted((m for m in members if shares[m] >= _SMALLEST_SHARE), key=lambda m: -shares[m])

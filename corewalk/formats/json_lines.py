@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+import msgspec
+
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError
 from corewalk.formats.draft import Draft
-from corewalk.formats.files import check_json, json_refusal, line_at
 from corewalk.formats.json_records import TEXT_KEYS, read_record
 from corewalk.formats.losses import Losses
-from corewalk.formats.source import Source, UnknownFormat
+from corewalk.formats.source import Source, UnknownFormat, line_at
 from corewalk.text.document import Document, Span, group_by_label
 
 _BETWEEN_RECORDS = re.compile(r"(?:[\s,]++|(?://|#).*+)*+")
@@ -25,7 +26,6 @@ _LINE_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 def read(text: str, source: Source) -> Iterator[Document]:
     _refuse_endless_spans(text, source)
-    check_json(text, source)
     for place, (line, record) in enumerate(_records(text, source)):
         if not isinstance(record, dict):
             message = 'a document is a JSON object, as {"sentences": ..., "clusters": ...}; write one'
@@ -65,11 +65,34 @@ def _records(text: str, source: Source) -> Iterator[tuple[int, Any]]:
         line, counted = line + text.count("\n", counted, place), place
         try:
             record, place = decoder.raw_decode(text, place)
+            # `json` lets half of a character through, and nothing could write it again.
+            msgspec.json.encode(record)
+        except UnicodeEncodeError as error:
+            half = f"\\u{ord(error.object[error.start]):x}"
+            raise source.refusal(line, f"{half} is half of a character; mend or remove it") from None
+        except RecursionError:
+            raise source.refusal(line, "the JSON is nested too deeply; flatten it") from None
         except ValueError as error:
-            raise json_refusal(error, text, source, line) from None
+            raise _refusal(error, text, source, line) from None
         yield line, record
     if in_array:
-        raise json_refusal(json.JSONDecodeError("Expecting ]", text, len(text)), text, source)
+        raise _refusal(json.JSONDecodeError("Expecting ]", text, len(text)), text, source)
+
+
+def _refusal(error: ValueError, text: str, source: Source, line: int = 1) -> CorewalkError:
+    """What `json` objected to, in our words. `line` serves where the error has no place."""
+    if not isinstance(error, json.JSONDecodeError):
+        return source.refusal(line, "a number has too many digits; shorten it")
+    at_next_record = error.colno == 1 and text.startswith("{", error.pos) and "Extra" not in error.msg
+    if at_next_record or not text[error.pos :].strip():
+        last_line = line_at(text, len(text[: error.pos].rstrip()))
+        return source.refusal(last_line, "the JSON is cut off; close its brackets or get the whole file")
+    cause = error.msg.removesuffix(" at").removesuffix(" starting")
+    if text.startswith(("]", "}"), error.pos) and text[: error.pos].rstrip().endswith(","):
+        cause = "a comma before a closing bracket"
+    return source.refusal(
+        error.lineno, f"not valid JSON at column {error.colno} ({cause}); mend it or get the whole file"
+    )
 
 
 def document_to_json(document: Document) -> dict[str, Any]:

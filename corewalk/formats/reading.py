@@ -5,13 +5,15 @@ import re
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
+from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning, unknown_name
 from corewalk.formats import archives, brackets, conll, conllu, json_lines, mention_table, plain_text
 from corewalk.formats.detect import detect, foreign_format
-from corewalk.formats.encodings import decode, refuse_binary
+from corewalk.formats.encodings import WESTERN, decode
 from corewalk.formats.files import check_size, read_bytes, read_stream
 from corewalk.formats.source import Source, UnknownFormat
 from corewalk.text.document import Document
@@ -162,6 +164,9 @@ class _Reader:
             raise source.refusal(
                 None, "of no known format; if it is plain text, end it in .txt", UnknownFormat
             )
+        # Windows-1252 is what a spreadsheet saves by default, so a table that reads well gets no warning.
+        if source.encoding == WESTERN and (format != "csv" or source.looks_garbled):
+            source.warn(None, "not Unicode, so read as Windows-1252; if letters look wrong, save it as UTF-8")
         documents = list(_READERS[format](text, source))
         if not documents:
             raise source.refusal(None, f"read as {format}, it holds no document; add one", UnknownFormat)
@@ -203,11 +208,8 @@ def _read_standard_input() -> bytes:
 
 def _read_in_folder(path: str) -> bytes:
     """A film or a database beside the documents is skipped for what it is, not refused for its size."""
-    try:
-        with Path(path).open("rb") as stream:
-            head = stream.read(4096)
-    except OSError:
-        head = b""  # `read_bytes` gives the message.
-    if not archives.is_zip(head):
-        refuse_binary(head, Source(path))
+    # `read_bytes` has the message for a file that cannot be read.
+    with suppress(OSError), Path(path).open("rb") as stream:
+        if os.path.getsize(path) > limits.FILE_BYTES and not archives.is_zip(head := stream.read(4096)):
+            decode(head, Source(path))
     return read_bytes(path)

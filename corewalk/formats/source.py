@@ -13,6 +13,8 @@ class UnknownFormat(CorewalkError):
 class Source:
     name: str
     warnings: list[str] = field(default_factory=list)
+    encoding: str = "utf_8"
+    looks_garbled: bool = False
 
     def message(self, line: int | None, text: str) -> str:
         return f"{self.name}: {text}" if line is None else f"{self.name}: line {line}: {text}"
@@ -32,3 +34,7 @@ def quoted(value: object) -> str:
         return repr(value if len(value) <= 60 else value[:57] + "...")
     shown = repr(value)
     return shown if len(shown) <= 60 else shown[:57] + "..."
+
+
+def line_at(text: str, place: int) -> int:
+    return text.count("\n", 0, place) + 1

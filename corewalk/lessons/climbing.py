@@ -16,7 +16,7 @@ from corewalk.regions import example
 from corewalk.regions.history import History
 from corewalk.regions.surface import Surface
 from corewalk.views.scrubber import caption
-from corewalk.views.text import gold_roots_by_mention, text_data
+from corewalk.views.text import text_data
 
 STORY = example.example_document()
 
@@ -61,7 +61,7 @@ def path_so_far(history: History, step: int) -> list[Spec]:
 
 
 def gold_text(**looks: Any) -> dict[str, Any]:
-    return text_data(STORY, gold_roots_by_mention(STORY), **looks)
+    return text_data(STORY, STORY.gold_roots(), **looks)
 
 
 def told(history: History, step: int) -> tuple[dict[str, Any], str]:
@@ -73,5 +73,5 @@ def told(history: History, step: int) -> tuple[dict[str, Any], str]:
         marks = {link.old: "rival", link.new: "selected" if switches else "rival"}
         looks = {"selected": int(link.mention), "marks": marks}
     document = history.fit.documents[0]
-    text = text_data(document, gold_roots_by_mention(document), **looks)
+    text = text_data(document, document.gold_roots(), **looks)
     return text, caption(history, step, switches, count, ridges)

@@ -8,7 +8,7 @@ from typing import Any
 
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError, unknown_name
-from corewalk.formats.files import parse_json
+from corewalk.formats.stored.reading import parse_json
 from corewalk.lessons import find_lesson
 from corewalk.lessons.controls import Values, settled
 from corewalk.lessons.explore_view import ExploreView

@@ -9,11 +9,12 @@ import numpy as np
 
 from corewalk.core import limits
 from corewalk.core.max_antecedent.search import OPTIMIZERS, starting_points
+from corewalk.display.words import shorten
 from corewalk.figures import regions
 from corewalk.figures.regions.comparison import Comparison, run_all
 from corewalk.figures.regions.map import RegionMap
 from corewalk.figures.regions.profile import Profile
-from corewalk.figures.style import probability, shorten
+from corewalk.figures.style import probability
 from corewalk.lessons.climbing import told
 from corewalk.lessons.controls import Control, Counter, Pick, Slider, Values
 from corewalk.lessons.explore_view import SWITCHES, ExploreView

@@ -7,11 +7,10 @@ change when the shipped models do. The texts' clusters are model-labelled.
 from dataclasses import replace
 
 from corewalk.core.pairs import Graph
-from corewalk.features.feature_set import FeatureSet, feature_set
+from corewalk.features.feature_set import feature_set
 from corewalk.formats import loads
 from corewalk.lessons.controls import Slider
 from corewalk.models import Model
-from corewalk.models.model import STOP
 from corewalk.text.document import Document
 
 
@@ -22,8 +21,7 @@ def story(name: str, text: str) -> Document:
 
 def walk_model(graph: Graph = "backward", **weights: float) -> Model:
     """A walk model with just these features of `basic`."""
-    terms = {term[0].name: term for term in feature_set("basic").terms}
-    features = FeatureSet("lesson", tuple(terms[name] for name in weights if name != STOP))
+    features = replace(feature_set("basic").only(list(weights)), name="lesson")
     return Model.zeros("walk", features, graph).with_weights(weights)
 
 

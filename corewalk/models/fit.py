@@ -3,17 +3,21 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from corewalk.core.arrays import FloatArray, IntArray, starts_from_counts
-from corewalk.core.exceptions import CorewalkError
+from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.core.trace import Search, Step, StopReason, Switch
 from corewalk.core.walk.objectives import log_root_shares
+from corewalk.display import html
+from corewalk.display.words import counted, with_minus
 from corewalk.formats.tables import csv_text
 from corewalk.models.model import Model
-from corewalk.models.options import TrainingOptions
+from corewalk.models.options import TrainingOptions, require_place
 from corewalk.text.document import Document
 
 if TYPE_CHECKING:
@@ -31,7 +35,7 @@ STOP_REASONS = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit:
-    """What `train` gives. `objective`, `stop_reason` and `trace` are those of its best run."""
+    """What `train` gives. `objective` and `trace` are those of its best run."""
 
     model: Model
     documents: tuple[Document, ...]
@@ -46,7 +50,8 @@ class Fit:
 
     @property
     def stop_reason(self) -> StopReason:
-        return self.search.best.stop_reason
+        """The best run's, unless the search was stopped before its last run had ended."""
+        return self.search.stop_reason
 
     @property
     def converged(self) -> bool:
@@ -65,18 +70,58 @@ class Fit:
     def _offsets(self) -> IntArray:
         return starts_from_counts(np.array([len(document.mentions) for document in self.documents]))
 
-    def root_shares(self, document: int = 0, step: int | None = None) -> FloatArray:
+    @property
+    def summary(self) -> str:
+        """How the training ended, in plain sentences."""
+        search, best = self.search, self.search.best
+        told = [
+            f"Objective {with_minus(self.objective, ',.4f')} after {counted(best.steps, 'step')}.",
+            f"{self.stop_reason.capitalize()}: {STOP_REASONS[self.stop_reason]}.",
+        ]
+        if search.stopped and self.options.restarts > 1:
+            told.append(f"{len(search.finished)} of {self.options.restarts} runs had finished.")
+        elif len(search.runs) > 1:
+            worst = with_minus(min(run.objective for run in search.runs), ",.4f")
+            told.append(f"The best of {len(search.runs)} runs; the worst reached {worst}.")
+        if joined := sum(run.joined is not None for run in search.runs):
+            told.append(
+                f"{counted(joined, 'run')} joined an earlier path, saving {search.steps_saved:,} steps."
+            )
+        if search.regions is not None and self.converged:
+            told.append(f"This is the global maximum of {counted(search.regions, 'region')}.")
+        return " ".join(told)
+
+    def root_shares(self, document: Document | str | int = 0, step: int | None = None) -> FloatArray:
         """ρ for each mention of a training document: at the end, or at a step of the trace.
 
-        On a large corpus only some steps keep their logits; the nearest earlier one answers.
+        Give the document itself, its name, or its place in `documents`. On a large corpus only some
+        steps keep their logits; the nearest earlier one answers.
         """
-        logits = self.search.best.logits
+        logits, place = self.search.best.logits, self.place_of(document)
         if logits is None:
             raise CorewalkError("the max-antecedent model learns no roots")
         if step is not None:
+            # A step past the end means the last.
+            last = len(self.trace) - 1
+            step = require_place("step", min(step, last) if isinstance(step, Integral) else step, last + 1)
             logits = next(s.logits for s in self.trace[step::-1] if s.logits is not None)
-        own = logits[self._offsets[document] : self._offsets[document + 1]]
-        return np.exp(log_root_shares(self.documents[document].label_numbers, own))
+        own = logits[self._offsets[place] : self._offsets[place + 1]]
+        return np.exp(log_root_shares(self.documents[place].label_numbers, own))
+
+    def place_of(self, document: Document | str | int) -> int:
+        """A training document's place in `documents`."""
+        names = [each.name for each in self.documents]
+        if isinstance(document, Document):
+            if document not in self.documents:
+                raise CorewalkError(
+                    f"{document.name}: this fit was not trained on it; give one of fit.documents"
+                )
+            return self.documents.index(document)
+        if isinstance(document, str):
+            if document not in names:
+                raise unknown_name("training document", document, names)
+            return names.index(document)
+        return require_place("training document", document, len(names))
 
     def problem(self) -> "Problem":
         """The max-antecedent likelihood that was climbed."""
@@ -150,9 +195,19 @@ class Fit:
         }
 
     def _repr_html_(self) -> str:
-        from corewalk.notebook import fit_html
-
-        return fit_html(self)
+        method = self.options.optimizer if self.model.kind != "walk" else self.trace[-1].stage
+        curves = (
+            html.objective_curve(stage or "objective", [step.objective for step in steps])
+            for stage, steps in groupby(self.trace, key=lambda step: step.stage)
+        )
+        return html.card(
+            f"Fit of the {self.model.kind} model",
+            f"{method}, on {counted(len(self.documents), 'document')}",
+            html.paragraph(self.summary),
+            *(html.note(f"⚠ {warning}") for warning in self.warnings),
+            f"<div>{''.join(curves)}</div>",
+            html.weight_table(self.model.weights, self.model.features.describe, 8),
+        )
 
     def __repr__(self) -> str:
         return (

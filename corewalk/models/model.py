@@ -1,6 +1,8 @@
 """A model: its kind, its features and a weight for each."""
 
+import json
 from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
@@ -13,7 +15,10 @@ from corewalk.core import limits
 from corewalk.core.arrays import FloatArray
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.core.pairs import Graph
+from corewalk.core.read_only import ReadOnlyDict, read_only
 from corewalk.core.walk.transitions import Walk
+from corewalk.display import html
+from corewalk.display.words import counted
 from corewalk.features.feature_set import FeatureSet
 from corewalk.formats.files import write_atomically
 from corewalk.models.options import Decoder, Kind, choose
@@ -59,11 +64,16 @@ class Model:
         choose("graph", self.graph)
         if self.kind == "max-antecedent" and self.graph != "backward":
             raise CorewalkError("the max-antecedent model has the backward graph only; use the walk model")
+        # Models are shared: every load of a shipped one, and every step of undo, is the same object.
+        object.__setattr__(self, "weights", ReadOnlyDict(self.weights))
+        object.__setattr__(self, "training", read_only(self.training))
 
     @cached_property
     def vector(self) -> FloatArray:
         """The feature weights, in the order of the features."""
-        return np.array([self.weights[name] for name in self.features.names], dtype=float)
+        vector = np.array([self.weights[name] for name in self.features.names], dtype=float)
+        vector.flags.writeable = False
+        return vector
 
     @property
     def stop(self) -> float:
@@ -122,21 +132,29 @@ class Model:
             "kind": self.kind,
             "graph": self.graph,
             "weights": dict(self.weights),
-            "training": dict(self.training),
+            "training": deepcopy(self.training),
             "features": self.features.to_json(),
         }
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model as JSON. The file is replaced whole or not at all."""
-        from corewalk.models.storage import model_text
-
         write_atomically(fspath(path), model_text(self))
 
     def _repr_html_(self) -> str:
-        from corewalk.notebook import model_html
-
-        return model_html(self)
+        graph = f"{self.graph} graph, " * (self.kind == "walk")
+        seen = self.training.get("documents", ())
+        trained = f", trained on {counted(len(seen), 'document')}" if seen else ""
+        return html.card(
+            f"{self.kind.capitalize()} model",
+            f"{graph}{counted(len(self.features.names), f'{self.features.name} feature')}{trained}",
+            html.weight_table(self.weights, self.features.describe, 25),
+            *map(html.note, self.training.get("credits", ())),
+        )
 
     def __repr__(self) -> str:
         graph = f", {self.graph} graph" if self.kind == "walk" else ""
         return f"<Model {self.kind}{graph}: {len(self.features.names)} {self.features.name} features>"
+
+
+def model_text(model: Model) -> str:
+    return json.dumps(model.to_json(), indent=1, ensure_ascii=False, allow_nan=False) + "\n"

@@ -62,6 +62,13 @@ def require_whole(option: str, value: object, least: int) -> None:
         raise CorewalkError(f"{option} must be a whole number, {least} or more, not {value!r}")
 
 
+def require_place(what: str, wanted: object, count: int) -> int:
+    """A place among `count`. Negative ones count from the end."""
+    if isinstance(wanted, bool) or not isinstance(wanted, Integral) or not -count <= int(wanted) < count:
+        raise CorewalkError(f"there is no {what} {wanted!r}: choose from 0 to {count - 1}")
+    return int(wanted) % count
+
+
 def require_jobs(jobs: object) -> None:
     if not isinstance(jobs, int) or jobs == 0:
         raise CorewalkError(f"jobs must be a number of processes, or -1 for every core, not {jobs!r}")

@@ -2,20 +2,27 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from html import escape
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
+from corewalk import metrics
 from corewalk.core.arrays import FloatArray
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.pairs import PairFeatures
 from corewalk.core.walk import roots
 from corewalk.core.walk.transitions import Walk
+from corewalk.display import html
+from corewalk.display.words import counted, first_few, shorten
+from corewalk.features.candidates import is_pruned
 from corewalk.formats import document_to_json
 from corewalk.models.options import Decoder
 from corewalk.text.document import Document, Span, group_by_label
 
 if TYPE_CHECKING:
     from corewalk.models.model import Model
+
+_CLUSTERS_SHOWN, _MEMBERS_SHOWN = 10, 6
 
 
 def require_mention(document: Document, mention: object) -> int:
@@ -91,9 +98,32 @@ class Resolution:
         return result
 
     def _repr_html_(self) -> str:
-        from corewalk.notebook import resolution_html
-
-        return resolution_html(self)
+        document, texts = self.document, self.document.mention_texts
+        facts = f"{counted(len(self.groups), 'cluster')} by {self.decode}"
+        if document.has_gold:
+            facts += f", CoNLL F1 {100 * metrics.score_groups(document, self.groups)['conll_f1']:.1f}"
+            facts += " (the model was trained on this document)" * self.model.was_trained_on(document)
+        linked = sorted((group for group in self.groups if len(group) > 1), key=len, reverse=True)
+        rows = []
+        for group in linked[:_CLUSTERS_SHOWN]:
+            root = self.roots[group[0]]
+            name = html.mention(escape(shorten(texts[root], 40)), root, root, document.colour_numbers[root])
+            others = first_few([texts[member] for member in group if member != root], _MEMBERS_SHOWN, 30)
+            rows.append([name, f"{len(group):,}", escape(others)])
+        notes = []
+        if len(linked) > _CLUSTERS_SHOWN:
+            notes.append(
+                f"The {_CLUSTERS_SHOWN} largest of {len(linked):,} clusters that have several mentions."
+            )
+        if is_pruned(document):
+            notes.append("This long document keeps only each mention's likely candidates.")
+        return html.card(
+            f"Resolution of {document.name}",
+            facts,
+            html.marked_text(document.tokens, document.mentions, self.roots, document.colour_numbers),
+            html.table(["root", "mentions", "the others"], rows),
+            *map(html.note, notes),
+        )
 
     def __repr__(self) -> str:
         return (

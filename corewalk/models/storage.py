@@ -1,18 +1,20 @@
 """Model files, and the models that ship."""
 
-import json
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.pairs import Graph
 from corewalk.features.feature_set import FeatureSet
-from corewalk.formats.files import parse_json, read_text
+from corewalk.formats.files import read_text
+from corewalk.formats.stored.reading import parse_json, reading, require_version
+from corewalk.formats.stored.schemas import StoredModel, TrainingRecord
 from corewalk.models.model import FORMAT, VERSION, Model
 from corewalk.models.options import CHOICES, Kind, choose
 from corewalk.text.document import Document
@@ -58,10 +60,6 @@ def _shipped(name: str) -> Model:
     return parse_model(read_text(TRAINED / name), name)
 
 
-def model_text(model: Model) -> str:
-    return json.dumps(model.to_json(), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
-
-
 def parse_model(text: str | bytes, source: str, features: Iterable[Any] = ()) -> Model:
     data = parse_json(text, source)
     with reading(source, "model"):
@@ -69,41 +67,13 @@ def parse_model(text: str | bytes, source: str, features: Iterable[Any] = ()) ->
 
 
 def model_from_json(data: Any, features: Iterable[Any] = ()) -> Model:
+    """Call it within `reading`."""
     require_version(data, FORMAT, VERSION)
-    model = Model.zeros(data["kind"], FeatureSet.from_json(data["features"], tuple(features)), data["graph"])
-    model = model.with_weights(data["weights"])
+    stored = msgspec.convert(data, StoredModel)
+    msgspec.convert(stored.training, TrainingRecord)
+    kind, graph = choose("model", stored.kind), choose("graph", stored.graph)
+    model = Model.zeros(kind, FeatureSet.from_json(stored.features, tuple(features)), graph)
     for name in model.weights:
-        if name not in data["weights"]:
+        if name not in stored.weights:
             raise CorewalkError(f"there is no weight for {name!r}")
-    training = dict(data["training"])
-    texts = [seen[key] for seen in training.get("documents", ()) for key in ("name", "digest")]
-    if not all(isinstance(text, str) for text in [*texts, *training.get("credits", ())]):
-        raise ValueError("its record of training is not text")
-    return replace(model, training=training)
-
-
-def require_version(data: Any, format: str, newest: int) -> None:
-    """Refuse a stored file of another kind, or from a later release."""
-    kind = format.removeprefix("corewalk-")
-    if not isinstance(data, Mapping) or data.get("format") != format:
-        raise CorewalkError(f'this is not a corewalk {kind} file: it lacks "format": "{format}"')
-    version = data.get("version")
-    if not isinstance(version, int) or version < 1:
-        raise CorewalkError(f"the {kind} file has no valid version; save it again")
-    if version > newest:
-        raise CorewalkError(
-            f"this {kind} file has version {version}, and this corewalk reads up to version {newest}; "
-            "upgrade corewalk"
-        )
-
-
-@contextmanager
-def reading(source: str, kind: str) -> Iterator[None]:
-    """Turn whatever a damaged stored file trips over into one refusal that names the file."""
-    try:
-        yield
-    except CorewalkError as error:
-        raise CorewalkError(f"{source}: {error}") from error
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
-        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
-        raise CorewalkError(f"{source}: the {kind} file is damaged ({cause}); save it again") from error
+    return replace(model.with_weights(stored.weights), training=stored.training)

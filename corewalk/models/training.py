@@ -17,6 +17,7 @@ from corewalk.core.restarts import run_restarts
 from corewalk.core.trace import Callback, Run, Search
 from corewalk.core.walk.objectives import Game
 from corewalk.core.walk.train import ascend, plan_stages
+from corewalk.display.words import first_few
 from corewalk.features.candidates import count_candidates
 from corewalk.features.feature_set import FeatureSet, feature_set
 from corewalk.models.collapse import collapse_warning
@@ -44,10 +45,20 @@ def train(
         callback: hears each step, and stops the run by returning True.
         jobs: processes for independent restarts; -1 uses every core, or a joblib cluster.
         credits: lines that the model file keeps about its training data.
-        options: those of `corewalk train`: model, features, l2, seed, start, max_steps, restarts;
-            for the walk model graph, objective, roots, one_stage and pins ({document name:
-            [mentions to fix as roots]}); for the max-antecedent model, optimizer. `features`
-            may also be a set that you extended.
+        model: "walk" (the default) or "max-antecedent".
+        features: "basic" (the default), "rich", or a set that you extended.
+        l2: the penalty (l2/2)·‖w‖² on the feature weights; by default 1.
+        seed: seeds the random starts.
+        start: starting weights by name; those not named start at zero.
+        max_steps: the most steps that one run may take; by default the optimizer's own budget.
+        restarts: runs in all, of which the best is kept.
+        graph: for the walk model, "backward" (the default) or "full".
+        objective: for the walk model, "log-reward" (the default) or "reward".
+        roots: for the walk model, "learned" (the default) or "first".
+        one_stage: for the walk model, skip the stage that fits first roots.
+        pins: for the walk model, the mentions to fix as roots, by their document's name.
+        optimizer: for the max-antecedent model, "lbfgs" (the default), "boundary", "overshoot",
+            "region-maxima" or "enumerate".
 
     >>> import corewalk
     >>> story = corewalk.loads("[Ada]1 met [Bo]2. [She]1 thanked [Bo]2.")
@@ -73,7 +84,7 @@ def fit_quietly(
     """As `train`, with the warnings left in the fit. `on_names` hears what the steps' weights are called."""
     require_jobs(jobs)
     labelled, notes = _training_documents(documents, options)
-    pins = _pins(labelled, options)
+    pins = checked_pins(labelled, options)
     model = Model.zeros(options.model, _features(labelled, options), options.graph)
     on_names(tuple(model.weights))
     start = np.array(list(model.with_weights(options.start).weights.values())) if options.start else None
@@ -89,7 +100,7 @@ def fit_quietly(
         record = {
             "options": options.to_json(),
             "objective": float(best.objective),
-            "stop_reason": best.stop_reason,
+            "stop_reason": search.stop_reason,
             "credits": list(credits),
             "documents": [{"name": document.name, "digest": document.text_digest} for document in labelled],
         }
@@ -99,7 +110,7 @@ def fit_quietly(
             notes.append(f"training stopped because {STOP_REASONS['unbounded']}")
         if best.thinned:
             notes.append(f"past {limits.TRACE_WEIGHTS:,} steps the trace keeps only a sample of the weights")
-        if best.stop_reason != "stopped" and (collapse := collapse_warning(model, labelled, pairs, options)):
+        if not search.stopped and (collapse := collapse_warning(model, labelled, pairs, options)):
             notes.append(collapse)
     return Fit(model, labelled, options, search, tuple(notes))
 
@@ -128,8 +139,7 @@ def _training_documents(
 
 
 def name_some(documents: Sequence[Document]) -> str:
-    names = ", ".join(document.name for document in documents[:3])
-    return names + (f" and {len(documents) - 3} more" if len(documents) > 3 else "")
+    return first_few([document.name for document in documents], 3)
 
 
 def _features(documents: Sequence[Document], options: TrainingOptions) -> FeatureSet:
@@ -147,7 +157,8 @@ def _features(documents: Sequence[Document], options: TrainingOptions) -> Featur
     return chosen.for_documents(documents).fit(documents)
 
 
-def _pins(documents: Sequence[Document], options: TrainingOptions) -> list[IntArray]:
+def checked_pins(documents: Sequence[Document], options: TrainingOptions) -> list[IntArray]:
+    """The options' pins for each document. Refuses one that these options cannot train with."""
     wanted = options.pins or {}
     names = [document.name for document in documents]
     for name, mentions in wanted.items():
@@ -168,8 +179,9 @@ def _pins(documents: Sequence[Document], options: TrainingOptions) -> list[IntAr
             unreachable = options.graph == "backward" and document.gold_groups[label][0] != mention
             if unreachable and options.objective == "log-reward":
                 raise CorewalkError(
-                    f"{place} is not the first of its cluster. In the backward graph the earlier ones "
-                    "cannot reach it, so log-reward is −∞; use the reward objective or the full graph"
+                    f"{place} is pinned as a root, and is not the first of its cluster. In the backward "
+                    "graph the earlier ones cannot reach it, so log-reward is −∞; free the pin, or use the "
+                    "reward objective or the full graph"
                 )
         pins.append(np.array(list(by_label.values()), dtype=int))
     return pins
@@ -208,7 +220,7 @@ def _search_walk(
     runs = run_restarts(climb, starts, jobs, callback)
     # A run that was stopped in an earlier stage has another objective, and cannot be compared.
     comparable = [run for run in runs if run.trace[-1].stage == runs[0].trace[-1].stage]
-    return Search(tuple(comparable))
+    return Search(tuple(comparable), stopped=runs[-1].stop_reason == "stopped")
 
 
 def _with_fewer_logits(run: Run) -> Run:

@@ -1,17 +1,14 @@
-"""corewalk in Jupyter: displays that need nothing but HTML, and the `explore` widget."""
+"""corewalk in Jupyter: the `explore` widget."""
 
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.models import Model
-from corewalk.notebook.displays import document_html, fit_html, model_html, resolution_html
 from corewalk.text.document import Document
 
 if TYPE_CHECKING:
     from corewalk.notebook.widget import Explorer
-
-__all__ = ["document_html", "explore", "fit_html", "model_html", "resolution_html"]
 
 
 def explore(document: Document, model: Model | None = None) -> "Explorer":

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from numbers import Integral
 
 import numpy as np
 
@@ -13,8 +12,9 @@ from corewalk.core.max_antecedent.boundaries import TIE
 from corewalk.core.max_antecedent.landscape import Landscape
 from corewalk.core.max_antecedent.likelihood import Problem
 from corewalk.core.trace import Step, Switch
-from corewalk.figures.style import shorten
+from corewalk.display.words import shorten
 from corewalk.models import Fit
+from corewalk.models.options import require_place
 
 
 # A corpus takes seconds to prepare and much memory to keep, so only the latest few stay.
@@ -26,12 +26,6 @@ def _problem(fit: Fit) -> Problem:
 @lru_cache(maxsize=2)
 def _landscape(fit: Fit) -> Landscape:
     return Landscape.of(_problem(fit))
-
-
-def _place(what: str, wanted: object, count: int) -> int:
-    if isinstance(wanted, bool) or not isinstance(wanted, Integral) or not -count <= int(wanted) < count:
-        raise CorewalkError(f"there is no {what} {wanted!r}: choose from 0 to {count - 1}")
-    return int(wanted) % count
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +41,7 @@ class History:
                 'only the max-antecedent model has regions: use train(..., model="max-antecedent")'
             )
         runs = fit.search.runs
-        return cls(fit, runs.index(fit.search.best) if run is None else _place("run", run, len(runs)))
+        return cls(fit, runs.index(fit.search.best) if run is None else require_place("run", run, len(runs)))
 
     @property
     def trace(self) -> tuple[Step, ...]:
@@ -63,7 +57,7 @@ class History:
 
     def step_number(self, step: int) -> int:
         """A step of the trace, checked. Negative ones count from its end."""
-        return _place("step", step, len(self.trace))
+        return require_place("step", step, len(self.trace))
 
     def weights(self, step: int) -> FloatArray:
         """Where a long trace has dropped a step's weights, the nearest earlier ones."""

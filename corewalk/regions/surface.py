@@ -9,7 +9,7 @@ from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.core.max_antecedent.maxima import local_maxima
 from corewalk.core.max_antecedent.slices import Cell, Slice
-from corewalk.figures.style import shorten
+from corewalk.display.words import shorten
 from corewalk.regions.history import History
 
 _MOST_CELLS = 120

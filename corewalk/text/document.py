@@ -13,6 +13,9 @@ import numpy as np
 from corewalk.core import limits
 from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.exceptions import CorewalkError
+from corewalk.display import html
+from corewalk.display.colours import CLUSTERS
+from corewalk.display.words import counted, first_few
 
 # The first and the last token, both included, counted through the whole document.
 Span = tuple[int, int]
@@ -145,6 +148,24 @@ class Document:
         """The gold clusters as spans, or None where there is no gold."""
         return self.spans_of(self.gold_groups) if self.has_gold else None
 
+    def gold_roots(self, chosen: Iterable[int] = ()) -> list[int]:
+        """For each mention, the root of its gold cluster, or -1: the last member `chosen`, else the first."""
+        roots, labels = [*(members[0] for members in self.gold_groups), -1], self.label_numbers.tolist()
+        for mention in chosen:
+            if labels[mention] >= 0:
+                roots[labels[mention]] = mention
+        return [roots[label] for label in labels]
+
+    @cached_property
+    def colour_numbers(self) -> list[int]:
+        """Each mention's place in `CLUSTERS`, should it be a root. The likeliest big roots all differ."""
+        groups = self.gold_groups or group_by_label(text.lower() for text in self.mention_texts)
+        sizes = {members[0]: len(members) for members in groups}
+        numbers = [0] * len(self.mentions)
+        for rank, mention in enumerate(sorted(range(len(numbers)), key=lambda m: -sizes.get(m, 0))):
+            numbers[mention] = rank % len(CLUSTERS)
+        return numbers
+
     def spans_of(self, groups: Iterable[Iterable[int]]) -> list[list[Span]]:
         return [[self.mentions[mention] for mention in members] for members in groups]
 
@@ -175,9 +196,15 @@ class Document:
         return hash(self.digest)
 
     def _repr_html_(self) -> str:
-        from corewalk.notebook import document_html
-
-        return document_html(self)
+        gold = counted(len(self.gold_groups), "gold cluster") if self.has_gold else "no gold labels"
+        mentions = counted(len(self.mentions), "proposed mention" if self.proposed else "mention")
+        own = [f"Pair features: {first_few(list(self.pair_features), 12, 30)}"] if self.pair_features else []
+        return html.card(
+            f"Document {self.name}",
+            f"{counted(len(self.tokens), 'token')}, {mentions}, {gold}",
+            html.marked_text(self.tokens, self.mentions, self.gold_roots(), self.colour_numbers),
+            *map(html.note, [*own, *(f"⚠ {warning}" for warning in self.warnings[:3])]),
+        )
 
     def __repr__(self) -> str:
         gold = f"{len(self.gold_groups)} gold clusters" if self.has_gold else "no gold labels"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from corewalk.display.words import shorten
 from corewalk.formats import FORMAT_TITLES
 from corewalk.text.document import Document
 from corewalk.views.text import text_data
@@ -46,7 +47,7 @@ def editor_data(
     targets = sorted({gold_roots[labels[mention]] if labels[mention] >= 0 else mention for mention in shown})
 
     def describe(mention: int) -> str:
-        words = shortened(document.mention_texts[mention])
+        words = shorten(document.mention_texts[mention], 40)
         kind = "gold cluster" if labels[mention] >= 0 else "unlabelled mention"
         return f"{words} ({kind} {mention})"
 
@@ -60,7 +61,3 @@ def editor_data(
         "cluster": gold_roots[labels[selected]] if selected is not None and has_cluster else None,
         "fixed": document.pair_features is not None,
     }
-
-
-def shortened(words: str) -> str:
-    return words if len(words) <= 40 else words[:39] + "…"

@@ -8,7 +8,8 @@ from corewalk.debugging.comparison import RootChange
 from corewalk.debugging.learned_roots import FLAGS, LearnedRoot
 from corewalk.debugging.mending import KINDS
 from corewalk.debugging.ranking import Error, NearMiss
-from corewalk.debugging.wording import counted, entity_name, named, one_line
+from corewalk.debugging.wording import entity_name, named, one_line
+from corewalk.display.words import counted
 from corewalk.models import Fit
 from corewalk.text.document import Document
 

@@ -21,7 +21,7 @@ from corewalk.models import Fit
 from corewalk.models.fit import STOP_REASONS
 from corewalk.regions.history import History
 from corewalk.views.plot import plot_data
-from corewalk.views.text import PAGE, gold_roots_by_mention, text_data
+from corewalk.views.text import PAGE, text_data
 
 _LINKS_LIT = 12
 
@@ -64,9 +64,7 @@ class Player:
             place, page = map(int, frame["text"].split(":"))
             document = self.history.fit.documents[place]
             if frame["text"] not in texts:
-                texts[frame["text"]] = text_data(
-                    document, gold_roots_by_mention(document), selected=page * PAGE
-                )
+                texts[frame["text"]] = text_data(document, document.gold_roots(), selected=page * PAGE)
         return {
             **self._fixed,
             "step": step,

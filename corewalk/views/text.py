@@ -5,18 +5,11 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
-from corewalk.figures.style import CLUSTERS, colour_numbers, translucent
+from corewalk.display.colours import CLUSTER_FILLS
 from corewalk.text.document import Document
 
 # A longer document is shown this many mentions at a time, around the selected one.
 PAGE = 800
-_FILLS = [translucent(colour, 0.42) for colour in CLUSTERS]
-
-
-def gold_roots_by_mention(document: Document, roots: Sequence[int] | None = None) -> list[int]:
-    """For each mention, the root of its gold cluster (by default the first member), or -1."""
-    roots = roots or [members[0] for members in document.gold_groups]
-    return [roots[label] if label >= 0 else -1 for label in document.label_numbers.tolist()]
 
 
 def text_data(
@@ -42,7 +35,7 @@ def text_data(
     last = len(document.tokens)
     if end < size:
         last = max(document.mentions[end][0], *(span[1] + 1 for span in spans))
-    sizes, numbers = Counter(roots), colour_numbers(document)
+    sizes, numbers = Counter(roots), document.colour_numbers
     breaks = accumulate(len(sentence) for sentence in document.sentences)
     return {
         "key": f"{document.digest}:{begin}",
@@ -53,7 +46,7 @@ def text_data(
         "total": size,
         "roots": list(roots[begin:end]),
         "alone": [root for root in roots[begin:end] if sizes[root] == 1],
-        "fills": _FILLS,
+        "fills": CLUSTER_FILLS,
         "colours": [numbers[root] for root in roots[begin:end]],
         "selected": selected,
         "marks": {str(mention): mark for mention, mark in (marks or {}).items()},

@@ -7,7 +7,7 @@ from typing import Any
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError
 from corewalk.evaluation import Evaluation
-from corewalk.formats.files import parse_json
+from corewalk.formats.stored.reading import parse_json
 from corewalk.models.options import choose
 from corewalk.models.storage import model_from_json, reading, require_version
 from corewalk.text.document import Document

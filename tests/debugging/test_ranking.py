@@ -169,6 +169,23 @@ def test_a_response_answers_some_of_the_loaded_documents_by_name_or_by_text():
         match_response(loaded[:2], loaded[2:])
 
 
+def test_a_split_is_not_mended_by_the_rest_of_its_entity_falling_apart():
+    before = errors(*linked("aaaaaaa", (1, 0), (2, 0), (3, 0), (4, 0), (6, 5)))
+    after = errors(*linked("aaaaaaa", (5, 0), (6, 5), (1, 0)))
+    assert [error.mentions for error in before.errors] == [(5, 6)]
+    assert Difference(before, after).mended == []
+
+
+@needs_corpora
+def test_the_link_of_every_mended_split_in_ulysses_is_joined():
+    (document,) = corewalk.load(LITBANK / "4300_ulysses_brat.conll")
+    basic, rich = (errors(document, corewalk.load_model(name)) for name in ("basic", "rich"))
+    roots = rich.findings[0].clustering.roots
+    splits = [error for error in Difference(basic, rich).mended if error.kind == "split"]
+    assert splits
+    assert all(roots[error.link[0]] == roots[error.link[1]] for error in splits)
+
+
 def test_a_difference_tells_errors_mended_and_new_from_those_that_only_change():
     before = errors(*linked("aaabbcc", (1, 0), (2, 0), (3, 2), (4, 3)))
     after = errors(*linked("aaabbcc", (1, 0), (2, 0), (4, 2), (6, 5)))

@@ -1,6 +1,7 @@
 import json
 import pickle
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,9 +9,8 @@ import pytest
 import corewalk
 from corewalk import CorewalkError, Document
 from corewalk.core import limits
-from corewalk.features import encoding
+from corewalk.features import encoding, pair_cache
 from corewalk.features.feature_set import FeatureSet, feature, feature_set
-from corewalk.features.pair_cache import CACHE, PairCache
 from corewalk.features.sides import Side, Text
 from tests.support import SAMPLES
 
@@ -67,10 +67,10 @@ def test_the_factored_matrix_is_what_the_features_give_one_by_one(name, graph, n
 @pytest.mark.parametrize("name", SETS)
 def test_working_in_blocks_changes_nothing(name, news, monkeypatch):
     whole = dense(feature_set(name), news, "full")
-    CACHE.clear()
+    pair_cache.clear()
     monkeypatch.setattr(encoding, "_BLOCK_PAIRS", 700)
     np.testing.assert_array_equal(dense(feature_set(name), news, "full"), whole)
-    CACHE.clear()
+    pair_cache.clear()
 
 
 @pytest.mark.parametrize("name", SETS)
@@ -87,7 +87,7 @@ def test_hiding_or_changing_the_gold_labels_changes_no_prediction(name, graph):
     for document in corewalk.load(SAMPLES):
         scores = []
         for labels in (document.labels, None, ("one",) * len(document.mentions)):
-            CACHE.clear()
+            pair_cache.clear()
             scores.append(model.resolve(replace(document, labels=labels)).walk.scores)
         np.testing.assert_array_equal(scores[0], scores[1])
         np.testing.assert_array_equal(scores[0], scores[2])
@@ -221,7 +221,7 @@ def test_a_set_comes_back_from_json_and_from_a_pickle(news):
     features = features.adding(same_sentence)
     stored = json.loads(json.dumps(features.to_json()))
     before = dense(features, news)
-    CACHE.clear()
+    pair_cache.clear()
     np.testing.assert_array_equal(dense(FeatureSet.from_json(stored, [same_sentence]), news), before)
     with pytest.raises(CorewalkError, match="needs the feature 'same_sentence'"):
         FeatureSet.from_json(stored)
@@ -246,8 +246,25 @@ def test_a_stored_set_that_cannot_be_used_is_refused(change, message):
 def test_features_are_computed_once_and_the_cache_is_bounded(news):
     pairs = feature_set("basic").compute(news, "backward")
     assert feature_set("basic").compute(replace(news, name="copy"), "backward") is pairs
-    cache, computed = PairCache(int(2.5 * pairs.nbytes)), []
-    for key in "abacab":
-        cache.get(key, lambda key=key: computed.append(key) or pairs)
-    assert computed == list("abcb")
-    assert cache.nbytes <= cache.most_bytes
+    for key, share in zip("abcd", (0.4, 0.4, 0.4, 2), strict=True):
+        large = SimpleNamespace(nbytes=share * pair_cache.remembered.cache.maxsize)
+        pair_cache.remembered(key, lambda large=large: large)
+        assert key in pair_cache.remembered.cache
+        assert ("a" in pair_cache.remembered.cache) == (key in "ab")
+    pair_cache.clear()
+
+
+@pytest.mark.parametrize("graph", ["backward", "full"])
+def test_a_users_feature_follows_a_global_that_it_reads(news, graph):
+    reach = [1]
+
+    @corewalk.feature
+    def near(i, j):
+        return abs(i.index - j.index) <= reach[0]
+
+    features = feature_set("basic").adding(near).with_conjunction("near", "same_head")
+    for reach[0] in (1, 3):
+        pairs = features.compute(news, graph)
+        columns = dict(zip(features.names, pairs.rows().toarray().T, strict=True))
+        np.testing.assert_array_equal(columns["near"], abs(pairs.sources - pairs.targets) <= reach[0])
+        np.testing.assert_array_equal(columns["near & same_head"], columns["near"] * columns["same_head"])

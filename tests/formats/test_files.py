@@ -107,10 +107,8 @@ def test_a_wrong_call_gets_our_error(tmp_path, call, message):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        ("[Анна]1 ушла".encode("cp1251"), "line 1: the encoding is neither"),
-        ("\n[太郎]1が来た".encode("shift_jis"), "line 2: the encoding is neither"),
-        ("[Zoë]1 Núñez\n".encode() + b"caf\xe9", "line 2: bytes that are not UTF-8"),
-        (STORY.encode("utf-16")[:-1], "line 1: bytes that are not UTF-16"),
+        ("[Ада]1 ђ".encode("cp1251"), "not a text file in Unicode or Windows-1252"),
+        (STORY.encode("utf-16")[:-1], "line 1: a NUL"),
         (b"[Ada]1 left the harbour at noon\n\x00", "line 2: a NUL"),
         ("[Ada]1\n\udc80", "line 2: half of a character"),
         (b"%PDF-1.7", "a PDF"),
@@ -126,9 +124,20 @@ def test_bytes_that_cannot_be_read_name_their_cause(data, cause):
     assert cause in refusal(data)
 
 
-def test_a_western_encoding_is_read_and_a_doubtful_one_is_shown():
-    assert read_one("[Zoë’s “café”]1 — à Noël".encode("cp1252")).tokens[0] == "Zoë"
-    read_one("[Zoë]1 at the café".encode("mac_roman"), warns="read as Windows-1252, which gives")
+@pytest.mark.parametrize("encoding", ["cp1252", "mac_roman", "iso8859-2"])
+def test_a_text_that_is_not_unicode_gets_a_warning_that_names_the_encoding_taken(encoding):
+    document = read_one("[Zoë]1 at the café".encode(encoding), warns="read as Windows-1252")
+    assert (document.tokens[0] == "Zoë") == (encoding != "mac_roman")
+
+
+def test_a_table_gets_that_warning_where_it_reads_badly():
+    read_one("mention;cluster\nZoë Núñez;1\nShe;1\n".encode("cp1252"))
+    read_one("mention;cluster\nАнна Каренина;1\nона;1\n".encode("cp1251"), warns="read as Windows-1252")
+
+
+def test_valid_utf_8_is_never_taken_for_another_encoding():
+    text = "[Ada]1\xa0left\u200b."
+    assert read_one(text.encode()) == read_one(text)
 
 
 def peak_bytes(call):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.formats import READ_FORMATS, WRITE_FORMATS, read_upload
-from corewalk.formats.files import parse_json
+from corewalk.formats.stored.reading import parse_json
 from corewalk.formats.writing import write
 from corewalk.text.document import text_order
 from tests.formats.test_files import STORY, zipped

@@ -112,7 +112,9 @@ def test_features_of_very_different_sizes(optimizer):
     plain = search(build([(features, labels)], 0), optimizer="enumerate")
     stretched = build([(features * np.array([1e9, 1e-4])[:, None, None], labels)], 0)
     found = search(stretched, optimizer=optimizer, start=plain.best.weights * [1.5e-9, 1.5e4])
-    assert (found.best.stop_reason, found.regions or plain.regions) == ("converged", plain.regions)
+    assert found.best.stop_reason == "converged"
+    assert plain.regions > 1
+    assert found.regions == (plain.regions if optimizer == "enumerate" else None)
     assert found.best.objective == pytest.approx(plain.best.objective, abs=1e-8)
 
 

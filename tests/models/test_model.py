@@ -1,3 +1,4 @@
+import copy
 import json
 
 import numpy as np
@@ -81,7 +82,7 @@ def test_a_model_file_of_version_1_gives_the_numbers_that_it_gave(name):
     [
         (lambda data: data.update(version=2), "version 2.*upgrade"),
         (lambda data: data.update(format="other"), "not a corewalk model"),
-        (lambda data: data.pop("kind"), "'kind' is missing"),
+        (lambda data: data.pop("kind"), "missing required field `kind`"),
         (lambda data: data["weights"].pop("stop"), "no weight for 'stop'"),
         (lambda data: data["weights"].update(stop="high"), "must be a number"),
         (lambda data: data.update(weights=[1]), "damaged"),
@@ -100,3 +101,31 @@ def test_a_damaged_model_file_is_refused_by_name(tmp_path, damage, message):
 def test_a_model_for_other_features_is_refused():
     with pytest.raises(CorewalkError, match="pair feature 'pronoun_agrees'"):
         default_model(reference("walk/bush")).resolve(reference("walk/ties"))
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda model: model.weights.__setitem__("stop", 99),
+        lambda model: model.weights.update(stop=99),
+        lambda model: model.weights.pop("stop"),
+        lambda model: model.training["documents"].clear(),
+        lambda model: model.training["options"].update(l2=0),
+        lambda model: model.features.tables["pronoun"].clear(),
+    ],
+)
+def test_a_write_to_a_model_is_refused_and_no_later_load_changes(write):
+    before = json.dumps(corewalk.load_model().to_json())
+    with pytest.raises(CorewalkError, match="with_weights"):
+        write(corewalk.load_model())
+    assert json.dumps(corewalk.load_model().to_json()) == before
+
+
+def test_weights_are_still_json_and_their_copies_can_be_written():
+    model = corewalk.load_model("basic")
+    assert json.loads(json.dumps(model.weights)) == model.weights
+    for weights in (model.weights.copy(), copy.deepcopy(model.weights), model.to_json()["weights"]):
+        weights["stop"] = 99
+    model.to_json()["training"]["documents"].clear()
+    assert model.stop != 99
+    assert model.training["documents"]

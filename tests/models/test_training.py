@@ -10,6 +10,7 @@ from scipy import optimize
 import corewalk
 from corewalk import CorewalkError, CorewalkWarning
 from corewalk.core import limits
+from corewalk.regions.example import example_fit
 from tests.support import SAMPLES, reference, sample
 
 
@@ -184,3 +185,41 @@ def test_the_trace_as_json_and_csv():
     assert (switch["document"], str(switch["label"])) == ("ridge", labels[switch["from"]])
     rows = list(csv.DictReader(io.StringIO(fit.trace_csv())))
     assert [float(row["f2"]) for row in rows] == [step["weights"]["f2"] for step in trace]
+
+
+def test_root_shares_takes_a_document_its_name_or_its_place():
+    documents = [sample("chain"), sample("bush")]
+    fit = corewalk.train(documents, max_steps=4)
+    for document in (sample("bush"), "bush", -1):
+        assert fit.root_shares(document).tolist() == fit.root_shares(1).tolist()
+        assert corewalk.figures.learned_roots(fit, document) == corewalk.figures.learned_roots(fit, 1)
+    for wrong in (sample("news"), "news", 2, None):
+        with pytest.raises(CorewalkError, match=r"not trained on it|training document"):
+            fit.root_shares(wrong)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, *({"model": "max-antecedent", "optimizer": name} for name in ("lbfgs", "region-maxima"))],
+    ids=str,
+)
+def test_a_search_stopped_in_a_later_run_says_so_and_counts_only_finished_runs(options):
+    first, heard = corewalk.train(sample("chain"), **options), []
+    fit = corewalk.train(
+        sample("chain"),
+        restarts=5,
+        callback=lambda step: heard.append(step) or len(heard) > len(first.trace),
+        **options,
+    )
+    assert fit.objective == first.objective
+    assert (fit.stop_reason, fit.converged, fit.model.training["stop_reason"]) == (
+        "stopped",
+        False,
+        "stopped",
+    )
+    assert "1 of 5 runs had finished" in fit.summary
+
+
+def test_enumerate_claims_the_global_maximum_only_at_its_end():
+    assert "global maximum" in example_fit("enumerate").summary
+    assert "global maximum" not in example_fit("enumerate", max_steps=3).summary

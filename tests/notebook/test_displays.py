@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import corewalk
-from corewalk.notebook.displays import MOST_TOKENS
+from corewalk.display.html import MOST_TOKENS
 from tests.support import SAMPLES
 
 MARKUP = '<img src=x onerror="alert(1)">'
@@ -65,7 +65,7 @@ def test_a_resolution_shows_its_clusters_and_the_score_that_score_gives(story):
 def test_a_fit_shows_how_it_ended_and_its_model_marks_a_flattering_score(story, options):
     fit = corewalk.train(story, **options)
     page = Page(fit)
-    assert f"{fit.objective:.6g}".replace("-", "−") in page.words
+    assert f"{fit.objective:,.4f}".replace("-", "−") in page.words
     assert ("used up its steps" in page.words) == (not fit.converged)
     assert "polyline" in page.tags
     assert "trained on this document" in Page(fit.model.resolve(story)).words

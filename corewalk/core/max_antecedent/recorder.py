@@ -3,6 +3,7 @@
 import hashlib
 import time
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -56,7 +57,7 @@ class Recorder:
         """Call this within any long computation."""
         if self._callback is not None and time.monotonic() - self._heard > _QUIET_SECONDS:
             self._heard = time.monotonic()
-            if self._callback(self.last):
+            if self._callback(replace(self.last, repeated=True)):
                 raise _EndedError("stopped")
 
     def run(self, climb: Callable[["Recorder"], StopReason]) -> Run:

@@ -85,9 +85,8 @@ def search(
         else:
             climb = partial(lbfgs, problem) if optimizer == "lbfgs" else _exact_climb(problem, optimizer)
             found = Search(tuple(run_restarts(partial(_run, climb, budget), starts, jobs, hear)))
-    return replace(
-        found, runs=tuple(replace(run, trace=tuple(map(numbered, run.trace))) for run in found.runs)
-    )
+    runs = tuple(replace(run, trace=tuple(map(numbered, run.trace))) for run in found.runs)
+    return replace(found, runs=runs, stopped=runs[-1].stop_reason == "stopped")
 
 
 _Climb = Callable[[FloatArray, Recorder], StopReason]

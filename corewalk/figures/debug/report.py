@@ -11,6 +11,7 @@ from corewalk.debugging.explanation import Explanation
 from corewalk.debugging.fixes import Fix
 from corewalk.debugging.ranking import Error
 from corewalk.debugging.wording import named, number
+from corewalk.display.words import counted
 from corewalk.figures import style
 from corewalk.figures.debug.bars import contributions_spec, sensitivity_spec
 from corewalk.figures.debug.walks import endings_spec, leaks_spec, paths_spec
@@ -98,7 +99,7 @@ def _mending(why: Explanation, fix: Fix) -> Iterator[str]:
     yield "<h2>A fix</h2>"
     yield _paragraph(
         f"This change, of size {number(fix.size)}, gives it the root {named(why.document, root)}. In this "
-        f"document it mends {wording.counted(len(fix.mends), 'root')} and breaks {len(fix.breaks)}."
+        f"document it mends {counted(len(fix.mends), 'root')} and breaks {len(fix.breaks)}."
     )
     yield _table(("Weight", "From", "To"), ((n, f"{old[n]:.8g}", f"{w:.8g}") for n, w in fix.weights.items()))
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from corewalk.core.arrays import FloatArray
+from corewalk.core import reference
 from corewalk.figures import style
 from corewalk.lessons.controls import Values, stepper
 from corewalk.lessons.explore_view import ExploreView
@@ -45,14 +45,6 @@ def check_vote() -> Verdict:
     )
 
 
-def by_recursion(moves: FloatArray, stops: FloatArray) -> FloatArray:
-    """P, each row from the rows above it alone (eq. 9)."""
-    chances = np.diag(stops)
-    for i in range(len(stops)):
-        chances[i] += moves[i, :i] @ chances[:i]
-    return chances
-
-
 def show_rows(values: Values) -> Picture:
     row = values["row"]
     earlier = "".join(rf" + {JOINED.transitions[row, k]:.2f} \cdot \text{{row {k}}}" for k in range(row))
@@ -68,8 +60,8 @@ def show_rows(values: Values) -> Picture:
 
 def check_rows() -> Verdict:
     moves, stops = JOINED.transitions, JOINED.stops
-    solved = np.linalg.solve(np.eye(len(stops)) - moves, np.diag(stops))
-    agree = np.isclose(by_recursion(moves, stops), solved, rtol=0, atol=1e-12)
+    solved = reference.root_probabilities(moves, stops)
+    agree = np.isclose(reference.root_probabilities_backward(moves, stops), solved, rtol=0, atol=1e-12)
     return Verdict(
         ABOVE if agree.all() else EVERY,
         "A walker never moves forward, so one pass from the top fills P with no matrix to invert. "

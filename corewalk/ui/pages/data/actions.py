@@ -8,12 +8,12 @@ from typing import Any
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.debugging.wording import counted
+from corewalk.display.words import shorten
 from corewalk.figures.style import probability
 from corewalk.formats import FORMAT_TITLES, read_uploads
 from corewalk.models import Resolution
 from corewalk.text import editing
 from corewalk.text.document import Document
-from corewalk.views.editor import shortened
 from corewalk.workspace import Workspace
 from corewalk.workspace.storage import open_workspace
 
@@ -150,6 +150,6 @@ def _resolved(space: Workspace) -> Resolution | None:
 
 def _root_of(resolution: Resolution, mention: int) -> str:
     root, texts = resolution.roots[mention], resolution.document.mention_texts
-    goal = "itself" if root == mention else f"{root} “{shortened(texts[root])}”"
+    goal = "itself" if root == mention else f"{root} “{shorten(texts[root], 40)}”"
     chance = probability(resolution.root_distribution(mention)[root])
-    return f"“{shortened(texts[mention])}” → {goal} ({chance})"
+    return f"“{shorten(texts[mention], 40)}” → {goal} ({chance})"

@@ -8,7 +8,6 @@ from corewalk.ui.pages.data import actions
 from corewalk.ui.session import workspace
 from corewalk.views.clicks import clicked_mention
 from corewalk.views.editor import editor_data
-from corewalk.views.text import gold_roots_by_mention
 from corewalk.workspace.exploring import GRAPHS, Exploration
 
 _HINT = "Change a word, as “he” to “she”, and the graph follows."
@@ -50,7 +49,7 @@ def draw() -> None:
         st.caption(f"Model: {safe.markdown(space.tuned.name)}", help="Choose another in Explore.")
 
     gold_roots = space.gold_roots(document)
-    roots = gold_roots_by_mention(document, gold_roots)
+    roots = document.gold_roots(gold_roots)
     with graph, safe.refusals():
         if document.mentions:
             view = Exploration.of(space, clusters == "gold")

@@ -7,6 +7,7 @@ import streamlit as st
 
 from corewalk.core import limits
 from corewalk.debugging.wording import counted
+from corewalk.display.words import shorten
 from corewalk.formats import FORMAT_TITLES, READ_FORMATS, WRITE_FORMATS
 from corewalk.formats.writing import write
 from corewalk.text.document import Document
@@ -14,7 +15,7 @@ from corewalk.ui import components, controls, navigation, safe
 from corewalk.ui.components import Event, fill
 from corewalk.ui.pages.data import actions
 from corewalk.ui.session import workspace
-from corewalk.views.editor import documents_data, shortened
+from corewalk.views.editor import documents_data
 from corewalk.workspace.samples import is_sample, samples
 
 _FIRST_MENTIONS = 8
@@ -234,7 +235,7 @@ def _first_mentions(document: Document) -> None:
     rows = ["| | First mentions | Gold cluster |", "| --: | --- | --: |"]
     for mention, (first, last) in enumerate(document.mentions[:_FIRST_MENTIONS]):
         label = document.label_numbers[mention]
-        words = safe.markdown(shortened(" ".join(document.tokens[first : last + 1])))
+        words = safe.markdown(shorten(" ".join(document.tokens[first : last + 1]), 40))
         rows.append(f"| {mention} | {words} | {document.gold_groups[label][0] if label >= 0 else 'none'} |")
     st.markdown("\n".join(rows))
 

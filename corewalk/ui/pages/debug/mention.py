@@ -16,7 +16,6 @@ from corewalk.ui import components, controls, navigation, safe
 from corewalk.ui.components import Event, fill
 from corewalk.ui.pages.debug import mend, parts
 from corewalk.ui.pages.debug.desk import Desk
-from corewalk.views.text import gold_roots_by_mention
 
 _VIEWS = ["Walks", "Leaks", "Ends", "Edges", "Weights", "Mend"]
 _VIEWS_HELP = (
@@ -76,7 +75,7 @@ def _text(desk: Desk, why: Explanation, error: Error | None, gold: bool) -> None
             marks[end], notes[end] = mark, ", ".join(filter(None, [note, notes.get(end)]))
     components.text(
         why.document,
-        gold_roots_by_mention(why.document) if gold else why.resolution.roots,
+        why.document.gold_roots() if gold else why.resolution.roots,
         key="debug-text",
         selected=why.mention,
         on_select=lambda mention: desk.space.select(mention=mention),

@@ -13,7 +13,6 @@ from corewalk.ui import components, safe
 from corewalk.ui.components import Event, Height
 from corewalk.ui.pages.debug.desk import IN_USE, Desk
 from corewalk.views.ranked import PAGE, Card, Item, error_card, ranked_data
-from corewalk.views.text import gold_roots_by_mention
 
 
 @contextmanager
@@ -78,7 +77,7 @@ def error_marks(error: Error | None) -> tuple[dict[int, str], dict[int, str]]:
 def findings_text(desk: Desk, findings: Findings, gold: bool = False, **looks: Any) -> None:
     """A system's clusters in the text, or the gold ones. A response's cluster goes by its first mention."""
     document, clustering = findings.document, findings.clustering
-    roots = clustering.heads if not gold else gold_roots_by_mention(document)
+    roots = clustering.heads if not gold else document.gold_roots()
 
     def select(mention: int) -> None:
         """By its span, because a response's own mentions shift the numbers."""

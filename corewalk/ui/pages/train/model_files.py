@@ -5,7 +5,8 @@ from pathlib import PurePath
 import streamlit as st
 
 from corewalk.core.exceptions import CorewalkError
-from corewalk.models.storage import model_text, parse_model
+from corewalk.models.model import model_text
+from corewalk.models.storage import parse_model
 from corewalk.ui import controls, navigation, safe
 from corewalk.ui.pages.train.options import Recipe
 from corewalk.ui.session import workspace

@@ -8,7 +8,7 @@ from corewalk import figures
 from corewalk.figures.training import paths_spec, trajectory_spec
 from corewalk.models import Fit
 from corewalk.models.fit import STOP_REASONS
-from corewalk.models.storage import model_text
+from corewalk.models.model import model_text
 from corewalk.ui import components, controls, navigation, safe
 from corewalk.ui.components import fill
 from corewalk.ui.pages.train.options import Recipe

@@ -1,0 +1,12 @@
+from .regions import optimizer_comparison as optimizer_comparison
+from .regions import region_map as region_map
+from .regions import region_trajectory as region_trajectory
+from .regions import region_transitions as region_transitions
+from .regions import step_profile as step_profile
+from .training import learned_roots as learned_roots
+from .training import objective_trajectory as objective_trajectory
+from .training import weight_paths as weight_paths
+from .walk.distribution import root_distribution as root_distribution
+from .walk.graph import walk_graph as walk_graph
+from .walk.heat_maps import root_heat_map as root_heat_map
+from .walk.heat_maps import transition_heat_map as transition_heat_map

@@ -1,0 +1,1 @@
+"""The files that corewalk itself writes: models, workspaces and exercises."""

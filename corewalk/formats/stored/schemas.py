@@ -1,0 +1,208 @@
+"""What each stored file holds, field by field. `bytes` are little-endian doubles, in Base64.
+
+A model, its features and a training's options stay plain JSON where another file holds them, as
+each has a reader of its own.
+"""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from corewalk.core import limits
+from corewalk.core.trace import Event, StopReason
+
+Count = Annotated[int, Meta(ge=0, le=2**53)]
+Weight = Annotated[float, Meta(ge=-limits.MAGNITUDE, le=limits.MAGNITUDE)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+# No file holds more tokens than bytes.
+Token = Annotated[int, Meta(ge=0, lt=limits.FILE_BYTES)]
+Json = dict[str, Any]
+
+
+class StoredExtra(Struct):
+    """A feature added to a set: an attribute's agreement, a conjunction, or a user's own."""
+
+    attribute: str | None = None
+    name: str = ""
+    conjunction: Annotated[tuple[str, ...], Meta(min_length=2)] | None = None
+    own: str | None = None
+
+
+class StoredFeatures(Struct):
+    name: str
+    terms: list[str]
+    given: tuple[str, ...]
+    extras: list[StoredExtra]
+    tables: dict[str, dict[str, str]]
+
+
+class SeenDocument(Struct):
+    name: str
+    digest: str
+
+
+class TrainingRecord(Struct):
+    """The part of a model's `training` that corewalk reads again."""
+
+    documents: list[SeenDocument] = []
+    credits: list[str] = []
+
+
+class StoredModel(Struct):
+    kind: str
+    graph: str
+    weights: Json
+    training: Json
+    features: Json
+
+
+class StoredDocument(Struct):
+    name: str
+    sentences: tuple[tuple[str, ...], ...]
+    mentions: tuple[tuple[Token, Token], ...]
+    labels: tuple[str | None, ...] | None
+    speakers: tuple[str, ...] | None
+    attributes: dict[str, tuple[str, ...]]
+    pair_features: dict[str, bytes] | None
+    predicted_labels: tuple[str | None, ...] | None
+    proposed: bool
+    source: str
+    format: str
+    warnings: tuple[str, ...]
+    conll_header: str
+
+
+class StoredStep(Struct, omit_defaults=True):
+    objective: float
+    weights: bytes | None = None
+    stage: str | None = None
+    logits: bytes | None = None
+    region: int | None = None
+    event: Event | None = None
+    direction: bytes | None = None
+    alpha_star: float | None = None
+    switches: tuple[tuple[Count, Count, Count, Count, Count], ...] = ()
+
+
+class StoredRun(Struct):
+    weights: bytes
+    objective: float
+    stop_reason: StopReason
+    logits: bytes | None
+    joined: Count | None
+    trace: Annotated[list[StoredStep], Meta(min_length=1)]
+
+
+class StoredFit(Struct):
+    """`documents` are places in the file's list, which holds each once for all who use it."""
+
+    documents: Annotated[list[Count], Meta(min_length=1)]
+    model: Json
+    options: Json
+    warnings: tuple[str, ...]
+    regions: Count | None
+    steps_saved: Count
+    runs: Annotated[list[StoredRun], Meta(min_length=1)]
+    stopped: bool = False
+
+
+class StoredFold(Struct):
+    name: str
+    documents: tuple[str, ...]
+    digests: tuple[str, ...]
+    counts: list[list[list[float]]]
+    baselines: dict[str, list[list[list[float]]]]
+    stop_reason: str
+    warnings: tuple[str, ...]
+    seen: tuple[str, ...] = ()
+
+
+class StoredEvaluation(Struct):
+    folds: Annotated[list[StoredFold], Meta(min_length=1)]
+    options: Json
+    singletons: bool
+    decode: str
+    stopped: bool
+
+
+class AppliedFix(Struct, frozen=True):
+    """A fix of the debugger. `before` has None for a weight that had not been moved."""
+
+    request: str
+    effect: str
+    before: dict[str, Weight | None]
+    after: dict[str, Weight]
+
+
+class Response(Struct, frozen=True, eq=False):
+    """Another system's clusters, by the name of the document that they answer."""
+
+    name: str
+    notes: tuple[str, ...]
+    clusters: dict[str, list[list[tuple[Token, Token]]]]
+
+    def __post_init__(self) -> None:
+        spans = (span for clusters in self.clusters.values() for cluster in clusters for span in cluster)
+        if any(first > last for first, last in spans):
+            raise ValueError("a span of the response ends before it begins")
+
+
+class StoredEditedModel(Struct):
+    name: str
+    base: Json
+    changes: dict[str, Weight] = {}
+    fixes: tuple[AppliedFix, ...] = ()
+    root_shares: dict[str, list[Share]] = {}
+    kept: bool = False
+    in_use: bool = False
+
+
+class StoredWorkspace(Struct):
+    """The first `loaded` documents are the workspace's; the others are as its runs knew them."""
+
+    format: str
+    version: int
+    pages: dict[str, Any]
+    loaded: Count
+    decode: str
+    pins: dict[str, tuple[Count, ...]]
+    runs_started: Count
+    evaluations_started: Count
+    response: Response | None
+    models: list[StoredEditedModel]
+    runs: dict[str, StoredFit]
+    evaluations: dict[str, Json]
+    documents: list[StoredDocument]
+
+
+class StoredExercise(Struct):
+    format: str
+    version: int
+    question: str
+    answer: str
+    controls: tuple[str, ...]
+    page: Literal["explore", "regions", "lesson"]
+    view: Json
+
+
+class StoredExplore(Struct):
+    mention: Count
+    picture: str
+    clusters: str
+    edges: str
+    decode: str
+    pins: tuple[Count, ...]
+    model: Json
+    document: StoredDocument
+    root_shares: tuple[Share, ...] | None = None
+
+
+class StoredRegions(Struct):
+    step: Count
+    run: Count | None
+    plane: tuple[str, str] | None
+    compare: bool
+    options: Json
+    features: Json
+    document: StoredDocument
+    stopped_after: Annotated[int, Meta(ge=1)] | None = None
