@@ -5,10 +5,8 @@ import streamlit as st
 from corewalk.ui import components
 from corewalk.views.sliders import slider
 
-value = st.session_state.get("stop", 0.0)
-components.sliders(
-    [slider("stop", value)],
-    key="weights",
-    caption=str(value),
-    on_change=lambda values, _: st.session_state.update(values),
-)
+moved = st.session_state.get("weights", {}).get("event") or st.session_state.get("moved") or {}
+st.session_state["moved"] = moved
+value = moved.get("values", {}).get("stop", 0.0)
+data = {"sliders": [slider("stop", value)], "serial": moved.get("serial"), "caption": str(value)}
+components.mount("sliders", data, key="weights")

@@ -376,7 +376,7 @@ def _restored_fold(stored: StoredFold) -> Fold:
         check(fits, "its counts do not fit its documents")
         return array
 
-    arrays = {
+    arrays: dict[str, Any] = {
         "counts": counts(stored.counts),
         "baselines": {name: counts(stored.baselines[name]) for name in BASELINES},
     }

@@ -104,21 +104,18 @@ def collapse(fit: Fit) -> str | None:
     return next((message for message in fit.warnings if "collapsed into singletons" in message), None)
 
 
-def with_pin(fit: Fit, cluster: LearnedRoot, mention: int) -> dict[str, list[int]]:
-    """The fit's pins, with this mention as its cluster's."""
-    pins = {name: list(pinned) for name, pinned in (fit.options.pins or {}).items()}
-    name = fit.documents[cluster.document].name
-    pins[name] = [*(other for other in pins.get(name, ()) if other not in cluster.members), mention]
-    return pins
-
-
-def ways_to_pin(fit: Fit, cluster: LearnedRoot, mention: int) -> dict[str, TrainingOptions]:
-    """The options for training again with this pin, by what has to change: "same", or "reward" and "full".
+def ways_to_train(fit: Fit, pins: Pins) -> dict[str, TrainingOptions]:
+    """The options for training again with these pins, by what has to change: "same", or "reward" and "full".
 
     In the backward graph the earlier members cannot reach a later one, so `log-reward` would be −∞.
     """
-    options = replace(fit.options, pins=with_pin(fit, cluster, mention))
-    if options.graph == "full" or options.objective == "reward" or mention == cluster.members[0]:
+    options = replace(fit.options, pins={name: pinned for name, pinned in pins.items() if pinned} or None)
+    all_first = all(
+        document.gold_roots()[mention] == mention
+        for document in fit.documents
+        for mention in pins.get(document.name, ())
+    )
+    if options.graph == "full" or options.objective == "reward" or all_first:
         return {"same": options}
     ways = {"reward": replace(options, objective="reward")}
     if all(len(document.mentions) <= limits.DENSE_MENTIONS for document in fit.documents):

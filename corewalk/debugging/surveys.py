@@ -1,10 +1,11 @@
 """The errors of the few models last looked at, kept so that undoing a fix or comparing costs nothing."""
 
-from collections import OrderedDict
+import threading
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import TypeVar
+from functools import lru_cache
+
+from cachetools import LRUCache
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.debugging.ranking import ErrorReport, Findings, Progress
@@ -12,8 +13,8 @@ from corewalk.models import Model
 from corewalk.text.document import Document
 
 _MODELS_KEPT = 5
-
-Value = TypeVar("Value")
+# Each document's findings take an equal part of this room, so that it holds one model's for a whole corpus.
+_ROOM = 10**6
 
 
 def fingerprint(model: Model, document: Document) -> Hashable:
@@ -34,9 +35,11 @@ class Surveys:
     """Findings are kept by document, so a survey that was cut short goes on where it ended."""
 
     def __init__(self) -> None:
-        self._findings: OrderedDict[Hashable, Findings | str] = OrderedDict()
-        self._surveys: OrderedDict[Hashable, Survey] = OrderedDict()
-        self._most_documents = 1
+        self._findings: LRUCache[Hashable, tuple[Findings | str, int]] = LRUCache(
+            _MODELS_KEPT * _ROOM, getsizeof=lambda entry: entry[1]
+        )
+        self._lock = threading.Lock()
+        self._survey = lru_cache(_MODELS_KEPT)(_survey)
 
     def of(
         self,
@@ -44,28 +47,29 @@ class Surveys:
         model_for: Callable[[Document], Model],
         progress: Progress | None = None,
     ) -> Survey:
-        self._most_documents = max(self._most_documents, len(documents))
-
-        def find(place: int, model: Model) -> Findings | str:
-            if progress is not None:
-                progress(place, len(documents))
-            try:
-                return Findings.of_resolution(model.resolve(documents[place]))
-            except CorewalkError as refusal:
-                return str(refusal)
-
         found = []
         for place, document in enumerate(documents):
             model = model_for(document)
-            key, room = fingerprint(model, document), _MODELS_KEPT * self._most_documents
-            found.append(_kept(self._findings, key, room, partial(find, place, model)))
-        report = ErrorReport(tuple(each for each in found if isinstance(each, Findings)))
-        refusals = tuple(each for each in found if isinstance(each, str))
-        return _kept(self._surveys, tuple(found), _MODELS_KEPT, lambda: Survey(report, refusals))
+            key = fingerprint(model, document)
+            with self._lock:
+                findings, _ = self._findings.get(key, (None, 0))
+            if findings is None:
+                if progress is not None:
+                    progress(place, len(documents))
+                findings = _findings(model, document)
+            with self._lock:
+                self._findings[key] = findings, _ROOM // len(documents)
+            found.append(findings)
+        return self._survey(tuple(found))
 
 
-def _kept(held: OrderedDict[Hashable, Value], key: Hashable, room: int, make: Callable[[], Value]) -> Value:
-    value = held[key] = held.pop(key, None) or make()
-    while len(held) > room:
-        held.popitem(last=False)
-    return value
+def _findings(model: Model, document: Document) -> Findings | str:
+    try:
+        return Findings.of_resolution(model.resolve(document))
+    except CorewalkError as refusal:
+        return str(refusal)
+
+
+def _survey(found: tuple[Findings | str, ...]) -> Survey:
+    report = ErrorReport(tuple(each for each in found if isinstance(each, Findings)))
+    return Survey(report, tuple(each for each in found if isinstance(each, str)))

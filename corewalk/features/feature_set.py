@@ -226,7 +226,7 @@ class FeatureSet:
         return replace(self, extras=self.extras + extras)._checked()
 
     def _compute(self, document: Document, graph: Graph, also: IntArray | None) -> PairFeatures:
-        self._check_fits(document, graph)
+        self.check_fits(document, graph)
         if any(isinstance(extra, Feature) for extra in self.extras):
             # A user's function may read a global that has changed, so its values are never kept.
             kept = self._before_own._compute(document, graph, also)
@@ -255,7 +255,7 @@ class FeatureSet:
             names, starts, targets, *encode(terms, Text(document, self.tables), sources, targets)
         )
 
-    def _check_fits(self, document: Document, graph: Graph) -> None:
+    def check_fits(self, document: Document, graph: Graph) -> None:
         if graph not in ("backward", "full"):
             raise unknown_name("graph", graph, ("backward", "full"))
         if graph == "full" and len(document.mentions) > limits.DENSE_MENTIONS:
@@ -340,7 +340,7 @@ def _restored_extra(stored: StoredExtra, own: Mapping[str, Feature]) -> Feature 
         return _Attribute(stored.attribute, stored.name)
     if stored.conjunction is not None:
         return _Conjunction(stored.conjunction)
-    if stored.own not in own:
+    if stored.own is None or stored.own not in own:
         raise CorewalkError(
             f"the model needs the feature {stored.own!r}, which is not built in; "
             "hand it in with load_model(path, features=[...])"

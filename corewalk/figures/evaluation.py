@@ -1,6 +1,7 @@
 """Cross-validated scores with their intervals, against the trivial baselines."""
 
 from collections.abc import Mapping
+from textwrap import wrap
 
 from corewalk.evaluation import BASELINE_TITLES, Evaluation
 from corewalk.figures import style
@@ -17,7 +18,7 @@ def evaluations_spec(evaluations: Mapping[str, Evaluation], selected: str, rival
     for name, evaluation in evaluations.items():
         colour = {selected: style.SELECTED, rival: style.RIVAL}.get(name, style.NEUTRAL)
         f1, (low, high), row = evaluation.conll_f1, evaluation.interval, len(rows)
-        rows.append((name, f1))
+        rows.append(("⚠ not held out · " * bool(evaluation.seen) + name, f1))
         folds = {
             "type": "scatter",
             "mode": "markers",
@@ -29,12 +30,16 @@ def evaluations_spec(evaluations: Mapping[str, Evaluation], selected: str, rival
         interval = {"array": [100 * (high - f1)], "arrayminus": [100 * (f1 - low)], "color": colour}
         pooled = {"x": [100 * f1], "y": [row], "error_x": interval | {"symmetric": False, "thickness": 3}}
         data += [folds, _scores(pooled, {"color": colour, "size": 14})]
+    held_out = not any(evaluation.seen for evaluation in evaluations.values())
     layout = style.layout(
-        "CoNLL F1 on held-out documents, with its 95% interval; ticks are folds",
+        f"CoNLL F1{' on held-out documents' * held_out}, with its 95% interval; ticks are folds",
         xaxis=style.axis("CoNLL F1"),
         yaxis=style.axis(
             tickvals=list(range(len(rows))),
-            ticktext=[plain(name, 46) + " " for name, _ in rows],
+            ticktext=[
+                "<br>".join(f"{plain(line)} " for line in wrap(name, 46, max_lines=3, placeholder=" …"))
+                for name, _ in rows
+            ],
             range=[len(rows) - 0.4, -0.8],
             zeroline=False,
         ),

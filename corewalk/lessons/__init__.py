@@ -1,4 +1,4 @@
-"""The lessons of the Learn page, and the exercises that a lecturer saves.
+"""The lessons of the Learn page: content only.
 
 Every module of `course/` holds one `LESSON`, so adding a lesson touches one file.
 """

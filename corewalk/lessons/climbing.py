@@ -6,25 +6,42 @@ from functools import cache
 from typing import Any
 
 from corewalk.core.trace import Search
+from corewalk.features.feature_set import FeatureSet
 from corewalk.figures import style
 from corewalk.figures.regions.map import maxima_traces, path_traces, surface_spec
 from corewalk.figures.style import Spec
 from corewalk.lessons.pictures import dot, in_large_type
 from corewalk.models import Fit, TrainingOptions
-from corewalk.models.training import fit_quietly
 from corewalk.regions import example
 from corewalk.regions.history import History
+from corewalk.regions.search import RegionSearch
 from corewalk.regions.surface import Surface
+from corewalk.snapshots.regions import RegionsSnapshot
 from corewalk.views.scrubber import caption
 from corewalk.views.text import text_data
 
 STORY = example.example_document()
 
 
-def climb_from(start: Sequence[float], optimizer: str, **options: Any) -> Fit:
+def search_from(start: Sequence[float], optimizer: str, **options: Any) -> RegionSearch:
     weights = dict(zip(example.FEATURES, map(float, start), strict=True))
-    chosen = TrainingOptions("max-antecedent", optimizer=optimizer, l2=example.L2, start=weights, **options)
-    return fit_quietly(STORY, chosen)
+    features = FeatureSet.given(example.FEATURES)
+    chosen = TrainingOptions(
+        "max-antecedent", features, optimizer=optimizer, l2=example.L2, start=weights, **options
+    )
+    return RegionSearch((STORY,), chosen)
+
+
+def climb_from(start: Sequence[float], optimizer: str, **options: Any) -> Fit:
+    return search_from(start, optimizer, **options).run().fits[0]
+
+
+def snapshot_of(fit: Fit, step: int, run: int | None = None) -> RegionsSnapshot:
+    """A run that the lesson cut short opens as a stopped one, and so leaves no limit on later runs."""
+    cut_at = None if fit.options.max_steps is None else len(fit.trace)
+    return RegionsSnapshot(
+        RegionSearch(fit.documents, replace(fit.options, max_steps=None), False, cut_at), step, run
+    )
 
 
 @cache

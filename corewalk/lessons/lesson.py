@@ -7,8 +7,8 @@ from typing import Any
 
 from corewalk.core.exceptions import unknown_name
 from corewalk.lessons.controls import Control, Values, settled
-from corewalk.lessons.explore_view import ExploreView
-from corewalk.lessons.regions_view import RegionsView
+from corewalk.snapshots.explore import ExploreSnapshot
+from corewalk.snapshots.regions import RegionsSnapshot
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Picture:
     text: Mapping[str, Any]
     figure: Any
     reading: str
-    opens: ExploreView | RegionsView
+    opens: ExploreSnapshot | RegionsSnapshot
     walkers: Mapping[str, Any] | None = None
     highs: Mapping[str, int] = field(default_factory=dict)
 

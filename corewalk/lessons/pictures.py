@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from corewalk.core.arrays import FloatArray
+from corewalk.display.words import with_minus
 from corewalk.figures import style
 from corewalk.figures.style import Spec
 from corewalk.figures.walk.graph import graph_spec
@@ -19,8 +20,7 @@ _WIDTH_PX = 700
 
 
 def signed(value: float, decimals: int = 2) -> str:
-    """With a true minus sign, which a zero never gets."""
-    return f"{value:z.{decimals}f}".replace("-", "−")
+    return with_minus(value, f".{decimals}f")
 
 
 def coloured_text(resolution: Resolution, mention: int | None = None, **looks: Any) -> dict[str, Any]:

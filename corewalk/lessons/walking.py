@@ -1,16 +1,15 @@
 """Playing the game: seeded walkers that follow Q until they stop (August, §3)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from corewalk.core.arrays import IntArray
-from corewalk.figures.style import Spec
 from corewalk.lessons.controls import Counter
-from corewalk.lessons.explore_view import ExploreView
 from corewalk.lessons.lesson import Picture
 from corewalk.lessons.pictures import coloured_text, ladder_of, whole_graph, whole_scene
 from corewalk.models import Resolution
+from corewalk.snapshots.explore import ExploreSnapshot
 from corewalk.views.walkers import MOST_IN_FLIGHT, walkers_data
 
 MOST_WALKERS = 20_000
@@ -51,26 +50,15 @@ def release(resolution: Resolution, start: int, count: int) -> Crowd:
     return Crowd(places, moves, paths)
 
 
-def _without_answers(graph: Spec) -> Spec:
-    """With empty boxes: their bars and numbers would tell what the walkers are there to find out."""
-    graph["data"] = [
-        trace
-        for trace in graph["data"]
-        if trace.get("name") != "reach" and trace.get("textposition") != "middle left"
-    ]
-    graph["layout"]["xaxis"]["ticktext"][1] = "mention"
-    return graph
-
-
 def walkers_picture(resolution: Resolution, start: int, count: int, reading: str, gold: bool) -> Picture:
     """The graph with walkers on it, and their tally beside the exact row of P."""
     scene, crowd = whole_scene(resolution, start, gold), release(resolution, start, count)
-    picture, clusters = ("Cluster", "gold") if gold else ("Document", "predicted")
+    opens = ExploreSnapshot(resolution.document, resolution.model, start)
     return Picture(
         coloured_text(resolution, start),
-        _without_answers(whole_graph(resolution, scene)),
+        whole_graph(resolution, replace(scene, shows_reach=False)),
         reading,
-        ExploreView(resolution.document, resolution.model, start, picture, clusters),
+        replace(opens, picture="Cluster", clusters="gold") if gold else opens,
         walkers_data(
             resolution.document,
             ladder_of(scene),

@@ -7,9 +7,11 @@ import numpy as np
 
 from corewalk.core import limits
 from corewalk.core.arrays import FloatArray
-from corewalk.core.walk.objectives import Game, fixed_logits, objective_and_gradient
+from corewalk.core.exceptions import CorewalkError
+from corewalk.core.walk.objectives import Game, objective_and_gradient
 from corewalk.core.walk.roots import absorb
 from corewalk.models.resolution import Resolution
+from corewalk.text.document import Document
 
 
 @dataclass(frozen=True)
@@ -25,19 +27,36 @@ class GameScore:
         return cls(len(log_rewards), float(np.exp(log_rewards).sum()), float(log_rewards.sum()))
 
 
-def log_rewards(resolution: Resolution, roots: Sequence[int]) -> FloatArray:
-    """log P[i, r(y_i)] for each labelled mention, given the root r(y) of each gold cluster."""
+def shares_of_roots(
+    document: Document, roots: Sequence[int] = (), others: Sequence[float] | None = None
+) -> FloatArray:
+    """ρ, with all of a cluster's on its member among `roots`. The rest is `others`, or on first mentions."""
+    labels = document.label_numbers
+    fixed = (np.array(document.gold_roots(roots)) == np.arange(len(labels))).astype(float)
+    return fixed if others is None else np.where(np.isin(labels, labels[list(roots)]), fixed, others)
+
+
+def check_shares(document: Document, shares: Sequence[float]) -> None:
+    """Refuse a ρ from a file or a link that is not one for this document."""
+    fits = len(shares) == len(document.mentions) and all(0 <= share <= 1 for share in shares)
+    if not fits or any(abs(np.take(shares, members).sum() - 1) > 1e-6 for members in document.gold_groups):
+        raise CorewalkError(
+            f"{document.name}: the root shares do not sum to 1 in each gold cluster; save them again"
+        )
+
+
+def log_rewards(resolution: Resolution, shares: FloatArray) -> FloatArray:
+    """log Σ_j ρ_j P[i,j] over the gold cluster of each labelled mention i (eq. 8), given ρ."""
     walk, labels = resolution.walk, resolution.document.label_numbers
     game = Game(walk.pairs, labels)
     # A singleton needs no solve in the backward graph, and most clusters are singletons.
     chances = np.where(labels >= 0, walk.stops, 1)
     for members, columns in game.columns(walk.graph == "backward"):
         ends = np.zeros((walk.size, columns.max() + 1))
-        ends[np.take(roots, labels[members]), columns] = 1
+        ends[members, columns] = shares[members]
         chances[members] = absorb(walk, ends)[members, columns]
-    if chances.min(initial=1) < 1e-250 and walk.size <= limits.DENSE_MENTIONS:
-        return objective_and_gradient(
-            walk, game, fixed_logits(game, np.array(roots)), "log-reward"
-        ).log_rewards
     with np.errstate(divide="ignore"):
-        return np.log(chances)
+        logits, logs = np.log(shares), np.log(chances)
+    if chances.min(initial=1) < 1e-250 and walk.size <= limits.DENSE_MENTIONS:
+        return objective_and_gradient(walk, game, logits, "log-reward").log_rewards
+    return logs

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.core.pairs import Graph
@@ -13,6 +13,7 @@ from corewalk.features.feature_set import FeatureSet
 
 Kind = Literal["walk", "max-antecedent"]
 Decoder = Literal["roots", "best-link"]
+Optimizer = Literal["lbfgs", "boundary", "overshoot", "region-maxima", "enumerate"]
 
 CHOICES: dict[str, tuple[str, ...]] = {
     "model": ("walk", "max-antecedent"),
@@ -20,7 +21,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "graph": ("backward", "full"),
     "objective": ("log-reward", "reward"),
     "roots": ("learned", "first"),
-    "optimizer": ("lbfgs", "boundary", "overshoot", "region-maxima", "enumerate"),
+    "optimizer": get_args(Optimizer),
     "decode": ("roots", "best-link"),
 }
 

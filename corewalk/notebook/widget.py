@@ -1,4 +1,4 @@
-"""The `explore` widget: a workspace of one document, drawn by the views of the Explore page."""
+"""The `explore` widget: the Explore page's controller and views, on a workspace of one document."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,18 +9,15 @@ import anywidget
 import traitlets
 
 from corewalk import views
-from corewalk.core.exceptions import CorewalkError
 from corewalk.models import Model, Resolution
 from corewalk.models.options import CHOICES, HELP
+from corewalk.pages.events import Change, Event
+from corewalk.pages.explore import ExplorePage, SetDecoder, SetGraph
+from corewalk.pages.tab import Tab
+from corewalk.snapshots.explore import CLUSTERS, PICTURES
 from corewalk.text.document import Document
-from corewalk.views.clicks import clicked_mention
-from corewalk.views.plot import PLOTLY_SCRIPT, plot_data
-from corewalk.views.scoreboard import scoreboard_data
-from corewalk.views.text import text_data
-from corewalk.workspace.exploring import PICTURES, Exploration
-from corewalk.workspace.state import Tuned
-from corewalk.workspace.weights_panel import hear_panel, panel_data
-from corewalk.workspace.workspace import Workspace
+from corewalk.views.plot import PLOTLY_SCRIPT
+from corewalk.workspace import EditedModel, Workspace
 
 # A cell is narrower and lower than the app's page.
 _ROOM = 0.85
@@ -34,7 +31,7 @@ class Explorer(anywidget.AnyWidget):
     _shown = traitlets.Dict().tag(sync=True)
 
     def __init__(self, document: Document, model: Model | None) -> None:
-        self._workspace = Workspace([document])
+        workspace = Workspace([document])
         if model is not None:
             # Refuses a model that does not fit, where the workspace would fall back on another.
             model.features.compute(document, model.graph)
@@ -42,80 +39,65 @@ class Explorer(anywidget.AnyWidget):
                 model = model.with_features(
                     replace(model.features, given_names=tuple(document.pair_features))
                 )
-            self._workspace.state = self._workspace.state.using(Tuned("your model", model))
-        self._picture, self._clusters = PICTURES[0], "predicted"
+            workspace.state = workspace.state.using(EditedModel("your model", model))
+        self._page = Tab(workspace).page(ExplorePage)
         super().__init__(_shown=self._data())
         self.on_msg(lambda _, event, buffers: self._hear(event))
 
     @property
     def model(self) -> Model:
         """The model with the sliders' weights."""
-        return self._workspace.model
+        return self._page.shown.model
 
     @property
     def resolution(self) -> Resolution:
-        return self._workspace.resolution()
+        return self._page.shown.resolution
 
     @property
     def mention(self) -> int:
         """The selected mention."""
-        return self._workspace.mention or 0
+        return self._page.shown.mention
 
     def __repr__(self) -> str:
-        return f"<Explorer of {self._workspace.documents[0].name!r}: shown by a notebook with a live kernel>"
+        return f"<Explorer of {self._page.shown.document.name!r}: shown by a notebook with a live kernel>"
 
     def _hear(self, event: Mapping[str, Any]) -> None:
         if "plotly" in event:
             # Sent on request and once a browser tab, so that no notebook file ever holds its megabytes.
             self.send({"plotly": True}, [PLOTLY_SCRIPT.read_bytes()])
             return
-        refusal = ""
-        try:
-            self._change(event)
-        except CorewalkError as error:
-            refusal = str(error)
-        self._shown = self._data(refusal)
+        self._page.tab.send(self._page, self._event_of(event))
+        self._shown = self._data()
 
-    def _change(self, event: Mapping[str, Any]) -> None:
-        workspace = self._workspace
-        if "Picture" in event:
-            self._picture = event["Picture"]
-        elif "Clusters" in event:
-            self._clusters = event["Clusters"]
-        elif "Graph" in event:
-            workspace.set_graph(event["Graph"])
-        elif "Decoder" in event:
-            workspace.set_decoder(event["Decoder"])
-        elif "mention" in event or "customdata" in event:
-            workspace.select(mention=clicked_mention(event, self._picture))
-        else:
-            hear_panel(workspace, event)
+    def _event_of(self, message: Mapping[str, Any]) -> Event:
+        page = self._page
+        if "Graph" in message:
+            return SetGraph(page.shown_model, page.shown.document, message["Graph"])
+        if "Decoder" in message:
+            return SetDecoder(message["Decoder"])
+        for switch in ("Picture", "Clusters"):
+            if switch in message:
+                return Change(switch.lower(), message[switch])
+        return page.event_of(message)
 
-    def _data(self, refusal: str = "") -> dict[str, Any]:
-        """The data of explorer.js. The sliders outlast a refusal, so that a weight can be moved back."""
-        workspace, document = self._workspace, self._workspace.documents[0]
-        data: dict[str, Any] = {"switches": self._switches(), "refusal": refusal}
-        try:
-            view = Exploration.of(workspace, self._clusters == "gold")
-            data["plot"] = plot_data(view.picture(self._picture, room=_ROOM), "walk-graph", "points")
-        except CorewalkError as error:
-            return data | {"refusal": str(error), "sliders": panel_data(workspace, None)}
-        data["text"] = text_data(document, view.clusters, selected=view.mention, **view.looks())
-        if (scores := view.scores()) is not None:
-            data["scores"] = scoreboard_data(scores, view.game_scores(), self.model.was_trained_on(document))
-        return data | {"sliders": panel_data(workspace, view.resolution)}
+    def _data(self) -> dict[str, Any]:
+        """The data of explorer.js."""
+        data, notices = self._page.data(_ROOM), self._page.tab.take_notices()
+        panes = {name: value for name, value in vars(data).items() if value is not None}
+        told = ". ".join(filter(None, [*(notice.text for notice in notices), data.refusal]))
+        return panes | {"switches": self._switches(), "refusal": told}
 
     def _switches(self) -> list[dict[str, Any]]:
-        has_gold, walks = self._workspace.documents[0].has_gold, self.model.kind == "walk"
+        shown = self._page.shown
         switches = [
-            ("Picture", self._picture, PICTURES, "A graph around the mention, where its walk stops, Q or P."),
+            ("Picture", shown.picture, PICTURES, "A graph around the mention, where its walk stops, Q or P."),
             (
                 "Clusters",
-                self._clusters,
-                ("predicted", "gold")[: 1 + has_gold],
+                shown.clusters,
+                CLUSTERS[: 1 + shown.document.has_gold],
                 "The model's, or the labelled.",
             ),
-            ("Graph", self.model.graph, CHOICES["graph"][: 1 + walks], HELP["graph"]),
-            ("Decoder", self._workspace.state.decode, CHOICES["decode"], HELP["decode"]),
+            ("Graph", shown.model.graph, CHOICES["graph"][: 1 + (shown.model.kind == "walk")], HELP["graph"]),
+            ("Decoder", shown.decode, CHOICES["decode"], HELP["decode"]),
         ]
         return [dict(zip(("name", "value", "options", "help"), switch, strict=True)) for switch in switches]

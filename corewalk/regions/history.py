@@ -1,7 +1,7 @@
 """One run of a max-antecedent fit, replayed: its region at each step, and what happened there in words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -11,7 +11,7 @@ from corewalk.core.exceptions import CorewalkError
 from corewalk.core.max_antecedent.boundaries import TIE
 from corewalk.core.max_antecedent.landscape import Landscape
 from corewalk.core.max_antecedent.likelihood import Problem
-from corewalk.core.trace import Step, Switch
+from corewalk.core.trace import Search, Step, Switch
 from corewalk.display.words import shorten
 from corewalk.models import Fit
 from corewalk.models.options import require_place
@@ -54,6 +54,15 @@ class History:
     @property
     def landscape(self) -> Landscape:
         return _landscape(self.fit)
+
+    def as_fit(self) -> Fit:
+        """This run alone, as if it were the whole training."""
+        fit, run = self.fit, self.fit.search.runs[self.run]
+        if len(fit.search.runs) == 1:
+            return fit
+        model = fit.model.with_weights(dict(zip(fit.names, run.weights.tolist(), strict=True)))
+        record = {**model.training, "objective": float(run.objective), "stop_reason": run.stop_reason}
+        return replace(fit, model=replace(model, training=record), search=Search((run,)), warnings=())
 
     def step_number(self, step: int) -> int:
         """A step of the trace, checked. Negative ones count from its end."""

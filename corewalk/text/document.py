@@ -186,6 +186,11 @@ class Document:
             digest.update(json.dumps(name).encode() + np.asarray(matrix, dtype=float).tobytes())
         return digest.hexdigest()[:32]
 
+    @cached_property
+    def gold_digest(self) -> str:
+        """Of `digest` and the gold clusters, however their labels are spelt."""
+        return hashlib.sha256(json.dumps([self.digest, self.gold_groups]).encode()).hexdigest()[:32]
+
     def __eq__(self, other: object) -> bool:
         """The same name, text, mentions and gold clusters, however the labels are spelt."""
         if not isinstance(other, Document):

@@ -1,12 +1,12 @@
 """What every page shares: the frame, the workspace and the navigation."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import streamlit as st
 from threadpoolctl import threadpool_limits
 
-from corewalk.ui import navigation, presentation, safe, session
-from corewalk.workspace.links import open_link
+from corewalk.ui import address, host, navigation, presentation, session
 
 _FOLDER = Path(__file__).parent
 
@@ -18,14 +18,18 @@ def main() -> None:
     st.set_page_config(page_title="corewalk", page_icon=str(_FOLDER / "icon.svg"), layout="wide")
     st.html(_FOLDER / "app.css")
     page = st.navigation([navigation.page(name) for name in navigation.TITLES], position="top")
-    workspace = session.workspace()
-    if "sample" in st.query_params:
-        link = {name: st.query_params.get_all(name) for name in st.query_params}
-        st.query_params.clear()
-        safe.guarded(open_link)(workspace, link)
-    session.keep_in_url()
+    run(page.url_path or "explore", page.run)
+
+
+def run(name: str, draw: Callable[[], None]) -> None:
+    """Carry out what the person did, and then draw the page with this name."""
+    tab = session.connect()
+    host.deliver()
+    if destination := tab.destination:
+        tab.destination = None
+        navigation.go(destination)
+    address.keep(tab, name)
+    tab.drawn()
     presentation.apply()
-    try:
-        page.run()
-    finally:
-        safe.show_refusals()
+    draw()
+    host.show_notices()

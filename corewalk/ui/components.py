@@ -1,7 +1,7 @@
 """The views, as Streamlit components.
 
-A height is a number of pixels or any CSS length; `fill(n)` is the window's, less n rem.
-Handlers run before the page does, so the page always draws the state after the event.
+A height is a number of pixels or any CSS length; `fill(n)` is the window's, less n rem. `on` is a page,
+and what a message from the view means to it.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -15,13 +15,18 @@ from streamlit.components.v1 import declare_component
 
 from corewalk import views
 from corewalk.figures.style import Spec
+from corewalk.pages.events import Event, Select
+from corewalk.pages.tab import Page
 from corewalk.text.document import Document
-from corewalk.ui.safe import guarded
+from corewalk.ui import host
 from corewalk.views.plot import PLOTLY_SCRIPT, Clicks, plot_data
 from corewalk.views.text import text_data
 
-Event = dict[str, Any]
+Message = dict[str, Any]
+Listener = tuple[Page[Any], Callable[[Message], Event | None]]
 Height = int | str | None
+
+_FOLDER = Path(__file__).parent
 
 
 def fill(less: float, share: float = 1) -> str:
@@ -33,19 +38,20 @@ def mount(
     data: Mapping[str, Any],
     *,
     key: str,
-    on_event: Callable[[Event], None] | None = None,
+    on: Listener | None = None,
     height: Height = None,
     max_height: Height = None,
 ) -> None:
     """Draw views/VIEW.js with `data`, which must be plain JSON."""
 
     def hear() -> None:
-        event = st.session_state[key].get("event")
-        if on_event is not None and event is not None:
-            guarded(on_event)(event)
+        message = st.session_state[key].get("event")
+        if on is not None and message is not None:
+            # A typed weight counts as a value, and so goes before any button.
+            host.queue(on[0], lambda: on[1](message), is_value="values" in message)
 
     shell = {"view": data, "height": _css(height), "maxHeight": _css(max_height), "plotly": _plotly_path()}
-    _component(view)(key=key, data=shell, on_event_change=hear)
+    _component(view, _script(view), views.styles(view))(key=key, data=shell, on_event_change=hear)
 
 
 def plot(
@@ -53,17 +59,11 @@ def plot(
     *,
     key: str,
     height: Height = 360,
-    on_click: Callable[[Event], None] | None = None,
+    on: Listener | None = None,
     clicks: Clicks = "points",
 ) -> None:
     """A figure that keeps its zoom until `layout.uirevision` changes, and saves as PNG and SVG."""
-    mount(
-        "plot",
-        plot_data(figure, key, clicks if on_click else None),
-        key=key,
-        on_event=on_click,
-        height=height,
-    )
+    mount("plot", plot_data(figure, key, clicks if on else None), key=key, on=on, height=height)
 
 
 def text(
@@ -71,60 +71,59 @@ def text(
     roots: Sequence[int],
     *,
     key: str,
-    on_select: Callable[[int], None] | None = None,
+    selects: Page[Any] | None = None,
     height: Height = None,
-    max_height: Height = None,
     **looks: Any,
 ) -> None:
-    """The text with its mentions; `looks` are those of `views.text.text_data`."""
+    """The text with its mentions, which a click `selects` on a page. `looks` are those of `text_data`."""
 
-    def select(event: Event) -> None:
-        if on_select is not None:
-            on_select(int(event["mention"]))
+    def select(message: Message) -> Event | None:
+        """By its span, because a response's own mentions shift the numbers."""
+        loaded = selects.workspace.state.find(document.name) if selects else None
+        span = document.mentions[message["mention"]]
+        return (
+            Select(loaded.name, loaded.mentions.index(span)) if loaded and span in loaded.mentions else None
+        )
 
-    data = text_data(document, roots, **looks)
-    mount("text", data, key=key, on_event=select, height=height, max_height=max_height)
+    mount(
+        "text",
+        text_data(document, roots, **looks),
+        key=key,
+        on=(selects, select) if selects else None,
+        height=height,
+    )
 
 
-def sliders(
-    rows: Sequence[Mapping[str, Any]],
-    *,
-    key: str,
-    on_change: Callable[[dict[str, float], str], None],
-    on_other: Callable[[Event], None] | None = None,
-    max_height: Height = None,
-    **extras: Any,
-) -> None:
-    """Rows from `views.sliders`. `on_change` gets the new values and the id of the gesture."""
-
-    def hear(event: Event) -> None:
-        if "values" in event:
-            st.session_state[f"{key}-serial"] = event["serial"]
-            on_change(event["values"], event["gesture"])
-        elif on_other is not None:
-            on_other(event)
-
-    data = {"sliders": rows, "serial": st.session_state.get(f"{key}-serial"), **extras}
-    mount("sliders", data, key=key, on_event=hear, max_height=max_height)
+def frame(query: str) -> None:
+    """Run frame.js, which shows nothing. It runs again each time, as Back may have changed the address."""
+    st.session_state["runs"] = st.session_state.get("runs", 0) + 1
+    _component("frame", _read("frame.js"))(
+        key="frame", data={"query": query, "run": st.session_state["runs"]}
+    )
 
 
 def _css(height: Height) -> str:
     return f"{height}px" if isinstance(height, int) else height or ""
 
 
-def _component(view: str) -> Callable[..., Any]:
+def _component(name: str, script: str, styles: str | None = None) -> Callable[..., Any]:
     # The registry belongs to the running server, which this module can outlive in tests.
     known = st.session_state.setdefault("components", {})
-    if view not in known:
-        known[view] = st.components.v2.component(
-            f"corewalk_{view}", js=_script(view), css=views.styles(view), isolate_styles=False
+    if name not in known:
+        known[name] = st.components.v2.component(
+            f"corewalk_{name}", js=script, css=styles, isolate_styles=False
         )
-    return known[view]
+    return known[name]
 
 
 @cache
 def _script(view: str) -> str:
-    return views.script(view) + (Path(__file__).parent / "mount.js").read_text("utf-8")
+    return views.script(view) + _read("mount.js")
+
+
+@cache
+def _read(file: str) -> str:
+    return (_FOLDER / file).read_text("utf-8")
 
 
 def _plotly_path() -> str:

@@ -1,93 +1,149 @@
-"""Streamlit's widgets, with their values held by the workspace, so a reload or a saved file keeps them."""
+"""Streamlit's widgets, showing a page's state and sending it events. They hold no value of their own."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import streamlit as st
 
-from corewalk.text.document import Document
-from corewalk.ui import safe
-from corewalk.ui.session import workspace
+from corewalk.debugging.wording import named
+from corewalk.pages.events import Change, Event, Pin, Redo, Select, Stop, Undo, UseModel
+from corewalk.pages.tab import Page
+from corewalk.ui import host, safe
+from corewalk.workspace import Job
+
+Widget = Callable[..., Any]
+Files = list[tuple[str, bytes]]
+
+_FROM_STATE: Any = object()
+
+
+def button(
+    page: Page[Any], label: str, event: Event | Callable[[], Event], *, help: str, **settings: Any
+) -> None:
+    """A double click counts once, unless the key begins with "repeat"."""
+    make = event if callable(event) else lambda: event
+    st.button(label, help=help, on_click=lambda: host.queue(page, make), **settings)
 
 
 def bound(
-    widget: Callable[..., Any],
+    page: Page[Any],
+    widget: Widget,
     label: str,
     *options: Any,
     key: str,
     value: Any,
-    on_change: Callable[[Any], None],
+    event: Callable[[Any], Event | None],
     **settings: Any,
-) -> Any:
-    """A widget that always shows `value`, and hands a new one to `on_change`."""
+) -> None:
+    """A widget that always shows `value`, and turns a new one into an event."""
     st.session_state[key] = value
-    hear = safe.guarded(lambda: on_change(st.session_state[key]))
-    return widget(label, *options, key=key, on_change=hear, **settings)
+
+    def hear() -> None:
+        host.queue(page, lambda: event(st.session_state[key]), is_value=True)
+
+    widget(label, *options, key=key, on_change=hear, **settings)
 
 
-def remembered(
-    widget: Callable[..., Any], label: str, *options: Any, key: str, default: Any, **settings: Any
-) -> Any:
-    """A widget whose value is `workspace().view[key]`. A value that no longer fits gives way to `default`."""
-    view = workspace().view
-    value = view.get(key, default)
-    if isinstance(default, list):
-        value = [each for each in value if each in options[0]] if isinstance(value, list) else default
-    elif options:
-        value = value if value in options[0] else default
-    elif default is not None and type(value) is not type(default):
-        value = default
-    elif isinstance(value, int | float) and not isinstance(value, bool):
-        value = min(max(value, settings.get("min_value", value)), settings.get("max_value", value))
-    return bound(
-        widget,
-        label,
-        *options,
-        key=key,
-        value=value,
-        on_change=lambda new: view.update({key: new}),
-        **settings,
+def field(
+    page: Page[Any],
+    name: str,
+    widget: Widget,
+    label: str,
+    *options: Any,
+    value: Any = _FROM_STATE,
+    **settings: Any,
+) -> None:
+    """A widget for one field of the page's state. `value` is what stands in for one that no longer fits."""
+    value = getattr(page.state, name) if value is _FROM_STATE else value
+    if isinstance(value, tuple | list):
+        value = [each for each in value if each in options[0]]
+    key = f"{page.name}.{name}"
+    bound(
+        page, widget, label, *options, key=key, value=value, event=lambda new: Change(name, new), **settings
     )
 
 
-def switch(label: str, options: Sequence[Any], *, key: str, help: str, **settings: Any) -> Any:
-    """A remembered choice among a few of our own words; the first is the default."""
-    settings.setdefault("default", options[0])
-    return remembered(st.segmented_control, label, options, key=key, help=help, required=True, **settings)
+def switch(
+    page: Page[Any], name: str, label: str, options: Sequence[Any], *, help: str, **settings: Any
+) -> None:
+    """A field that is a choice among a few of our own words."""
+    field(page, name, st.segmented_control, label, options, help=help, required=True, **settings)
 
 
-def document_picker(documents: Sequence[Document] | None = None, **settings: Any) -> Document | None:
-    """Selects a document everywhere. Among fewer `documents`, the first stands in for one left out."""
-    space = workspace()
-    names = [document.name for document in (space.documents if documents is None else documents)]
-    if not names or space.document is None:
-        return None
-    name = space.document.name if space.document.name in names else names[0]
-    settings.setdefault("help", "The document to show. Load others on the Data page.")
-    bound(st.selectbox, "Document", names, key="document", value=name, on_change=space.select, **settings)
-    return space.find(name)
+def uploader(
+    page: Page[Any], label: str, event: Callable[[Files], Event], *, key: str, **settings: Any
+) -> None:
+    """Hands the files over and is empty again, so that it never seems to hold what it does not."""
+    turn = st.session_state.setdefault(f"{key}-turn", 0)
+
+    def hear() -> None:
+        if chosen := st.session_state[f"{key}-{turn}"]:
+            st.session_state[f"{key}-turn"] += 1
+            files = [
+                (file.name, file.getvalue()) for file in (chosen if isinstance(chosen, list) else [chosen])
+            ]
+            host.queue(page, lambda: event(files))
+
+    st.file_uploader(label, key=f"{key}-{turn}", on_change=hear, **settings)
 
 
-def model_picker(**settings: Any) -> None:
-    space = workspace()
+def document_picker(page: Page[Any], **settings: Any) -> None:
+    if (document := page.tab.document) is not None:
+        settings.setdefault("help", "The document to show. Load others on the Data page.")
+        names = [each.name for each in page.workspace.documents]
+        bound(
+            page,
+            st.selectbox,
+            "Document",
+            names,
+            key="document",
+            value=document.name,
+            event=Select,
+            **settings,
+        )
+
+
+def model_picker(page: Page[Any], **settings: Any) -> None:
+    document = page.tab.document
     bound(
+        page,
         st.selectbox,
         "Model",
-        space.model_names(),
+        page.workspace.state.model_names(document),
         key="model",
-        value=space.tuned.name,
-        on_change=space.use_model,
+        value=page.tab.edited.name,
+        event=lambda name: UseModel(name, document),
         help="basic has a few weights to teach with; rich has two thousand, and is more accurate. "
-        "Models from the Train page are here too.",
+        "Models from the Train page are here too. Each keeps the weights that you moved.",
         **settings,
     )
 
 
-def undo_buttons(key: str = "") -> None:
-    space = workspace()
-    for label, action, step in (
-        ("Undo", space.undo_action, space.undo),
-        ("Redo", space.redo_action, space.redo),
+def undo_buttons(page: Page[Any]) -> None:
+    workspace = page.workspace
+    for label, action, event in (
+        ("Undo", workspace.undo_action, Undo()),
+        ("Redo", workspace.redo_action, Redo()),
     ):
         hint = f"{label} {safe.markdown(action)}." if action else f"Nothing to {label.lower()}."
-        st.button(label, key=f"{key}{label}", help=hint, disabled=action is None, on_click=step)
+        button(page, label, event, key=f"repeat-{label}", help=hint, disabled=action is None)
+
+
+def stop_button(page: Page[Any], jobs: Sequence[Job[Any]], help: str) -> None:
+    button(page, "Stop", Stop(tuple(jobs)), help=help, disabled=all(job.stopping for job in jobs))
+
+
+def pin_list(page: Page[Any]) -> None:
+    """Every pinned root of the workspace, each with a button that frees it."""
+    state = page.workspace.state
+    pins = [(each, mention) for each in state.documents for mention in state.pins.get(each.name, ())]
+    with st.popover(
+        f"Pins ({len(pins)})", key="pins", help="The mentions fixed as their gold clusters' roots."
+    ):
+        if not pins:
+            st.caption("None. Pin a root on Explore, or under Learned roots on Debug.")
+        for place, (document, mention) in enumerate(pins):
+            with st.container(horizontal=True, vertical_alignment="center", width=420):
+                st.markdown(safe.markdown(f"{document.name}: {named(document, mention)}"), width="stretch")
+                hint = "Let training choose this cluster's root again."
+                button(page, "Free", Pin(document, mention, False), key=f"free-{place}", help=hint)

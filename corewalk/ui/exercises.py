@@ -1,83 +1,71 @@
-"""Saving a view as an exercise, and opening one."""
+"""The form that saves what a page shows as an exercise. Put it in a popover."""
 
 from collections.abc import Sequence
-from typing import Literal
+from functools import partial
 
 import streamlit as st
 
-from corewalk.lessons.exercise import MOST_CHARACTERS, MOST_CONTROLS, Exercise, View, part_of, read_exercise
-from corewalk.lessons.explore_view import ExploreView
-from corewalk.lessons.regions_view import RegionsView
-from corewalk.ui import controls, safe
-from corewalk.ui.session import workspace
-
-# Where the workspace's scratch holds the open exercise, and its view the student's progress.
-EXERCISE = "learn.exercise"
-# The key of the popover that holds `open_form`, which closes once a file is open.
-POPOVER = "learn-exercises"
+from corewalk.pages.learn.exercise import MOST_CHARACTERS, MOST_CONTROLS, Snapshot
+from corewalk.pages.learn.form import ExerciseForm, FormData, Write
+from corewalk.ui import controls, host, session
 
 
-def save_form(view: Literal["explore", "regions"]) -> None:
-    """The form that saves what this page shows. Put it in a popover."""
-    space = workspace()
-    with safe.refusals():
-        if view == "explore":
-            form(ExploreView.of(space), list(space.tuned.changes) or ["mention"])
-        else:
-            form(RegionsView.of(space), ["step"])
-
-
-def form(view: View, suggested: Sequence[str]) -> None:
-    offered = [control.name for control in part_of(view).controls]
-    key = f"exercise.{view.page}"
+def form(snapshot: Snapshot, suggested: Sequence[str]) -> None:
+    page = session.tab().page(ExerciseForm)
+    data = page.data(snapshot, suggested)
     st.markdown("**Save as an exercise**")
-    question = _typed(
-        "Question", f"{key}.question", "Plain text, shown beside the view. Students open the file on Learn."
+    _typed(
+        page,
+        data,
+        "question",
+        "Question",
+        "Plain text, shown beside the view. Students open the file on Learn.",
     )
-    chosen = controls.remembered(
+    controls.bound(
+        page,
         st.multiselect,
         "Controls for students",
-        offered,
-        key=f"{key}.controls",
-        default=[name for name in suggested if name in offered][:MOST_CONTROLS],
+        data.offered,
+        key=f"controls of {data.subject}",
+        value=data.chosen,
+        event=partial(Write, data.subject, "controls"),
         max_selections=MOST_CONTROLS,
         help="Everything else stays as it is now.",
     )
-    answer = _typed("Answer (optional)", f"{key}.answer", "Hidden behind a button, but readable in the file.")
-    ready = bool(question.strip())
+    _typed(page, data, "answer", "Answer (optional)", "Hidden behind a button, but readable in the file.")
+
+    def file() -> str:
+        """Made on the click, so that it holds the last letter typed."""
+        exercise = page.data(snapshot, suggested).exercise or data.exercise
+        return exercise.text() if exercise else ""
+
     st.download_button(
         "Save the exercise",
-        Exercise(view, question, chosen, answer).text() if ready else "",
+        file,
         "exercise.json",
         "application/json",
         on_click="ignore",
-        disabled=not ready,
-        help="One file with the view, its document and its weights." if ready else "Write a question first.",
+        disabled=data.exercise is None,
+        help="One file with the view, its document and its weights."
+        if data.exercise
+        else "Write a question first.",
     )
 
 
-def _typed(label: str, key: str, help: str) -> str:
-    """A box that reports while it is typed in, so that a click on Save never gets the text from before."""
-    view = workspace().view
-    view[key] = st.text_input(
-        label, str(view.get(key, ""))[:MOST_CHARACTERS], MOST_CHARACTERS, key, help=help, live=True, width=480
+def _typed(page: ExerciseForm, data: FormData, name: str, label: str, help: str) -> None:
+    """A box that reports while it is typed in. Setting it on each run would undo the latest letters."""
+    key = f"{name} of {data.subject}"
+
+    def hear() -> None:
+        host.queue(page, lambda: Write(data.subject, name, st.session_state[key]), is_value=True)
+
+    st.text_input(
+        label,
+        getattr(data.draft, name),
+        MOST_CHARACTERS,
+        key,
+        help=help,
+        on_change=hear,
+        live=True,
+        width=480,
     )
-    return view[key]
-
-
-def open_form() -> None:
-    st.file_uploader(
-        "Open an exercise",
-        type="json",
-        key="exercise-file",
-        on_change=safe.guarded(_open),
-        help="A file that a lecturer saved from a lesson, from Explore or from Regions.",
-    )
-
-
-def _open() -> None:
-    file, space = st.session_state["exercise-file"], workspace()
-    if file is not None:
-        space.scratch[EXERCISE] = read_exercise(file.getvalue(), file.name)
-        space.view.pop(EXERCISE, None)
-        st.session_state[POPOVER] = False

@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import streamlit as st
 
-from corewalk.ui import safe
+from corewalk.ui import address, safe
 
 TITLES = {
     "explore": "Explore",
@@ -20,14 +20,14 @@ TITLES = {
 def page(name: str) -> "st.Page":
     def draw() -> None:
         with safe.refusals():
-            import_module(f"corewalk.ui.pages.{name}").page()
+            import_module(f"corewalk.ui.pages.{name}").draw()
 
     return st.Page(draw, title=TITLES[name], url_path=name, default=name == "explore")
 
 
 def go(name: str) -> NoReturn:
-    """Leave for another page. Call it from the page's body, not from a callback."""
-    st.switch_page(page(name))
+    # With any other query, Streamlit would first add an entry for this page to the history.
+    st.switch_page(page(name), query_params=address.shown_query())
 
 
 def nothing_to_show(message: str) -> None:

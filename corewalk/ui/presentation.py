@@ -4,11 +4,13 @@ Everything is sized in rem, so one root font size scales it all. A page leaves o
 side matter when `is_on()`.
 """
 
+from typing import Any
+
 import streamlit as st
 
-from corewalk.ui.session import workspace
-
-KEY = "presentation"
+from corewalk.pages.events import Present
+from corewalk.pages.explore import ExplorePage
+from corewalk.ui import controls, session
 
 # The type follows the window, so that a 1080-line projector shows what a 768-line one does.
 _STYLE = """<style>
@@ -25,32 +27,22 @@ _STYLE = """<style>
 
 
 def is_on() -> bool:
-    return workspace().view.get(KEY) is True
+    return session.tab().selection.presenting
 
 
 def apply() -> None:
     """Call it before each page. It draws the way back, which no page can then hide."""
     if is_on():
         st.html(_STYLE)
-        st.button(
-            "✕ Leave presentation",
-            key="leave-presentation",
-            help="Back to the usual type and all controls.",
-            on_click=_switch,
-            args=(False,),
-        )
+        hint = "Back to the usual type and all controls."
+        _button("✕ Leave presentation", False, key="leave-presentation", help=hint)
 
 
 def toggle() -> None:
     """The way in."""
     if not is_on():
-        st.button(
-            "Present",
-            help="Large type for a projector, with everything else hidden.",
-            on_click=_switch,
-            args=(True,),
-        )
+        _button("Present", True, help="Large type for a projector, with everything else hidden.")
 
 
-def _switch(on: bool) -> None:
-    workspace().view[KEY] = on
+def _button(label: str, on: bool, **settings: Any) -> None:
+    controls.button(session.tab().page(ExplorePage), label, Present(on), **settings)

@@ -1,9 +1,8 @@
 """Keeping a user's text as text, and refusals as messages."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import streamlit as st
 
@@ -13,7 +12,6 @@ _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit finds links, emoji codes, icons and arrows after Markdown's escapes are gone.
 _FOUND_LATER = re.compile(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?=@)|(?<=[<>-])(?=[>=-])", re.IGNORECASE)
 _WORD_JOINER = "\u2060"
-_REFUSALS = "refusals"
 
 
 def markdown(text: str) -> str:
@@ -33,20 +31,3 @@ def refusals() -> Iterator[None]:
         yield
     except CorewalkError as error:
         st.error(sentence(error))
-
-
-def guarded(action: Callable[..., Any]) -> Callable[..., None]:
-    """A widget's callback, whose refusal is shown by the next `show_refusals`."""
-
-    def run(*arguments: Any, **named: Any) -> None:
-        try:
-            action(*arguments, **named)
-        except CorewalkError as error:
-            st.session_state.setdefault(_REFUSALS, []).append(str(error))
-
-    return run
-
-
-def show_refusals() -> None:
-    for message in st.session_state.pop(_REFUSALS, ()):
-        st.toast(sentence(message), icon="⚠️", duration="long")

@@ -1,4 +1,4 @@
-"""Finding the visitor's workspace again after a reload, by a random id in the URL."""
+"""Finding the visitor's workspace and tab again after a reload, by random ids in the address."""
 
 import secrets
 import threading
@@ -6,13 +6,36 @@ import time
 from collections.abc import Callable, Sequence
 
 import streamlit as st
+from cachetools import LRUCache
 
+from corewalk.pages.tab import Tab
 from corewalk.text.document import Document
 from corewalk.workspace import Workspace
 from corewalk.workspace.samples import samples
 
 IDLE_SECONDS = 24 * 3600
-PARAMETER = "w"
+WORKSPACE, TAB = "w", "t"
+_TABS_KEPT = 16
+
+
+class Visit:
+    """A workspace, and the tabs that were lately open on it. `latest` is the one last used."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.key = secrets.token_urlsafe(12)
+        self.workspace = workspace
+        self.tabs: LRUCache[str, Tab] = LRUCache(_TABS_KEPT)
+        self.latest = Tab(workspace)
+        self.seen = 0.0
+
+    def new_tab(self, like: str | None) -> tuple[str, Tab]:
+        """A reload cannot be told from a copied address, so each gets a copy of the tab that it names."""
+        with self.workspace.lock:
+            return secrets.token_urlsafe(4), self.tabs.get(like or "", self.latest).fork()
+
+    def use(self, key: str, tab: Tab) -> None:
+        with self.workspace.lock:
+            self.latest = self.tabs[key] = tab
 
 
 class Store:
@@ -22,34 +45,41 @@ class Store:
         # What a new visitor starts with, before the samples.
         self.documents: Sequence[Document] = ()
         self._clock = clock
-        self._held: dict[str, tuple[Workspace, float]] = {}
+        self._visits: dict[str, Visit] = {}
         self._lock = threading.Lock()
 
-    def open(self, key: str | None) -> tuple[str, Workspace]:
-        """The workspace with this id, or a new one. Only the store makes ids, so none can be guessed."""
+    def open(self, key: str | None) -> Visit:
+        """The one with this id, or a new one. Only the store makes ids, so none can be guessed."""
         with self._lock:
-            now = self._clock()
-            if key is not None and key in self._held:
-                workspace = self._held[key][0]
-            else:
-                key = secrets.token_urlsafe(12)
-                workspace = Workspace([*self.documents, *(sample.document for sample in samples().values())])
-            self._held[key] = workspace, now
-            for idle in [other for other, (_, seen) in self._held.items() if now - seen > IDLE_SECONDS]:
-                self._held.pop(idle)[0].stop_jobs()
-            return key, workspace
+            visit = self._visits.get(key or "")
+            if visit is None:
+                visit = Visit(
+                    Workspace([*self.documents, *(sample.document for sample in samples().values())])
+                )
+                self._visits[visit.key] = visit
+            visit.seen = self._clock()
+            for idle in [other for other in self._visits.values() if visit.seen - other.seen > IDLE_SECONDS]:
+                self._visits.pop(idle.key).workspace.stop_jobs()
+            return visit
 
 
 STORE = Store()
 
 
-def workspace() -> Workspace:
-    key, found = STORE.open(st.session_state.get(PARAMETER) or st.query_params.get(PARAMETER))
-    st.session_state[PARAMETER] = key
-    return found
+def connect() -> Tab:
+    """Call it first in every run."""
+    state = st.session_state
+    visit = STORE.open(state.get(WORKSPACE) or st.query_params.get(WORKSPACE))
+    if state.get(WORKSPACE) != visit.key:
+        state[TAB], state["tab"] = visit.new_tab(st.query_params.get(TAB))
+        state[WORKSPACE] = visit.key
+    visit.use(state[TAB], state["tab"])
+    return tab()
 
 
-def keep_in_url() -> None:
-    """Streamlit empties the query on each change of page."""
-    if st.query_params.get(PARAMETER) != st.session_state[PARAMETER]:
-        st.query_params[PARAMETER] = st.session_state[PARAMETER]
+def tab() -> Tab:
+    return st.session_state["tab"]
+
+
+def ids() -> dict[str, str]:
+    return {name: st.session_state[name] for name in (WORKSPACE, TAB)}

@@ -38,13 +38,13 @@ def editor_data(
 
     Args:
         roots: for each mention, the root whose colour and number it takes; -1 for no cluster.
-        gold_roots: the root of each gold cluster, by which the cluster is named.
+        gold_roots: for each mention, the root of its gold cluster, by which the cluster is named.
     """
     text = text_data(document, roots, selected=selected)
     shown = range(text["begin"], text["begin"] + len(text["spans"]))
     labels = document.label_numbers.tolist()
     # A mention with no label is offered too, since that is how a first cluster is made.
-    targets = sorted({gold_roots[labels[mention]] if labels[mention] >= 0 else mention for mention in shown})
+    targets = sorted({gold_roots[mention] if labels[mention] >= 0 else mention for mention in shown})
 
     def describe(mention: int) -> str:
         words = shorten(document.mention_texts[mention], 40)
@@ -58,6 +58,6 @@ def editor_data(
         "digest": document.digest,
         "offset": document.mentions[shown[0]][0] - text["spans"][0][0] if shown else 0,
         "targets": [[mention, describe(mention)] for mention in targets],
-        "cluster": gold_roots[labels[selected]] if selected is not None and has_cluster else None,
+        "cluster": gold_roots[selected] if selected is not None and has_cluster else None,
         "fixed": document.pair_features is not None,
     }

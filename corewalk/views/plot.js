@@ -2,6 +2,7 @@
 // With `data.clicks` it emits {x, y, customdata, curve}: "points" for a click on a point, "anywhere" for any.
 
 const BASE_FONT_PX = 16;
+const DOUBLE_CLICK_MS = 400;
 
 function scaleFonts(part, scale) {
   for (const [key, value] of Object.entries(part)) {
@@ -39,12 +40,19 @@ function listen(root, Plotly) {
   });
   // Plotly covers the page while a button is down, so the release is heard on the window.
   root.addEventListener("pointerdown", (down) => {
-    if (view.data.clicks !== "anywhere" || !down.target.classList.contains("nsewdrag")) return;
+    // A double click resets the zoom, so a click counts only once no second one has followed.
+    const isSecond = view.click;
+    view.click = clearTimeout(view.click);
+    if (isSecond || view.data.clicks !== "anywhere" || !down.target.classList.contains("nsewdrag")) return;
     const area = down.target.getBoundingClientRect();
     const release = (up) => {
       if (Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) > 4) return;
       const { xaxis, yaxis } = root._fullLayout;
-      view.emit({ x: xaxis.p2d(up.clientX - area.left), y: yaxis.p2d(up.clientY - area.top) });
+      const point = { x: xaxis.p2d(up.clientX - area.left), y: yaxis.p2d(up.clientY - area.top) };
+      view.click = setTimeout(() => {
+        view.click = undefined;
+        view.emit(point);
+      }, DOUBLE_CLICK_MS);
     };
     window.addEventListener("pointerup", release, { once: true });
   });
@@ -93,6 +101,7 @@ async function render(root, data, emit, host) {
     showSendToCloud: false,
     showTips: false,
     doubleClick: "reset",
+    doubleClickDelay: DOUBLE_CLICK_MS,
     modeBarButtons: [
       ["zoom2d", "pan2d", "resetScale2d"],
       [saveButton(Plotly, "png", Plotly.Icons.camera), saveButton(Plotly, "svg", Plotly.Icons.disk)],

@@ -113,14 +113,14 @@ def root_change_card(change: RootChange) -> Card:
     return Card(change_id(change), title, "", tag, tone, document.name, f"{title}\n{meaning}")
 
 
-def cluster_id(cluster: LearnedRoot) -> list[Any]:
-    return [cluster.document, cluster.members[0]]
+def cluster_id(cluster: LearnedRoot, fit: Fit) -> list[Any]:
+    return [fit.documents[cluster.document].name, cluster.members[0]]
 
 
 def cluster_card(cluster: LearnedRoot, fit: Fit) -> Card:
     document, share = fit.documents[cluster.document], float(cluster.shares.max())
     return Card(
-        cluster_id(cluster),
+        cluster_id(cluster, fit),
         f"{named(document, cluster.learned, 22)} of {len(cluster.members):,}",
         f"ρ {share:.2f}",
         " · ".join(cluster.flags),

@@ -19,8 +19,11 @@ def scoreboard_data(scores: Scores, games: Mapping[str, GameScore], trained_on: 
                 "text": "The game",
                 "help": "Each mention walks, and earns 1 if it stops at its gold cluster's root.",
             },
-            {"text": "reward", "help": "Total expected reward, Σ P[i, root] (August note, eq. 4)."},
-            {"text": "log-reward", "help": "Σ log P[i, root] (August note, eq. 11)."},
+            {
+                "text": "reward",
+                "help": "Total expected reward, Σ_i Σ_j ρ_j P[i,j] (August note, eqs. 4 and 8).",
+            },
+            {"text": "log-reward", "help": "Σ_i log Σ_j ρ_j P[i,j] (August note, eq. 11)."},
         ]
     ]
     for name, game in games.items():
@@ -30,7 +33,8 @@ def scoreboard_data(scores: Scores, games: Mapping[str, GameScore], trained_on: 
             [
                 {
                     "text": name,
-                    "help": "A gold cluster's root is the pinned or learned one, else its first mention.",
+                    "help": "A gold cluster's root is the pinned one, else shared as ρ by the "
+                    "model's training, else its first mention.",
                 },
                 {"text": f"{game.reward:.2f} of {game.walks:,}", "help": repr(game.reward)},
                 {"text": log, "help": never},

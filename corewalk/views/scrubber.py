@@ -14,12 +14,13 @@ from corewalk.core.trace import Switch
 from corewalk.figures import style
 from corewalk.figures.regions.map import RegionMap
 from corewalk.figures.regions.marks import number
-from corewalk.figures.regions.profile import Profile
+from corewalk.figures.regions.profile import profile_spec
 from corewalk.figures.regions.trajectory import Trajectory
 from corewalk.figures.regions.transitions import Transitions
 from corewalk.models import Fit
 from corewalk.models.fit import STOP_REASONS
 from corewalk.regions.history import History
+from corewalk.regions.profile import Profile
 from corewalk.views.plot import plot_data
 from corewalk.views.text import PAGE, text_data
 
@@ -89,7 +90,9 @@ class Player:
             "trajectory": asdict(self._trajectory.cursor(step)),
             "transitions": asdict(self._transitions.cursor(step)),
             "rows": self._transitions.first_row(step),
-            "profile": plot_data(_no_profile(step) if profile is None else profile.spec(), "step-profile"),
+            "profile": plot_data(
+                _no_profile(step) if profile is None else profile_spec(profile), "step-profile"
+            ),
             "text": f"{document}:{page}",
             "links": [
                 [int(each.mention), int(each.old), int(each.new)] for each in lit if each.document == document

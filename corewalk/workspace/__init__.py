@@ -1,7 +1,8 @@
-"""All that a user has loaded, changed and chosen, with undo."""
+"""What a person owns, in all their tabs: documents, models and runs, with undo and a file format."""
 
-from corewalk.workspace.jobs import Job, TrainingRun
-from corewalk.workspace.state import State, Tuned
+from corewalk.workspace.edited_model import EditedModel
+from corewalk.workspace.jobs import EvaluationRun, Job, TrainingRun
+from corewalk.workspace.state import State
 from corewalk.workspace.workspace import Workspace
 
-__all__ = ["Job", "State", "TrainingRun", "Tuned", "Workspace"]
+__all__ = ["EditedModel", "EvaluationRun", "Job", "State", "TrainingRun", "Workspace"]

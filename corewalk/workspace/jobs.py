@@ -2,28 +2,31 @@
 
 import logging
 import threading
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Generic, TypeVar
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.trace import Step
-from corewalk.models import Fit, TrainingOptions
+from corewalk.evaluation import Evaluation, evaluate
+from corewalk.models import Fit, Model, TrainingOptions
 from corewalk.models.training import fit_quietly
+from corewalk.regions.search import RegionSearch, SearchResult
 from corewalk.text.document import Document
 
+Result = TypeVar("Result")
 
-class Job:
-    """Runs `work(job)`, which should set `progress` (0 to 1) and end soon after `stopping` turns true."""
 
-    def __init__(self, name: str, result: Any = None) -> None:
-        self.name = name
+class Job(Generic[Result]):
+    """Once it has ended it has a `result` or an `error`. Its work ends soon after `stopping` turns true."""
+
+    def __init__(self, result: Result | None = None) -> None:
         self.result = result
         self.error: str | None = None
-        self.progress = 0.0
         self.stopping = False
         self._thread: threading.Thread | None = None
 
-    def start(self, work: Callable[["Job"], Any]) -> None:
+    def start(self, work: Callable[[], Result]) -> None:
         self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
         self._thread.start()
 
@@ -38,49 +41,93 @@ class Job:
         if self._thread is not None:
             self._thread.join(seconds)
 
-    def _run(self, work: Callable[["Job"], Any]) -> None:
+    def _run(self, work: Callable[[], Result]) -> None:
         try:
-            self.result = work(self)
+            self.result = work()
         except CorewalkError as error:
             self.error = str(error)
         except Exception as error:
             # Nobody is there to catch it in this thread, and the page must not wait for ever.
-            logging.getLogger("corewalk").exception("%s failed", self.name)
+            logging.getLogger("corewalk").exception("a %s failed", type(self).__name__)
             self.error = (
                 f"this failed through a fault in corewalk ({error!r}); the server's log has the details"
             )
 
 
-class TrainingRun(Job):
-    """A training, with the steps heard so far."""
+class TrainingRun(Job[Fit]):
+    """A training, with the steps heard so far and the names of their weights."""
 
     def __init__(
-        self, name: str, documents: Sequence[Document], options: TrainingOptions, fit: Fit | None = None
+        self, documents: Sequence[Document], options: TrainingOptions, fit: Fit | None = None
     ) -> None:
-        super().__init__(name, fit)
+        super().__init__(fit)
         self.documents = documents
         self.options = options
         self.steps: list[Step] = []
         self.names: tuple[str, ...] = ()
 
-    @property
-    def fit(self) -> Fit | None:
-        return self.result
+    def train(self, started_from: Model | None = None) -> None:
+        """The new model counts as trained on whatever the one that it `started_from` was."""
 
-    def train(self) -> None:
         def hear(step: Step) -> bool:
-            # During one long step the exact optimizers repeat the last, so that they can be stopped.
-            if not self.steps or step.weights is not self.steps[-1].weights:
+            if not step.repeated:
                 self.steps.append(step)
             return self.stopping
 
         def name_weights(names: tuple[str, ...]) -> None:
             self.names = names
 
-        def work(_: Job) -> Fit:
+        def work() -> Fit:
             try:
-                return fit_quietly(self.documents, self.options, callback=hear, on_names=name_weights)
+                fit = fit_quietly(self.documents, self.options, callback=hear, on_names=name_weights)
             finally:
                 self.steps = []
+            earlier = started_from.training.get("documents", []) if started_from else []
+            seen = {each["digest"]: each for each in (*earlier, *fit.model.training["documents"])}
+            training = {**fit.model.training, "documents": list(seen.values())}
+            return replace(fit, model=replace(fit.model, training=training)) if earlier else fit
 
         self.start(work)
+
+
+class EvaluationRun(Job[Evaluation]):
+    """A cross-validation. `progress` goes from 0 to 1."""
+
+    progress = 0.0
+
+    def evaluate(
+        self, documents: Sequence[Document], arguments: Mapping[str, Any], started_from: Model | None = None
+    ) -> None:
+        """Documents that the model it `started_from` was trained on are marked as not held out."""
+        seen = {each.name for each in documents if started_from and started_from.was_trained_on(each)}
+
+        def advance(done: int, total: int) -> bool:
+            self.progress = done / total
+            return self.stopping
+
+        def work() -> Evaluation:
+            found = evaluate(documents, progress=advance, **arguments)
+            folds = (
+                replace(
+                    fold, seen=tuple(name for name in fold.documents if name in seen or name in fold.seen)
+                )
+                for fold in found.folds
+            )
+            return replace(found, folds=tuple(folds))
+
+        self.start(work)
+
+
+class SearchRun(Job[SearchResult]):
+    """A search of the regions, started at once. `steps` and `latest` are what it has reported."""
+
+    def __init__(self, search: RegionSearch) -> None:
+        super().__init__()
+        self.search = search
+        self.steps = 0
+        self.latest: Step | None = None
+        self.start(lambda: search.run(self._hear))
+
+    def _hear(self, step: Step) -> bool:
+        self.steps, self.latest = self.steps + (not step.repeated), step
+        return self.stopping

@@ -1,81 +1,126 @@
 """The part of a workspace that undo restores. It never changes: an action makes a new one."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any
+from functools import lru_cache
+from itertools import count
 
-from corewalk.core.pairs import Graph
-from corewalk.models import Model, default_model, load_model
-from corewalk.models.options import Decoder, Kind
+from corewalk.features.feature_set import FeatureSet
+from corewalk.formats.stored.schemas import Response
+from corewalk.models import Model
+from corewalk.models.options import Decoder
 from corewalk.text.document import Document
-
-SHIPPED: dict[str, tuple[str, Kind]] = {
-    "basic": ("basic", "walk"),
-    "rich": ("rich", "walk"),
-    "basic, max-antecedent": ("basic", "max-antecedent"),
-    "rich, max-antecedent": ("rich", "max-antecedent"),
-}
-ZEROS = "all weights zero"
-
-# Which models fit a document: () for text, else the names of its own pair features.
-Signature = tuple[str, ...]
+from corewalk.workspace.edited_model import SHIPPED, ZEROS, EditedModel, Signature, shipped, signature_of
+from corewalk.workspace.jobs import EvaluationRun, TrainingRun
 
 
-def signature_of(subject: Document | Model) -> Signature:
-    own = subject.features.given_names if isinstance(subject, Model) else subject.pair_features
-    return tuple(sorted(own or ()))
+def unused_name(wanted: str, taken: Collection[str]) -> str:
+    names = (wanted if number == 1 else f"{wanted} ({number})" for number in count(1))
+    return next(name for name in names if name not in taken)
 
 
-def shipped(name: str, graph: Graph = "backward") -> Model:
-    features, kind = SHIPPED[name]
-    return load_model(features, kind=kind, graph=graph if kind == "walk" else None)
-
-
-@dataclass(frozen=True, eq=False)
-class Tuned:
-    """A named model, and the weights that the user has moved from it."""
-
-    name: str
-    base: Model
-    changes: Mapping[str, float] = field(default_factory=dict)
-
-    @cached_property
-    def model(self) -> Model:
-        return self.base.with_weights(self.changes) if self.changes else self.base
-
-    def moved(self, weights: Mapping[str, float]) -> "Tuned":
-        model = self.model.with_weights(weights)
-        changed = (
-            name for name in {**self.changes, **weights} if model.weights[name] != self.base.weights[name]
-        )
-        return replace(self, changes={name: model.weights[name] for name in changed})
+@lru_cache(maxsize=32)
+def starting_model(pair_features: tuple[str, ...]) -> EditedModel:
+    """`basic` for a text, and weights of zero for a document with these features of its own."""
+    if pair_features:
+        return EditedModel(ZEROS, Model.zeros("walk", FeatureSet.given(pair_features)))
+    return EditedModel("basic", shipped("basic"))
 
 
 @dataclass(frozen=True, eq=False)
 class State:
     """Attributes:
-    models: those that were uploaded, by name.
-    in_use: the model chosen for text, and for each kind of pair-feature document.
+    models: those in use, those with moved weights and those kept, each under its `key`.
+    in_use: the name of the model chosen for text, and for each kind of pair-feature document.
     pins: for each document's name, the mentions fixed as roots.
-    fixes: the debugger's history, as plain JSON.
+    runs, evaluations: finished and running, by name.
+    response: another system's output, for the debugger.
     """
 
     documents: tuple[Document, ...] = ()
-    models: Mapping[str, Model] = field(default_factory=dict)
-    in_use: Mapping[Signature, Tuned] = field(default_factory=dict)
+    models: Mapping[tuple[Signature, str], EditedModel] = field(default_factory=dict)
+    in_use: Mapping[Signature, str] = field(default_factory=dict)
     decode: Decoder = "roots"
     pins: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
-    fixes: tuple[Mapping[str, Any], ...] = ()
+    runs: Mapping[str, TrainingRun] = field(default_factory=dict)
+    evaluations: Mapping[str, EvaluationRun] = field(default_factory=dict)
+    response: Response | None = None
 
-    def tuned_for(self, document: Document | None) -> Tuned:
-        tuned = self.in_use.get(() if document is None else signature_of(document))
-        if tuned is None:
-            is_text = document is None or document.pair_features is None
-            tuned = Tuned("basic", shipped("basic")) if is_text else Tuned(ZEROS, default_model(document))  # type: ignore[arg-type]
-        if document is not None and (grown := tuned.base.for_documents([document])) is not tuned.base:
-            return replace(tuned, base=grown)
-        return tuned
+    def find(self, name: object) -> Document | None:
+        return next((document for document in self.documents if document.name == name), None)
 
-    def using(self, tuned: Tuned) -> "State":
-        return replace(self, in_use={**self.in_use, signature_of(tuned.base): tuned})
+    def with_documents(self, documents: Iterable[Document]) -> tuple["State", list[Document]]:
+        """With those that are not there yet, under names of their own; and all of them as they are kept."""
+        held, kept = {document.name: document for document in self.documents}, []
+        for document in documents:
+            content = document.gold_digest, document.predicted_labels
+            others = {
+                name for name, each in held.items() if (each.gold_digest, each.predicted_labels) != content
+            }
+            name = unused_name(document.name, others)
+            kept.append(
+                held.setdefault(name, document if name == document.name else replace(document, name=name))
+            )
+        return replace(self, documents=tuple(held.values())) if len(held) > len(
+            self.documents
+        ) else self, kept
+
+    def with_pins(self, document: Document, mentions: Iterable[int]) -> "State":
+        """These in place of the document's pins. Of two in one gold cluster the later counts."""
+        labels = document.label_numbers
+        by_cluster = {labels[mention]: mention for mention in mentions if labels[mention] >= 0}
+        pins = {**self.pins, document.name: tuple(sorted(by_cluster.values()))}
+        return replace(self, pins={name: pinned for name, pinned in pins.items() if pinned})
+
+    def edited_for(self, document: Document | None) -> EditedModel:
+        """The model in use for this document."""
+        signature = () if document is None else signature_of(document)
+        if signature in self.in_use:
+            return self.models[signature, self.in_use[signature]]
+        return starting_model(() if document is None else tuple(document.pair_features or ()))
+
+    def model_for(self, document: Document | None) -> Model:
+        return self.edited_for(document).model_for(document)
+
+    def using(self, edited: EditedModel) -> "State":
+        """The model that was in use stays only if something of it would be lost."""
+        signature = signature_of(edited.base)
+        models = {
+            key: other
+            for key, other in self.models.items()
+            if key[0] != signature or other.kept or other.changes
+        }
+        return replace(
+            self, models={**models, edited.key: edited}, in_use={**self.in_use, signature: edited.name}
+        )
+
+    def model_names(self, document: Document | None) -> list[str]:
+        """The models that fit a document: shipped, uploaded and trained."""
+        signature = () if document is None else signature_of(document)
+        own = [name for fits, name in self.models if fits == signature]
+        trained = [
+            name
+            for name, run in self.runs.items()
+            if run.result and signature_of(run.result.model) == signature
+        ]
+        return list(dict.fromkeys([*([ZEROS] if signature else SHIPPED), *trained, *own]))
+
+    def named_model(self, name: str, document: Document | None) -> EditedModel | None:
+        """One of `model_names`, with any weights that were moved. A shipped one keeps the graph in use."""
+        if name not in self.model_names(document):
+            return None
+        now = self.edited_for(document)
+        edited = self.models.get((signature_of(now.base), name))
+        if name in SHIPPED or name == ZEROS:
+            edited = edited or (
+                EditedModel(name, shipped(name))
+                if name in SHIPPED
+                else starting_model(now.base.features.given_names)
+            )
+            return edited.on_graph(now.base.graph) if now.base.kind == edited.base.kind == "walk" else edited
+        fit = self.runs[name].result if edited is None else None
+        return edited if fit is None else EditedModel.of_fit(name, fit)
+
+    def unused_model_name(self, wanted: str) -> str:
+        own = (edited.name for edited in self.models.values() if edited.kept or edited.changes)
+        return unused_name(wanted, {*SHIPPED, ZEROS, *own, *self.runs})

@@ -1,119 +1,140 @@
-"""The workspace file: documents, edits, models, runs and selections, as versioned JSON."""
+"""The workspace file: documents, edits, models, runs and one tab's selections, as versioned JSON."""
 
-import json
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
+
+import msgspec
 
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError
 from corewalk.evaluation import Evaluation
-from corewalk.formats.stored.reading import parse_json
+from corewalk.formats.stored import workspace_1
+from corewalk.formats.stored.documents import restore_document, store_document
+from corewalk.formats.stored.reading import check, parse_json, reading, require_version
+from corewalk.formats.stored.schemas import StoredEditedModel, StoredWorkspace
+from corewalk.models.game_score import check_shares
 from corewalk.models.options import choose
-from corewalk.models.storage import model_from_json, reading, require_version
+from corewalk.models.storage import model_from_json
 from corewalk.text.document import Document
-from corewalk.workspace.jobs import Job, TrainingRun
-from corewalk.workspace.state import State, Tuned, signature_of
-from corewalk.workspace.stored_values import (
-    check,
-    listed,
-    restore_document,
-    restore_fit,
-    store_document,
-    store_fit,
-)
-from corewalk.workspace.workspace import Workspace, unused_name
+from corewalk.workspace.edited_model import EditedModel, signature_of
+from corewalk.workspace.jobs import EvaluationRun, TrainingRun
+from corewalk.workspace.state import State, unused_name
+from corewalk.workspace.stored_fits import restore_fit, store_fit
+from corewalk.workspace.workspace import AnyJob, Workspace
 
 FORMAT = "corewalk-workspace"
-VERSION = 1
+VERSION = 2
 
 
-def workspace_text(workspace: Workspace) -> str:
+def workspace_bytes(workspace: Workspace, pages: Mapping[str, Any]) -> bytes:
     """Every model goes in whole, even one that ships, so that the file's numbers outlast a release."""
-    state = workspace.state
-    fits = {name: run.fit for name, run in list(workspace.runs.items()) if run.fit is not None}
+    state = workspace.state.using(workspace.state.edited_for(None))
+    fits = {name: run.result for name, run in state.runs.items() if run.result is not None}
     # A run keeps the documents as they were, which may since have been edited or removed.
     pool = {id(d): d for d in [*state.documents, *(d for fit in fits.values() for d in fit.documents)]}
     place = {key: number for number, key in enumerate(pool)}
-    in_use = {**state.in_use, (): state.tuned_for(None)}
-    stored = {
-        "format": FORMAT,
-        "version": VERSION,
-        "view": workspace.view,
-        "loaded": len(state.documents),
-        "decode": state.decode,
-        "pins": dict(state.pins),
-        "fixes": state.fixes,
-        "in_use": [
-            {"name": tuned.name, "changes": dict(tuned.changes), "base": tuned.base.to_json()}
-            for tuned in in_use.values()
+    stored = StoredWorkspace(
+        format=FORMAT,
+        version=VERSION,
+        pages=dict(pages),
+        loaded=len(state.documents),
+        decode=state.decode,
+        pins=dict(state.pins),
+        runs_started=workspace.runs_started,
+        evaluations_started=workspace.evaluations_started,
+        response=state.response,
+        models=[
+            _store_model(edited, state.in_use.get(key[0]) == edited.name)
+            for key, edited in state.models.items()
         ],
-        "models": {name: model.to_json() for name, model in state.models.items()},
-        "runs": {
-            name: {"documents": [place[id(d)] for d in fit.documents], **store_fit(fit)}
-            for name, fit in fits.items()
-        },
-        "evaluations": {
-            name: job.result.stored() for name, job in list(workspace.evaluations.items()) if job.result
-        },
-        "documents": [store_document(document) for document in pool.values()],
-    }
-    text = json.dumps(stored, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-    if len(text.encode()) > limits.WORKSPACE_BYTES:
+        runs={name: store_fit(fit, [place[id(d)] for d in fit.documents]) for name, fit in fits.items()},
+        evaluations={name: run.result.stored() for name, run in state.evaluations.items() if run.result},
+        documents=[store_document(document) for document in pool.values()],
+    )
+    content = msgspec.json.encode(stored)
+    if len(content) > limits.WORKSPACE_BYTES:
         raise CorewalkError(
             f"this workspace is past the limit of {limits.WORKSPACE_BYTES // 2**20} MB for a workspace "
             "file; remove some documents or runs"
         )
-    return text
+    return content
 
 
-def open_workspace(workspace: Workspace, content: str | bytes, source: str) -> None:
-    """Show a saved workspace. Undo brings the present one back, and a bad file changes nothing."""
+def open_workspace(workspace: Workspace, content: str | bytes, source: str) -> dict[str, Any]:
+    """Put a saved workspace in the place of this one, and return its pages' states.
+
+    Undo brings the present one back, and a bad file changes nothing.
+    """
     data = parse_json(content, source, limit=limits.WORKSPACE_BYTES)
     with reading(source, "workspace"):
-        require_version(data, FORMAT, VERSION)
-        pool = [restore_document(document) for document in data["documents"]]
-        state = _restore_state(data, tuple(pool[: data["loaded"]]))
-        fits = {
-            name: restore_fit(run, [pool[number] for number in run["documents"]])
-            for name, run in data["runs"].items()
-        }
-        evaluations = {name: Evaluation.restore(stored) for name, stored in data["evaluations"].items()}
-        view = dict(data["view"].items())
+        version = require_version(data, FORMAT, VERSION)
+        stored = workspace_1.upgrade(data) if version == 1 else msgspec.convert(data, StoredWorkspace)
+        state = _restore(stored)
+    now = workspace.state
+    runs = _joined(now.runs, state.runs, lambda fit: (fit.documents, store_fit(fit, [])))
+    evaluations = _joined(now.evaluations, state.evaluations, Evaluation.stored)
+    workspace.apply(f"opening {source}", replace(state, runs=runs, evaluations=evaluations))
+    workspace.runs_started = max(workspace.runs_started, stored.runs_started)
+    workspace.evaluations_started = max(workspace.evaluations_started, stored.evaluations_started)
+    return stored.pages
 
-    # Runs are not undone, so those already here step aside for the file's.
-    for held, incoming in ((workspace.runs, fits), (workspace.evaluations, evaluations)):
-        for name in held.keys() & incoming.keys():
-            _step_aside(held, name, {*held, *incoming})
-    workspace.runs.update(
-        {name: TrainingRun(name, fit.documents, fit.options, fit) for name, fit in fits.items()}
+
+def _joined(
+    held: Mapping[str, AnyJob], incoming: Mapping[str, AnyJob], content: Callable[[Any], object]
+) -> dict[str, AnyJob]:
+    """The jobs already here stay beside the file's, under another name where one of those has theirs."""
+    jobs: dict[str, AnyJob] = {}
+    for name, job in held.items():
+        if name not in incoming:
+            jobs[name] = job
+        elif job.result is None or content(job.result) != content(incoming[name].result):
+            jobs[unused_name(f"earlier {name}", {*held, *incoming, *jobs})] = job
+    return {**jobs, **incoming}
+
+
+def _store_model(edited: EditedModel, in_use: bool) -> StoredEditedModel:
+    shares = {digest: list(own) for digest, own in edited.root_shares.items()}
+    return StoredEditedModel(
+        edited.name, edited.base.to_json(), dict(edited.changes), edited.fixes, shares, edited.kept, in_use
     )
-    workspace.evaluations.update({name: Job(name, result) for name, result in evaluations.items()})
-    workspace.apply("opening a workspace", state)
-    workspace.view = view
-    workspace.scratch.clear()
 
 
-def _step_aside(jobs: dict[str, Any], name: str, taken: set[str]) -> None:
-    job = jobs.pop(name)
-    job.name = unused_name(f"earlier {name}", taken)
-    jobs[job.name] = job
-
-
-def _restore_state(data: Any, documents: tuple[Document, ...]) -> State:
-    by_name = {document.name: document for document in documents}
-    check(len(by_name) == len(documents), "two documents share a name")
-    pins = {name: listed(pinned, int) for name, pinned in data["pins"].items()}
-    for name, pinned in pins.items():
-        check(all(m >= 0 and by_name[name].label_numbers[m] >= 0 for m in pinned), "a pin is amiss")
-    in_use = [
-        Tuned(str(each["name"]), model_from_json(each["base"])).moved(each["changes"])
-        for each in data["in_use"]
-    ]
-    state = State(
-        documents=documents,
-        models={name: model_from_json(model) for name, model in data["models"].items()},
-        decode=choose("decode", data["decode"]),
-        pins=pins,
-        fixes=listed(data["fixes"], dict),
+def _restore(stored: StoredWorkspace) -> State:
+    pool = [restore_document(document) for document in stored.documents]
+    loaded = {document.name: document for document in pool[: stored.loaded]}
+    check(len(loaded) == stored.loaded, "a document is missing, or two share a name")
+    for name, pinned in stored.pins.items():
+        check(
+            name in loaded and all(loaded[name].label_numbers[list(pinned)] >= 0), "a pin has no gold cluster"
+        )
+    fits = {name: restore_fit(fit, pool) for name, fit in stored.runs.items()}
+    models = [_restore_model(each, pool) for each in stored.models]
+    for place, edited in enumerate(models):
+        # Version 1 kept ρ with the run alone.
+        fit = fits.get(edited.name)
+        if fit is not None and not edited.root_shares and fit.model.weights == edited.base.weights:
+            models[place] = replace(edited, root_shares=EditedModel.of_fit(edited.name, fit).root_shares)
+    in_use = (edited for edited, each in zip(models, stored.models, strict=True) if each.in_use)
+    return State(
+        documents=tuple(loaded.values()),
+        models={edited.key: edited for edited in models},
+        in_use={signature_of(edited.base): edited.name for edited in in_use},
+        decode=choose("decode", stored.decode),
+        pins=stored.pins,
+        runs={name: TrainingRun(fit.documents, fit.options, fit) for name, fit in fits.items()},
+        evaluations={
+            name: EvaluationRun(Evaluation.restore(each)) for name, each in stored.evaluations.items()
+        },
+        response=stored.response,
     )
-    return replace(state, in_use={signature_of(tuned.base): tuned for tuned in in_use})
+
+
+def _restore_model(stored: StoredEditedModel, documents: list[Document]) -> EditedModel:
+    shares = {digest: tuple(own) for digest, own in stored.root_shares.items()}
+    for document in documents:
+        if document.gold_digest in shares:
+            check_shares(document, shares[document.gold_digest])
+    return EditedModel(
+        stored.name, model_from_json(stored.base), stored.changes, stored.fixes, shares, stored.kept
+    )

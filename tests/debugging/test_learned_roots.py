@@ -43,14 +43,13 @@ def test_a_pronoun_root_beside_a_name_and_a_spread_root_are_flagged():
 
 def test_a_later_pin_needs_reward_or_the_full_graph_and_then_holds(fit):
     cluster = learned.learned_roots(fit)[0]
-    assert list(learned.ways_to_pin(fit, cluster, cluster.members[0])) == ["same"]
-    ways = learned.ways_to_pin(fit, cluster, cluster.members[1])
+    name, (first, second, *_) = fit.documents[cluster.document].name, cluster.members
+    assert list(learned.ways_to_train(fit, {name: [first]})) == ["same"]
+    ways = learned.ways_to_train(fit, {name: [second]})
     assert list(ways) == ["reward", "full"]
     for options in ways.values():
         again = fit_quietly(fit.documents, replace(options, max_steps=4))
-        assert again.root_shares(cluster.document)[cluster.members[1]] == 1
-        (moved,) = learned.ways_to_pin(again, cluster, cluster.members[0]).values()
-        assert list(moved.pins.values()) == [[cluster.members[0]]]
+        assert again.root_shares(cluster.document)[second] == 1
 
 
 def test_a_collapse_shows_as_every_mention_becoming_its_own_root(fit):

@@ -11,9 +11,10 @@ from corewalk.core.exceptions import CorewalkError
 from corewalk.core.max_antecedent.landscape import Landscape
 from corewalk.core.max_antecedent.maxima import local_maxima
 from corewalk.figures import regions
-from corewalk.figures.regions.comparison import Comparison, run_all
+from corewalk.regions.comparison import Comparison
+from corewalk.regions.search import RegionSearch
 from corewalk.figures.regions.map import RegionMap
-from corewalk.figures.regions.profile import Profile
+from corewalk.regions.profile import Profile
 from corewalk.figures.regions.trajectory import Trajectory
 from corewalk.figures.regions.transitions import ROWS, Transitions
 from corewalk.formats import dump, load, loads
@@ -186,8 +187,9 @@ def test_lbfgs_switches_are_worked_out_from_its_weights():
 
 def test_the_comparison_starts_together_and_knows_the_gap_only_from_enumerate():
     fit = example_fit(start=None, max_steps=30)
-    fits, refusals = run_all(fit.documents, fit.options)
-    assert (len(fits), refusals) == (5, [])
+    result = RegionSearch(fit.documents, fit.options, compare=True).run()
+    fits, refusals = result.fits, result.refusal
+    assert (len(fits), refusals) == (5, None)
     assert all(np.array_equal(each.trace[0].weights, fit.trace[0].weights) for each in fits)
     top = example_fit("enumerate").objective
     assert [o.gap for o in Comparison.of(fits).outcomes] == pytest.approx(

@@ -8,7 +8,7 @@ import corewalk
 from corewalk import CorewalkError, Document
 from corewalk.core import limits
 from corewalk.models import default_model
-from corewalk.models.game_score import log_rewards
+from corewalk.models.game_score import log_rewards, shares_of_roots
 from tests.support import STORED, reference, sample
 
 
@@ -56,9 +56,9 @@ def test_the_games_score_is_read_off_p(graph):
     expected = resolution.root_probabilities[
         np.arange(len(document.mentions)), np.take(roots, document.label_numbers)
     ]
-    np.testing.assert_allclose(log_rewards(resolution, roots), np.log(expected), atol=1e-12)
+    np.testing.assert_allclose(log_rewards(resolution, shares_of_roots(resolution.document, roots)), np.log(expected), atol=1e-12)
     underflowing = resolution.model.with_weights(stop=900).resolve(document)
-    assert -np.inf < log_rewards(underflowing, roots).min() < -800
+    assert -np.inf < log_rewards(underflowing, shares_of_roots(resolution.document, roots)).min() < -800
 
 
 def test_a_saved_model_is_the_same_model(tmp_path):

@@ -74,7 +74,7 @@ class RegionPartition:
         return first_maxima(scores, self.starts)
 
     def among(self, marked: BoolArray) -> tuple["RegionPartition", IntArray]:
-        """The partition of the contests with several marked candidates, and the places of those candidates."""
+        """The partition by the contests with several marked candidates, and those candidates' places."""
         places = np.flatnonzero(marked)
         counts = np.bincount(self.contest_of[places], minlength=len(self.counts))
         places = places[counts[self.contest_of[places]] > 1]

@@ -1,4 +1,4 @@
-"""Listing the regions of a partition by walking from each to its neighbours, and counting them cheaply first."""
+"""Listing the regions by walking from each to its neighbours, and counting them cheaply first."""
 
 from collections import deque
 from collections.abc import Iterator

@@ -18,14 +18,18 @@ def walk_graph(
     mention: int | None = None,
     *,
     gold: bool = False,
+    roots: Sequence[int] = (),
     neighbours: bool = False,
+    whole: bool = False,
     edges: int | None = None,
 ) -> go.Figure:
     """The graph of this mention's cluster or, without a mention, of the whole document.
 
     Args:
-        gold: the gold cluster, rewarded at its first mention, in place of the predicted one.
+        gold: the gold cluster in place of the predicted one.
+        roots: the mentions at which gold clusters are rewarded; any other is at its first.
         neighbours: only the mention's strongest moves, in and out.
+        whole: the whole document, with the mention picked out.
         edges: the most moves to draw; the figure says how much probability the rest hold.
 
     >>> import corewalk
@@ -33,11 +37,9 @@ def walk_graph(
     >>> walk_graph(corewalk.load_model("basic").resolve(story), mention=1).layout.title.text
     'Predicted cluster of ★ Ada: 2 mentions'
     """
-    scope: Scope = "neighbours" if neighbours else "cluster"
-    figure = style.figure(
-        graph_spec(resolution, build_scene(resolution, mention, scope, gold=gold, edges=edges))
-    )
-    return figure.update_layout(height=places.HEIGHT_PX + 90)
+    scope: Scope = "neighbours" if neighbours else "document" if whole else "cluster"
+    scene = build_scene(resolution, mention, scope, gold=gold, roots=roots, edges=edges)
+    return style.figure(graph_spec(resolution, scene)).update_layout(height=places.HEIGHT_PX + 90)
 
 
 def graph_spec(
@@ -61,10 +63,10 @@ def graph_spec(
         *labels.of_rows(ladder, texts),
         *labels.of_moves(ladder, resolution, colours),
     ]
+    reach = "chance of ending at " + ("its ★" if scene.scope == "document" else "★")
     headings = {
         (places.ELSEWHERE_RIGHT + places.BOX_LEFT) / 2: "move q<sub>ij</sub>",
-        (places.BOX_LEFT + places.BOX_RIGHT) / 2: "chance of ending at "
-        + ("its ★" if scene.scope == "document" else "★"),
+        (places.BOX_LEFT + places.BOX_RIGHT) / 2: reach if scene.shows_reach else "mention",
         (places.BOX_RIGHT + places.ZERO_LEFT) / 2: "stop q<sub>i0</sub>",
     }
     footnote = {"xref": "paper", "yref": "paper", "x": 0.5, "y": 0, "yanchor": "top", "showarrow": False}

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Sequence
 
 import networkx as nx
 import numpy as np
@@ -15,25 +16,27 @@ from corewalk.models.resolution import require_mention
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def graphml(resolution: Resolution, mention: int | None = None, *, gold: bool = False) -> str:
+def graphml(
+    resolution: Resolution, mention: int | None = None, *, gold: bool = False, roots: Sequence[int] = ()
+) -> str:
     """The graph of this mention's cluster or, without a mention, of the whole document.
 
     Vertices are the mentions' numbers, "stop" (the zero vertex) and, for a cluster, "elsewhere".
     A mention has its `label`, its `root` and its `root_probability`. An edge has its probability
-    as `weight`, and a root's stop has the `reward` 1.
+    as `weight`, and a root's stop has the `reward` 1. `gold` and `roots` are as for `walk_graph`.
     """
     require_dense(resolution.walk.size, f"{resolution.document.name}: the moves")
-    everyone, clusters = np.arange(resolution.walk.size), clusters_of(resolution, gold)
-    roots = np.where(clusters >= 0, clusters, everyone)
+    everyone, clusters = np.arange(resolution.walk.size), clusters_of(resolution, gold, roots)
+    rewarded = np.where(clusters >= 0, clusters, everyone)
     shown = everyone >= 0
     if mention is not None:
-        shown = roots == roots[require_mention(resolution.document, mention)]
+        shown = rewarded == rewarded[require_mention(resolution.document, mention)]
 
     graph = nx.DiGraph(document=_NOT_XML.sub("\ufffd", resolution.document.name))
     graph.add_node("stop", label="stop")
     if not shown.all():
         graph.add_node("elsewhere", label="elsewhere")
-    for source, root in zip(everyone[shown].tolist(), roots[shown].tolist(), strict=True):
+    for source, root in zip(everyone[shown].tolist(), rewarded[shown].tolist(), strict=True):
         label = _NOT_XML.sub("\ufffd", resolution.document.mention_texts[source])
         reach = float(resolution.root_probabilities[source, root])
         graph.add_node(source, label=label, root=root, root_probability=reach)

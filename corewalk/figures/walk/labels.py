@@ -62,7 +62,12 @@ def of_rows(ladder: Ladder, texts: Sequence[str]) -> list[Spec]:
     middle = (places.BOX_RIGHT + places.ZERO_LEFT) / 2 - 0.01
     columns = [
         (places.BOX_LEFT + 0.014, "middle right", [(y[k], name(scene.vertices[k])) for k in order], size),
-        (places.BOX_RIGHT - 0.008, "middle left", [(y[k], probability(scene.reach[k])) for k in order], size),
+        (
+            places.BOX_RIGHT - 0.008,
+            "middle left",
+            [(y[k], probability(scene.reach[k])) for k in order if scene.shows_reach],
+            size,
+        ),
         (middle, "middle center", [(y[k], stop(k)) for k in worth(scene.stops)], size - 1),
         (
             places.ELSEWHERE_RIGHT + (0.03 if roomy else 0.075),

@@ -43,6 +43,7 @@ class Scene:
     edges: q_ij of the moves drawn, strongest first.
     hidden: the share of the vertices' outgoing probability on moves that are not drawn.
     members: how many mentions the cluster or document has, which may be more than the vertices.
+    shows_reach: whether the boxes tell `reach`. A lesson hides it where it is the answer.
     """
 
     scope: Scope
@@ -58,6 +59,7 @@ class Scene:
     edges: dict[Edge, float]
     hidden: float
     members: int
+    shows_reach: bool = True
 
     @cached_property
     def roots(self) -> set[int]:
@@ -66,15 +68,17 @@ class Scene:
         return {root for root, count in Counter(self.rewarded).items() if lone_too or count > 1}
 
 
-def clusters_of(resolution: Resolution, gold: bool, gold_roots: Sequence[int] | None = None) -> IntArray:
-    """Each mention's predicted root, or the rewarded root of its gold cluster (-1 without one)."""
+def clusters_of(resolution: Resolution, gold: bool, roots: Sequence[int] = ()) -> IntArray:
+    """Each mention's predicted root, or the rewarded root of its gold cluster (-1 without one).
+
+    That is the member among `roots`, or else the first.
+    """
     document = resolution.document
     if not gold:
         return np.array(resolution.roots, dtype=int)
     if not document.has_gold:
         raise CorewalkError(f"{document.name}: there are no gold labels, so no gold clusters to draw")
-    roots = gold_roots or [members[0] for members in document.gold_groups]
-    return np.array([*roots, -1])[document.label_numbers]
+    return np.array(document.gold_roots(require_mention(document, root) for root in roots), dtype=int)
 
 
 def without_singletons(clusters: IntArray) -> IntArray:
@@ -82,13 +86,15 @@ def without_singletons(clusters: IntArray) -> IntArray:
     return np.where(np.bincount(clusters + 1)[clusters + 1] > 1, clusters, -1)
 
 
-def plan_rows(resolution: Resolution, mention: int | None, scope: Scope, gold: bool = False) -> list[int]:
+def plan_rows(
+    resolution: Resolution, mention: int | None, scope: Scope, gold: bool = False, roots: Sequence[int] = ()
+) -> list[int]:
     """The rows of a view. Hand them to `build_scene` under other weights, and no vertex moves."""
     size, document = resolution.walk.size, resolution.document
     if scope == "document" or mention is None or size == 0:
         return _nearest(np.arange(size), mention or 0)
     if scope == "neighbours":
-        root = int(clusters_of(resolution, gold)[mention])
+        root = int(clusters_of(resolution, gold, roots)[mention])
         return sorted({mention, *_neighbours(resolution, mention), *([root] if root >= 0 else [])})
     if size <= ALL_ROWS:
         return list(range(size))
@@ -107,7 +113,7 @@ def build_scene(
     scope: Scope,
     *,
     gold: bool = False,
-    gold_roots: Sequence[int] | None = None,
+    roots: Sequence[int] = (),
     rows: Sequence[int] | None = None,
     edges: int | None = None,
     include: Collection[Edge] = (),
@@ -117,9 +123,9 @@ def build_scene(
     if walk.size == 0:
         raise CorewalkError(f"{resolution.document.name}: there are no mentions to draw; mark some first")
     mention = None if mention is None else require_mention(resolution.document, mention)
-    clusters = clusters_of(resolution, gold, gold_roots)
+    clusters = clusters_of(resolution, gold, roots)
     ends = {end for edge in include for end in edge}
-    rows = sorted({*plan_rows(resolution, mention, scope, gold), *ends} if rows is None else rows)
+    rows = sorted({*plan_rows(resolution, mention, scope, gold, roots), *ends} if rows is None else rows)
 
     if scope == "document" or mention is None:
         scope, members, vertices = "document", walk.size, sorted({*rows, *ends})
@@ -132,9 +138,9 @@ def build_scene(
         members, vertices = max(1, len(cluster)), sorted({*shown, mention, root, *ends})
         rewarded = [root] * len(vertices)
 
-    roots, column = np.unique(rewarded, return_inverse=True)
-    indicators = np.zeros((walk.size, len(roots)))
-    indicators[roots, np.arange(len(roots))] = 1
+    targets, column = np.unique(rewarded, return_inverse=True)
+    indicators = np.zeros((walk.size, len(targets)))
+    indicators[targets, np.arange(len(targets))] = 1
     is_vertex = np.zeros(walk.size, dtype=bool)
     is_vertex[vertices] = True
     outgoing = np.concatenate([np.arange(pairs.starts[v], pairs.starts[v + 1]) for v in vertices])

@@ -1,6 +1,6 @@
 """A document as a workspace or an exercise holds it: exactly, with all that reading it found."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import msgspec
 import numpy as np
@@ -27,7 +27,13 @@ def store_document(document: Document) -> StoredDocument:
     values = {each.name: getattr(document, each.name) for each in fields(document)}
     if document.pair_features is not None:
         values["pair_features"] = {name: pack(matrix) for name, matrix in document.pair_features.items()}
-    return StoredDocument(**values | {"attributes": dict(document.attributes)})
+    values["attributes"] = dict(document.attributes)
+    return StoredDocument(**values)
+
+
+def store_for_others(document: Document) -> StoredDocument:
+    """Without the path on this machine, which its source and its warnings name."""
+    return store_document(replace(document, source="", warnings=()))
 
 
 def restore_document(stored: StoredDocument) -> Document:

@@ -4,7 +4,7 @@ A model, its features and a training's options stay plain JSON where another fil
 each has a reader of its own.
 """
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
@@ -181,8 +181,14 @@ class StoredExercise(Struct):
     question: str
     answer: str
     controls: tuple[str, ...]
-    page: Literal["explore", "regions", "lesson"]
+    page: str
     view: Json
+
+
+class StoredLesson(Struct):
+    lesson: str
+    part: str
+    values: Json
 
 
 class StoredExplore(Struct):

@@ -119,8 +119,8 @@ def _pages(old: _Workspace) -> Json:
     learn.pop("exercise", None)
     pages["learn"] = {"place": place, "progress": learn}
     subjects = {
-        "explore": old.view.get("document"),
-        "regions": old.view.get("regions.document", ""),
+        "explore": old.view.get("document") or next((document.name for document in old.documents), None),
+        "regions": old.view.get("regions.document") or "four peaks",
         "lesson": ".".join(map(str, place)) if isinstance(place, list) else "game.Walkers",
     }
     drafts: dict[str, Json] = defaultdict(dict)

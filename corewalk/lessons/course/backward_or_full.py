@@ -6,13 +6,13 @@ import numpy as np
 
 from corewalk.core.walk.roots import visits
 from corewalk.lessons.controls import Counter, Pick, Values
-from corewalk.lessons.explore_view import ExploreView
 from corewalk.lessons.lesson import Lesson, Part, Picture, Verdict
 from corewalk.lessons.pictures import coloured_text, table_of_p, whole_graph, whole_scene
 from corewalk.lessons.stories import story, walk_model, weight_slider
 from corewalk.lessons.walking import RELEASE, walkers_picture
 from corewalk.models import Resolution
 from corewalk.models.options import CHOICES, HELP
+from corewalk.snapshots.explore import ExploreSnapshot
 
 STORY = story("the shop", "Before [she]1 left, [Nora Finch]1 locked [the shop]2.")
 NAMES = STORY.mention_texts
@@ -37,7 +37,7 @@ def show_graphs(values: Values) -> Picture:
         whole_graph(resolution, whole_scene(resolution, SHE)),
         f"In the {values['graph']} graph the entity is rooted at **{NAMES[root]}**.\n\n"
         f"A walk from “she” ends at the name with probability {resolution.root_distribution(SHE)[NORA]:.2f}.",
-        ExploreView(STORY, resolution.model, SHE),
+        ExploreSnapshot(STORY, resolution.model, SHE),
     )
 
 
@@ -91,7 +91,7 @@ def show_roots(values: Values) -> Picture:
         f"Draw {values['draw']}. Pick any ★, and look at the diagonal in its column.\n\n"
         "If a walk from $i$ reaches $j$ with chance $h$: "
         r"$\;P_{ij} = h\,P_{jj}\;$ and $\;P_{ik} \ge h\,P_{jk}$",
-        ExploreView(LONGER, resolution.model, 0, "P"),
+        ExploreSnapshot(LONGER, resolution.model, 0, "P"),
     )
 
 

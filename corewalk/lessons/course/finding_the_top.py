@@ -7,11 +7,19 @@ import numpy as np
 
 from corewalk.figures import style
 from corewalk.figures.regions.map import path_traces
-from corewalk.lessons.climbing import bare_map, climb, climb_from, gold_text, path_so_far, surface_under, told
+from corewalk.lessons.climbing import (
+    bare_map,
+    climb,
+    climb_from,
+    gold_text,
+    path_so_far,
+    snapshot_of,
+    surface_under,
+    told,
+)
 from corewalk.lessons.controls import Counter, Values, stepper
 from corewalk.lessons.lesson import Lesson, Part, Picture, Verdict
 from corewalk.lessons.pictures import curve, markers, signed
-from corewalk.lessons.regions_view import RegionsView
 from corewalk.regions.history import History
 from corewalk.regions.surface import path_of
 
@@ -44,7 +52,7 @@ def show_overshoot(values: Values) -> Picture:
         told(OVERSHOOT, step)[0],
         figure,
         f"Step {step}. L so far: {'… ' * (step > 6)}{' → '.join(latest[-7:])}",
-        RegionsView.of_fit(OVERSHOOT.fit, step),
+        snapshot_of(OVERSHOOT.fit, step),
     )
 
 
@@ -77,7 +85,7 @@ def show_restarts(values: Values) -> Picture:
         gold_text(),
         bare_map(surface, [*earlier, *path_so_far(history, steps)]),
         f"Run {number}, in blue, {end}. The best so far is {signed(best)}.",
-        RegionsView.of_fit(RESTARTS, steps, number),
+        snapshot_of(RESTARTS, steps, number),
     )
 
 
@@ -122,7 +130,7 @@ def show_enumeration(values: Values) -> Picture:
             if count == REGIONS
             else f"The best so far is **{best}**."
         )
-    return Picture(gold_text(), figure, reading, RegionsView.of_fit(ENUMERATION.fit, count))
+    return Picture(gold_text(), figure, reading, snapshot_of(ENUMERATION.fit, count))
 
 
 def check_enumeration() -> Verdict:

@@ -4,18 +4,19 @@ from functools import cache
 
 import numpy as np
 
+from corewalk.core import reference
 from corewalk.core.arrays import FloatArray
 from corewalk.core.walk.objectives import Game, objective_and_gradient
 from corewalk.figures import style
 from corewalk.lessons.controls import Counter, Pick, Slider, Values
-from corewalk.lessons.explore_view import ExploreView
 from corewalk.lessons.lesson import Lesson, Part, Picture, Verdict
 from corewalk.lessons.pictures import chart, coloured_text, curve, dot, signed
 from corewalk.lessons.stories import story, walk_model, weight_slider
 from corewalk.models import Fit, Resolution, TrainingOptions
-from corewalk.models.game_score import log_rewards
+from corewalk.models.game_score import log_rewards, shares_of_roots
 from corewalk.models.options import HELP
 from corewalk.models.training import fit_quietly
+from corewalk.snapshots.explore import ExploreSnapshot
 
 THREE = story(
     "three pronouns",
@@ -44,7 +45,7 @@ GOLD, ONE, ALONE = "The right clusters", "One big cluster", "Every mention alone
 def with_subject(weight: float) -> tuple[Resolution, FloatArray]:
     """The resolution, and the logarithm of each mention's reward."""
     resolution = SUBJECTS.with_weights(pronoun_to_subject=weight).resolve(THREE)
-    return resolution, log_rewards(resolution, [members[0] for members in THREE.gold_groups])
+    return resolution, log_rewards(resolution, shares_of_roots(THREE))
 
 
 @cache
@@ -76,7 +77,7 @@ def show_objectives(values: Values) -> Picture:
         chart(style.axis(SUBJECT.name, range=[SUBJECT.low, SUBJECT.high]), *panels),
         f"reward = Σ P[i, root] = **{here['reward']:.2f}**\n\n"
         f"log-reward = Σ log P[i, root] = **{signed(here['log-reward'])}**",
-        ExploreView(THREE, resolution.model, PRONOUNS[-1], "Cluster", "gold"),
+        ExploreSnapshot(THREE, resolution.model, PRONOUNS[-1], "Cluster", "gold"),
     )
 
 
@@ -119,7 +120,7 @@ def show_slice(values: Values) -> Picture:
         coloured_text(resolution, notes={i: f"ρ {share:.2f}" for i, share in enumerate(shares)}),
         chart(across, (style.axis("log-reward", range=[-1.6, 0.3]), traces)),
         f"log-reward = **{signed(value)}**. The weights and the root logits move together.",
-        ExploreView(PAIR, resolution.model, 0, "Cluster", "gold", pins=(1,) * (position > 0)),
+        ExploreSnapshot(PAIR, resolution.model, 0, "Cluster", "gold", root_shares=tuple(shares.tolist())),
     )
 
 
@@ -159,6 +160,7 @@ def show_training(values: Values) -> Picture:
     weights = dict(zip(fit.names, np.asarray(fit.trace[step].weights).tolist(), strict=True))
     resolution, shares = fit.model.with_weights(weights).resolve(QUAY), fit.root_shares(0, step)
     shared = [i for members in QUAY.gold_groups if len(members) > 1 for i in members]
+    penalty = reference.penalty(resolution.model.vector, fit.options.l2)
     lowest = min(trained(training).trace[0].objective for training in STAGES)
     return Picture(
         coloured_text(resolution, notes={i: f"ρ {shares[i]:.2f}" for i in shared}),
@@ -166,9 +168,10 @@ def show_training(values: Values) -> Picture:
             style.axis("step of learning the roots", range=[0, STEPS]),
             (style.axis("log-reward − penalty", range=[lowest - 0.5, 0]), traces),
         ),
-        f"Objective **{signed(fit.trace[step].objective)}**, `stop` = {signed(weights['stop'], 1)}. "
+        f"log-reward {signed(log_rewards(resolution, shares).sum())} − penalty {signed(penalty)} = "
+        f"**{signed(fit.trace[step].objective)}**, with `stop` = {signed(weights['stop'], 1)}.\n\n"
         f"Clusters: **{len(resolution.groups)}**, where the gold has {len(QUAY.gold_groups)}.",
-        ExploreView(QUAY, resolution.model, shared[1]),
+        ExploreSnapshot(QUAY, resolution.model, shared[1], root_shares=tuple(shares.tolist())),
     )
 
 

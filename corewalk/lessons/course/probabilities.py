@@ -9,11 +9,11 @@ from corewalk.debugging.explanation import links_from
 from corewalk.figures import style
 from corewalk.figures.walk import ladder
 from corewalk.lessons.controls import Pick, Values
-from corewalk.lessons.explore_view import ExploreView
 from corewalk.lessons.lesson import Lesson, Part, Picture, Verdict
 from corewalk.lessons.pictures import coloured_text, signed, whole_graph, whole_scene
 from corewalk.lessons.stories import story, walk_model, weight_slider
 from corewalk.models import Resolution
+from corewalk.snapshots.explore import ExploreSnapshot
 
 STORY = story("the ferry", "[Ada Quill]1 bought [a ferry]2. [She]1 painted [the ferry]2.")
 MODEL = walk_model(stop=1, same_head=4, gender_agrees=3, gender_differs=-1, sentence_distance=-0.5)
@@ -79,7 +79,7 @@ def show(values: Values) -> Picture:
         "hoverinfo": "text",
     }
     figure["data"].append(handles)
-    opens = ExploreView(STORY, resolution.model, i)
+    opens = ExploreSnapshot(STORY, resolution.model, i)
     return Picture(coloured_text(resolution, i), figure, equation(resolution, i, j), opens)
 
 

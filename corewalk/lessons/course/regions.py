@@ -11,18 +11,19 @@ from corewalk.lessons.climbing import (
     STORY,
     bare_map,
     climb,
-    climb_from,
     gold_text,
     path_so_far,
+    search_from,
+    snapshot_of,
     surface_under,
     told,
 )
 from corewalk.lessons.controls import Slider, Values, stepper
 from corewalk.lessons.lesson import Lesson, Part, Picture, Verdict
 from corewalk.lessons.pictures import chart, curve, dot, signed
-from corewalk.lessons.regions_view import RegionsView
 from corewalk.regions import example
 from corewalk.regions.history import History
+from corewalk.snapshots.regions import RegionsSnapshot
 
 NAMES = STORY.mention_texts
 HISTORY = History.of(climb("boundary"))
@@ -82,7 +83,7 @@ def show_kinks(values: Values) -> Picture:
         figure,
         f"The best antecedent of “her” is **{NAMES[best]}**, and L = **{signed(height(here))}**. "
         "At each dotted line some mention's best antecedent changes.",
-        RegionsView.of_fit(climb_from([here, FULLNESS], "boundary"), 0),
+        RegionsSnapshot(search_from([here, FULLNESS], "boundary")),
     )
 
 
@@ -146,7 +147,7 @@ def show_alpha(values: Values) -> Picture:
         r"$\alpha^* = \min\; -(w \cdot \Delta f) \,/\, (d \cdot \Delta f)$, over the candidates that gain "
         f"along $d$, is **{HISTORY.trace[1].alpha_star:.3f}**. There “{NAMES[switch.new]}” overtakes "
         f"“{NAMES[switch.old]}” as the antecedent of “{NAMES[switch.mention]}”.",
-        RegionsView.of_fit(HISTORY.fit, 1),
+        snapshot_of(HISTORY.fit, 1),
     )
 
 
@@ -168,7 +169,7 @@ def show_ascent(values: Values) -> Picture:
         text,
         bare_map(surface_under(HISTORY.fit), path_so_far(HISTORY, step), numbered=True),
         f"Step {step}, L = **{signed(HISTORY.trace[step].objective)}**. {sentence}",
-        RegionsView.of_fit(HISTORY.fit, step),
+        snapshot_of(HISTORY.fit, step),
     )
 
 

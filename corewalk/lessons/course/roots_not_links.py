@@ -5,10 +5,10 @@ import numpy as np
 from corewalk.core import reference
 from corewalk.figures import style
 from corewalk.lessons.controls import Values, stepper
-from corewalk.lessons.explore_view import ExploreView
 from corewalk.lessons.lesson import Lesson, Part, Picture, Verdict
 from corewalk.lessons.pictures import coloured_text, table_of_p, whole_graph, whole_scene
 from corewalk.lessons.stories import story, walk_model, weight_slider
+from corewalk.snapshots.explore import ExploreSnapshot
 
 STORY = story("the doctor", "[Ada Quill]1 rang. [Ada]1 needed [the doctor]2, for [she]1 was ill.")
 NAMES = STORY.mention_texts
@@ -31,7 +31,7 @@ def show_vote(values: Values) -> Picture:
         coloured_text(resolution, SHE),
         whole_graph(resolution, whole_scene(resolution, SHE), colours),
         f"Best link of “she”: **{NAMES[best]}**. Its root: **{NAMES[root]}**.\n\nIts walks end at: {ends}",
-        ExploreView(STORY, resolution.model, SHE),
+        ExploreSnapshot(STORY, resolution.model, SHE),
     )
 
 
@@ -54,7 +54,7 @@ def show_rows(values: Values) -> Picture:
         table_of_p(JOINED, row + 1, row),
         f"A walker at “{NAMES[row]}” {words}.\n\n"
         rf"$\text{{row {row}}} = {JOINED.stops[row]:.2f} \text{{ in column {row}}}{earlier}$",
-        ExploreView(STORY, JOINED.model, row, "P"),
+        ExploreSnapshot(STORY, JOINED.model, row, "P"),
     )
 
 

@@ -2,62 +2,55 @@
 
 import streamlit as st
 
-from corewalk.ui import controls, safe
-from corewalk.ui.pages.data import actions, editor, library
-from corewalk.ui.session import workspace
-from corewalk.workspace.storage import workspace_text
+from corewalk.pages.data import DataPage, OpenWorkspace
+from corewalk.pages.events import Event
+from corewalk.ui import controls, safe, session
+from corewalk.ui.pages.data import editor, library
+
+_POPOVER = "data-workspace"
 
 
-def page() -> None:
+def draw() -> None:
+    page = session.tab().page(DataPage)
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, key="toolbar"):
-        part = controls.switch(
+        controls.switch(
+            page,
+            "part",
             "Show",
             ["Documents", "Edit"],
-            key="data.part",
             help="**Documents** loads, lists and downloads them. **Edit** changes one's mentions and words.",
         )
-        controls.document_picker(width=300, help="The document to look at or edit.")
+        controls.document_picker(page, width=300, help="The document to look at or edit.")
         st.space("stretch")
-        controls.undo_buttons()
-        _workspace_file()
-    if part == "Edit":
-        editor.draw()
-    else:
-        library.draw()
+        controls.undo_buttons(page)
+        _workspace_file(page)
+    (editor if page.state.part == "Edit" else library).draw(page)
 
 
-def _workspace_file() -> None:
-    space = workspace()
+def _workspace_file(page: DataPage) -> None:
     popover = st.popover(
         "Workspace file",
-        key="data-workspace",
+        key=_POPOVER,
         on_change="rerun",
         help="Save your documents, edits, models, runs and selections in one file, or open such a file.",
     )
     if not popover.open:
         return
 
-    def open_file(files: list[tuple[str, bytes]]) -> None:
-        actions.load_workspace(space, *files[0])
-        if actions.last_report(space).failures:
-            space.view["data.part"] = "Documents"  # Where the message is shown.
-        st.session_state["data-workspace"] = False
+    def open_file(files: controls.Files) -> Event:
+        st.session_state[_POPOVER] = False
+        return OpenWorkspace(*files[0])
 
     with popover:
         with safe.refusals():
             st.download_button(
                 "Save the workspace",
-                workspace_text(space),
+                page.workspace_file(),
                 "corewalk-workspace.json",
                 "application/json",
                 type="primary",
                 on_click="ignore",
                 help="A run that is still training is left out.",
             )
-        library.uploader(
-            "Open a workspace",
-            open_file,
-            key="workspace",
-            help="It takes the place of what is here. Undo brings that back.",
-            width=360,
-        )
+        hint = "It takes the place of what is here. Undo brings that back."
+        controls.uploader(page, "Open a workspace", open_file, key="workspace", help=hint, width=360)

@@ -1,72 +1,52 @@
 """The Edit part of the Data page: the text and its tools, beside the walk graph that they change."""
 
+from functools import partial
+
 import streamlit as st
 
+from corewalk.pages.data import AcceptPredictions, DataPage, counts, editor_event
+from corewalk.pages.events import Select
+from corewalk.snapshots.explore import CLUSTERS, GRAPHS
 from corewalk.ui import components, controls, safe
-from corewalk.ui.components import Event, fill
-from corewalk.ui.pages.data import actions
-from corewalk.ui.session import workspace
+from corewalk.ui.components import fill
 from corewalk.views.clicks import clicked_mention
-from corewalk.views.editor import editor_data
-from corewalk.workspace.exploring import GRAPHS, Exploration
 
 _HINT = "Change a word, as “he” to “she”, and the graph follows."
 
 
-def draw() -> None:
-    space = workspace()
-    document = space.document
+def draw(page: DataPage) -> None:
+    document = page.tab.document
     if document is None:
         st.info("Nothing is loaded. Add a document under Documents, then edit it here.")
         return
+    data = page.editor(document)
     text, graph = st.columns([53, 47], gap="small")
     with text.container(horizontal=True, vertical_alignment="center", wrap=False):
-        clusters = controls.switch(
-            "Clusters",
-            ["predicted", "gold"],
-            key="data.clusters",
-            help="Colour and draw the model's clusters, or the labelled ones.",
-            label_visibility="collapsed",
-        )
-        st.button(
+        hint = "Colour and draw the model's clusters, or the labelled ones."
+        controls.switch(page, "clusters", "Clusters", CLUSTERS, help=hint, label_visibility="collapsed")
+        controls.button(
+            page,
             "Accept predictions as gold",
+            AcceptPredictions(document, data.predicted or ()),
             size="small",
-            disabled=not document.mentions,
+            disabled=data.predicted is None,
             help="The predicted clusters replace this document's gold ones. Undo brings those back.",
-            on_click=safe.guarded(actions.accept_predictions),
-            args=(space,),
         )
-        st.caption(actions.counts([document]).partition(", ")[2], width="content")
+        st.caption(counts([document]).partition(", ")[2], width="content")
     with graph.container(horizontal=True, vertical_alignment="center", wrap=False):
-        picture = controls.switch(
-            "Picture",
-            list(GRAPHS),
-            key="data.picture",
-            default="Neighbours",
-            help="How much of the walk graph to draw around the selected mention.",
-            label_visibility="collapsed",
-        )
-        st.caption(f"Model: {safe.markdown(space.tuned.name)}", help="Choose another in Explore.")
-
-    gold_roots = space.gold_roots(document)
-    roots = document.gold_roots(gold_roots)
-    with graph, safe.refusals():
-        if document.mentions:
-            view = Exploration.of(space, clusters == "gold")
-            roots = roots if clusters == "gold" else view.clusters
-            components.plot(view.picture(picture), key="edit-graph", height=fill(14), on_click=_select_point)
-            st.caption(safe.markdown(actions.last_change(space) or _HINT))
+        hint = "How much of the walk graph to draw around the selected mention."
+        controls.switch(page, "picture", "Picture", list(GRAPHS), help=hint, label_visibility="collapsed")
+        st.caption(f"Model: {safe.markdown(page.tab.edited.name)}", help="Choose another in Explore.")
+    with graph:
+        if data.plot is not None:
+            on = page, lambda point: Select(document.name, clicked_mention(point, "Cluster"))
+            components.mount("plot", data.plot, key="edit-graph", on=on, height=fill(14))
+            st.caption(safe.markdown(data.last_change or _HINT))
+        elif data.refusal:
+            st.error(safe.sentence(data.refusal))
         else:
             st.info("There are no mentions yet. Drag over some words, and press Make mention.")
     with text:
         components.mount(
-            "editor",
-            editor_data(document, roots, gold_roots, space.mention),
-            key="editor",
-            on_event=lambda event: actions.hear_editor(space, event),
-            height=fill(11.4),
+            "editor", data.editor, key="editor", on=(page, partial(editor_event, document)), height=fill(11.4)
         )
-
-
-def _select_point(point: Event) -> None:
-    workspace().select(mention=clicked_mention(point, "Cluster"))

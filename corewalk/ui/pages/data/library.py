@@ -1,85 +1,65 @@
 """The Documents part of the Data page: adding documents, the list, and what was read."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import streamlit as st
 
 from corewalk.core import limits
-from corewalk.debugging.wording import counted
-from corewalk.display.words import shorten
+from corewalk.display.words import counted, shorten
 from corewalk.formats import FORMAT_TITLES, READ_FORMATS, WRITE_FORMATS
 from corewalk.formats.writing import write
+from corewalk.pages.data import (
+    BY_CONTENT,
+    AddDocuments,
+    AddText,
+    DataPage,
+    Library,
+    LoadFiles,
+    RemoveDocuments,
+    counts,
+    file_name,
+)
+from corewalk.pages.events import Change, Event, Go, Select
 from corewalk.text.document import Document
-from corewalk.ui import components, controls, navigation, safe
-from corewalk.ui.components import Event, fill
-from corewalk.ui.pages.data import actions
-from corewalk.ui.session import workspace
+from corewalk.ui import components, controls, safe
+from corewalk.ui.components import Message, fill
 from corewalk.views.editor import documents_data
 from corewalk.workspace.samples import is_sample, samples
 
 _FIRST_MENTIONS = 8
 _MOST_MESSAGES = 20
 _SERVER_LIMIT = '[data-testid="stMain"] [data-testid="stFileUploaderDropzoneInstructions"]'
-_BY_CONTENT = "auto"
 _FORMATS_HELP = (
     "CoNLL-2012, CoNLL-U, JSON or JSON lines, a table with a `mention` column, brackets such as "
     "`[Ada]1 sold [her]1 boat`, or plain text, whose mentions are proposed. The features are for English."
 )
 
 
-def draw() -> None:
-    document = workspace().document
+def draw(page: DataPage) -> None:
+    data = page.data()
     adding, listing, details = st.columns([30, 42, 28], gap="medium")
     with adding:
-        _add()
-        _report()
+        _add(page)
+        _report(data)
     with listing:
-        _list()
-    if document is not None:
+        _list(page, data)
+    if data.selected is not None:
         with details:
-            _details(document)
+            _details(page, data.selected)
 
 
-def uploader(
-    label: str, on_files: Callable[[list[tuple[str, bytes]]], None], *, key: str, **settings: Any
-) -> None:
-    """Hands the files over and is empty again, so that their bytes are not held twice."""
-    turn = st.session_state.setdefault("data-uploads", 0)
-
-    def hear() -> None:
-        files = st.session_state[f"data-{key}-{turn}"]
-        if files:
-            st.session_state["data-uploads"] += 1
-            on_files(
-                [(file.name, file.getvalue()) for file in (files if isinstance(files, list) else [files])]
-            )
-
-    st.file_uploader(label, key=f"data-{key}-{turn}", on_change=safe.guarded(hear), **settings)
-
-
-def _add() -> None:
-    space = workspace()
-    way = controls.switch(
-        "Add documents",
-        ["Files", "Folder", "Paste", "Samples"],
-        key="data.way",
-        help="New documents join those that are loaded.",
-    )
+def _add(page: DataPage) -> None:
+    ways, way = ["Files", "Folder", "Paste", "Samples"], page.state.way
+    controls.switch(page, "way", "Add documents", ways, help="New documents join those that are loaded.")
     if way == "Samples":
-        _samples()
+        _samples(page)
         return
-
-    def load(files: Sequence[tuple[str, bytes | str]]) -> None:
-        format = st.session_state["data.format"]
-        actions.load_files(space, files, None if format == _BY_CONTENT else format)
-
     if way == "Paste":
-        controls.remembered(
+        controls.field(
+            page,
+            "text",
             st.text_area,
             "Text in any format",
-            key="data.text",
-            default="",
             height=170,
             placeholder="Ada Quill sold her boat. It leaked.\n\nor, with the mentions marked:\n"
             "[Ada Quill]1 sold [[her]1 boat]2. [It]2 leaked.",
@@ -89,62 +69,56 @@ def _add() -> None:
         # The server's larger limit stays, since the browser would drop a file past ours without a trace.
         st.html(f"<style>{_SERVER_LIMIT} {{ display: none; }}</style>")
         label = "Files or zips" if way == "Files" else "A folder of files"
-        uploader(
+        controls.uploader(
+            page,
             f"{label}, up to {limits.FILE_BYTES // 2**20} MB each",
-            load,
+            LoadFiles,
             key=way.lower(),
             accept_multiple_files=True if way == "Files" else "directory",
             help=_FORMATS_HELP,
         )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        controls.remembered(
+        controls.field(
+            page,
+            "format",
             st.selectbox,
             "Format",
-            [_BY_CONTENT, *READ_FORMATS],
-            key="data.format",
-            default=_BY_CONTENT,
+            [BY_CONTENT, *READ_FORMATS],
+            value=page.state.format if page.state.format in READ_FORMATS else BY_CONTENT,
             format_func=lambda name: FORMAT_TITLES.get(name, "told by content"),
             help="Name the format, before you add the text, only where its content misleads.",
         )
         if way == "Paste":
-            st.button(
-                "Add the text",
-                type="primary",
-                help="Read the text as a new document.",
-                on_click=lambda: load([("pasted", st.session_state["data.text"])]),
+            controls.button(
+                page, "Add the text", AddText(), type="primary", help="Read the text as a new document."
             )
 
 
-def _samples() -> None:
-    space = workspace()
+def _samples(page: DataPage) -> None:
     with st.container(gap="xsmall"):
         for name, sample in samples().items():
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                st.button(
-                    safe.markdown(name),
-                    help="Load this sample, and select it.",
-                    width=130,
-                    on_click=safe.guarded(space.add_documents),
-                    args=([sample.document],),
+                hint = "Load this sample, and select it."
+                controls.button(
+                    page, safe.markdown(name), AddDocuments([sample.document]), help=hint, width=130
                 )
                 st.container(width="stretch").caption(safe.sentence(sample.shows))
-        st.button(
+        controls.button(
+            page,
             "Add all samples",
+            AddDocuments([sample.document for sample in samples().values()]),
             help="Load every sample that is not loaded, or that you have edited.",
-            on_click=safe.guarded(space.add_documents),
-            args=([sample.document for sample in samples().values()],),
         )
 
 
-def _report() -> None:
-    space = workspace()
-    report = actions.last_report(space)
+def _report(data: Library) -> None:
+    report = data.report
     if report.summary:
         st.success(safe.markdown(report.summary))
     for failure in report.failures[:3]:
         st.error(safe.sentence(failure))
     # Those of the selected document stand beside it.
-    shown = space.document.warnings if space.document else ()
+    shown = data.selected.warnings if data.selected else ()
     for noun, messages in (
         ("more refusal", report.failures[3:]),
         ("warning", [warning for warning in report.warnings if warning not in shown]),
@@ -161,43 +135,37 @@ def _messages(show: Callable[[str], object], messages: Sequence[str]) -> None:
         st.caption(f"And {len(messages) - _MOST_MESSAGES:,} more, which `corewalk convert` prints.")
 
 
-def _list() -> None:
-    space = workspace()
-    if not space.documents:
+def _list(page: DataPage, data: Library) -> None:
+    documents = data.documents
+    if not documents:
         st.info("Nothing is loaded. Drop a file on the left, paste some text, or pick a sample.")
         return
 
-    def hear(event: Event) -> None:
-        if "select" in event:
-            space.select(event["select"])
-        else:
-            actions.remove(space, [event["remove"]])
+    def event_of(message: Message) -> Event | None:
+        if "select" in message:
+            return Select(message["select"])
+        listed = [document for document in documents if document.name == message["remove"]]
+        return RemoveDocuments(listed) if listed else None
 
-    st.caption(f"{counted(len(space.documents), 'document')}: {actions.counts(space.documents)}")
-    components.mount(
-        "documents",
-        documents_data(space.documents, space.document),
-        key="documents",
-        on_event=hear,
-        max_height=fill(14.5),
-    )
+    st.caption(f"{counted(len(documents), 'document')}: {counts(documents)}")
+    rows = documents_data(documents, data.selected)
+    components.mount("documents", rows, key="documents", on=(page, event_of), max_height=fill(14.5))
     with st.container(horizontal=True):
-        _download("Download all", space.documents)
-        for label, names, help in (
-            ("Remove samples", [d.name for d in space.documents if is_sample(d)], "Keep only your own"),
-            ("Remove all", [d.name for d in space.documents], "Empty the list"),
+        _download(page, "Download all", "write_all", documents)
+        for label, gone, help in (
+            (
+                "Remove samples",
+                [document for document in documents if is_sample(document)],
+                "Keep only your own",
+            ),
+            ("Remove all", list(documents), "Empty the list"),
         ):
-            st.button(
-                label,
-                disabled=not names,
-                help=f"{help}. Undo brings them back.",
-                on_click=actions.remove,
-                args=(space, names),
+            controls.button(
+                page, label, RemoveDocuments(gone), disabled=not gone, help=f"{help}. Undo brings them back."
             )
 
 
-def _details(document: Document) -> None:
-    space = workspace()
+def _details(page: DataPage, document: Document) -> None:
     st.markdown(f"**{safe.markdown(document.name)}**")
     if is_sample(document):
         origin = f"A model-labelled sample. {samples()[document.name].shows.rstrip('.')}."
@@ -208,7 +176,7 @@ def _details(document: Document) -> None:
         "Pair features": list(document.pair_features or ()),
         "Speakers": list(filter(None, dict.fromkeys(document.speakers or ()))),
     }
-    lines = [origin, f"{actions.counts([document])}."]
+    lines = [origin, f"{counts([document])}."]
     lines += [
         f"{kind}: {', '.join(names[:6])}{', …' * (len(names) > 6)}" for kind, names in extras.items() if names
     ]
@@ -216,16 +184,12 @@ def _details(document: Document) -> None:
         lines.append("It has another system's predicted clusters.")
     st.caption("  \n".join(safe.markdown(line) for line in lines if line))
     with st.container(horizontal=True):
-        if st.button("Open in Explore", type="primary", help="See its walk graph, and move the weights."):
-            space.select(document.name)
-            navigation.go("explore")
-        st.button(
-            "Edit it",
-            help="Change its mentions, gold clusters or words.",
-            on_click=space.view.update,
-            args=({"data.part": "Edit"},),
+        hint = "See its walk graph, and move the weights."
+        controls.button(page, "Open in Explore", Go("explore"), type="primary", help=hint)
+        controls.button(
+            page, "Edit it", Change("part", "Edit"), help="Change its mentions, gold clusters or words."
         )
-        _download("Download", [document])
+        _download(page, "Download", "write_one", [document])
     _messages(st.warning, document.warnings)
     if document.mentions:
         _first_mentions(document)
@@ -240,20 +204,17 @@ def _first_mentions(document: Document) -> None:
     st.markdown("\n".join(rows))
 
 
-def _download(label: str, documents: Sequence[Document]) -> None:
+def _download(page: DataPage, label: str, field: str, documents: Sequence[Document]) -> None:
     popover = st.popover(label, key=f"data-{label}", on_change="rerun", help="In any of five formats.")
     if not popover.open:
         return
     with popover, st.container(width=400), safe.refusals():
-        format = controls.switch(
-            "Write as",
-            WRITE_FORMATS,
-            key=f"data.{label.lower()}",
-            help="jsonl keeps everything; the others say what they leave out.",
-        )
+        format = getattr(page.state, field) if getattr(page.state, field) in WRITE_FORMATS else "jsonl"
+        hint = "jsonl keeps everything; the others say what they leave out."
+        controls.switch(page, field, "Write as", WRITE_FORMATS, value=format, help=hint)
         text, losses = write(documents, format)
         _messages(st.warning, losses)
-        name = actions.file_name(documents, format)
+        name = file_name(documents, format)
         st.download_button(
             f"Save {safe.markdown(name)}",
             # Without a byte order mark, Excel reads UTF-8 as its own encoding.

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from corewalk.ui import controls, navigation, safe
+from corewalk.pages.debug.page import DebugData, DebugPage
+from corewalk.pages.debug.state import TakeBack
+from corewalk.ui import controls, navigation, safe, session
 from corewalk.ui.pages.debug import compare, find, learned
-from corewalk.ui.pages.debug.desk import Desk
-from corewalk.ui.session import workspace
 
 _SECTIONS = {
     "Errors": find.errors,
@@ -21,36 +21,34 @@ _HELP = (
 )
 
 
-def page() -> None:
-    desk = Desk(workspace())
-    if desk.space.document is None:
+def draw() -> None:
+    page = session.tab().page(DebugPage)
+    data = page.data()
+    if data.document is None:
         navigation.nothing_to_show("No document is loaded yet.")
         return
-    with st.container(horizontal=True, vertical_alignment="center"):
-        section = controls.switch(
-            "Section", list(_SECTIONS), key="debug.section", help=_HELP, label_visibility="collapsed"
-        )
-        toolbar = st.container(horizontal=True, vertical_alignment="center")
-        _history(desk)
-        controls.undo_buttons("debug.")
-    _SECTIONS[section](desk, toolbar)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        controls.switch(page, "section", "Section", list(_SECTIONS), help=_HELP, label_visibility="collapsed")
+        toolbar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+        _fixes(page, data)
+        controls.pin_list(page)
+        controls.undo_buttons(page)
+    _SECTIONS[page.state.section](page, toolbar)
 
 
-def _history(desk: Desk) -> None:
-    fixes = desk.space.state.fixes
-    with st.popover(f"Fixes ({len(fixes)})", help="The fixes that you have applied, the latest first."):
-        if not fixes:
+def _fixes(page: DebugPage, data: DebugData) -> None:
+    hint = "The fixes that you have applied to the model in use, the latest first."
+    with st.popover(f"Fixes ({len(data.fixes)})", key="fixes", help=hint):
+        if not data.fixes:
             st.caption("None yet. Open an error, and find one under Mend.")
-        for place, entry in reversed(list(enumerate(fixes))):
+        for place, (fix, possible) in enumerate(data.fixes):
             with st.container(horizontal=True, vertical_alignment="center", width=520):
-                lines = (safe.markdown(entry.get(part, "")) for part in ("wish", "effect"))
-                st.markdown("  \n".join(lines), width="stretch")
-                possible = desk.can_take_back(entry)
-                st.button(
+                st.markdown(f"{safe.markdown(fix.request)}  \n{safe.markdown(fix.effect)}", width="stretch")
+                controls.button(
+                    page,
                     "Take back",
-                    key=f"debug.take-back-{place}",
+                    TakeBack(data.model, data.document, fix),
+                    key=f"take-back-{place}",
                     help="Put these weights back." if possible else "These weights have changed again since.",
                     disabled=not possible,
-                    on_click=safe.guarded(desk.take_back),
-                    args=(place,),
                 )

@@ -1,99 +1,91 @@
 """Finding what matters: errors, near misses and calibration."""
 
-from typing import Any
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from corewalk.debugging import wording
 from corewalk.debugging.confidence import NEAR
 from corewalk.debugging.mending import KINDS
-from corewalk.debugging.ranking import TYPES, Error, ErrorReport
-from corewalk.debugging.wording import counted
+from corewalk.debugging.ranking import ErrorReport
+from corewalk.display.words import counted
 from corewalk.figures.debug.calibration import calibration_spec
-from corewalk.ui import components, controls, navigation
+from corewalk.pages.debug import errors as lists
+from corewalk.pages.debug.errors import ErrorList
+from corewalk.pages.debug.page import DebugPage
+from corewalk.pages.debug.state import IN_USE, ClearFilters
+from corewalk.ui import components, controls, navigation, safe
 from corewalk.ui.components import fill
 from corewalk.ui.pages.debug import mention, parts
-from corewalk.ui.pages.debug.desk import IN_USE, Desk
-from corewalk.views.ranked import error_id, near_miss_card
+from corewalk.views.ranked import near_miss_card
 
 _COLUMNS = [24, 76]
-_NO_GOLD = (
-    "No loaded document has gold labels, so there is nothing to be wrong about. Label some on the Data page."
-)
 
 
-def errors(desk: Desk, toolbar: DeltaGenerator) -> None:
-    system = IN_USE
-    with toolbar:
-        if desk.responses():
-            system = controls.remembered(
+def errors(page: DebugPage, toolbar: DeltaGenerator) -> None:
+    system = lists.system_shown(page)
+    if page.responses():
+        with toolbar:
+            controls.field(
+                page,
+                "system",
                 st.selectbox,
                 "Errors of",
-                [IN_USE, *desk.responses()],
-                key="debug.system",
-                default=IN_USE,
+                [IN_USE, *page.responses()],
+                value=system,
                 help="Whose errors to list. Load a response file under Compare.",
                 label_visibility="collapsed",
                 width=170,
             )
-    report = _headline(desk, toolbar, system)
+    report = _headline(page, toolbar, system)
+    found = lists.error_list(page, report)
     listing, detail = st.columns(_COLUMNS, gap="small")
     with listing:
-        with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-            chosen = _filtered(desk, report)
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            _filters(page, found)
             st.download_button(
                 "CSV",
-                lambda: report.to_csv(chosen),
+                lambda: report.to_csv(found.errors),
                 "corewalk-errors.csv",
                 "text/csv",
                 help="Download the errors that pass the filters.",
                 on_click="ignore",
             )
             st.caption(
-                counted(len(chosen), "error"),
+                found.count,
                 help="The figure is the CoNLL F1, in points over all documents, that mending this error "
-                "alone gains; the tag has its kind and how many mentions move.\n\n" + _kinds_help(report),
+                "alone gains; the tag has its kind and how many mentions move.\n\n" + _kinds_help(found),
             )
-        if "debug.opened" not in desk.space.view and chosen and not desk.space.mention:
-            desk.open(error_id(chosen[0]))
-        has_gold = any(document.has_gold for document in desk.space.documents)
-        empty = "No error passes the filters." if report.errors else "No errors." if has_gold else _NO_GOLD
-        parts.error_cards(desk, chosen, key="debug-errors", empty=empty, height=fill(10.6))
+        if found.filters:
+            label = f"Only {safe.markdown('; '.join(found.filters))} ✕"
+            controls.button(page, label, ClearFilters(), size="small", help="Clear the filters.")
+        height = fill(13.6 if found.filters else 10.6)
+        parts.error_cards(page, found.errors, key="debug-errors", empty=found.empty, height=height)
     with detail:
         if system == IN_USE:
-            mention.detail(desk, desk.opened_error(report))
+            mention.detail(page, found.opened)
         else:
-            _response_detail(desk, report)
+            _response_detail(page, report)
 
 
-def near_misses(desk: Desk, toolbar: DeltaGenerator) -> None:
-    report = _headline(desk, toolbar)
+def near_misses(page: DebugPage, toolbar: DeltaGenerator) -> None:
+    misses = lists.near_misses(page, _headline(page, toolbar))
     listing, detail = st.columns(_COLUMNS, gap="small")
     with listing:
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-            decisive = controls.remembered(
-                st.toggle,
-                "Decisive",
-                key="debug.decisive",
-                default=False,
-                help="Only those where one of the two roots is in the mention's entity and the other is not.",
-            )
-            misses = [
-                m for m in report.near_misses if not decisive or m.is_right(m.root) != m.is_right(m.runner_up)
-            ]
+            hint = "Only those where one of the two roots is in the mention's entity and the other is not."
+            controls.field(page, "decisive", st.toggle, "Decisive", help=hint)
             st.caption(
                 f"{len(misses):,} near",
                 help=f"The runner-up has at least {NEAR:.0%} of the root's probability. The closest first.",
             )
-        empty = "No near misses: every root wins clearly."
-        parts.cards(desk, misses, near_miss_card, key="debug-near-misses", empty=empty, height=fill(9.6))
+        empty = "None is decisive." if page.state.decisive else "No near misses: every root wins clearly."
+        parts.cards(page, misses, near_miss_card, key="debug-near-misses", empty=empty, height=fill(9.6))
     with detail:
-        mention.detail(desk, None)
+        mention.detail(page, None)
 
 
-def calibration(desk: Desk, toolbar: DeltaGenerator) -> None:
-    bins = _headline(desk, toolbar).calibration
+def calibration(page: DebugPage, toolbar: DeltaGenerator) -> None:
+    bins = _headline(page, toolbar).calibration
     if not bins:
         navigation.nothing_to_show("This needs labelled mentions that have another mention as their root.")
         return
@@ -111,11 +103,11 @@ def calibration(desk: Desk, toolbar: DeltaGenerator) -> None:
     )
 
 
-def _headline(desk: Desk, toolbar: DeltaGenerator, system: str = IN_USE) -> ErrorReport:
+def _headline(page: DebugPage, toolbar: DeltaGenerator, system: str = IN_USE) -> ErrorReport:
     if system == IN_USE:
         with toolbar:
-            controls.model_picker(label_visibility="collapsed", width=200)
-    report = parts.report_of(desk, system)
+            controls.model_picker(page, label_visibility="collapsed", width=200)
+    report = parts.report_of(page, system)
     scored = sum(each.document.has_gold for each in report.findings)
     if scored:
         label = f"CoNLL F1 **{100 * report.conll_f1:.2f}**" + " ⚠ trained on" * bool(report.trained_on)
@@ -123,65 +115,48 @@ def _headline(desk: Desk, toolbar: DeltaGenerator, system: str = IN_USE) -> Erro
             label, help=f"All scores, over {counted(scored, 'document')}. {wording.flattered(report)}"
         ):
             parts.score_table({system: report})
-    if system == IN_USE and desk.space.state.decode != "roots":
+    if system == IN_USE and page.workspace.state.decode != "roots":
         toolbar.caption(
             "by roots", help="Explore decodes by best links. This page explains roots, so it uses those."
         )
     return report
 
 
-def _kinds_help(report: ErrorReport) -> str:
-    present = {"merged", "split", *(error.kind for error in report.errors)}
-    return "\n\n".join(f"**{kind}**: {line}" for kind, line in KINDS.items() if kind in present)
+def _kinds_help(found: ErrorList) -> str:
+    return "\n\n".join(
+        f"**{kind}**: {line}" for kind, line in KINDS.items() if kind in found.choices["kinds"]
+    )
 
 
-def _filtered(desk: Desk, report: ErrorReport) -> list[Error]:
-    def several(
-        widget: Any, label: str, options: list[str], key: str, help: str, **settings: Any
-    ) -> list[str]:
-        return controls.remembered(
-            widget, label, options, key=f"debug.{key}", default=[], help=help, **settings
-        )
-
-    names = [each.document.name for each in report.findings]
-    kinds = [
-        kind for kind in KINDS if kind in ("merged", "split") or any(e.kind == kind for e in report.errors)
-    ]
-    with st.popover(
-        "Filter", help="By kind, by the types of the two mentions, by document, and by confidence."
-    ):
-        pills = {"selection_mode": "multi"}
-        chosen = {
-            "kinds": several(st.pills, "Kind", list(kinds), "kinds", _kinds_help(report), **pills),
-            "source_types": several(
-                st.pills, "From a", list(TYPES), "from", "The mention that went wrong.", **pills
-            ),
-            "target_types": several(
-                st.pills, "To a", list(TYPES), "to", "The mention that it joined or missed.", **pills
-            ),
-            "documents": several(
-                st.multiselect, "Documents", names, "documents", "None picked means all.", width=380
-            ),
-        }
-        low, high = (
-            controls.remembered(
+def _filters(page: DebugPage, found: ErrorList) -> None:
+    hint = "By kind, by the types of the two mentions, by document, and by confidence."
+    with st.popover("Filter", key="filter", type="primary" if found.filters else "secondary", help=hint):
+        for name, label, hint in (
+            ("kinds", "Kind", _kinds_help(found)),
+            ("source_types", "From a", "The mention that went wrong."),
+            ("target_types", "To a", "The mention that it joined or missed."),
+        ):
+            controls.field(
+                page, name, st.pills, label, found.choices[name], help=hint, selection_mode="multi"
+            )
+        names, hint = found.choices["documents"], "None picked means all."
+        controls.field(page, "documents", st.multiselect, "Documents", names, help=hint, width=380)
+        for end in ("least", "most"):
+            controls.field(
+                page,
+                f"confidence_at_{end}",
                 st.slider,
-                f"Confidence {word}",
-                key=f"debug.confidence {word}",
-                default=default,
+                f"Confidence at {end}",
                 min_value=0.0,
                 max_value=1.0,
                 step=0.05,
                 help="The probability of the root that the erring mention got. A response has none.",
             )
-            for word, default in (("at least", 0.0), ("at most", 1.0))
-        )
-    return report.select(**chosen, confidence=(low, high))
 
 
-def _response_detail(desk: Desk, report: ErrorReport) -> None:
+def _response_detail(page: DebugPage, report: ErrorReport) -> None:
     """A response has no probabilities to explain, so its clusters stand beside the gold ones."""
-    error = desk.opened_error(report)
+    error = page.opened_error(report)
     if error is None:
         st.info("Pick an error to see it in the response's clusters and in the gold ones.")
         return
@@ -193,4 +168,4 @@ def _response_detail(desk: Desk, report: ErrorReport) -> None:
                 "The gold entities" if gold else "The response's clusters, each numbered by its first mention"
             )
             looks = {"marks": marks, "notes": notes, "selected": error.link[0], "height": fill(12.4)}
-            parts.findings_text(desk, error.findings, gold, key=f"debug-response-{gold}", **looks)
+            parts.findings_text(page, error.findings, gold, key=f"debug-response-{gold}", **looks)

@@ -8,14 +8,19 @@ import streamlit as st
 from corewalk.debugging import Explanation, wording
 from corewalk.debugging.ranking import Error
 from corewalk.debugging.wording import named, number
+from corewalk.display.words import counted
 from corewalk.figures.debug.bars import contributions_spec, sensitivity_spec
 from corewalk.figures.debug.report import explanation_html
 from corewalk.figures.debug.walks import endings_spec, leaks_spec, paths_spec
 from corewalk.figures.style import Spec
+from corewalk.pages.debug.mention import chosen_fix, edges_shown, fix_request, peeked
+from corewalk.pages.debug.page import DebugPage
+from corewalk.pages.debug.state import ShowEdge
+from corewalk.pages.events import Change, Event, Select
+from corewalk.snapshots.explore import CLUSTERS
 from corewalk.ui import components, controls, navigation, safe
-from corewalk.ui.components import Event, fill
+from corewalk.ui.components import Message, fill
 from corewalk.ui.pages.debug import mend, parts
-from corewalk.ui.pages.debug.desk import Desk
 
 _VIEWS = ["Walks", "Leaks", "Ends", "Edges", "Weights", "Mend"]
 _VIEWS_HELP = (
@@ -26,16 +31,18 @@ _VIEWS_HELP = (
 )
 
 
-def detail(desk: Desk, error: Error | None) -> None:
-    space = desk.space
-    document, mention = space.document, space.mention
+def detail(page: DebugPage, error: Error | None) -> None:
+    document, mention, view = page.tab.document, page.tab.mention, page.state.view
+    gold = page.state.clusters == "gold" and document is not None and document.has_gold
     text, reasons = st.columns([40, 60], gap="small")
     with text.container(horizontal=True, vertical_alignment="center", wrap=False):
-        controls.document_picker(label_visibility="collapsed")
-        clusters = controls.switch(
+        controls.document_picker(page, label_visibility="collapsed")
+        controls.switch(
+            page,
+            "clusters",
             "Clusters",
-            ["predicted", "gold"],
-            key="debug.clusters",
+            CLUSTERS,
+            value=CLUSTERS[gold],
             help="Colour the model's clusters, or the labelled ones.",
             label_visibility="collapsed",
             disabled=document is None or not document.has_gold,
@@ -44,22 +51,19 @@ def detail(desk: Desk, error: Error | None) -> None:
         with reasons:
             navigation.nothing_to_show("This document has no mentions. Mark some on the Data page.")
         return
-    why = desk.explanation(document, mention)
+    why = page.explanation(document, mention)
     with reasons, st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        view = controls.switch(
-            "View", _VIEWS, key="debug.view", help=_VIEWS_HELP, label_visibility="collapsed"
-        )
+        controls.switch(page, "view", "View", _VIEWS, help=_VIEWS_HELP, label_visibility="collapsed")
         st.caption("", help=_VIEWS_HELP)
-        _download(desk, why, error)
-    peek = desk.request(why).peek
+        _download(page, why, error)
     with text:
-        if view == "Mend" and peek is not None:
-            mend.peek_text(desk.request(why), peek, fill(22))
+        if view == "Mend" and (peek := peeked(page, why, error)) is not None:
+            mend.peek_text(page, peek, fill(22))
         else:
-            _text(desk, why, error, clusters == "gold" and document.has_gold)
+            _text(page, why, error, gold)
     draw = (_walks, _leaks, _ends, _edges, _weights, mend.section)[_VIEWS.index(view)]
     with reasons:
-        draw(desk, why, error)
+        draw(page, why, error)
 
 
 def story(error: Error) -> None:
@@ -68,7 +72,7 @@ def story(error: Error) -> None:
     )
 
 
-def _text(desk: Desk, why: Explanation, error: Error | None, gold: bool) -> None:
+def _text(page: DebugPage, why: Explanation, error: Error | None, gold: bool) -> None:
     marks, notes = parts.error_marks(error)
     for end, mark, note in ((why.runner_up, "rival", "runner-up"), (why.root, "reward", "root")):
         if end is not None:
@@ -78,7 +82,7 @@ def _text(desk: Desk, why: Explanation, error: Error | None, gold: bool) -> None
         why.document.gold_roots() if gold else why.resolution.roots,
         key="debug-text",
         selected=why.mention,
-        on_select=lambda mention: desk.space.select(mention=mention),
+        selects=page,
         marks=marks,
         notes=notes,
         height=fill(22),
@@ -88,14 +92,12 @@ def _text(desk: Desk, why: Explanation, error: Error | None, gold: bool) -> None
     st.markdown(safe.markdown(wording.verdict(why)))
 
 
-def _download(desk: Desk, why: Explanation, error: Error | None) -> None:
-    tuned, request = desk.space.tuned, desk.request(why)
-    name = tuned.name + (
-        f", with {wording.counted(len(tuned.changes), 'weight')} moved" if tuned.changes else ""
-    )
+def _download(page: DebugPage, why: Explanation, error: Error | None) -> None:
+    edited, request = page.tab.edited, fix_request(page, why, error)
+    name = edited.name + f", with {counted(len(edited.changes), 'weight')} moved" * bool(edited.changes)
     st.download_button(
         "HTML",
-        lambda: explanation_html(why, name, error, request.shown),
+        lambda: explanation_html(why, name, error, chosen_fix(page, request)),
         "corewalk-explanation.html",
         "text/html",
         help="Download all of this explanation as one file that opens offline.",
@@ -103,19 +105,19 @@ def _download(desk: Desk, why: Explanation, error: Error | None) -> None:
     )
 
 
-def _graph(desk: Desk, spec: Spec) -> None:
-    def pick(point: Event) -> None:
+def _graph(page: DebugPage, why: Explanation, spec: Spec) -> None:
+    def pick(point: Message) -> Event:
         """A box holds its mention, and the label of a move holds both its ends."""
-        held = point["customdata"]
-        if isinstance(held, list):
-            desk.space.view.update({"debug.view": "Edges", "debug.edges": [held[0], held[1], None]})
-        desk.space.select(mention=held[0] if isinstance(held, list) else held)
+        held, name = point["customdata"], why.document.name
+        return ShowEdge(name, *held) if isinstance(held, list) else Select(name, held)
 
-    components.plot(spec, key="debug-graph", height=fill(16.9), on_click=pick)
+    components.plot(spec, key="debug-graph", height=fill(16.9), on=(page, pick))
 
 
-def _walks(desk: Desk, why: Explanation, error: Error | None) -> None:
-    _graph(desk, paths_spec(why, [error.link] if error is not None and error.link[0] == why.mention else []))
+def _walks(page: DebugPage, why: Explanation, error: Error | None) -> None:
+    _graph(
+        page, why, paths_spec(why, [error.link] if error is not None and error.link[0] == why.mention else [])
+    )
     for column, role, paths in zip(
         st.columns(2), ("root", "runner-up"), (why.paths, why.runner_up_paths), strict=True
     ):
@@ -123,11 +125,11 @@ def _walks(desk: Desk, why: Explanation, error: Error | None) -> None:
             _lines(column, f"To the {role}", wording.path_rows(paths, why.document, longest=5))
 
 
-def _leaks(desk: Desk, why: Explanation, error: Error | None) -> None:
+def _leaks(page: DebugPage, why: Explanation, error: Error | None) -> None:
     if not why.leaks[0]:
         st.info("Nothing leaks: every walk from this mention stays in its cluster.")
         return
-    _graph(desk, leaks_spec(why))
+    _graph(page, why, leaks_spec(why))
     _lines(st, "The share of walks that first leave by each edge", wording.leak_rows(why))
 
 
@@ -136,7 +138,7 @@ def _lines(place: Any, title: str, rows: list[tuple[str, str]]) -> None:
     place.caption("  \n".join([f"**{title}**", *lines]))
 
 
-def _ends(desk: Desk, why: Explanation, error: Error | None) -> None:
+def _ends(page: DebugPage, why: Explanation, error: Error | None) -> None:
     for gold in (True, False) if why.document.has_gold else (False,):
         components.plot(
             endings_spec(why, gold),
@@ -152,35 +154,28 @@ def _ends(desk: Desk, why: Explanation, error: Error | None) -> None:
         )
 
 
-def _edges(desk: Desk, why: Explanation, error: Error | None) -> None:
+def _edges(page: DebugPage, why: Explanation, error: Error | None) -> None:
     if not why.links:
         st.info("This mention has no edges: its walk can only stop. Click a later mention in the text.")
         return
     links = {link.target: link for link in why.links}
-    stored = desk.space.view.get("debug.edges")
-    wanted = (
-        stored[1:]
-        if isinstance(stored, list) and stored[:1] == [why.mention] and len(stored) == 3
-        else [None] * 2
-    )
-    targets = [each if isinstance(each, int) and each in links else None for each in wanted]
-    spare = [link.target for link in why.telling_links if link.target not in targets]
-    targets = [spare.pop(0) if each is None and spare else each for each in targets][: len(links)]
+    targets = edges_shown(page, why)
 
-    def choose(place: int, target: int) -> None:
+    def choose(place: int, target: int) -> Event:
         both = [*targets, None][:2]
         both[place] = target
-        desk.space.view["debug.edges"] = [why.mention, *both]
+        return Change("edges", (why.document.name, why.mention, *both))
 
     row = st.container(horizontal=True, wrap=False)
     for place, target in enumerate(targets):
         controls.bound(
+            page,
             row.selectbox,
             ("First edge", "Second edge")[place],
             list(links),
             key=f"debug.edge-{place}",
             value=target,
-            on_change=partial(choose, place),
+            event=partial(choose, place),
             format_func=lambda to: f"→ {named(why.document, to, 20)} · q {number(links[to].probability)}",
             help="Any edge out of this mention. Type to search.",
             label_visibility="collapsed",
@@ -192,7 +187,7 @@ def _edges(desk: Desk, why: Explanation, error: Error | None) -> None:
     st.caption("  \n".join(safe.markdown(wording.softmax(why, link)) for link in shown))
 
 
-def _weights(desk: Desk, why: Explanation, error: Error | None) -> None:
+def _weights(page: DebugPage, why: Explanation, error: Error | None) -> None:
     if not why.sensitivities:
         st.info("No weight acts on this mention's root. Click a later mention in the text.")
         return

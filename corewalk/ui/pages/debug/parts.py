@@ -7,12 +7,15 @@ from typing import Any
 import streamlit as st
 
 from corewalk.debugging.ranking import Error, ErrorReport, Findings, Progress
-from corewalk.debugging.wording import counted, flattered
+from corewalk.debugging.wording import flattered
+from corewalk.display.words import counted
 from corewalk.metrics import TITLES
+from corewalk.pages.debug.page import DebugPage
+from corewalk.pages.debug.state import IN_USE, OpenCard, ShowMore
+from corewalk.pages.events import Event
 from corewalk.ui import components, safe
-from corewalk.ui.components import Event, Height
-from corewalk.ui.pages.debug.desk import IN_USE, Desk
-from corewalk.views.ranked import PAGE, Card, Item, error_card, ranked_data
+from corewalk.ui.components import Height, Message
+from corewalk.views.ranked import Card, Item, error_card, ranked_data
 
 
 @contextmanager
@@ -23,9 +26,9 @@ def progress_bar(title: str) -> Iterator[Progress]:
     place.empty()
 
 
-def report_of(desk: Desk, system: str = IN_USE) -> ErrorReport:
+def report_of(page: DebugPage, system: str = IN_USE) -> ErrorReport:
     with progress_bar("Finding errors") as progress:
-        survey = desk.survey(system, progress)
+        survey = page.survey(system, progress)
     if survey.refusals:
         first = safe.sentence(survey.refusals[0])
         st.warning(f"Left out: {counted(len(survey.refusals), 'document')}. {first}")
@@ -33,7 +36,7 @@ def report_of(desk: Desk, system: str = IN_USE) -> ErrorReport:
 
 
 def cards(
-    desk: Desk,
+    page: DebugPage,
     items: Sequence[Item],
     card: Callable[[Item], Card],
     *,
@@ -41,25 +44,21 @@ def cards(
     empty: str,
     height: Height,
     picked: object = None,
-    on_pick: Callable[[list[Any]], None] | None = None,
+    on_pick: Callable[[list[Any]], Event] = OpenCard,
 ) -> None:
     """A list of cards. By default a click opens that mention."""
-    shown = st.session_state.get(f"{key}-shown", PAGE)
 
-    def hear(event: Event) -> None:
-        if "pick" in event:
-            (on_pick or desk.open)(event["pick"])
-        else:
-            st.session_state[f"{key}-shown"] = shown + PAGE
+    def event_of(message: Message) -> Event:
+        return on_pick(message["pick"]) if "pick" in message else ShowMore(key)
 
     data = ranked_data(
-        items, card, shown, desk.space.view.get("debug.opened") if picked is None else picked, empty
+        items, card, page.cards_shown(key), page.state.opened if picked is None else picked, empty
     )
-    components.mount("ranked", data, key=key, on_event=hear, height=height)
+    components.mount("ranked", data, key=key, on=(page, event_of), height=height)
 
 
-def error_cards(desk: Desk, errors: Sequence[Error], **settings: Any) -> None:
-    cards(desk, errors, lambda error: error_card(error, errors[0].cost), **settings)
+def error_cards(page: DebugPage, errors: Sequence[Error], **settings: Any) -> None:
+    cards(page, errors, lambda error: error_card(error, errors[0].cost), **settings)
 
 
 def error_marks(error: Error | None) -> tuple[dict[int, str], dict[int, str]]:
@@ -74,18 +73,10 @@ def error_marks(error: Error | None) -> tuple[dict[int, str], dict[int, str]]:
     }
 
 
-def findings_text(desk: Desk, findings: Findings, gold: bool = False, **looks: Any) -> None:
+def findings_text(page: DebugPage, findings: Findings, gold: bool = False, **looks: Any) -> None:
     """A system's clusters in the text, or the gold ones. A response's cluster goes by its first mention."""
     document, clustering = findings.document, findings.clustering
-    roots = clustering.heads if not gold else document.gold_roots()
-
-    def select(mention: int) -> None:
-        """By its span, because a response's own mentions shift the numbers."""
-        loaded = desk.space.find(document.name)
-        if loaded is not None and document.mentions[mention] in loaded.mentions:
-            desk.space.select(loaded.name, loaded.mentions.index(document.mentions[mention]))
-
-    components.text(document, roots, on_select=select, **looks)
+    components.text(document, document.gold_roots() if gold else clustering.heads, selects=page, **looks)
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

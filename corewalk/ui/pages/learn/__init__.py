@@ -1,96 +1,55 @@
 """Learn: a lesson or an exercise, with its question on the left and its live picture on the right."""
 
-from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
-from corewalk.lessons import find_lesson, lessons
-from corewalk.lessons.exercise import Exercise, LessonView
-from corewalk.lessons.lesson import Lesson, Part
-from corewalk.ui import controls, exercises, navigation, presentation, safe
-from corewalk.ui.pages.learn.stage import Progress, draw_stage
-from corewalk.ui.session import workspace
+from corewalk.lessons import lessons
+from corewalk.lessons.lesson import Lesson, Verdict
+from corewalk.pages.events import Change, Event
+from corewalk.pages.learn import page as learn
+from corewalk.pages.learn.exercise import Exercise, LessonSnapshot
+from corewalk.pages.learn.page import LearnPage, Screen
+from corewalk.ui import controls, exercises, navigation, presentation, session
+from corewalk.ui.pages.learn.stage import draw_stage
 
-_PLACE = "learn.place"
+_POPOVER = "learn-exercises"
 
 
-def page() -> None:
+def draw() -> None:
     st.html(Path(__file__).with_name("learn.css"))
-    safe.guarded(_follow_link)()
-    lesson, part = _place()
-    exercise = workspace().scratch.get(exercises.EXERCISE)
-    _keep_in_url(None if exercise else lesson, part)
-    if exercise is None:
-        progress = Progress(f"learn.{lesson.name}.{part.title}", part)
-    else:
-        progress = Progress(exercises.EXERCISE, exercise.part)
+    page = session.tab().page(LearnPage)
+    screen, aside = page.screen(), None
     if not presentation.is_on():
-        _toolbar(None if exercise else lesson, progress)
-
+        _toolbar(page, screen)
     with st.container(key="learn-presenting" if presentation.is_on() else "learn"):
         words, stage = st.columns([35, 65], gap="medium")
-    words = words.container(key="learn-words", gap="xsmall")
-    if exercise is None:
-        with words:
-            _lesson(lesson, progress)
-        with stage:
-            draw_stage(progress, [control.name for control in part.controls], trusted=True, aside=None)
-    else:
-        with words:
-            _exercise(exercise, progress)
+    with words.container(key="learn-words", gap="xsmall"):
+        if screen.lesson is not None:
+            _lesson(page, screen, screen.lesson)
+        elif screen.exercise is not None:
+            _exercise(page, screen, screen.exercise)
             aside = st.container()
-            _footer(progress, "the exercise")
-        with stage:
-            draw_stage(progress, exercise.controls, isinstance(exercise.view, LessonView), aside)
+        _footer(page, screen)
+    with stage:
+        draw_stage(page, aside)
 
 
-def _screens() -> list[tuple[Lesson, Part]]:
-    return [(lesson, part) for lesson in lessons().values() for part in lesson.parts]
+def _toolbar(page: LearnPage, screen: Screen) -> None:
+    def open_file(files: controls.Files) -> Event:
+        st.session_state[_POPOVER] = False
+        return learn.OpenExercise(*files[0])
 
-
-def _place() -> tuple[Lesson, Part]:
-    held, screens = workspace().view.get(_PLACE), _screens()
-    return next(((lesson, part) for lesson, part in screens if held == [lesson.name, part.title]), screens[0])
-
-
-def _go_to(lesson: Lesson, part: Part | None = None) -> None:
-    workspace().view[_PLACE] = [lesson.name, (part or lesson.parts[0]).title]
-    _close_exercise()
-
-
-def _close_exercise() -> None:
-    workspace().scratch.pop(exercises.EXERCISE, None)
-
-
-def _follow_link() -> None:
-    """A URL that this page did not write itself chooses the lesson."""
-    name, number = st.query_params.get("lesson"), st.query_params.get("part")
-    if name is not None and (name, number) != st.session_state.get("learn-link"):
-        lesson = find_lesson(name)
-        _go_to(lesson, {str(place): part for place, part in enumerate(lesson.parts, 1)}.get(number or ""))
-
-
-def _keep_in_url(lesson: Lesson | None, part: Part) -> None:
-    number = 0 if lesson is None else lesson.parts.index(part)
-    link = None if lesson is None else lesson.name, str(number + 1) if number else None
-    st.session_state["learn-link"] = link
-    for key, value in zip(("lesson", "part"), link, strict=True):
-        if not value:
-            st.query_params.pop(key, None)
-        elif st.query_params.get(key) != value:
-            st.query_params[key] = value
-
-
-def _toolbar(lesson: Lesson | None, progress: Progress) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
         controls.bound(
+            page,
             st.segmented_control,
             "Lesson",
             list(lessons()),
             key="learn-lesson",
-            value=lesson and lesson.name,
-            on_change=lambda name: _go_to(lessons()[name]) if name else None,
+            value=screen.lesson and screen.lesson.name,
+            event=lambda name: learn.GoTo(name) if name else None,
             format_func=lambda name: f"{lessons()[name].number} {lessons()[name].title}",
             help="Each lesson has its own URL.",
             label_visibility="collapsed",
@@ -98,60 +57,62 @@ def _toolbar(lesson: Lesson | None, progress: Progress) -> None:
         )
         # Opening it runs the page again, so that the form sees what the stage's fragment has moved since.
         hint = "Open an exercise, or save this screen as one."
-        with st.popover("Exercises", help=hint, key=exercises.POPOVER, on_change="rerun"):
-            exercises.open_form()
-            if lesson is not None:
-                view = LessonView(lesson.name, progress.part.title, progress.values)
-                exercises.form(view, [control.name for control in progress.part.controls])
+        with st.popover("Exercises", help=hint, key=_POPOVER, on_change="rerun"):
+            hint = "A file that a lecturer saved from a lesson, from Explore or from Regions."
+            controls.uploader(
+                page, "Open an exercise", open_file, key="exercise-file", type="json", help=hint
+            )
+            if screen.lesson is not None:
+                if page.state.exercise is not None:
+                    hint = "The one that you opened, as you left it."
+                    controls.button(page, "Back to the exercise", Change("in_exercise", True), help=hint)
+                snapshot = LessonSnapshot(screen.lesson.name, screen.part.title, page.values(screen))
+                exercises.form(snapshot, screen.offered)
         presentation.toggle()
 
 
-def _lesson(lesson: Lesson, progress: Progress) -> None:
-    part = progress.part
+def _lesson(page: LearnPage, screen: Screen, lesson: Lesson) -> None:
+    part, progress = screen.part, page.progress(screen)
     st.subheader(
         f"{lesson.number}. {lesson.title}", anchor=False, help=f"Jason Rennie, 2004: {lesson.source}."
     )
     if len(lesson.parts) > 1:
+        titles = [each.title for each in lesson.parts]
         controls.bound(
+            page,
             st.segmented_control,
             "Part",
-            [each.title for each in lesson.parts],
+            titles,
             key=f"learn-part-{lesson.name}",
             value=part.title,
-            on_change=lambda title: _go_to(lesson, lesson.part(title)),
+            event=lambda title: learn.GoTo(lesson.name, str(titles.index(title) + 1)),
             required=True,
             help="The parts of this lesson, in order.",
             label_visibility="collapsed",
         )
-    checked = progress.get("checked") is True
     # In large type there is room for the idea or for the verdict, but not for both.
-    if not (checked and presentation.is_on()):
+    if not (progress.checked and presentation.is_on()):
         st.markdown(part.idea)
     with st.container(border=True, gap="xsmall", key="learn-question"):
         st.markdown(f"**Predict.** {part.question}")
-        guess = progress.get("guess") if progress.get("guess") in part.options else None
-        if checked:
-            _verdict(progress, guess)
+        guess = progress.guess if progress.guess in part.options else None
+        if progress.checked:
+            _verdict(part.verdict, guess)
         else:
-            _prediction(progress, part.options, guess)
-    _footer(progress, f"lesson {lesson.number}", _screens().index((lesson, part)))
+            controls.bound(
+                page,
+                st.radio,
+                "Your prediction",
+                part.options,
+                key=f"learn.{screen.key}.guess",
+                value=guess,
+                event=partial(learn.Guess, screen),
+                help="Choose before you move anything.",
+                label_visibility="collapsed",
+            )
 
 
-def _prediction(progress: Progress, options: Sequence[str], guess: str | None) -> None:
-    controls.bound(
-        st.radio,
-        "Your prediction",
-        options,
-        key=f"{progress.key}.guess",
-        value=guess,
-        on_change=lambda new: progress.set(guess=new),
-        help="Choose before you move anything.",
-        label_visibility="collapsed",
-    )
-
-
-def _verdict(progress: Progress, guess: str | None) -> None:
-    verdict = progress.part.verdict
+def _verdict(verdict: Verdict, guess: str | None) -> None:
     if guess is None:
         st.info(f"**{verdict.answer}.** {verdict.because}")
     elif guess == verdict.answer:
@@ -160,44 +121,42 @@ def _verdict(progress: Progress, guess: str | None) -> None:
         st.warning(f"✗ ~~{guess}~~. **{verdict.answer}.** {verdict.because}")
 
 
-def _check(progress: Progress) -> None:
-    progress.move(progress.part.verdict.shown_by)
-    progress.set(checked=True)
-
-
-def _footer(progress: Progress, name: str, screen: int | None = None) -> None:
-    with st.container(horizontal=True, gap="xsmall", key="learn-footer"):
-        if screen is not None and progress.get("checked") is not True:
-            hint = "Work out the answer from the model, and move the controls to show it."
-            st.button("Check", type="primary", help=hint, on_click=_check, args=(progress,))
-        else:
-            st.button("Reset", help="Put the controls back, and hide the answer.", on_click=progress.reset)
-        destination = progress.part.page
-        title = navigation.TITLES[destination]
-        if st.button(f"Open in {title}", help=f"Carry this document and these weights over to {title}."):
-            progress.picture().opens.open_in(workspace(), name)
-            navigation.go(destination)
-        if screen is None:
-            st.button(
-                "Close", help="Leave the exercise, and go back to the lessons.", on_click=_close_exercise
-            )
-            return
-        screens = _screens()
-        for label, hint, place in (
-            ("◀", "The screen before.", screen - 1),
-            ("▶", "The next screen.", screen + 1),
-        ):
-            there = screens[place % len(screens)]
-            st.button(label, help=hint, disabled=not 0 <= place < len(screens), on_click=_go_to, args=there)
-
-
-def _exercise(exercise: Exercise, progress: Progress) -> None:
+def _exercise(page: LearnPage, screen: Screen, exercise: Exercise) -> None:
     st.subheader("Exercise", anchor=False)
     with st.container(border=True, key="learn-question"):
         st.text(exercise.question)
-        if exercise.answer and progress.get("checked") is True:
+        if exercise.answer and page.progress(screen).checked:
             st.markdown("**Answer**")
             st.text(exercise.answer)
         elif exercise.answer:
-            hint = "The answer that came with the exercise."
-            st.button("Show the answer", help=hint, on_click=lambda: progress.set(checked=True))
+            controls.button(
+                page, "Show the answer", learn.Check(screen), help="The answer that came with the exercise."
+            )
+
+
+def _footer(page: LearnPage, screen: Screen) -> None:
+    with st.container(horizontal=True, gap="xsmall", key="learn-footer"):
+        if screen.lesson is not None and not page.progress(screen).checked:
+            hint = "Work out the answer from the model, and move the controls to show it."
+            controls.button(page, "Check", learn.Check(screen), type="primary", help=hint)
+        else:
+            controls.button(
+                page, "Reset", learn.Reset(screen), help="Put the controls back, and hide the answer."
+            )
+        title = navigation.TITLES[screen.part.page]
+        hint = f"Carry this document and these weights over to {title}."
+        controls.button(page, f"Open in {title}", learn.TakeAlong(screen), help=hint)
+        if screen.lesson is None:
+            controls.button(
+                page, "Close", learn.CloseExercise(), help="Leave the exercise, and go back to the lessons."
+            )
+            return
+        course = learn.screens()
+        here = [each.key for each in course].index(screen.key)
+        for label, hint, place in (
+            ("◀", "The screen before.", here - 1),
+            ("▶", "The next screen.", here + 1),
+        ):
+            link = learn.link_to(course[place % len(course)])
+            event = learn.GoTo(link["lesson"], link.get("part"))
+            controls.button(page, label, event, help=hint, disabled=not 0 <= place < len(course))

@@ -5,156 +5,119 @@ import json
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from corewalk.figures.regions.comparison import Comparison, run_all
+from corewalk.figures.regions.comparison import paths_spec, progress_spec
 from corewalk.figures.regions.marks import number
-from corewalk.models import Fit
 from corewalk.models.fit import STOP_REASONS
-from corewalk.models.training import fit_quietly
-from corewalk.regions.history import History
-from corewalk.regions.surface import Plane
-from corewalk.ui import components, controls, exercises, navigation, presentation, safe
-from corewalk.ui.pages.regions.settings import COMPARE, Settings, draw_settings, set_start
-from corewalk.ui.pages.regions.work import in_background, kept
-from corewalk.ui.session import workspace
-from corewalk.views.scrubber import Player
+from corewalk.pages.events import Event
+from corewalk.pages.regions import (
+    Compared,
+    OneRun,
+    RegionsPage,
+    RunToTheEnd,
+    ShowStep,
+    TakeToExplore,
+    start_at,
+)
+from corewalk.ui import components, controls, exercises, presentation, progress, safe, session
+from corewalk.ui.components import Message, fill
+from corewalk.ui.pages.regions.settings import draw_settings
+from corewalk.workspace.jobs import SearchRun
 
 
-def page() -> None:
+def draw() -> None:
+    page = session.tab().page(RegionsPage)
+    settings = page.settings()
     row = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
     with row:
-        settings = draw_settings()
-    if settings.mode == COMPARE:
-        _comparison(settings, row)
+        draw_settings(page, settings)
+    data = page.data()
+    if isinstance(data, SearchRun):
+        progress.search(page, data)
+        return
+    if data.snapshot.search.stopped_after:
+        with row:
+            controls.button(
+                page, "Run again", RunToTheEnd(), help="This search was stopped. Run it to its end."
+            )
+    unusual = f"With {', '.join(settings.unusual)}." if settings.unusual else ""
+    if isinstance(data, Compared):
+        _comparison(page, data, row, unusual)
     else:
-        _one_run(settings, row)
+        _one_run(page, data, row, unusual)
 
 
-def _start_at(settings: Settings, fit: Fit, plane: Plane, x: float, y: float) -> None:
-    weights = plane.weights_at(float(x), float(y)).tolist()
-    set_start(
-        settings.document,
-        {name: float(f"{value:.4g}") for name, value in zip(fit.names, weights, strict=True)},
-    )
-
-
-def _one_run(settings: Settings, row: DeltaGenerator) -> None:
-    document, options, space = settings.document, settings.options, workspace()
-    fit = in_background(
-        "regions.fit", (document, options), lambda hear: fit_quietly(document, options, callback=hear), row
-    )
-    if fit is None:
-        return
+def _one_run(page: RegionsPage, data: OneRun, row: DeltaGenerator, unusual: str) -> None:
     with row:
-        run = _run_picker(fit)
+        if len(data.labels) > 1:
+            controls.field(
+                page,
+                "run",
+                st.selectbox,
+                "Run shown",
+                list(range(len(data.labels))),
+                value=data.snapshot.run,
+                format_func=data.labels.__getitem__,
+                help="The run that is played. Run 0 begins at the chosen start, the others at random.",
+                width=155,
+            )
         if not presentation.is_on():
-            _keeping(fit)
-            st.caption(_summary(fit), width=280)
+            _keeping(page, data)
+            hint = "  \nClick the map to start there." * (len(data.labels) == 1)
+            st.caption(f"{data.headline} {unusual}" if unusual else data.headline + hint, width="stretch")
 
-    player = kept("regions.player", (fit, run, settings.plane), lambda: Player(fit, run, settings.plane))
+    def event_of(message: Message) -> Event:
+        if "start" in message:
+            return start_at(data.snapshot, data.plane, *message["start"])
+        return ShowStep(int(message["step"]), int(message["wanted"]))
 
-    def hear(event: components.Event) -> None:
-        if "start" in event:
-            _start_at(settings, fit, player.map.surface.plane, *event["start"])
-        else:
-            space.view["regions.step"] = int(event["step"])
-            st.session_state["regions.wanted"] = int(event["wanted"])
-
-    step = space.view.get("regions.step")
-    data = player.data(step if isinstance(step, int) else 1, st.session_state.pop("regions.wanted", None))
-    components.mount("scrubber", data, key="regions-scrubber", on_event=hear, height=components.fill(9.2))
+    components.mount("scrubber", data.scrubber, key="regions-scrubber", on=(page, event_of), height=fill(9.2))
 
 
-def _run_picker(fit: Fit) -> int | None:
-    runs, best = fit.search.runs, History.of(fit).run
-    if len(runs) == 1:
-        return None
-
-    def label(run: int) -> str:
-        joined = runs[run].joined
-        end = number(runs[run].objective) if joined is None else f"joins {joined}"
-        return f"{run}: {end}" + ", best" * (run == best)
-
-    return controls.remembered(
-        st.selectbox,
-        "Run shown",
-        list(range(len(runs))),
-        key="regions.run",
-        default=best,
-        format_func=label,
-        help="The run that is played. Run 0 begins at the chosen start, the others at random.",
-        width=155,
-    )
-
-
-def _summary(fit: Fit) -> str:
-    found = fit.search
-    words = f"**{number(fit.objective, 6)}**, {fit.stop_reason}."
-    if found.regions is not None:
-        words += f" There are {found.regions:,} regions."
-    if joined := sum(run.joined is not None for run in found.runs):
-        return f"{words} {joined} of {len(found.runs)} runs ended early, saving {found.steps_saved:,} steps."
-    return f"{words}  \nClick the map to start there."
+def _keeping(page: RegionsPage, data: OneRun) -> None:
+    with st.popover("Keep", help="Download the trace, take the weights to Explore, or set an exercise."):
+        with st.container(horizontal=True, width="content"):
+            stem = "trace" + f"-run-{data.snapshot.run}" * (len(data.labels) > 1)
+            st.download_button(
+                "Trace as CSV",
+                data.fit.trace_csv,
+                f"{stem}.csv",
+                "text/csv",
+                on_click="ignore",
+                help="The run that is shown: a row for each step, with its weights.",
+            )
+            st.download_button(
+                "Trace as JSON",
+                lambda: json.dumps(data.fit.to_json(), allow_nan=False),
+                f"{stem}.json",
+                "application/json",
+                on_click="ignore",
+                help="The run that is shown, as `corewalk train --json` prints one.",
+            )
+            hint = "Resolve this document with the weights at which the run that is shown ends."
+            controls.button(page, "Open in Explore", TakeToExplore(data.name, data.fit), help=hint)
+        exercises.form(data.snapshot, ["step"])
 
 
-def _keeping(fit: Fit) -> None:
-    popover = st.popover("Keep", help="Download the trace, take the weights to Explore, or set an exercise.")
-    with popover, st.container(horizontal=True, width="content"):
-        st.download_button(
-            "Trace as CSV",
-            fit.trace_csv,
-            "trace.csv",
-            "text/csv",
-            on_click="ignore",
-            help="The best run: a row for each step, with its weights.",
-        )
-        st.download_button(
-            "Trace as JSON",
-            lambda: json.dumps(fit.to_json(), allow_nan=False),
-            "trace.json",
-            "application/json",
-            on_click="ignore",
-            help="What `corewalk train --json` prints.",
-        )
-        if st.button(
-            "Open in Explore", help="Resolve this document with the weights that the best run reached."
-        ):
-            space = workspace()
-            space.add_documents(fit.documents)
-            space.add_model(f"{fit.options.optimizer} on {fit.documents[0].name}", fit.model)
-            navigation.go("explore")
-    with popover:
-        exercises.save_form("regions")
-
-
-def _comparison(settings: Settings, row: DeltaGenerator) -> None:
-    document, options = settings.document, settings.options
-    found = in_background(
-        "regions.fits", (document, options), lambda hear: run_all([document], options, hear), row
-    )
-    if found is None:
-        return
+def _comparison(page: RegionsPage, data: Compared, row: DeltaGenerator, unusual: str) -> None:
+    comparison = data.comparison
     with row:
         if not presentation.is_on():
             with st.popover("Keep", help="Set this view as an exercise."):
-                exercises.save_form("regions")
-        st.caption("Every optimizer from one start.  \nClick the map to move it.", width=280)
-    fits, refusals = found
-    comparison = kept(
-        "regions.comparison", (fits, settings.plane), lambda: Comparison.of(fits, settings.plane)
-    )
+                exercises.form(data.snapshot, ["picture"])
+        st.caption(
+            f"Every optimizer from one start.  \n{unusual or 'Click the map to move it.'}", width="stretch"
+        )
     left, right = st.columns([5, 6])
     with left:
         components.plot(
-            comparison.map_spec(),
+            paths_spec(comparison),
             key="optimizer-paths",
-            height=components.fill(9.2),
-            on_click=lambda at: _start_at(settings, fits[0], comparison.surface.plane, at["x"], at["y"]),
+            height=fill(9.2),
+            on=(page, lambda at: start_at(data.snapshot, comparison.surface.plane, at["x"], at["y"])),
             clicks="anywhere",
         )
     with right:
-        components.plot(
-            comparison.progress_spec(names_only=True), key="optimizer-progress", height=components.fill(26)
-        )
+        components.plot(progress_spec(comparison, names_only=True), key="optimizer-progress", height=fill(26))
         st.table(
             [
                 {
@@ -171,7 +134,4 @@ def _comparison(settings: Settings, row: DeltaGenerator) -> None:
             border="horizontal",
         )
         reasons = "\n\n".join(f"**{name}**: {meaning}." for name, meaning in STOP_REASONS.items())
-        known = "The gap is to the maximum that enumerate found."
-        st.caption(
-            " ".join(f"No gap is known: {safe.sentence(each)}" for each in refusals) or known, help=reasons
-        )
+        st.caption(safe.sentence(data.gap_note), help=reasons)

@@ -2,31 +2,34 @@
 
 import streamlit as st
 
-from corewalk.ui import controls, navigation
+from corewalk.pages.train.page import TrainPage
+from corewalk.ui import controls, navigation, session
 from corewalk.ui.pages.train import evaluations, model_files, options, runs
-from corewalk.ui.session import workspace
-from corewalk.workspace.experiments import document_sets
 
 _SECTIONS = {"Fit": runs.section, "Cross-validate": evaluations.section, "Model files": model_files.section}
 
 
-def page() -> None:
+def draw() -> None:
+    page = session.tab().page(TrainPage)
+    data = page.data()
     left, right = st.columns([27, 73], gap="medium")
-    with right:
-        section = controls.switch(
-            "Section",
-            list(_SECTIONS),
-            key="train.section",
-            help="Fit one model, score the same options on held-out documents, or save and load models.",
-            label_visibility="collapsed",
-        )
     with left:
-        if document_sets(workspace()):
-            recipe = options.form()
-        else:
-            recipe = None
+        if data.recipe is None:
             navigation.nothing_to_show(
                 "Training needs documents with gold labels. Load some, or label these."
             )
+        else:
+            options.form(page, data.recipe)
     with right:
-        _SECTIONS[section](recipe)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            controls.switch(
+                page,
+                "section",
+                "Section",
+                list(_SECTIONS),
+                help="Fit one model, score the same options on held-out documents, or save and load models.",
+                label_visibility="collapsed",
+            )
+            st.space("stretch")
+            controls.undo_buttons(page)
+        _SECTIONS[page.state.section](page, data)

@@ -1,145 +1,121 @@
 """Cross-validation, as `corewalk evaluate`, and the paired comparison of two runs."""
 
 import json
-import os
+from collections.abc import Mapping
 
 import streamlit as st
 
-from corewalk.evaluation import Evaluation, Folds, compare, parse_folds
+from corewalk.core.exceptions import CorewalkError
+from corewalk.display.words import counted, first_few
+from corewalk.evaluation import compare
 from corewalk.figures.evaluation import evaluations_spec
-from corewalk.formats.encodings import decode
-from corewalk.formats.source import Source
 from corewalk.metrics import TITLES
-from corewalk.ui import components, controls, safe
-from corewalk.ui.pages.train.options import Recipe
-from corewalk.ui.session import workspace
-from corewalk.workspace.experiments import start_evaluation
+from corewalk.pages.events import Change
+from corewalk.pages.train.page import CORES, Evaluations, TrainData, TrainPage
+from corewalk.pages.train.recipe import Recipe
+from corewalk.pages.train.state import Evaluate, LoadFolds
+from corewalk.ui import components, controls, host, safe
+from corewalk.workspace import EvaluationRun
 
-_SHOWN, _RIVAL = "train.evaluation", "train.rival"
 _MOST_ROWS = 6
 
 
-def section(recipe: Recipe | None) -> None:
-    jobs = workspace().evaluations
-    busy = any(job.running for job in jobs.values())
-    if recipe is not None:
-        _start_bar(recipe, busy)
-    if busy:
-        _watch()
-    for name in (workspace().view.get(key) for key in (_SHOWN, _RIVAL)):
-        if isinstance(name, str) and name in jobs and jobs[name].error:
-            st.error(safe.sentence(jobs[name].error))
-            break
-    done = {name: job.result for name, job in jobs.items() if job.result is not None}
-    if done:
-        _results(done)
-    elif not busy:
+def section(page: TrainPage, data: TrainData) -> None:
+    found = data.evaluations
+    if data.recipe is not None:
+        _start_bar(page, data.recipe, bool(found.running))
+    if found.running:
+        _watch(page, found.running)
+    if found.error:
+        st.error(safe.sentence(found.error))
+    if found.shown is not None:
+        _results(page, found, found.shown)
+    elif not found.running:
         st.info("Press **Evaluate** to train without each fold of the documents in turn, and score on it.")
 
 
-def _start_bar(recipe: Recipe, busy: bool) -> None:
-    space = workspace()
+def _start_bar(page: TrainPage, recipe: Recipe, busy: bool) -> None:
+    file = page.state.folds_file
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        button = st.container(width="content")
-        count = controls.remembered(
-            st.number_input,
-            "Folds",
-            key="train.folds",
-            default=4,
-            min_value=2,
-            width=120,
-            help="The documents are dealt into this many folds.",
+        controls.button(
+            page,
+            "Evaluate with and without" if recipe.added else "Evaluate",
+            Evaluate(),
+            type="primary",
+            disabled=busy or not recipe.documents,
+            help="Score the options on the left on documents that training has not seen."
+            + " It runs twice, to show what the added features change." * bool(recipe.added),
         )
-        jobs = controls.remembered(
+        if file is None:
+            hint = "The documents are dealt into this many folds."
+            controls.field(page, "folds", st.number_input, "Folds", min_value=2, width=120, help=hint)
+            with st.popover("Folds file", help="Use published folds in place of a number."):
+                hint = "A table with a document's name and its fold on each line."
+                controls.uploader(page, "Folds", lambda files: LoadFolds(*files[0]), key="folds", help=hint)
+        else:
+            label = f"Folds of {safe.markdown(first_few([file.name], 1, 30))} ✕"
+            controls.button(
+                page, label, Change("folds_file", None), help="Drop this file, and give a number."
+            )
+        controls.field(
+            page,
+            "jobs",
             st.number_input,
             "At once",
-            key="train.jobs",
-            default=1,
+            value=min(page.state.jobs, CORES),
             min_value=1,
-            max_value=os.cpu_count() or 1,
+            max_value=CORES,
             width=120,
             help="Folds that run in parallel, each in a process of its own. The result is the same.",
         )
-        with st.popover("Folds file", help="Use published folds in place of a number."):
-            file = st.file_uploader("Folds", help="A table with a document's name and its fold on each line.")
-        singletons = controls.remembered(
-            st.toggle,
-            "Score singletons",
-            key="train.singletons",
-            default=True,
-            help="LitBank and GUM label clusters of one mention; OntoNotes does not.",
-        )
-    added = recipe.options["features"] != recipe.plain_features
-
-    def start() -> None:
-        folds: Folds = count
-        if file is not None:
-            folds = parse_folds(decode(file.getvalue(), Source(file.name)), file.name)
-        variants = [recipe.options | {"features": recipe.plain_features}] * added + [recipe.options]
-        for options in variants:
-            job = start_evaluation(
-                space, recipe.documents, options, folds=folds, singletons=singletons, jobs=jobs
-            )
-            space.view.update({_RIVAL: space.view.get(_SHOWN), _SHOWN: job.name})
-
-    button.button(
-        "Evaluate with and without" if added else "Evaluate",
-        type="primary",
-        disabled=busy or not recipe.documents,
-        on_click=safe.guarded(start),
-        help="Score the options on the left on documents that training has not seen."
-        + " It runs twice, to show what the added features change." * added,
-    )
+        hint = "LitBank and GUM label clusters of one mention; OntoNotes does not."
+        controls.field(page, "singletons", st.toggle, "Score singletons", help=hint)
 
 
-@st.fragment(run_every=0.5)
-def _watch() -> None:
-    running = [job for job in workspace().evaluations.values() if job.running]
-    if not running:
+@host.polling
+def _watch(page: TrainPage, running: Mapping[str, EvaluationRun]) -> None:
+    if not any(run.running for run in running.values()):
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
-        for job in running:
-            st.progress(job.progress, safe.markdown(job.name))
-        if st.button("Stop", help="End the evaluation, and keep its finished folds."):
-            for job in running:
-                job.stop()
+        for name, run in running.items():
+            st.progress(run.progress, safe.markdown(name))
+        controls.stop_button(page, list(running.values()), "End the evaluation, and keep its finished folds.")
 
 
-def _results(done: dict[str, Evaluation]) -> None:
+def _results(page: TrainPage, found: Evaluations, name: str) -> None:
+    done, rival, shown = found.done, found.rival, found.done[name]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = controls.remembered(
-            st.selectbox,
-            "Show",
-            list(done),
-            key=_SHOWN,
-            default=list(done)[-1],
-            help="Every finished evaluation.",
-        )
-        others = [other for other in done if other != name]
-        rival = others and controls.remembered(
-            st.selectbox,
-            "Compared with",
-            others,
-            key=_RIVAL,
-            default=others[-1],
-            help="A paired bootstrap: both are scored on the same resamples of the documents.",
-        )
-        shown = done[name]
+        hint = "Every finished evaluation."
+        controls.field(page, "evaluation", st.selectbox, "Show", list(done), value=name, help=hint)
+        if rival is not None:
+            hint = "A paired bootstrap: both are scored on the same resamples of the documents."
+            others = [other for other in done if other != name]
+            controls.field(page, "rival", st.selectbox, "Compared with", others, value=rival, help=hint)
         hint = "As corewalk evaluate --json prints it."
         st.download_button("JSON", lambda: json.dumps(shown.to_json()), "evaluation.json", help=hint)
-    if rival:
-        with safe.refusals():
+    if shown.seen:
+        st.warning(
+            f"Not a held-out score: training began with weights fitted to, or had a copy of, "
+            f"{counted(len(shown.seen), 'scored document')} ({safe.markdown(first_few(shown.seen, 3))})."
+        )
+    if shown.stopped:
+        st.warning("This evaluation was stopped, so it covers its finished folds only.")
+    if rival is not None:
+        try:
             gain = compare(done[rival], shown)
+        except CorewalkError as error:
+            st.caption(f"No difference is given: {safe.sentence(error)}")
+        else:
             low, high = (100 * end for end in gain.interval)
             verdict = "That is more than chance." if gain.significant else "Chance could explain that."
+            if shown.seen or done[rival].seen:
+                verdict = "A score that is not held out makes that no fair test."
             st.markdown(
                 f"Difference: **{100 * gain.difference:+.2f}** CoNLL F1 "
                 f"(95% interval {low:+.2f} to {high:+.2f}). {verdict}"
             )
     rows = {key: done[key] for key in done if key in (name, rival, *list(done)[-_MOST_ROWS:])}
-    components.plot(
-        evaluations_spec(rows, name, rival or None), key="evaluations", height=130 + 42 * (len(rows) + 1)
-    )
+    components.plot(evaluations_spec(rows, name, rival), key="evaluations", height=130 + 52 * (len(rows) + 1))
     st.table(
         {
             title: {
@@ -150,5 +126,3 @@ def _results(done: dict[str, Evaluation]) -> None:
     )
     for warning in shown.warnings:
         st.warning(safe.sentence(warning))
-    if shown.stopped:
-        st.warning("This evaluation was stopped, so it covers its finished folds only.")

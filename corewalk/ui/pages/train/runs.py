@@ -7,75 +7,66 @@ import streamlit as st
 from corewalk import figures
 from corewalk.figures.training import paths_spec, trajectory_spec
 from corewalk.models import Fit
-from corewalk.models.fit import STOP_REASONS
 from corewalk.models.model import model_text
-from corewalk.ui import components, controls, navigation, safe
+from corewalk.pages.events import UseRun
+from corewalk.pages.train.page import Runs, TrainData, TrainPage
+from corewalk.pages.train.state import DeleteRun, Train
+from corewalk.ui import components, controls, host, safe
 from corewalk.ui.components import fill
-from corewalk.ui.pages.train.options import Recipe
-from corewalk.ui.session import workspace
-from corewalk.workspace import TrainingRun
-from corewalk.workspace.experiments import run_title
 
-_POLL_SECONDS = 0.5
 _HEIGHT = fill(13.5, 0.5)
 
 
-def section(recipe: Recipe | None) -> None:
-    space = workspace()
-    busy = any(run.running for run in space.runs.values())
-    bar = st.container(horizontal=True, vertical_alignment="center", wrap=False)
-    bar.button(
-        "Train",
-        type="primary",
-        help="Fit a model with the options on the left. The page stays usable, and a reload loses nothing.",
-        disabled=busy or recipe is None or not recipe.documents,
-        on_click=safe.guarded(lambda: recipe and space.train(recipe.documents, **recipe.options)),
-    )
-    if not space.runs:
-        st.info("Choose documents and options on the left, then press **Train**.")
-        return
-    with bar:
-        name = controls.remembered(
-            st.selectbox,
-            "Run",
-            list(space.runs),
-            key="run",
-            default=list(space.runs)[-1],
-            format_func=lambda name: run_title(space.runs[name]),
-            help="Every run of this workspace.",
-            label_visibility="collapsed",
+def section(page: TrainPage, data: TrainData) -> None:
+    runs, name, run = data.runs, data.runs.name, data.runs.shown
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        controls.button(
+            page,
+            "Train",
+            Train(),
+            type="primary",
+            help="Fit a model with the options on the left. A reload loses nothing.",
+            disabled=bool(runs.running) or data.recipe is None or not data.recipe.documents,
         )
-    run = space.runs[name]
-    if busy:
-        bar.button("Stop", help="End the training, and keep the best weights so far.", on_click=_stop)
-        _watch(run)
-    if run.running:
-        return
-    if run.fit is None:
+        if name is not None and run is not None:
+            controls.field(
+                page,
+                "run",
+                st.selectbox,
+                "Run",
+                list(runs.titles),
+                value=name,
+                format_func=runs.titles.get,
+                help="Every run of this workspace.",
+                label_visibility="collapsed",
+            )
+            if runs.running:
+                controls.stop_button(
+                    page, runs.running, "End the training, and keep the best weights so far."
+                )
+            if run not in runs.running:
+                if run.result is not None:
+                    _actions(page, run.result, name)
+                controls.button(
+                    page, "Delete", DeleteRun(name, run), help="Forget this run. Undo brings it back."
+                )
+    if runs.running:
+        _watch(runs)
+    if name is None or run is None:
+        st.info("Choose documents and options on the left, then press **Train**.")
+    elif run.error is not None:
         st.error(safe.sentence(run.error))
-    else:
-        with bar:
-            _actions(run.fit, name)
-        _result(run.fit, name)
-    bar.button("Delete", help="Forget this run. This cannot be undone.", on_click=_delete, args=(name,))
+    elif run.result is not None and run not in runs.running:
+        _result(page, run.result, name)
 
 
-def _delete(name: str) -> None:
-    workspace().runs.pop(name, None)
-
-
-def _stop() -> None:
-    for run in workspace().runs.values():
-        run.stop()
-
-
-@st.fragment(run_every=_POLL_SECONDS)
-def _watch(run: TrainingRun) -> None:
-    if not any(each.running for each in workspace().runs.values()):
+@host.polling
+def _watch(runs: Runs) -> None:
+    if not all(run.running for run in runs.running):
         st.rerun()
-    if not run.running:
+    if runs.shown is None or not runs.shown.running:
         return
-    steps = list(run.steps)
+    steps = list(runs.shown.steps)
     st.markdown(
         f"Step {len(steps) - 1}: objective **{steps[-1].objective:.4f}**" if steps else "Computing features…"
     )
@@ -84,14 +75,12 @@ def _watch(run: TrainingRun) -> None:
         with left:
             components.plot(trajectory_spec(steps), key="live-objective", height=_HEIGHT)
         with right:
-            components.plot(paths_spec(steps, run.names), key="live-weights", height=_HEIGHT)
+            components.plot(paths_spec(steps, runs.shown.names), key="live-weights", height=_HEIGHT)
 
 
-def _actions(fit: Fit, name: str) -> None:
-    if st.button("Use in Explore", help="Resolve with these weights, and go to Explore."):
-        with safe.refusals():
-            workspace().use_model(name)
-            navigation.go("explore")
+def _actions(page: TrainPage, fit: Fit, name: str) -> None:
+    hint = "Resolve with these weights, and go to Explore."
+    controls.button(page, "Use in Explore", UseRun(name, fit, "explore"), help=hint)
     stem = name.replace(" ", "-")
     with st.popover("Download", help="The model, or its trace."):
         for label, content, file, hint in (
@@ -102,17 +91,8 @@ def _actions(fit: Fit, name: str) -> None:
             st.download_button(label, content, file, help=hint, width="stretch")
 
 
-def _result(fit: Fit, name: str) -> None:
-    runs = fit.search.runs
-    line = f"Objective **{fit.objective:.4f}** after {fit.search.best.steps} steps. "
-    line += f"**{fit.stop_reason.capitalize()}**: {STOP_REASONS[fit.stop_reason]}."
-    if len(runs) > 1:
-        line += f" The best of {len(runs)} runs; the worst reached {min(run.objective for run in runs):.4f}."
-    if fit.search.steps_saved:
-        line += f" Joining earlier paths saved {fit.search.steps_saved} steps."
-    if fit.search.regions is not None:
-        line += f" This is the global maximum of {fit.search.regions} regions."
-    st.markdown(line)
+def _result(page: TrainPage, fit: Fit, name: str) -> None:
+    st.markdown(fit.summary)
     for warning in fit.warnings:
         st.warning(safe.sentence(warning))
 
@@ -126,15 +106,10 @@ def _result(fit: Fit, name: str) -> None:
         return
     picker, picture = st.columns([1, 3])
     names = [document.name for document in fit.documents]
+    shown = page.state.roots_of if page.state.roots_of in names else names[0]
     with picker:
-        shown = controls.remembered(
-            st.selectbox,
-            "Learned roots of",
-            names,
-            key="train.roots_of",
-            default=names[0],
-            help="ρ is the softmax of a gold cluster's root logits (August note, eq. 8).",
-        )
+        hint = "ρ is the softmax of a gold cluster's root logits (August note, eq. 8)."
+        controls.field(page, "roots_of", st.selectbox, "Learned roots of", names, value=shown, help=hint)
     with picture:
-        roots = figures.learned_roots(fit, names.index(shown))
+        roots = figures.learned_roots(fit, shown or 0)
         components.plot(roots, key="learned roots", height=int(roots.layout.height))

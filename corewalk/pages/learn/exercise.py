@@ -1,58 +1,61 @@
 """An exercise: a saved view, a question, and the controls that a student may move, in one JSON file."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
+
+import msgspec
 
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError, unknown_name
-from corewalk.formats.stored.reading import parse_json
+from corewalk.formats.stored.reading import parse_json, reading, require_version
+from corewalk.formats.stored.schemas import StoredExercise, StoredLesson
 from corewalk.lessons import find_lesson
 from corewalk.lessons.controls import Values, settled
-from corewalk.lessons.explore_view import ExploreView
 from corewalk.lessons.lesson import Part
-from corewalk.lessons.regions_view import RegionsView
-from corewalk.lessons.saved_parts import explore_part, regions_part
-from corewalk.models.storage import reading, require_version
-from corewalk.workspace.stored_values import listed
+from corewalk.pages.learn.saved_parts import Searcher, explore_part, regions_part
+from corewalk.regions.search import RegionSearch
+from corewalk.snapshots.explore import ExploreSnapshot
+from corewalk.snapshots.regions import RegionsSnapshot
 
 FORMAT = "corewalk-exercise"
-VERSION = 1
+# Version 1 lacks a view's `root_shares` and `stopped_after`, and reads as one that has neither.
+VERSION = 2
 MOST_CHARACTERS = 2000
 MOST_CONTROLS = 8
 
 
 @dataclass(frozen=True)
-class LessonView:
+class LessonSnapshot:
     """A part of a lesson, with its controls where the lecturer left them."""
 
-    page = "lesson"
+    page: ClassVar[str] = "lesson"
 
     lesson: str
     part: str
     values: Values
 
-    def to_json(self) -> dict[str, Any]:
-        return {"lesson": self.lesson, "part": self.part, "values": dict(self.values)}
+    def stored(self) -> StoredLesson:
+        return StoredLesson(self.lesson, self.part, dict(self.values))
 
     @classmethod
-    def from_json(cls, data: Any) -> "LessonView":
-        lesson, part = listed([data["lesson"], data["part"]], str)
-        return cls(lesson, part, dict(data["values"].items()))
+    def restore(cls, data: Any) -> "LessonSnapshot":
+        return cls(*msgspec.structs.astuple(msgspec.convert(data, StoredLesson)))
 
 
-View = ExploreView | RegionsView | LessonView
-_VIEWS: dict[str, type[View]] = {view.page: view for view in (ExploreView, RegionsView, LessonView)}
+Snapshot = ExploreSnapshot | RegionsSnapshot | LessonSnapshot
+_SNAPSHOTS: dict[str, type[Snapshot]] = {
+    each.page: each for each in (ExploreSnapshot, RegionsSnapshot, LessonSnapshot)
+}
 
 
-def part_of(view: View) -> Part:
-    """A view as a screen of Learn, with all the controls it can have, set as in the view."""
-    if isinstance(view, ExploreView):
+def part_of(view: Snapshot, search: Searcher = RegionSearch.run) -> Part:
+    """A snapshot as a screen of Learn, with all the controls it can have. `search` runs that of Regions."""
+    if isinstance(view, ExploreSnapshot):
         return explore_part(view)
-    if isinstance(view, RegionsView):
-        return regions_part(view)
+    if isinstance(view, RegionsSnapshot):
+        return regions_part(view, search)
     part = find_lesson(view.lesson).part(view.part)
     starts = settled(part.controls, view.values)
     return replace(part, controls=[replace(each, start=starts[each.name]) for each in part.controls])
@@ -62,7 +65,7 @@ def part_of(view: View) -> Part:
 class Exercise:
     """`question` and `answer` are a user's plain text. `controls` names those that a student gets."""
 
-    view: View
+    view: Snapshot
     question: str
     controls: Sequence[str] = ()
     answer: str = ""
@@ -84,34 +87,29 @@ class Exercise:
         return part_of(self.view)
 
     def text(self) -> str:
-        stored = {
-            "format": FORMAT,
-            "version": VERSION,
-            "question": self.question,
-            "answer": self.answer,
-            "controls": list(self.controls),
-            "page": self.view.page,
-            "view": self.view.to_json(),
-        }
+        view = msgspec.to_builtins(self.view.stored())
+        stored = StoredExercise(
+            FORMAT, VERSION, self.question, self.answer, tuple(self.controls), self.view.page, view
+        )
         # A key a line, so that a lecturer can mend the question in any editor.
-        lines = (f" {json.dumps(key)}: {_compact(value)}" for key, value in stored.items())
+        lines = (
+            f' "{key}": {msgspec.json.format(msgspec.json.encode(value), indent=0).decode()}'
+            for key, value in msgspec.structs.asdict(stored).items()
+        )
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
-def _compact(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, allow_nan=False)
-
-
 def read_exercise(content: str | bytes, source: str) -> Exercise:
-    """The exercise in a file. One that cannot be drawn is refused here, and not later on the page."""
+    """The exercise in a file. One that cannot be drawn is refused here, unless only a search can tell."""
     data = parse_json(content, source, limit=limits.WORKSPACE_BYTES)
     with reading(source, "exercise"):
         require_version(data, FORMAT, VERSION)
-        question, answer, page = listed([data[key] for key in ("question", "answer", "page")], str)
-        if page not in _VIEWS:
-            raise unknown_name("page", page, _VIEWS)
+        stored = msgspec.convert(data, StoredExercise)
+        if stored.page not in _SNAPSHOTS:
+            raise unknown_name("page", stored.page, _SNAPSHOTS)
         exercise = Exercise(
-            _VIEWS[page].from_json(data["view"]), question, listed(data["controls"], str), answer
+            _SNAPSHOTS[stored.page].restore(stored.view), stored.question, stored.controls, stored.answer
         )
-        exercise.part.picture()
+        if not isinstance(exercise.view, RegionsSnapshot):
+            exercise.part.picture()
     return exercise

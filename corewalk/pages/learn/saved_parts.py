@@ -1,6 +1,6 @@
-"""Views of Explore and Regions as screens of Learn, so that an exercise is drawn as a lesson is."""
+"""Snapshots of Explore and Regions as screens of Learn, so that an exercise is drawn as a lesson is."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -11,24 +11,27 @@ from corewalk.core import limits
 from corewalk.core.max_antecedent.search import OPTIMIZERS, starting_points
 from corewalk.display.words import shorten
 from corewalk.figures import regions
-from corewalk.figures.regions.comparison import Comparison, run_all
+from corewalk.figures.regions.comparison import comparison_spec
 from corewalk.figures.regions.map import RegionMap
-from corewalk.figures.regions.profile import Profile
+from corewalk.figures.regions.profile import profile_spec
 from corewalk.figures.style import probability
 from corewalk.lessons.climbing import told
 from corewalk.lessons.controls import Control, Counter, Pick, Slider, Values
-from corewalk.lessons.explore_view import SWITCHES, ExploreView
 from corewalk.lessons.lesson import Part, Picture
 from corewalk.lessons.pictures import signed
-from corewalk.lessons.regions_view import MOST_RUNS, RegionsView
+from corewalk.models import Fit
 from corewalk.models.options import CHOICES, HELP
-from corewalk.models.training import fit_quietly
+from corewalk.regions.comparison import Comparison
 from corewalk.regions.history import History
+from corewalk.regions.profile import Profile
+from corewalk.regions.search import MOST_RUNS, RegionSearch, SearchResult
+from corewalk.snapshots.explore import CLUSTERS, PICTURES, ExploreSnapshot
+from corewalk.snapshots.regions import RegionsSnapshot
 from corewalk.views.clicks import clicked_mention
 from corewalk.views.sliders import slider
 from corewalk.views.text import text_data
-from corewalk.workspace.exploring import Exploration
-from corewalk.workspace.workspace import Workspace
+
+Searcher = Callable[[RegionSearch], SearchResult]
 
 _REGION_PICTURES = ("Map", "Objective", "Regions", "One step", "Compare")
 
@@ -38,18 +41,16 @@ def _weight_slider(name: str, value: float, help: str) -> Slider:
     return Slider(name, value, row["low"], row["high"], help)
 
 
-def explore_part(view: ExploreView) -> Part:
+def explore_part(view: ExploreSnapshot) -> Part:
     model, last = view.model, len(view.document.mentions) - 1
     moves = {"◀ Mention": -1, "Mention ▶": 1}
     controls: list[Control] = [
         Counter("mention", last, moves, "The selected mention. A click selects one too.", view.mention),
-        Pick("picture", view.picture, SWITCHES["picture"], "A graph, where the walk stops, Q or P."),
+        Pick("picture", view.picture, PICTURES, "A graph, where the walk stops, Q or P."),
         Pick("decoder", view.decode, CHOICES["decode"], HELP["decode"]),
     ]
     if view.document.has_gold:
-        controls.append(
-            Pick("clusters", view.clusters, SWITCHES["clusters"], "The model's, or the labelled.")
-        )
+        controls.append(Pick("clusters", view.clusters, CLUSTERS, "The model's, or the labelled."))
     if model.kind == "walk":
         controls.append(Pick("graph", model.graph, CHOICES["graph"], HELP["graph"]))
     # A document's own feature may be called anything, even "graph".
@@ -59,10 +60,10 @@ def explore_part(view: ExploreView) -> Part:
         _weight_slider(key, model.weights[name], model.features.describe(name))
         for key, name in weights.items()
     ]
-    # One workspace for all moves, so that the graph's rows stay where they are.
-    workspace = Workspace([view.document])
+    latest = view
 
     def show(values: Values) -> Picture:
+        nonlocal latest
         moved = model.with_weights({name: values[key] for key, name in weights.items()})
         now = replace(
             view,
@@ -72,10 +73,8 @@ def explore_part(view: ExploreView) -> Part:
             clusters=values.get("clusters", view.clusters),
             decode=values["decoder"],
         )
-        now.open_in(workspace, "exercise")
-        seen = Exploration.of(workspace, now.clusters == "gold")
-        text = text_data(now.document, seen.clusters, selected=seen.mention, **seen.looks())
-        return Picture(text, seen.picture(now.picture, now.edges), _summary(seen), now)
+        latest = now.after(latest)
+        return Picture(latest.text(), latest.figure(), _summary(latest), latest)
 
     def click(event: Mapping[str, Any], values: Values) -> Values:
         mention = clicked_mention(event, values["picture"])
@@ -84,7 +83,7 @@ def explore_part(view: ExploreView) -> Part:
     return Part("", controls, show, click=click)
 
 
-def _summary(seen: Exploration) -> str:
+def _summary(seen: ExploreSnapshot) -> str:
     resolution, scores = seen.resolution, seen.scores()
     root = resolution.roots[seen.mention]
     chance = resolution.root_distribution(seen.mention)[root]
@@ -101,8 +100,8 @@ def _summary(seen: Exploration) -> str:
     return f"{words} CoNLL F1 {100 * scores['conll_f1']:.1f}{flattered}."
 
 
-def regions_part(view: RegionsView) -> Part:
-    options, names = view.options, view.features.names
+def regions_part(view: RegionsSnapshot, search: Searcher) -> Part:
+    options, names = view.search.options, view.features.names
     given = np.array([options.start.get(name, 0.0) for name in names]) if options.start else None
     first = tuple(starting_points(len(names), given, options.seed, 1)[0].tolist())
     far = limits.TRACE_WEIGHTS
@@ -110,7 +109,12 @@ def regions_part(view: RegionsView) -> Part:
     runs = {"One run fewer": -1, "One more run": 1}
     controls: list[Control] = [
         Counter("step", far, moves, "The step of the run.", min(view.step, far)),
-        Pick("picture", "Compare" if view.compare else "Map", _REGION_PICTURES, "What to draw of the run."),
+        Pick(
+            "picture",
+            "Compare" if view.search.compare else "Map",
+            _REGION_PICTURES,
+            "What to draw of the run.",
+        ),
         Pick("optimizer", options.optimizer, list(OPTIMIZERS), HELP["optimizer"]),
         Counter("restarts", MOST_RUNS - 1, runs, HELP["restarts"], options.restarts - 1),
         Slider("l2", options.l2, 0, max(2, 2 * options.l2), HELP["l2"]),
@@ -120,36 +124,49 @@ def regions_part(view: RegionsView) -> Part:
         ),
     ]
 
-    def changed(start: tuple[float, ...], **settings: Any) -> RegionsView:
-        # A random start that is named would spread the other restarts differently.
-        moved = options.start if start == first else dict(zip(names, start, strict=True))
-        now = replace(options, start=moved, **settings)
-        return replace(view, options=now, run=view.run if now == options else None)
+    def wanted(values: Values) -> RegionSearch:
+        start, optimizer = tuple(values[f"start {name}"] for name in names), values["optimizer"]
+        now = replace(
+            options,
+            optimizer=optimizer,
+            l2=values["l2"],
+            restarts=1 if optimizer == "enumerate" else values["restarts"] + 1,
+            # A random start that is named would spread the other restarts differently.
+            start=options.start if start == first else dict(zip(names, start, strict=True)),
+        )
+        other = RegionSearch(view.search.documents, now, values["picture"] == "Compare")
+        # Only the search that was saved ends where the lecturer stopped it.
+        return view.search if other == replace(view.search, stopped_after=None) else other
 
     @lru_cache(maxsize=1)
-    def climbed(start: tuple[float, ...], **settings: Any) -> tuple[RegionsView, RegionMap]:
-        now = changed(start, **settings)
-        return now, RegionMap.of(History.of(fit_quietly(view.document, now.options), now.run), view.plane)
+    def mapped(fit: Fit, run: int | None) -> RegionMap:
+        return RegionMap.of(History.of(fit, run if run in range(len(fit.search.runs)) else None), view.plane)
 
-    @lru_cache(maxsize=1)
-    def compared(start: tuple[float, ...], l2: float) -> Comparison:
-        return Comparison.of(run_all([view.document], changed(start, l2=l2).options)[0], view.plane)
+    compared = lru_cache(maxsize=1)(Comparison.of)
 
     def show(values: Values) -> Picture:
-        start, optimizer = tuple(values[f"start {name}"] for name in names), values["optimizer"]
-        restarts = 1 if optimizer == "enumerate" else values["restarts"] + 1
-        now, region_map = climbed(start, optimizer=optimizer, l2=values["l2"], restarts=restarts)
-        history, picture = region_map.history, values["picture"]
+        result = search(wanted(values))
+        if result.search.compare:
+            words = "Stopped before every optimizer had ended." if result.search.stopped_after else ""
+            return Picture(
+                text_data(view.document, view.document.gold_roots()),
+                comparison_spec(compared(result.fits, view.plane)),
+                words or "Every optimizer from the same start.",
+                RegionsSnapshot(result.search, plane=view.plane),
+                highs={"step": 0},
+            )
+        region_map = mapped(result.fits[0], view.run if result.search.options == options else None)
+        history = region_map.history
         last = len(history.trace) - 1
         step = min(values["step"], last)
         text, sentence = told(history, step)
-        words = f"Step {step} of {last}, L = {signed(history.trace[step].objective, 3)}. {sentence}"
-        if picture == "Compare":
-            figure, words = compared(start, values["l2"]).spec(), "Every optimizer from the same start."
-        else:
-            figure = _picture_of_run(region_map, picture, step)
-        opens = replace(now, step=step, compare=picture == "Compare")
-        return Picture(text, figure, words, opens, highs={"step": last})
+        return Picture(
+            text,
+            _picture_of_run(region_map, values["picture"], step),
+            f"Step {step} of {last}, L = {signed(history.trace[step].objective, 3)}. {sentence}",
+            RegionsSnapshot(result.search, step, history.run, view.plane),
+            highs={"step": last},
+        )
 
     return Part("", controls, show, page=view.page)
 
@@ -161,4 +178,4 @@ def _picture_of_run(region_map: RegionMap, picture: str, step: int) -> Any:
         draw = regions.region_trajectory if picture == "Objective" else regions.region_transitions
         return draw(history.fit, step=step, run=history.run)
     profile = Profile.of(history, step) if picture == "One step" else None
-    return region_map.cursor(step).drawn_on(region_map.spec()) if profile is None else profile.spec()
+    return region_map.cursor(step).drawn_on(region_map.spec()) if profile is None else profile_spec(profile)

@@ -1,0 +1,288 @@
+"""Data: load, list, edit and save documents."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from corewalk.core.exceptions import CorewalkError
+from corewalk.display.words import counted, shorten
+from corewalk.figures.style import probability
+from corewalk.formats import FORMAT_TITLES, READ_FORMATS, read_uploads
+from corewalk.models import Resolution
+from corewalk.pages.events import Event, Redo, Select, Undo
+from corewalk.pages.explore import snapshot_of
+from corewalk.pages.tab import Page, Tab
+from corewalk.snapshots.explore import Clusters, ExploreSnapshot, GraphPicture
+from corewalk.text import editing
+from corewalk.text.document import Document, Span
+from corewalk.views.editor import editor_data
+from corewalk.views.plot import plot_data
+from corewalk.workspace import State
+from corewalk.workspace.storage import open_workspace, workspace_bytes
+
+BY_CONTENT = "auto"
+_SUFFIXES = {"brackets": "txt"}
+
+
+class DataState(Struct, frozen=True):
+    """`write_one` and `write_all` are the formats of the two downloads."""
+
+    part: Literal["Documents", "Edit"] = "Documents"
+    way: Literal["Files", "Folder", "Paste", "Samples"] = "Files"
+    text: str = ""
+    format: str = BY_CONTENT
+    clusters: Clusters = "predicted"
+    picture: GraphPicture = "Neighbours"
+    write_one: str = "jsonl"
+    write_all: str = "jsonl"
+
+
+class LoadFiles(Event, frozen=True):
+    files: Sequence[tuple[str, bytes | str]]
+
+
+class AddText(Event, frozen=True):
+    """Read what was pasted."""
+
+
+class AddDocuments(Event, frozen=True):
+    documents: Sequence[Document]
+
+
+class RemoveDocuments(Event, frozen=True):
+    documents: Sequence[Document]
+
+
+class OpenWorkspace(Event, frozen=True):
+    name: str
+    content: bytes
+
+
+class Edit(Event, frozen=True):
+    """Made on this document, as it was shown."""
+
+    document: Document
+
+
+class AddMention(Edit, frozen=True):
+    span: Span
+
+
+class RemoveMention(Edit, frozen=True):
+    mention: int
+
+
+class MoveMention(Edit, frozen=True):
+    mention: int
+    beside: int | None
+
+
+class ChangeWord(Edit, frozen=True):
+    token: int
+    text: str
+
+
+class AcceptPredictions(Edit, frozen=True):
+    groups: Sequence[Sequence[int]]
+
+
+@dataclass(frozen=True)
+class Report:
+    """How the last loading went."""
+
+    summary: str = ""
+    failures: Sequence[str] = ()
+    warnings: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Library:
+    documents: tuple[Document, ...]
+    selected: Document | None
+    report: Report
+
+
+@dataclass(frozen=True)
+class EditorData:
+    """`predicted` and `plot` are None without mentions, or after a `refusal` by the model."""
+
+    editor: dict[str, Any]
+    predicted: Sequence[Sequence[int]] | None = None
+    plot: dict[str, Any] | None = None
+    last_change: str = ""
+    refusal: str = ""
+
+
+class DataPage(Page[DataState]):
+    name, schema = "data", DataState
+
+    def __init__(self, tab: Tab) -> None:
+        super().__init__(tab)
+        # Each message stands only for as long as what it is about.
+        self._report: tuple[tuple[Document, ...] | None, Report] = None, Report()
+        self._last_change: tuple[State | None, str, str] = None, "", ""
+        self._latest: ExploreSnapshot | None = None
+
+    def handle(self, event: Event) -> None:
+        match event:
+            case LoadFiles(files):
+                self._load(files)
+            case AddText():
+                self._load([("pasted", self.state.text)])
+            case AddDocuments(documents):
+                self.tab.select(self.workspace.add_documents(documents)[0].name)
+            case RemoveDocuments(documents):
+                self._remove(documents)
+            case OpenWorkspace(name, content):
+                self._open_workspace(name, content)
+            case AddMention(document, span):
+                edited = editing.add_mention(document, span)
+                self._edit(document, edited, "making a mention", edited.mentions.index(span))
+            case RemoveMention(document, mention):
+                edited = editing.remove_mention(document, mention)
+                self._edit(document, edited, "removing a mention", min(mention, len(edited.mentions) - 1))
+            case MoveMention(document, mention, beside):
+                self._edit(
+                    document, editing.move_mention(document, mention, beside), "moving a mention", mention
+                )
+                self.change(clusters="gold")
+            case ChangeWord(document, token, text):
+                self._change_word(document, token, text)
+            case AcceptPredictions(document, groups):
+                self._edit(
+                    document, editing.accept_as_gold(document, groups), "accepting the predictions", None
+                )
+                self.change(clusters="gold")
+            case _:
+                super().handle(event)
+
+    def data(self) -> Library:
+        documents, (reported_on, report) = self.workspace.documents, self._report
+        return Library(documents, self.tab.document, report if reported_on is documents else Report())
+
+    def editor(self, document: Document) -> EditorData:
+        """For the selected document."""
+        if not document.mentions:
+            return EditorData(editor_data(document, [], [], None))
+        snapshot = self._latest = snapshot_of(self.tab, self.state.picture, self.state.clusters).after(
+            self._latest
+        )
+        gold = document.gold_roots(snapshot.rewarded)
+        try:
+            plot, predicted = plot_data(snapshot.figure(), "edit-graph", "points"), snapshot.resolution
+        except CorewalkError as error:
+            return EditorData(editor_data(document, gold, gold, snapshot.mention), refusal=str(error))
+        state, name, message = self._last_change
+        return EditorData(
+            editor_data(
+                document, gold if self.state.clusters == "gold" else predicted.roots, gold, snapshot.mention
+            ),
+            predicted.groups,
+            plot,
+            message if state is self.workspace.state and name == document.name else "",
+        )
+
+    def workspace_file(self) -> bytes:
+        return workspace_bytes(self.workspace, self.tab.stored())
+
+    def _load(self, files: Sequence[tuple[str, bytes | str]]) -> None:
+        reading = read_uploads(files, self.state.format if self.state.format in READ_FORMATS else None)
+        before, summary = len(self.workspace.documents), ""
+        if kept := self.workspace.add_documents(reading.documents):
+            self.tab.select(kept[0].name)
+            formats = ", ".join(dict.fromkeys(FORMAT_TITLES[each.format] for each in reading.documents))
+            summary = f"Read {counted(len(kept), 'document')} as {formats}: {counts(kept)}."
+            if known := len(kept) - (len(self.workspace.documents) - before):
+                summary += f" {known:,} {'was' if known == 1 else 'were'} loaded already."
+        self._report = self.workspace.documents, Report(summary, reading.failures, reading.warnings)
+
+    def _open_workspace(self, name: str, content: bytes) -> None:
+        try:
+            self.tab.restore(open_workspace(self.workspace, content, name))
+            report = Report(
+                f"Opened {name}: {counted(len(self.workspace.documents), 'document')}. Undo goes back."
+            )
+        except CorewalkError as error:
+            report = Report(failures=[str(error)])
+            # That is where the message is shown.
+            self.change(part="Documents")
+        self._report = self.workspace.documents, report
+
+    def _remove(self, documents: Sequence[Document]) -> None:
+        """Where the selected document goes, the one after it takes its place."""
+        listed, selected = self.workspace.documents, self.tab.document
+        self.workspace.remove_documents(documents)
+        place = listed.index(selected) if selected else 0
+        nearest = (each.name for each in (*listed[place:], *reversed(listed[:place])))
+        if name := next((name for name in nearest if self.workspace.state.find(name)), None):
+            self.tab.select(name)
+
+    def _edit(self, shown: Document, edited: Document, action: str, mention: int | None) -> None:
+        self.workspace.replace_document(shown, edited, action)
+        self.tab.select(edited.name, mention)
+
+    def _change_word(self, document: Document, token: int, text: str) -> None:
+        edited, selected = editing.change_word(document, token, text), self.tab.mention
+        holders = [
+            mention for mention, (first, last) in enumerate(document.mentions) if first <= token <= last
+        ]
+        mention = selected if selected in holders or not holders else holders[-1]
+        self._edit(document, edited, "changing a word", mention)
+        state = self.workspace.state
+        try:
+            before, after = (state.model_for(each).resolve(each, state.decode) for each in (document, edited))
+        except CorewalkError:
+            # A document that the model refuses can still be edited, and perhaps into one that it takes.
+            return
+        if mention is not None:
+            changed = sum(old != new for old, new in zip(before.roots, after.roots, strict=True))
+            message = (
+                f"Before: {_root_of(before, mention)}. Now: {_root_of(after, mention)}. "
+                f"{counted(changed, 'root') if changed else 'No root'} changed."
+            )
+            self._last_change = state, edited.name, message
+
+
+def editor_event(document: Document, message: Mapping[str, Any]) -> Event | None:
+    """What a message of views/editor.js means, where the editor was last given this document."""
+    action = message["action"]
+    if action in ("undo", "redo"):
+        return Undo() if action == "undo" else Redo()
+    if message["digest"] != document.digest:
+        if action == "select":
+            return None
+        raise CorewalkError("the text changed before that edit arrived; try it again")
+    match action:
+        case "select":
+            return Select(document.name, message["mention"])
+        case "add":
+            return AddMention(document, (message["span"][0], message["span"][1]))
+        case "remove":
+            return RemoveMention(document, message["mention"])
+        case "move":
+            return MoveMention(document, message["mention"], message["beside"])
+    return ChangeWord(document, message["token"], message["text"])
+
+
+def counts(documents: Sequence[Document]) -> str:
+    mentions = counted(sum(len(document.mentions) for document in documents), "mention")
+    if all(document.proposed for document in documents):
+        mentions = mentions.replace(" ", " proposed ")
+    clusters = sum(len(document.gold_groups) for document in documents)
+    words = counted(sum(len(document.tokens) for document in documents), "word")
+    return f"{words}, {mentions}, {counted(clusters, 'gold cluster') if clusters else 'no gold labels'}"
+
+
+def file_name(documents: Sequence[Document], format: str) -> str:
+    stem = re.sub(r"[^\w-]+", "_", documents[0].name)[:80].strip("_") if len(documents) == 1 else ""
+    return f"{stem or 'documents'}.{_SUFFIXES.get(format, format)}"
+
+
+def _root_of(resolution: Resolution, mention: int) -> str:
+    root, texts = resolution.roots[mention], resolution.document.mention_texts
+    goal = "itself" if root == mention else f"{root} “{shorten(texts[root], 40)}”"
+    chance = probability(resolution.root_distribution(mention)[root])
+    return f"“{shorten(texts[mention], 40)}” → {goal} ({chance})"

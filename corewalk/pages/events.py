@@ -1,0 +1,66 @@
+"""What a person can do on more than one page."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from corewalk.models import Fit
+from corewalk.text.document import Document
+from corewalk.workspace import Job
+
+
+class Event(Struct, frozen=True):
+    """One thing that a person did."""
+
+
+class Change(Event, frozen=True):
+    """A new value for one field of the page's state."""
+
+    name: str
+    value: Any
+
+
+class Select(Event, frozen=True):
+    document: str
+    mention: int | None = None
+
+
+class Undo(Event, frozen=True):
+    pass
+
+
+class Redo(Event, frozen=True):
+    pass
+
+
+class UseModel(Event, frozen=True):
+    name: str
+    document: Document | None
+
+
+class UseRun(Event, frozen=True):
+    """Use a training's own weights, and perhaps go to another page."""
+
+    name: str
+    fit: Fit
+    page: str | None = None
+
+
+class Pin(Event, frozen=True):
+    document: Document
+    mention: int
+    pinned: bool = True
+
+
+class Stop(Event, frozen=True):
+    jobs: tuple[Job[Any], ...]
+
+
+class Present(Event, frozen=True):
+    on: bool
+
+
+class Go(Event, frozen=True):
+    """Leave for another page."""
+
+    page: str

@@ -1,0 +1,254 @@
+"""Explore: the text, the weights and the walk graph. The notebook widget is this page too."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from msgspec import Struct
+
+from corewalk.core.exceptions import CorewalkError
+from corewalk.core.pairs import Graph
+from corewalk.features.candidates import is_pruned
+from corewalk.models import Resolution
+from corewalk.models.options import Decoder, choose
+from corewalk.pages.events import Change, Event, Pin, Redo, Select, Undo
+from corewalk.pages.tab import Page, Tab
+from corewalk.snapshots.explore import Clusters, Edges, ExploreSnapshot, Picture
+from corewalk.snapshots.links import read_link
+from corewalk.text.document import Document
+from corewalk.views.clicks import clicked_mention
+from corewalk.views.plot import plot_data
+from corewalk.views.scoreboard import scoreboard_data
+from corewalk.views.sliders import SHOWN, weight_sliders, weights_to_show
+from corewalk.workspace import EditedModel
+from corewalk.workspace.samples import is_sample, samples
+
+
+class ExploreState(Struct, frozen=True):
+    picture: Picture = "Cluster"
+    clusters: Clusters = "predicted"
+    edges: Edges = "strongest"
+    search: str = ""
+
+
+class ModelEvent(Event, frozen=True):
+    """Made on this model, as it was in use for this document."""
+
+    model: EditedModel
+    document: Document
+
+
+class MoveWeights(ModelEvent, frozen=True):
+    """All moves of one `gesture` are undone together. The sliders wait for `serial` to come back."""
+
+    weights: Mapping[str, float]
+    gesture: str | None = None
+    serial: str | None = None
+
+
+class ResetWeights(ModelEvent, frozen=True):
+    pass
+
+
+class SetGraph(ModelEvent, frozen=True):
+    graph: Graph
+
+
+class SetDecoder(Event, frozen=True):
+    decode: Decoder
+
+
+class OpenLink(Event, frozen=True):
+    query: Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Toolbar:
+    """What the controls around the views show. It stays equal while weights move."""
+
+    documents: tuple[str, ...]
+    document: Document
+    about: str
+    model: str
+    graph: Graph
+    is_walk: bool
+    decode: Decoder
+    pinned: bool
+
+
+@dataclass(frozen=True)
+class ExploreData:
+    """The data of each view. After a `refusal` only the sliders remain, to move a weight back."""
+
+    sliders: dict[str, Any]
+    text: dict[str, Any] | None = None
+    plot: dict[str, Any] | None = None
+    scores: dict[str, Any] | None = None
+    refusal: str = ""
+
+
+def snapshot_of(
+    tab: Tab, picture: Picture, clusters: Clusters, edges: Edges = "strongest"
+) -> ExploreSnapshot:
+    """The tab's selection, under the model in use."""
+    document, mention, state = tab.document, tab.mention, tab.workspace.state
+    if document is None or mention is None:
+        raise CorewalkError("there are no mentions to show; load or mark some on the Data page")
+    edited = state.edited_for(document)
+    return ExploreSnapshot(
+        document,
+        edited.model_for(document),
+        mention,
+        picture,
+        clusters if document.has_gold else "predicted",
+        edges,
+        state.decode,
+        state.pins.get(document.name, ()),
+        edited.root_shares.get(document.gold_digest),
+    )
+
+
+class ExplorePage(Page[ExploreState]):
+    """`shown` and `shown_model` are what `data` last drew: what the views' events were made on."""
+
+    name, schema = "explore", ExploreState
+
+    shown: ExploreSnapshot
+    shown_model: EditedModel
+
+    def __init__(self, tab: Tab) -> None:
+        super().__init__(tab)
+        self._latest: ExploreSnapshot | None = None
+        self._serial: str | None = None
+        self._slider_order: tuple[object, list[str], str] = None, [], ""
+
+    def handle(self, event: Event) -> None:
+        workspace = self.workspace
+        match event:
+            case MoveWeights(model, document, weights, gesture, serial):
+                self._serial = serial
+                action = f"moving {next(iter(weights))}" if len(weights) == 1 else "moving weights"
+                workspace.edit_model(
+                    model, document, lambda now: now.moved(weights, document), action, gesture
+                )
+            case ResetWeights(model, document):
+                workspace.edit_model(model, document, EditedModel.reset, "resetting the weights")
+            case SetGraph(model, document, graph):
+                choose("graph", graph)
+                workspace.edit_model(model, document, lambda now: now.on_graph(graph), "switching the graph")
+            case SetDecoder(decode):
+                if choose("decode", decode) != workspace.state.decode:
+                    workspace.apply("switching the decoder", replace(workspace.state, decode=decode))
+            case OpenLink(query):
+                snapshot, edited = read_link(query)
+                self.open(snapshot, "a link", edited)
+            case Pin():
+                super().handle(event)
+                self.change(clusters="gold")
+            case _:
+                super().handle(event)
+
+    def open(self, snapshot: ExploreSnapshot, name: str, edited: EditedModel | None = None) -> None:
+        """Show this, by default with its model under this name. One Undo takes it all back."""
+        state, (document,) = self.workspace.state.with_documents([snapshot.document])
+        if edited is None:
+            shares = {} if snapshot.root_shares is None else {document.gold_digest: snapshot.root_shares}
+            edited = EditedModel(state.unused_model_name(name), snapshot.model, root_shares=shares)
+        state = replace(state.using(edited).with_pins(document, snapshot.pins), decode=snapshot.decode)
+        self.workspace.apply(f"opening {name}", state)
+        self.tab.select(document.name, snapshot.mention)
+        self.change(picture=snapshot.picture, clusters=snapshot.clusters, edges=snapshot.edges)
+
+    def event_of(self, message: Mapping[str, Any]) -> Event:
+        """What a message from the sliders, the text or the picture means."""
+        document = self.shown.document
+        if "values" in message:
+            return MoveWeights(
+                self.shown_model, document, message["values"], message["gesture"], message["serial"]
+            )
+        if "search" in message:
+            return Change("search", message["search"])
+        if "button" in message:
+            return {"Undo": Undo(), "Redo": Redo(), "Reset": ResetWeights(self.shown_model, document)}[
+                message["button"]
+            ]
+        return Select(document.name, clicked_mention(message, self.shown.picture))
+
+    def snapshot(self) -> ExploreSnapshot:
+        now = snapshot_of(self.tab, self.state.picture, self.state.clusters, self.state.edges)
+        if now != self._latest:
+            self._latest = now.after(self._latest)
+        assert self._latest is not None
+        return self._latest
+
+    def toolbar(self) -> Toolbar | None:
+        """None when nothing is loaded."""
+        document, edited, state = self.tab.document, self.tab.edited, self.workspace.state
+        if document is None:
+            return None
+        return Toolbar(
+            tuple(each.name for each in state.documents),
+            document,
+            _about(document),
+            edited.name,
+            edited.base.graph,
+            edited.base.kind == "walk",
+            state.decode,
+            self.tab.mention in state.pins.get(document.name, ()),
+        )
+
+    def data(self, room: float = 1) -> ExploreData:
+        """`room` is the picture's area, as a part of the usual one."""
+        with self.workspace.lock:
+            snapshot = self.shown = self.snapshot()
+            self.shown_model = self.tab.edited
+        try:
+            plot = plot_data(snapshot.figure(room), "walk-graph", "points")
+            scores, board = snapshot.scores(), None
+            if scores is not None:
+                board = scoreboard_data(
+                    scores, snapshot.game_scores(), snapshot.model.was_trained_on(snapshot.document)
+                )
+            return ExploreData(self._sliders(snapshot.resolution), snapshot.text(), plot, board)
+        except CorewalkError as error:
+            return ExploreData(self._sliders(None), refusal=str(error))
+
+    def _sliders(self, resolution: Resolution | None) -> dict[str, Any]:
+        shown, edited, search = self.shown, self.shown_model, self.state.search
+        # The order is kept while weights move, or a slider would slip from under the pointer.
+        ordered_for = shown.document, shown.mention, edited.base, search
+        if self._slider_order[0] != ordered_for:
+            self._slider_order = (
+                ordered_for,
+                *weights_to_show(shown.model, resolution, shown.mention, edited.changes, search),
+            )
+        _, names, caption = self._slider_order
+        undo, redo = self.workspace.undo_action, self.workspace.redo_action
+        return {
+            "sliders": weight_sliders(shown.model, edited.base, names),
+            "serial": self._serial,
+            "search": search if len(shown.model.weights) > SHOWN else None,
+            "caption": caption,
+            "buttons": [
+                {
+                    "label": "Undo",
+                    "help": f"Undo {undo}" if undo else "Nothing to undo",
+                    "disabled": not undo,
+                },
+                {
+                    "label": "Redo",
+                    "help": f"Redo {redo}" if redo else "Nothing to redo",
+                    "disabled": not redo,
+                },
+                {"label": "Reset", "help": "Put every weight back", "disabled": not edited.changes},
+            ],
+        }
+
+
+def _about(document: Document) -> str:
+    if is_sample(document):
+        return samples()[document.name].shows
+    mentions = f"{len(document.mentions):,} {'proposed ' * document.proposed}mentions"
+    if is_pruned(document):
+        return f"{mentions}: so many that each keeps only its likely candidates"
+    return f"{mentions}, {f'{len(document.gold_groups):,} gold clusters' if document.has_gold else 'no gold'}"

@@ -1,0 +1,1 @@
+"""Learn: the lessons, and the exercises that a lecturer saves."""

@@ -1,0 +1,265 @@
+"""The Learn page's controller: which screen is open, and what a student has moved, guessed and checked."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from corewalk.core.exceptions import CorewalkError
+from corewalk.lessons import find_lesson, lessons
+from corewalk.lessons.controls import Counter, Values, settled
+from corewalk.lessons.lesson import Lesson, Part, Picture
+from corewalk.pages.events import Change, Event
+from corewalk.pages.explore import ExplorePage
+from corewalk.pages.learn.exercise import Exercise, LessonSnapshot, part_of, read_exercise
+from corewalk.pages.regions import RegionsPage
+from corewalk.pages.tab import Page, Tab
+from corewalk.regions.search import RegionSearch, SearchResult
+from corewalk.snapshots.explore import ExploreSnapshot
+from corewalk.workspace.jobs import SearchRun
+
+_EXERCISE = "exercise"
+
+
+class Progress(Struct, frozen=True):
+    """`values` holds only the controls that were moved."""
+
+    values: dict[str, Any] = {}
+    guess: str | None = None
+    checked: bool = False
+
+
+class LearnState(Struct, frozen=True):
+    """`place` is a lesson's name and its part's title. `exercise` is a file's text, kept until closed."""
+
+    place: tuple[str, str] | None = None
+    progress: dict[str, Progress] = {}
+    exercise: str | None = None
+    in_exercise: bool = False
+
+
+@dataclass(frozen=True)
+class Screen:
+    """A part of a lesson, or an exercise. `key` names its progress, and `offered` its controls."""
+
+    key: str
+    name: str
+    part: Part
+    offered: Sequence[str]
+    lesson: Lesson | None = None
+    exercise: Exercise | None = None
+
+    @property
+    def has_markdown(self) -> bool:
+        """Whether its readings are our own Markdown. Any other may hold a user's text."""
+        return self.exercise is None or isinstance(self.exercise.view, LessonSnapshot)
+
+
+class GoTo(Event, frozen=True):
+    """A lesson by its name, and its part by its number from 1. A part that it lacks means the first."""
+
+    lesson: str
+    part: str | None = None
+
+
+class OpenExercise(Event, frozen=True):
+    name: str
+    content: bytes
+
+
+class CloseExercise(Event, frozen=True):
+    pass
+
+
+class OnScreen(Event, frozen=True):
+    screen: Screen
+
+
+class Move(OnScreen, frozen=True):
+    values: Values
+    serial: str | None = None
+
+
+class Count(OnScreen, frozen=True):
+    """Add to a counter, which ends at `high`."""
+
+    control: Counter
+    amount: int
+    high: int
+
+
+class Click(OnScreen, frozen=True):
+    message: Mapping[str, Any]
+
+
+class Guess(OnScreen, frozen=True):
+    option: str
+
+
+class Check(OnScreen, frozen=True):
+    pass
+
+
+class Reset(OnScreen, frozen=True):
+    pass
+
+
+class TakeAlong(OnScreen, frozen=True):
+    """Open the screen's picture in Explore or in Regions."""
+
+
+@dataclass(frozen=True)
+class LearnData:
+    """There is a `picture`, or else a `search` that is still running, or else a `refusal`."""
+
+    screen: Screen
+    values: Values
+    serial: str | None
+    picture: Picture | None = None
+    search: SearchRun | None = None
+    refusal: str = ""
+
+
+class _StillSearchingError(CorewalkError):
+    def __init__(self, run: SearchRun) -> None:
+        super().__init__("the exercise's run has not ended; wait for it, or stop it")
+        self.run = run
+
+
+def screens() -> list[Screen]:
+    """The whole course, in order."""
+    return [
+        Screen(
+            f"{lesson.name}.{part.title}",
+            f"lesson {lesson.number}",
+            part,
+            [each.name for each in part.controls],
+            lesson,
+        )
+        for lesson in lessons().values()
+        for part in lesson.parts
+    ]
+
+
+def link_to(screen: Screen) -> dict[str, str]:
+    """The query of a screen's address. An exercise's means something to this tab only."""
+    if screen.lesson is None:
+        return {"exercise": "open"}
+    number = screen.lesson.parts.index(screen.part)
+    return {"lesson": screen.lesson.name} | ({"part": str(number + 1)} if number else {})
+
+
+def follow(link: Mapping[str, str]) -> Event | None:
+    if "lesson" in link:
+        return GoTo(link["lesson"], link.get("part"))
+    return Change("in_exercise", True) if "exercise" in link else None
+
+
+class LearnPage(Page[LearnState]):
+    name, schema = "learn", LearnState
+
+    def __init__(self, tab: Tab) -> None:
+        super().__init__(tab)
+        self._exercise_screen = lru_cache(1)(self._screen_of)
+        self._serial: str | None = None
+
+    def handle(self, event: Event) -> None:
+        match event:
+            case GoTo(name, number):
+                lesson = find_lesson(name)
+                parts = {str(place): part for place, part in enumerate(lesson.parts, 1)}
+                self.change(place=(name, parts.get(number or "", lesson.parts[0]).title), in_exercise=False)
+            case OpenExercise(name, content):
+                text = read_exercise(content, name).text()
+                self._close_exercise()
+                self.change(exercise=text, in_exercise=True)
+            case CloseExercise():
+                self._close_exercise()
+            case Move(screen, values, serial):
+                self._serial = serial or self._serial
+                self._move(screen, values)
+            case Count(screen, control, amount, high):
+                self._move(
+                    screen, {control.name: min(min(self.values(screen)[control.name], high) + amount, high)}
+                )
+            case Click(screen, message):
+                wanted = screen.part.click(message, self.values(screen)) if screen.part.click else {}
+                self._move(screen, {name: value for name, value in wanted.items() if name in screen.offered})
+            case Guess(screen, option):
+                self._record(screen, guess=option)
+            case Check(screen):
+                self._move(screen, {} if screen.lesson is None else screen.part.verdict.shown_by)
+                self._record(screen, checked=True)
+            case Reset(screen):
+                self._forget(screen.key)
+            case TakeAlong(screen):
+                snapshot = screen.part.show(self.values(screen)).opens
+                if isinstance(snapshot, ExploreSnapshot):
+                    self.tab.page(ExplorePage).open(snapshot, screen.name)
+                else:
+                    self.tab.page(RegionsPage).open(snapshot)
+                self.tab.destination = snapshot.page
+            case _:
+                super().handle(event)
+
+    def screen(self) -> Screen:
+        if self.state.in_exercise and self.state.exercise is not None:
+            try:
+                return self._exercise_screen(self.state.exercise)
+            except CorewalkError as error:
+                self.tab.tell(str(error))
+                self._close_exercise()
+        course, key = screens(), ".".join(self.state.place or ())
+        return next((screen for screen in course if screen.key == key), course[0])
+
+    def progress(self, screen: Screen) -> Progress:
+        return self.state.progress.get(screen.key, Progress())
+
+    def values(self, screen: Screen) -> dict[str, Any]:
+        return settled(screen.part.controls, self.progress(screen).values)
+
+    def data(self) -> LearnData:
+        screen = self.screen()
+        values = self.values(screen)
+        try:
+            return LearnData(screen, values, self._serial, picture=screen.part.show(values))
+        except _StillSearchingError as waiting:
+            return LearnData(screen, values, self._serial, search=waiting.run)
+        except CorewalkError as error:
+            return LearnData(screen, values, self._serial, refusal=str(error))
+
+    def _screen_of(self, text: str) -> Screen:
+        exercise = read_exercise(text, "the open exercise")
+        return Screen(
+            _EXERCISE, "the exercise", part_of(exercise.view, self._search), exercise.controls, None, exercise
+        )
+
+    def _search(self, search: RegionSearch) -> SearchResult:
+        run = self.tab.search(self.name, search)
+        if run.error is not None:
+            raise CorewalkError(run.error)
+        if run.result is None:
+            raise _StillSearchingError(run)
+        return run.result
+
+    def _move(self, screen: Screen, values: Values) -> None:
+        controls = screen.part.controls
+        now = settled(controls, {**self.values(screen), **values})
+        self._record(
+            screen, values={each.name: now[each.name] for each in controls if now[each.name] != each.start}
+        )
+
+    def _record(self, screen: Screen, **changes: Any) -> None:
+        progress = msgspec.structs.replace(self.progress(screen), **changes)
+        self.change(progress={**self.state.progress, screen.key: progress})
+
+    def _forget(self, key: str) -> None:
+        self.change(progress={other: each for other, each in self.state.progress.items() if other != key})
+        self.tab.drop_search(self.name)
+
+    def _close_exercise(self) -> None:
+        self.change(exercise=None, in_exercise=False)
+        self._forget(_EXERCISE)

@@ -1,0 +1,1 @@
+"""Train: fit a model, cross-validate its options, and keep model files."""

@@ -1,0 +1,220 @@
+"""What Explore shows: a document under a model, one mention of it, and one picture."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar, Literal, get_args
+
+import msgspec
+import numpy as np
+import plotly.graph_objects as go
+
+from corewalk import metrics
+from corewalk.core.arrays import FloatArray
+from corewalk.core.max_antecedent.likelihood import Choice, cluster_choices
+from corewalk.figures.style import Spec, probability
+from corewalk.figures.walk.distribution import distribution_spec
+from corewalk.figures.walk.graph import graph_spec
+from corewalk.figures.walk.heat_maps import root_heat_map, transition_heat_map
+from corewalk.figures.walk.ladder import HEIGHT_PX, WIDTH_PX
+from corewalk.figures.walk.scene import MOST_EDGES, Scope, build_scene, plan_rows
+from corewalk.formats.stored.documents import restore_document, store_for_others
+from corewalk.formats.stored.reading import check
+from corewalk.formats.stored.schemas import StoredExplore
+from corewalk.models import Model, Resolution
+from corewalk.models.game_score import GameScore, check_shares, log_rewards, shares_of_roots
+from corewalk.models.options import Decoder, choose
+from corewalk.models.resolution import require_mention
+from corewalk.models.storage import model_from_json
+from corewalk.text.document import Document
+from corewalk.views.text import text_data
+from corewalk.workspace.edited_model import signature_of
+
+GraphPicture = Literal["Cluster", "Neighbours", "Document"]
+Picture = Literal[GraphPicture, "Roots", "Q", "P"]
+Clusters = Literal["predicted", "gold"]
+Edges = Literal["strongest", "more", "all"]
+
+PICTURES, CLUSTERS = get_args(Picture), get_args(Clusters)
+GRAPHS: dict[str, Scope] = {"Cluster": "cluster", "Neighbours": "neighbours", "Document": "document"}
+EDGES = {"strongest": None, "more": 150, "all": MOST_EDGES}
+_WORTH_AN_OUTLINE = 0.01
+# A cluster's root counts as settled from this share on, which is shown as 1.00.
+_ALL_OF_IT = 0.995
+
+
+@dataclass(frozen=True)
+class ExploreSnapshot:
+    """Attributes:
+    pins: the mentions fixed as their gold clusters' roots.
+    root_shares: ρ for the other gold clusters, as training left it; None puts it on first mentions.
+    """
+
+    page: ClassVar[str] = "explore"
+
+    document: Document
+    model: Model
+    mention: int
+    picture: Picture = "Document"
+    clusters: Clusters = "predicted"
+    edges: Edges = "strongest"
+    decode: Decoder = "roots"
+    pins: tuple[int, ...] = ()
+    root_shares: tuple[float, ...] | None = None
+
+    def after(self, earlier: "ExploreSnapshot | None") -> "ExploreSnapshot":
+        """Takes over what need not be computed again, and the graph's rows where only weights have moved."""
+        if earlier is None or earlier.document is not self.document:
+            return self
+        known, own = vars(earlier), vars(self)
+        if "resolution" in known and (earlier.model, earlier.decode) == (self.model, self.decode):
+            own["resolution"] = earlier.resolution
+        # The rows of Neighbours are its boxes, so they must follow the weights.
+        only_weights = (
+            earlier.model.training is self.model.training and earlier.model.graph == self.model.graph
+        )
+        if (
+            "_rows" in known
+            and self.picture != "Neighbours"
+            and only_weights
+            and replace(earlier, model=self.model) == self
+        ):
+            own["_rows"] = earlier._rows
+        return self
+
+    @cached_property
+    def resolution(self) -> Resolution:
+        return self.model.resolve(self.document, self.decode)
+
+    @property
+    def gold(self) -> bool:
+        return self.clusters == "gold" and self.document.has_gold
+
+    @cached_property
+    def shares(self) -> FloatArray:
+        """ρ for each mention, pins included."""
+        return shares_of_roots(self.document, self.pins, self.root_shares)
+
+    @cached_property
+    def rewarded(self) -> list[int]:
+        """The member with most of each gold cluster's ρ, where that is not the first."""
+        if not self.pins and self.root_shares is None:
+            return []
+        largest = (
+            (members[0], members[self.shares[members].argmax()]) for members in self.document.gold_groups
+        )
+        return [root for first, root in largest if root != first]
+
+    @cached_property
+    def roots(self) -> list[int]:
+        """Each mention's root, among the clusters that are shown."""
+        return self.document.gold_roots(self.rewarded) if self.gold else self.resolution.roots
+
+    @cached_property
+    def _rows(self) -> list[int]:
+        return plan_rows(self.resolution, self.mention, GRAPHS[self.picture], self.gold, self.rewarded)
+
+    def figure(self, room: float = 1) -> go.Figure | Spec:
+        """`room` is the drawing area, as a part of the usual one."""
+        if self.picture not in GRAPHS:
+            draw = {"Roots": distribution_spec, "Q": transition_heat_map, "P": root_heat_map}[self.picture]
+            return draw(self.resolution, self.mention)
+        scene = build_scene(
+            self.resolution,
+            self.mention,
+            GRAPHS[self.picture],
+            gold=self.gold,
+            roots=self.rewarded,
+            rows=self._rows,
+            edges=EDGES[self.edges],
+        )
+        return graph_spec(self.resolution, scene, width=int(room * WIDTH_PX), height=int(room * HEIGHT_PX))
+
+    def figure_call(self) -> tuple[str, dict[str, Any]]:
+        """The function of `corewalk.figures` that draws the same picture, and its arguments."""
+        functions = {"Roots": "root_distribution", "Q": "transition_heat_map", "P": "root_heat_map"}
+        if self.picture in functions:
+            return functions[self.picture], {"mention": self.mention}
+        options = {
+            "gold": self.gold,
+            "roots": self.gold and self.rewarded,
+            "neighbours": self.picture == "Neighbours",
+            "whole": self.picture == "Document",
+            "edges": EDGES[self.edges],
+        }
+        return "walk_graph", {"mention": self.mention} | {
+            name: value for name, value in options.items() if value
+        }
+
+    def graphml(self, whole: bool) -> str:
+        # Imported here, as NetworkX is slow to import.
+        from corewalk.figures.walk.graphml import graphml
+
+        return graphml(self.resolution, None if whole else self.mention, gold=self.gold, roots=self.rewarded)
+
+    def text(self) -> dict[str, Any]:
+        """The data of the text view.
+
+        Under the max-antecedent model it marks each cluster's best antecedent. Among gold clusters it
+        notes the pins, and ρ where the selected mention's cluster has not settled on one root.
+        """
+        marks, notes = {}, {}
+        if self.model.kind == "max-antecedent":
+            choices, new = self.choices
+            marks = {int(c.antecedent): "selected" for c in choices if c.probability >= _WORTH_AN_OUTLINE}
+            notes = {int(c.antecedent): probability(c.probability) for c in choices}
+            notes[self.mention] = f"new {probability(new)}"
+        elif self.gold and (label := self.document.label_numbers[self.mention]) >= 0:
+            members = self.document.gold_groups[label]
+            notes = {
+                m: f"ρ {self.shares[m]:.2f}" for m in members if 1 - _ALL_OF_IT < self.shares[m] < _ALL_OF_IT
+            }
+        if self.gold:
+            notes |= {pin: ", ".join(filter(None, ["pinned", notes.get(pin)])) for pin in self.pins}
+        return text_data(self.document, self.roots, selected=self.mention, marks=marks, notes=notes)
+
+    @cached_property
+    def choices(self) -> tuple[list[Choice], float]:
+        """The max-antecedent model's view: each earlier cluster's best member, and a new cluster's chance."""
+        walk = self.resolution.walk
+        return cluster_choices(walk.pairs, walk.scores, np.array(self.roots), self.mention)
+
+    def scores(self) -> metrics.Scores | None:
+        return metrics.score_groups(self.document, self.resolution.groups) if self.document.has_gold else None
+
+    def game_scores(self) -> dict[str, GameScore]:
+        """For the selected mention's gold cluster, where it has one, and for the document."""
+        labels, logs = self.document.label_numbers, log_rewards(self.resolution, self.shares)
+        parts = {}
+        if (own := labels[self.mention]) >= 0:
+            root = max(self.document.gold_groups[own], key=lambda member: self.shares[member])
+            share = f", ρ {self.shares[root]:.2f}" if self.shares[root] < _ALL_OF_IT else ""
+            parts[f"cluster ★{root}{share}"] = labels == own
+        parts["document"] = labels >= 0
+        return {name: GameScore.of(logs[members]) for name, members in parts.items()}
+
+    def stored(self) -> StoredExplore:
+        """The model goes in whole, even one that ships, so that the numbers outlast a release."""
+        choices = self.mention, self.picture, self.clusters, self.edges, self.decode, self.pins
+        return StoredExplore(
+            *choices, self.model.to_json(), store_for_others(self.document), self.root_shares
+        )
+
+    @classmethod
+    def restore(cls, data: Any) -> "ExploreSnapshot":
+        stored = msgspec.convert(data, StoredExplore)
+        document, model = restore_document(stored.document), model_from_json(stored.model)
+        check(all(document.label_numbers[list(stored.pins)] >= 0), "a pin has no gold cluster")
+        check(signature_of(model) == signature_of(document), "the model is not for this document")
+        if stored.root_shares is not None:
+            check_shares(document, stored.root_shares)
+        return cls(
+            document,
+            model,
+            require_mention(document, stored.mention),
+            *msgspec.convert(
+                (stored.picture, stored.clusters, stored.edges), tuple[Picture, Clusters, Edges]
+            ),
+            choose("decode", stored.decode),
+            stored.pins,
+            stored.root_shares,
+        )

@@ -1,0 +1,64 @@
+"""Carrying events from Streamlit's widgets to the pages' controllers, and their notices back.
+
+A widget's callback only queues its event. The run then delivers typed values before actions, so that a
+button acts on a number that arrives together with its click.
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, ParamSpec
+
+import streamlit as st
+
+from corewalk.core.exceptions import CorewalkError
+from corewalk.pages.events import Event
+from corewalk.pages.tab import Notice, Page
+from corewalk.ui import safe, session
+
+Arguments = ParamSpec("Arguments")
+
+POLL_SECONDS = 0.5
+_QUEUE = "events"
+
+
+def queue(page: Page[Any], make: Callable[[], Event | None], is_value: bool = False) -> None:
+    """For a callback. `make` may refuse, or find that there is nothing to do."""
+    try:
+        if (event := make()) is not None:
+            st.session_state.setdefault(_QUEUE, []).append((not is_value, page, event))
+    except CorewalkError as error:
+        page.tab.notices.append(Notice(str(error), is_refusal=True))
+
+
+def deliver() -> None:
+    for _, page, event in sorted(st.session_state.pop(_QUEUE, ()), key=lambda entry: entry[0]):
+        page.tab.send(page, event)
+
+
+def show_notices() -> None:
+    for notice in session.tab().take_notices():
+        st.toast(
+            safe.sentence(notice.text),
+            icon="⚠️" if notice.is_refusal else None,
+            duration="long" if notice.is_refusal else 6,
+        )
+
+
+def fragment(draw: Callable[Arguments, None], run_every: float | None = None) -> Callable[Arguments, None]:
+    """A part of a page that runs by itself. The whole page runs where another tab has changed things."""
+
+    @wraps(draw)
+    def run(*arguments: Arguments.args, **named: Arguments.kwargs) -> None:
+        tab = session.connect()
+        deliver()
+        if tab.is_behind:
+            st.rerun(scope="app")
+        draw(*arguments, **named)
+        show_notices()
+
+    return st.fragment(run, run_every=run_every)
+
+
+def polling(draw: Callable[Arguments, None]) -> Callable[Arguments, None]:
+    """A fragment that watches a job. It should run the whole page again once the job has ended."""
+    return fragment(draw, POLL_SECONDS)

@@ -1,0 +1,117 @@
+"""A named model with the weights that the user has moved, and the models that ship."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from threading import Lock
+
+from cachetools import LRUCache, cached
+
+from corewalk.core.pairs import Graph
+from corewalk.formats.stored.schemas import AppliedFix
+from corewalk.models import Fit, Model, load_model
+from corewalk.models.options import Kind
+from corewalk.text.document import Document
+
+SHIPPED: dict[str, tuple[str, Kind]] = {
+    "basic": ("basic", "walk"),
+    "rich": ("rich", "walk"),
+    "basic, max-antecedent": ("basic", "max-antecedent"),
+    "rich, max-antecedent": ("rich", "max-antecedent"),
+}
+ZEROS = "all weights zero"
+
+# Which models fit a document: () for text, else the names of its own pair features.
+Signature = tuple[str, ...]
+
+
+def signature_of(subject: Document | Model) -> Signature:
+    own = subject.features.given_names if isinstance(subject, Model) else subject.pair_features
+    return tuple(sorted(own or ()))
+
+
+def shipped(name: str, graph: Graph = "backward") -> Model:
+    features, kind = SHIPPED[name]
+    return load_model(features, kind=kind, graph=graph if kind == "walk" else None)
+
+
+@cached(LRUCache(16), key=lambda model, document: (model, *document.attributes), lock=Lock())
+def _with_attributes(model: Model, document: Document) -> Model:
+    """Kept, as adding a feature to a large set takes longer than a slider move."""
+    return model.for_documents([document])
+
+
+@dataclass(frozen=True, eq=False)
+class EditedModel:
+    """Attributes:
+    changes: the moved weights. Some may belong to a table's columns, and act on that table alone.
+    fixes: the debugger's fixes that made some of the changes, the earliest first.
+    root_shares: ρ as its training left it, by each document's `gold_digest`.
+    kept: the workspace has no other copy, so it stays there when another model is chosen.
+    """
+
+    name: str
+    base: Model
+    changes: Mapping[str, float] = field(default_factory=dict)
+    fixes: tuple[AppliedFix, ...] = ()
+    root_shares: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    kept: bool = False
+
+    @classmethod
+    def of_fit(cls, name: str, fit: Fit) -> "EditedModel":
+        documents = enumerate(fit.documents) if fit.model.kind == "walk" else ()
+        shares = {
+            document.gold_digest: tuple(fit.root_shares(place).tolist()) for place, document in documents
+        }
+        return cls(name, fit.model, root_shares=shares)
+
+    @property
+    def key(self) -> tuple[Signature, str]:
+        return signature_of(self.base), self.name
+
+    def base_for(self, document: Document | None) -> Model:
+        return _with_attributes(self.base, document) if document and document.attributes else self.base
+
+    def model_for(self, document: Document | None) -> Model:
+        """With the moved weights, and a feature for each of the document's attribute columns."""
+        base = self.base_for(document)
+        if base not in self._models:
+            changes = {name: value for name, value in self.changes.items() if name in base.weights}
+            self._models[base] = base.with_weights(changes) if changes else base
+        return self._models[base]
+
+    @cached_property
+    def _models(self) -> dict[Model, Model]:
+        return {}
+
+    def moved(self, weights: Mapping[str, float], document: Document | None) -> "EditedModel":
+        base = self.base_for(document)
+        checked = base.with_weights(weights).weights
+        changes = {**self.changes, **{name: checked[name] for name in weights}}
+        return replace(self, changes={name: v for name, v in changes.items() if v != base.weights.get(name)})
+
+    def reset(self) -> "EditedModel":
+        return replace(self, changes={}, fixes=())
+
+    def on_graph(self, graph: Graph) -> "EditedModel":
+        """A shipped model gives way to its twin, trained for that graph. Moved weights stay moved."""
+        if graph == self.base.graph:
+            return self
+        base = self.base.with_graph(graph)
+        return replace(self, base=shipped(self.name, graph) if self.name in SHIPPED else base)
+
+    def with_fix(
+        self, weights: Mapping[str, float], document: Document, request: str, effect: str
+    ) -> "EditedModel":
+        fix = AppliedFix(request, effect, {name: self.changes.get(name) for name in weights}, dict(weights))
+        return replace(self.moved(weights, document), fixes=(*self.fixes, fix))
+
+    def can_take_back(self, fix: AppliedFix) -> bool:
+        """Whether the weights are still as that fix left them."""
+        weights = {**self.base.weights, **self.changes}
+        return fix in self.fixes and all(weights.get(name) == value for name, value in fix.after.items())
+
+    def without_fix(self, fix: AppliedFix) -> "EditedModel":
+        """A weight that only the fix moved returns to the base's value, whichever graph that is now for."""
+        changes = {name: value for name, value in {**self.changes, **fix.before}.items() if value is not None}
+        return replace(self, changes=changes, fixes=tuple(each for each in self.fixes if each is not fix))
