@@ -59,9 +59,11 @@ def chromium():
 class Visitor:
     """One person's tab. `faults` collects script errors, dialogs and requests to any other host."""
 
-    def __init__(self, browser, url, *, width=1366, height=768, theme="light"):
+    def __init__(self, browser, url, *, width=1366, height=768, theme="light", touch=False):
         self.url = url
-        self.context = browser.new_context(viewport={"width": width, "height": height}, color_scheme=theme)
+        self.context = browser.new_context(
+            viewport={"width": width, "height": height}, color_scheme=theme, has_touch=touch
+        )
         self.page = self.context.new_page()
         self.page.set_default_timeout(PATIENCE_MS)
         self.faults = []
@@ -99,11 +101,15 @@ class Visitor:
         self.page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first.click()
         return self.settle()
 
+    def button(self, name):
+        """The button or the segment with exactly this label."""
+        labelled = self.page.locator("button").filter(
+            has=self.page.get_by_text(name, exact=True), visible=True
+        )
+        return labelled.or_(self.page.get_by_role("button", name=name, exact=True)).first
+
     def click(self, name):
-        """Press the button or the segment with exactly this label."""
-        self.page.locator("button").filter(has=self.page.get_by_text(name, exact=True), visible=True).or_(
-            self.page.get_by_role("button", name=name, exact=True)
-        ).first.click()
+        self.button(name).click()
         return self.settle()
 
     def choose(self, label, option):

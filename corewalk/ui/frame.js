@@ -56,8 +56,10 @@ function rewriteAddress(query) {
   if (address.href !== window.location.href) window.history.replaceState(window.history.state, "", address);
 }
 
-/** @param {{data: {query: string}}} component */
-export default function ({ data }) {
+/** @param {{data: {query: string}, parentElement: HTMLElement}} component */
+export default function ({ data, parentElement }) {
+  // Like every view, it shows by this class that it has run.
+  if (!parentElement.querySelector(".cw")) parentElement.appendChild(document.createElement("div")).className = "cw";
   const marks = document.documentElement.dataset;
   if (!marks.corewalkListening) {
     marks.corewalkListening = "yes";

@@ -106,20 +106,20 @@ class State:
         return list(dict.fromkeys([*([ZEROS] if signature else SHIPPED), *trained, *own]))
 
     def named_model(self, name: str, document: Document | None) -> EditedModel | None:
-        """One of `model_names`, with any weights that were moved. A shipped one keeps the graph in use."""
+        """One of `model_names`, as it was left. A shipped one that was not edited takes the graph in use."""
+        now = self.edited_for(document).base
+        if (signature_of(now), name) in self.models:
+            return self.models[signature_of(now), name]
         if name not in self.model_names(document):
             return None
-        now = self.edited_for(document)
-        edited = self.models.get((signature_of(now.base), name))
-        if name in SHIPPED or name == ZEROS:
-            edited = edited or (
-                EditedModel(name, shipped(name))
-                if name in SHIPPED
-                else starting_model(now.base.features.given_names)
-            )
-            return edited.on_graph(now.base.graph) if now.base.kind == edited.base.kind == "walk" else edited
-        fit = self.runs[name].result if edited is None else None
-        return edited if fit is None else EditedModel.of_fit(name, fit)
+        if name in SHIPPED:
+            return EditedModel(name, shipped(name, now.graph))
+        fit = self.runs[name].result if name in self.runs else None
+        return (
+            starting_model(now.features.given_names).on_graph(now.graph)
+            if fit is None
+            else EditedModel.of_fit(name, fit)
+        )
 
     def unused_model_name(self, wanted: str) -> str:
         own = (edited.name for edited in self.models.values() if edited.kept or edited.changes)

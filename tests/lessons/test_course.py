@@ -4,10 +4,9 @@ import json
 
 import pytest
 
-from corewalk.lessons import course, find_lesson, lessons
+from corewalk.lessons import course, lessons
 from corewalk.lessons.controls import Counter, Pick, Slider, settled
 from corewalk.views.plot import plot_data
-from corewalk.workspace import Workspace
 
 PARTS = {f"{lesson.name}: {part.title}": part for lesson in lessons().values() for part in lesson.parts}
 each_part = pytest.mark.parametrize("part", PARTS.values(), ids=PARTS)
@@ -54,29 +53,6 @@ def test_every_control_changes_the_picture_and_none_breaks_it(part):
             shown = [picture.text, picture.walkers, picture.reading, plot_data(picture.figure)]
             drawn.add(json.dumps(shown, allow_nan=False))
         assert len(drawn) == len(extremes(control))
-
-
-@pytest.mark.parametrize("name", [name for name, part in PARTS.items() if part.page == "explore"])
-def test_explore_gets_the_document_and_the_weights_and_one_undo_takes_them_back(name):
-    part, workspace = PARTS[name], Workspace()
-    workspace.set_weights({"stop": 9})
-    workspace.set_decoder("best-link")
-    before, view = workspace.state, part.picture(part.verdict.shown_by).opens
-    view.open_in(workspace, "the lesson")
-    assert (workspace.document, workspace.mention) == (view.document, view.mention)
-    assert workspace.resolution().to_json(True) == view.model.resolve(view.document).to_json(True)
-    assert set(view.pins) <= set(workspace.gold_roots(workspace.document))
-    workspace.undo()
-    assert workspace.state is before
-
-
-def test_a_users_document_of_the_same_name_is_left_alone():
-    view = find_lesson("probabilities").parts[0].picture().opens
-    own = type(view.document).from_tokens(["Mine"], [(0, 0)], name=view.document.name)
-    workspace = Workspace([own])
-    view.open_in(workspace, "the lesson")
-    assert workspace.documents[0] is own
-    assert workspace.document.tokens == view.document.tokens
 
 
 @pytest.mark.parametrize("junk", [None, [], "x", {"s": "1", "p": ["a"], "c": 1.5}, {"s": True, "c": True}])

@@ -11,17 +11,17 @@ from corewalk.core.exceptions import CorewalkError
 from corewalk.core.max_antecedent.landscape import Landscape
 from corewalk.core.max_antecedent.maxima import local_maxima
 from corewalk.figures import regions
-from corewalk.regions.comparison import Comparison
-from corewalk.regions.search import RegionSearch
 from corewalk.figures.regions.map import RegionMap
-from corewalk.regions.profile import Profile
 from corewalk.figures.regions.trajectory import Trajectory
 from corewalk.figures.regions.transitions import ROWS, Transitions
 from corewalk.formats import dump, load, loads
 from corewalk.models import train
 from corewalk.regions import example
+from corewalk.regions.comparison import Comparison
 from corewalk.regions.example import example_document, example_fit
 from corewalk.regions.history import History
+from corewalk.regions.profile import Profile
+from corewalk.regions.search import RegionSearch
 from corewalk.text.document import Document
 from corewalk.views.scrubber import Player
 from tests.max_antecedent.problems import NAMES, naive_antecedents, naive_objective, reference

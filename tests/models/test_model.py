@@ -56,7 +56,9 @@ def test_the_games_score_is_read_off_p(graph):
     expected = resolution.root_probabilities[
         np.arange(len(document.mentions)), np.take(roots, document.label_numbers)
     ]
-    np.testing.assert_allclose(log_rewards(resolution, shares_of_roots(resolution.document, roots)), np.log(expected), atol=1e-12)
+    np.testing.assert_allclose(
+        log_rewards(resolution, shares_of_roots(resolution.document, roots)), np.log(expected), atol=1e-12
+    )
     underflowing = resolution.model.with_weights(stop=900).resolve(document)
     assert -np.inf < log_rewards(underflowing, shares_of_roots(resolution.document, roots)).min() < -800
 

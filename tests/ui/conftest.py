@@ -3,7 +3,8 @@ import os
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from corewalk.ui.session import PARAMETER, STORE
+from corewalk.pages import tab as tabs
+from corewalk.ui.session import STORE, TAB, WORKSPACE
 from tests.browser import CHROMIUM, Visitor, chromium, serving
 
 
@@ -31,35 +32,34 @@ def visitor(browser, server):
 
 
 @pytest.fixture
-def stored():
-    key, space = STORE.open(None)
-    yield key, space
-    space.stop_jobs()
+def visit(monkeypatch):
+    monkeypatch.setattr(tabs, "QUICK_SECONDS", 60)
+    yield (opened := STORE.open(None))
+    opened.workspace.stop_jobs()
 
 
 @pytest.fixture
-def workspace(stored):
-    """The workspace that `open_page` shows. It starts with the samples."""
-    return stored[1]
+def tab(visit):
+    """The tab that `open_page` shows. Its workspace starts with the samples."""
+    return visit.latest
 
 
 def _one_page(name):
     from importlib import import_module
 
-    from corewalk.ui import safe
+    from corewalk.ui import app, safe
 
-    with safe.refusals():
-        import_module(f"corewalk.ui.pages.{name}").page()
-    safe.show_refusals()
+    app.run(name, safe.refusals()(import_module(f"corewalk.ui.pages.{name}").draw))
 
 
 @pytest.fixture
-def open_page(stored):
+def open_page(visit, tab):
     """Runs one page under AppTest, which has no JavaScript."""
 
     def run(name):
         app = AppTest.from_function(_one_page, args=(name,), default_timeout=60)
-        app.session_state[PARAMETER] = stored[0]
+        for key, value in ((WORKSPACE, visit.key), (TAB, "test"), ("tab", tab)):
+            app.session_state[key] = value
         assert not app.run().exception
         return app
 

@@ -12,8 +12,8 @@ def test_every_control_has_help(open_page, name):
 
 
 @pytest.mark.parametrize("name", ["explore", "data", "train", "debug"])
-def test_an_empty_workspace_says_what_to_do_next(workspace, open_page, name):
-    workspace.remove_documents([document.name for document in workspace.documents])
+def test_an_empty_workspace_says_what_to_do_next(tab, open_page, name):
+    tab.workspace.remove_documents(tab.workspace.documents)
     app = open_page(name)
     assert app.info
     assert not app.error

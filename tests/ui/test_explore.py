@@ -4,9 +4,11 @@ import pytest
 from playwright.sync_api import expect
 
 import corewalk
-from corewalk.workspace.exploring import PICTURES
+from corewalk.snapshots.explore import PICTURES
 from tests.browser import Visitor
+from tests.pages.support import add, explore, move, set_graph, use_model
 from tests.support import CASES, HOSTILE, reference
+from tests.ui.support import press
 
 
 def upload(visitor, name, content):
@@ -17,28 +19,27 @@ def upload(visitor, name, content):
 
 
 @pytest.mark.parametrize("model", ["basic", "rich, max-antecedent"])
-def test_every_picture_draws(workspace, open_page, model):
-    workspace.use_model(model)
-    workspace.select("news", 20)
+def test_every_picture_draws(tab, open_page, model):
+    use_model(tab, model)
     app = open_page("explore")
     for picture in PICTURES:
-        workspace.view.update({"explore.picture": picture, "explore.clusters": "gold"})
+        explore(tab, "news", 20, picture=picture, clusters="gold")
         assert not app.run().exception
         assert not app.error
 
 
-def test_pinning_changes_the_rewarded_root(workspace, open_page):
-    workspace.select("pronoun-first", 1)
+def test_pinning_and_freeing_change_the_rewarded_root(tab, open_page):
+    page = explore(tab, "pronoun-first", 1)
     app = open_page("explore")
-    for root in (1, 0):
-        next(button for button in app.button if button.label == "Pin root").click().run()
-        assert workspace.gold_roots(workspace.document)[0] == root
+    for label, root in (("Pin root", 1), ("Free root", 0)):
+        press(app, label)
+        assert page.snapshot().roots[0] == root
 
 
-def test_a_loop_too_tight_to_compute_says_what_to_do(workspace, open_page):
-    workspace.add_documents([reference("walk/closed-loop-600")])
-    workspace.set_graph("full")
-    workspace.set_weights({"score": 2})
+def test_a_loop_too_tight_to_compute_says_what_to_do(tab, open_page):
+    add(tab, reference("walk/closed-loop-600"))
+    set_graph(tab, "full")
+    move(tab, score=2)
     assert "raise stop" in open_page("explore").error[0].value
 
 

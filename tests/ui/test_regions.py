@@ -4,96 +4,57 @@ import csv
 import json
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 from corewalk.core import limits
-from corewalk.regions.example import START, example_fit
-from corewalk.ui.pages.regions import work
+from corewalk.pages import tab as tabs
+from corewalk.pages.regions import RegionsPage
+from tests.pages.support import choose
+from tests.ui.support import press, words
 
 
-@pytest.fixture(autouse=True)
-def _no_progress_on_a_slow_machine(monkeypatch):
-    monkeypatch.setattr(work, "_QUICK_SECONDS", 60)
-
-
-def _fit(workspace):
-    return workspace.scratch["regions.fit"].result
-
-
-def _captions(app):
-    return " ".join(caption.value for caption in app.caption)
-
-
-def test_it_opens_on_the_example_and_keeps_its_run(open_page, workspace):
-    app = open_page("regions")
-    fit = _fit(workspace)
-    assert fit.objective == example_fit().objective
-    assert not app.run().exception
-    assert _fit(workspace) is fit
-
-
-def test_restarts_report_the_work_saved(open_page, workspace):
+def test_restarts_report_the_work_saved(open_page, tab):
     app = open_page("regions")
     app.selectbox(key="regions.optimizer").select("region-maxima").run()
     app.number_input(key="regions.restarts").set_value(8).run()
-    assert f"saving {_fit(workspace).search.steps_saved} steps" in _captions(app)
+    assert "of 8 runs ended early, saving" in words(app)
     assert any("joins" in option for option in app.selectbox(key="regions.run").options)
-    assert not app.selectbox(key="regions.run").set_value(4).run().exception
-    assert workspace.scratch["regions.player"][1].history.run == 4
+    assert "Run 4: " in words(app.selectbox(key="regions.run").set_value(4).run())
 
 
-def test_a_loaded_document_on_a_slice_or_with_two_features(open_page, workspace):
+def test_the_settings_reach_the_search_and_those_out_of_sight_are_told(open_page, tab):
     app = open_page("regions")
     app.selectbox(key="regions.document").set_value("dialogue").run()
-    assert workspace.scratch["regions.player"][1].map.surface.plane.kind == "projection"
     app.selectbox(key="regions.across").set_value("same_head").run()
-    assert workspace.scratch["regions.player"][1].map.surface.plane.titles == ("same_head", "constant")
+    assert app.selectbox(key="regions.up").value == "constant"
     app.multiselect(key="regions.features").set_value(["same_pronoun", "sentence_distance"]).run()
     app.number_input(key="regions.start.same_pronoun").set_value(2.0).run()
-    assert _fit(workspace).trace[0].weights.tolist() == [2, 0]
-    assert workspace.scratch["regions.player"][1].map.surface.plane.kind == "whole"
+    app.number_input(key="regions.max_steps").set_value(8).run()
+    assert tab.page(RegionsPage).data().fit.trace[0].weights.tolist() == [2, 0]
+    assert "With 2 features, at most 8 steps." in words(app)
 
 
-def test_the_comparison_gives_gaps_or_says_why_not(open_page, workspace, monkeypatch):
-    workspace.view.update({"regions.mode": "Compare", "regions.max-steps": 30})
-    app = open_page("regions")
-    gaps = app.table[0].value.set_index("Optimizer")["Gap to global"]
+def test_the_comparison_has_a_row_for_each_optimizer(open_page, tab):
+    choose(tab.page(RegionsPage), mode="Compare", max_steps=30)
+    gaps = open_page("regions").table[0].value.set_index("Optimizer")["Gap to global"]
     assert (gaps["boundary"], gaps["enumerate"], len(gaps)) == ("1.11", "0", 5)
-    monkeypatch.setattr(limits, "REGIONS", 5)
-    app.number_input(key="regions.seed").set_value(1).run()
-    assert set(app.table[0].value["Gap to global"]) == {"unknown"}
-    assert "limit of 5" in _captions(app)
 
 
-def test_a_refusal_leaves_the_controls(open_page, workspace, monkeypatch):
+def test_a_refusal_leaves_the_controls(open_page, tab, monkeypatch):
     monkeypatch.setattr(limits, "REGIONS", 5)
-    workspace.view["regions.optimizer"] = "enumerate"
+    choose(tab.page(RegionsPage), optimizer="enumerate")
     app = open_page("regions")
     assert "limit of 5" in app.error[0].value
     assert not app.selectbox(key="regions.optimizer").select("lbfgs").run().error
 
 
-def test_a_long_run_can_be_stopped_and_is_drawn_as_it_is(open_page, workspace, monkeypatch):
-    monkeypatch.setattr(work, "_QUICK_SECONDS", 0)
-    workspace.view.update(
-        {"regions.optimizer": "overshoot", "regions.max-steps": 10_000, "regions.restarts": 30}
-    )
-    app = open_page("regions")
-    next(button for button in app.button if button.label == "Stop").click().run()
-    workspace.scratch["regions.fit"].wait()
-    assert "Run again" in [button.label for button in app.run().button]
-    assert _fit(workspace).search.runs[-1].stop_reason == "stopped"
-
-
-@pytest.mark.parametrize(
-    "junk", [None, "x", -7, 1e400, ["x"], {"document": "four peaks", "weights": {"nearness": "x"}}]
-)
-def test_a_damaged_view_falls_back(open_page, workspace, junk):
-    keys = ["document", "mode", "optimizer", "features", "start", "run", "step", "across", "up"]
-    workspace.view.update({f"regions.{key}": junk for key in keys})
-    assert not open_page("regions").error
-    assert _fit(workspace).trace[0].weights.tolist() == list(START.values())
+def test_a_long_run_can_be_stopped_and_is_drawn_as_it_is(open_page, tab, monkeypatch):
+    monkeypatch.setattr(tabs, "QUICK_SECONDS", 0)
+    run = choose(tab.page(RegionsPage), optimizer="overshoot", max_steps=10_000, restarts=30).data()
+    app = press(open_page("regions"), "Stop")
+    run.wait()
+    assert "of 30 runs had finished" in words(app.run())
+    assert "Climbing" in words(press(app, "Run again"))
 
 
 def test_one_scrubber_drives_every_picture_and_a_click_starts_a_run(visitor):

@@ -4,49 +4,58 @@ import pytest
 from playwright.sync_api import expect
 
 import corewalk
+from corewalk.pages.train.page import TrainPage
+from tests.pages.support import choose, explore, model_of, pin
+from tests.ui.support import press, shown, upload, words
 
 
-def press(app, label):
-    next(button for button in app.button if button.label == label).click().run()
+@pytest.mark.parametrize("options", [{}, {"model": "max-antecedent", "optimizer": "boundary"}])
+def test_the_page_trains_as_the_api_does(tab, open_page, options):
+    choose(tab.page(TrainPage), documents="the selected one", **options)
+    app = press(open_page("train"), "Train")
+    tab.workspace.state.runs["run 1"].wait()
+    assert corewalk.train(tab.document, **options).summary in words(app.run())
     assert not app.exception
 
 
-def words(app):
-    return " ".join(element.value for element in app.markdown)
-
-
-@pytest.mark.parametrize("options", [{}, {"train.model": "max-antecedent", "train.optimizer": "boundary"}])
-def test_the_page_trains_as_the_api_does(workspace, open_page, options):
-    workspace.view.update({"train.documents": "the selected one", **options})
+def test_a_number_that_arrives_with_the_click_counts(tab, open_page):
     app = open_page("train")
+    app.number_input(key="train.l2").set_value(7.0)
     press(app, "Train")
-    workspace.runs["run 1"].wait()
-    expected = corewalk.train(workspace.document, **{k.removeprefix("train."): v for k, v in options.items()})
-    assert f"{expected.objective:.4f}" in words(app.run())
-    assert not app.exception
+    assert tab.workspace.state.runs["run 1"].options.l2 == 7
 
 
-def test_a_combined_feature_is_scored_with_and_without(workspace, open_page):
-    workspace.view.update(
-        {"train.parts": ["from_pronoun", "nested"], "train.folds": 2, "train.max_steps": 20}
-    )
+def test_a_pin_in_the_way_is_named_and_freed_on_the_page(tab, open_page):
+    explore(tab, "pronoun-first")
+    pin(tab, 1)
     app = open_page("train")
-    press(app, "Add")
-    press(app, "Evaluate with and without")
-    for job in workspace.evaluations.values():
-        job.wait()
-    plain, added = (job.result.conll_f1 for job in workspace.evaluations.values())
+    assert "'Nora Finch') is pinned" in shown(app.warning)
+    assert not press(app, "Free").warning
+
+
+def test_a_combined_feature_is_scored_with_and_without(tab, open_page):
+    choose(tab.page(TrainPage), parts=["from_pronoun", "nested"], folds=2, max_steps=20)
+    app = press(press(open_page("train"), "Add"), "Evaluate with and without")
+    runs = tab.workspace.state.evaluations.values()
+    for run in runs:
+        run.wait()
+    plain, added = (run.result.conll_f1 for run in runs)
     assert f"{100 * (added - plain):+.2f}" in words(app.run())
 
 
-def test_a_model_uploads_and_a_bad_one_loses_nothing(workspace, open_page):
-    workspace.view["train.section"] = "Model files"
-    app = open_page("train")
+def test_a_folds_file_takes_the_place_of_the_number_until_it_is_dropped(tab, open_page):
+    choose(tab.page(TrainPage), section="Cross-validate")
+    app = upload(open_page("train"), ("mine", b"bush\t1\nchain\t2\n"))
+    assert "Folds" not in [box.label for box in app.number_input]
+    assert "Folds" in [box.label for box in press(app, "Folds of mine ✕").number_input]
+
+
+def test_a_model_uploads_and_a_bad_one_loses_nothing(tab, open_page):
+    choose(tab.page(TrainPage), section="Model files")
     text = json.dumps(corewalk.load_model("basic").with_weights(stop=1.25).to_json()).encode()
-    app.file_uploader[0].set_value(("mine.json", text, "application/json")).run()
-    app.file_uploader[0].set_value(("cut.json", text[:-9], "application/json")).run()
-    assert "cut" in app.error[0].value
-    assert (workspace.tuned.name, workspace.model.stop) == ("mine", 1.25)
+    app = upload(upload(open_page("train"), ("mine.json", text)), ("cut.json", text[:-9]))
+    assert "cut.json: line 1: the JSON is cut off" in shown(app.toast)
+    assert (tab.edited.name, model_of(tab).stop) == ("mine", 1.25)
 
 
 def test_a_running_fit_outlives_a_reload_and_stops_at_its_best(visitor):

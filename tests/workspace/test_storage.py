@@ -1,4 +1,3 @@
-import contextlib
 import json
 import random
 
@@ -6,82 +5,167 @@ import pytest
 
 import corewalk
 from corewalk import CorewalkError
-from corewalk.workspace import Workspace
-from corewalk.workspace.experiments import start_evaluation
-from corewalk.workspace.storage import open_workspace, workspace_text
+from corewalk.pages.data import DataPage, RemoveDocuments
+from corewalk.pages.debug.page import DebugPage
+from corewalk.pages.explore import SetDecoder
+from corewalk.pages.learn.form import ExerciseForm
+from corewalk.pages.learn.page import LearnPage
+from corewalk.pages.regions import RegionsPage
+from corewalk.pages.train.page import TrainPage
+from corewalk.pages.train.state import Evaluate
+from corewalk.workspace import EditedModel, Workspace
+from corewalk.workspace.storage import open_workspace
+from tests.pages.support import act, choose, explore, model_of, move, new_tab, pin, train, use_model
 from tests.support import CASES, STORED, reference, sample
 
 
-def busy_workspace():
+def busy_tab():
     """Something of everything that a workspace file holds."""
-    space = Workspace([sample("chain"), sample("pronoun-first"), reference("max-antecedent/ridge")])
-    space.add_documents(corewalk.load(CASES / "mentions-from-a-spreadsheet.csv"))
-    chain, first, ridge, _ = space.documents
-    space.pin(first, 1)
-    space.train([chain, first], graph="full", max_steps=6).wait()
-    space.train([ridge], model="max-antecedent", optimizer="region-maxima", restarts=2, l2=0.1).wait()
-    start_evaluation(space, [chain, first], {"max_steps": 4}, folds=2, singletons=True, jobs=1).wait()
-    space.use_model("run 2")
-    space.add_model("mine", corewalk.load_model("basic").with_weights(nested=1))
-    space.use_model("run 1")
-    space.remove_documents(["chain"])
-    space.select("pronoun-first", 3)
-    space.set_weights({"stop": 0.1})
-    space.set_decoder("best-link")
-    space.view["explore.picture"] = "Q"
-    return space
+    table = corewalk.load(CASES / "mentions-from-a-spreadsheet.csv")
+    tab = new_tab([sample("chain"), sample("pronoun-first"), reference("max-antecedent/ridge"), *table])
+    move(tab, nested=2)
+    explore(tab, "pronoun-first")
+    pin(tab, 1)
+    train(tab, documents="pick", picked=["chain", "pronoun-first"], graph="full", max_steps=6)
+    act(choose(tab.page(TrainPage), folds=2), Evaluate())
+    for run in tab.workspace.state.evaluations.values():
+        run.wait()
+    explore(tab, "ridge")
+    train(tab, use=True, model="max-antecedent", optimizer="region-maxima", restarts=2, l2=0.1)
+    tab.use(EditedModel("mine", corewalk.load_model("basic").with_weights(nested=1), kept=True), "adding")
+    use_model(tab, "run 1")
+    act(tab.page(DataPage), RemoveDocuments([sample("chain")]))
+    explore(tab, "pronoun-first", 3, picture="Q")
+    move(tab, stop=0.1)
+    act(explore(tab), SetDecoder("best-link"))
+    return tab
+
+
+def file_of(tab):
+    return tab.page(DataPage).workspace_file().decode()
 
 
 @pytest.fixture(scope="module")
 def saved():
-    space = busy_workspace()
-    return space, workspace_text(space)
+    tab = busy_tab()
+    return tab, file_of(tab)
 
 
-def opened(text):
-    space = Workspace([])
-    open_workspace(space, text, "saved.json")
-    return space
+def opened(text, tab=None):
+    tab = tab or new_tab([])
+    tab.restore(open_workspace(tab.workspace, text, "saved.json"))
+    return tab
 
 
 def test_a_workspace_opens_whole(saved):
-    space, text = saved
+    tab, text = saved
     again = opened(text)
-    assert json.loads(workspace_text(again)) == json.loads(text)
-    assert again.resolution().to_json(True) == space.resolution().to_json(True)
-    assert (again.documents, again.mention, again.view) == (space.documents, 3, space.view)
-    for name, run in space.runs.items():
-        assert again.runs[name].fit.to_json() == run.fit.to_json()
-        assert again.runs[name].fit.documents == run.fit.documents
-    assert (again.runs["run 1"].fit.root_shares(1, 5) == space.runs["run 1"].fit.root_shares(1, 5)).all()
+    assert json.loads(file_of(again)) == json.loads(text)
+    shown, shown_again = (explore(each).data() for each in (tab, again))
+    assert (shown.text, shown.plot, shown.scores) == (shown_again.text, shown_again.plot, shown_again.scores)
+    fits = [{name: run.result for name, run in each.workspace.state.runs.items()} for each in (tab, again)]
+    for name, fit in fits[0].items():
+        assert (fits[1][name].to_json(), fits[1][name].documents) == (fit.to_json(), fit.documents)
+    assert (fits[0]["run 1"].root_shares(1, 5) == fits[1]["run 1"].root_shares(1, 5)).all()
+    use_model(again, "basic")
+    assert model_of(again).weights["nested"] == 2
 
 
-def test_a_file_of_version_1_opens_whole():
-    text = (STORED / "workspace-1.json").read_text("utf-8")
-    space = opened(text)
-    assert json.loads(workspace_text(space)) == json.loads(text)
-    assert (space.document.name, space.model.stop, list(space.runs)) == (
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_file_of_each_version_opens_whole(version):
+    text = (STORED / f"workspace-{version}.json").read_text("utf-8")
+    tab, before = opened(text), json.loads(text)
+    after, shown = json.loads(file_of(tab)), explore(tab).snapshot()
+    for key in ("loaded", "decode", "pins", "documents"):
+        assert after[key] == before[key]
+    for name, run in before["runs"].items():
+        assert after["runs"][name] == {"stopped": False} | run
+    for name, evaluation in before["evaluations"].items():
+        assert after["evaluations"][name]["folds"] == [{"seen": []} | fold for fold in evaluation["folds"]]
+    assert (shown.document.name, shown.mention, shown.picture, shown.model.stop) == (
         "pronoun-first",
+        3,
+        "Q",
         0.1,
-        ["run 1", "run 2"],
     )
+    assert shown.root_shares == tuple(tab.workspace.state.runs["run 1"].result.root_shares("pronoun-first"))
+    assert tab.page(TrainPage).data().runs.name == "run 2"
+    use_model(tab, "mine")
+    assert model_of(tab).weights["nested"] == 1
+    assert train(tab, graph="full", model="walk")[0] == "run 3"
 
 
-def test_opening_loses_nothing_that_was_there(saved):
-    space = Workspace()
-    before, run = space.state, space.train([space.document], max_steps=2)
-    run.wait()
-    open_workspace(space, saved[1], "saved.json")
-    assert space.runs["earlier run 1"] is run
-    space.undo()
-    assert space.state is before
+def test_every_pages_selections_in_version_1_are_carried_over():
+    tab = opened((STORED / "workspace-1-pages.json").read_bytes())
+    data, training, regions, debug, learn = map(
+        tab.page, (DataPage, TrainPage, RegionsPage, DebugPage, LearnPage)
+    )
+    shown, recipe, search = (
+        explore(tab).snapshot(),
+        training.data().recipe,
+        regions.settings().snapshot.search,
+    )
+    assert (shown.document.name, shown.mention, shown.picture, shown.gold) == ("chain", 2, "Roots", True)
+    assert tab.selection.presenting
+    assert (data.state.part, data.state.write_all, data.state.text) == ("Edit", "csv", "Ada left.")
+    assert (recipe.options.l2, recipe.added, recipe.documents) == (
+        0.5,
+        ("from_pronoun & nested",),
+        [sample("bush")],
+    )
+    assert (search.options.max_steps, search.options.l2, search.options.start["nearness"]) == (8, 0.2, 3)
+    assert (debug.state.first, debug.state.source_types, debug.state.confidence_at_most) == (
+        "rich",
+        ("pronoun",),
+        0.5,
+    )
+    assert (debug.state.cluster, debug.state.edges, debug.state.wanted) == (
+        ("chain", 1),
+        ("chain", 2, 1, None),
+        ("chain", 2, 2),
+    )
+    assert debug.survey(debug.responses()[0]).report.conll_f1 == 1
+    ((fix, possible),) = debug.data().fixes
+    assert possible
+    assert tab.edited.without_fix(fix).changes == {}
+    assert (learn.data().values["stop"], learn.progress(learn.screen()).guess) == (2.5, "One cluster")
+    assert tab.page(ExerciseForm).data(shown, []).exercise.question == "Who?"
+
+
+@pytest.mark.parametrize("junk", ["x", [["x"], {}, []], {"clusters": {"bush": [[[0, -1]]]}}, -1, None])
+def test_nonsense_among_the_selections_and_fixes_of_version_1_is_left_out(junk):
+    data = json.loads((STORED / "workspace-1-pages.json").read_bytes())
+    data |= {
+        "view": dict.fromkeys([*data["view"], "debug.run"], junk),
+        "fixes": [dict.fromkeys(data["fixes"][0], junk)],
+    }
+    tab = opened(json.dumps(data))
+    assert (tab.document.name, tab.mention, tab.edited.fixes, tab.workspace.state.response) == (
+        "bush",
+        0,
+        (),
+        None,
+    )
+    assert tab.page(LearnPage).screen().key == "game.Walkers"
+
+
+def test_opening_loses_nothing_that_was_there_and_opening_twice_adds_nothing(saved):
+    tab = new_tab()
+    _, fit = train(tab, max_steps=2)
+    before = tab.workspace.state
+    for _ in range(2):
+        runs = opened(saved[1], tab).workspace.state.runs
+        assert (list(runs), runs["earlier run 1"].result) == (["earlier run 1", "run 1", "run 2"], fit)
+    tab.workspace.undo()
+    tab.workspace.undo()
+    assert tab.workspace.state is before
 
 
 def test_a_cut_off_or_newer_file_changes_nothing(saved):
     space = Workspace()
     for text, message in [
         (saved[1][:-500], "line 1"),
-        (saved[1].replace('"version":1', '"version":9', 1), "version 9"),
+        (saved[1].replace('"version":2', '"version":9', 1), "version 9"),
         ("[]", "not a corewalk workspace"),
     ]:
         with pytest.raises(CorewalkError, match=rf"saved\.json: .*{message}"):
@@ -96,19 +180,19 @@ def places(value):
             yield from places(inner)
 
 
-def test_any_damage_is_refused_or_harmless(saved):
-    rng, refused = random.Random(0), 0
+@pytest.mark.parametrize("version", [1, 2])
+def test_any_damage_is_refused_or_harmless(version):
+    rng, refused, text = random.Random(0), 0, (STORED / f"workspace-{version}.json").read_text("utf-8")
     for _ in range(200):
-        data = json.loads(saved[1])
+        data = json.loads(text)
         holder, key = rng.choice(list(places(data)))
         holder[key] = rng.choice([None, -1, 10**30, 0.5, "x", [], {}, [[]], True])
         try:
-            space = opened(json.dumps(data))
+            tab = opened(json.dumps(data))
         except CorewalkError:
             refused += 1
             continue
-        assert workspace_text(space)
-        assert all(run.fit.trace_csv() for run in space.runs.values())
-        with contextlib.suppress(CorewalkError):
-            assert len(space.resolution().roots) == len(space.document.mentions)
+        assert file_of(tab)
+        assert all(run.result.trace_csv() for run in tab.workspace.state.runs.values())
+        assert explore(tab).data().sliders
     assert 100 < refused < 200

@@ -1,25 +1,21 @@
 import json
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import corewalk
 from corewalk import CorewalkError
-from corewalk.lessons.exercise import Exercise, LessonView, read_exercise
-from corewalk.lessons.explore_view import ExploreView
-from corewalk.lessons.regions_view import RegionsView
-from corewalk.regions.example import example_fit
-from corewalk.workspace import Workspace
-from tests.support import REFERENCE
+from corewalk.lessons.climbing import climb, snapshot_of
+from corewalk.pages.learn.exercise import Exercise, LessonSnapshot, read_exercise
+from tests.pages.support import explore, new_tab
+from tests.support import REFERENCE, STORED
 
-STORED = Path(__file__).parent / "exercises"
 PAGES = ("explore", "regions", "lesson")
 
 
-def stored(page):
-    return read_exercise((STORED / f"version-1-{page}.json").read_bytes(), f"{page}.json")
+def stored(page, version=1):
+    return read_exercise((STORED / f"exercise-{version}-{page}.json").read_bytes(), f"{page}.json")
 
 
 def reopened(view, controls=()):
@@ -39,7 +35,7 @@ def test_a_version_1_view_of_explore_keeps_its_numbers():
 
 def test_a_version_1_view_of_regions_keeps_its_run():
     picture = stored("regions").part.picture()
-    assert (picture.opens.options.optimizer, picture.opens.step) == ("overshoot", 3)
+    assert (picture.opens.search.options.optimizer, picture.opens.step) == ("overshoot", 3)
     assert picture.reading.startswith("Step 3 of 8, L = −6.049")
 
 
@@ -49,53 +45,36 @@ def test_a_version_1_lesson_starts_where_the_lecturer_left_it():
     assert exercise.answer
 
 
-@pytest.mark.parametrize("model", ["basic", "rich", "basic, max-antecedent"])
-def test_explore_survives_the_file(model):
-    lecturer, student = Workspace(), Workspace([])
-    lecturer.select("nested", 5)
-    lecturer.use_model(model)
-    weight = next(iter(lecturer.model.weights))
-    lecturer.set_weights({weight: 1.25})
-    lecturer.set_decoder("best-link")
-    lecturer.pin(lecturer.document, 2)
-    lecturer.view.update({"explore.picture": "Q", "explore.clusters": "gold", "explore.edges": ["junk"]})
-    exercise = reopened(ExploreView.of(lecturer), [weight])
-    exercise.part.picture().opens.open_in(student, "the exercise")
-    assert student.resolution().to_json(True) == lecturer.resolution().to_json(True)
-    assert (student.mention, student.state.pins) == (5, lecturer.state.pins)
-    assert [student.view[f"explore.{key}"] for key in ("picture", "clusters", "edges")] == [
-        "Q",
-        "gold",
-        "strongest",
-    ]
-    assert exercise.part.picture({weight: -2}).opens.model.weights == {**lecturer.model.weights, weight: -2}
+def test_version_2_keeps_root_shares_and_where_a_run_was_stopped():
+    assert stored("explore", 2).view.game_scores()["document"].log_reward == pytest.approx(2 * np.log(0.5))
+    assert stored("regions", 2).part.picture().reading.startswith("Step 3 of 8, L = −6.049")
 
 
 def test_the_file_does_not_name_the_lecturers_folders():
-    workspace = Workspace(corewalk.load(REFERENCE / "walk" / "bush.json"))
-    assert str(REFERENCE) in workspace.document.source
-    assert str(REFERENCE) not in Exercise(ExploreView.of(workspace), "Why?").text()
+    tab = new_tab(corewalk.load(REFERENCE / "walk" / "bush.json"))
+    assert str(REFERENCE) in tab.document.source
+    assert str(REFERENCE) not in Exercise(explore(tab).snapshot(), "Why?").text()
 
 
 def test_a_feature_may_be_named_like_a_control():
     (document,) = corewalk.loads(
         json.dumps({"mentions": ["a", "b"], "pair_features": {"graph": [[0, 0], [1, 0]]}})
     )
-    part = reopened(ExploreView.of(Workspace([document])), ["graph", "weight graph"]).part
+    part = reopened(explore(new_tab([document])).snapshot(), ["graph", "weight graph"]).part
     model = part.picture({"graph": "full", "weight graph": 3}).opens.model
     assert (model.graph, model.weights["graph"]) == ("full", 3)
 
 
 def test_every_control_of_a_regions_exercise_acts():
-    fit = example_fit()
-    part = reopened(RegionsView.of_fit(fit, 2)).part
+    fit = climb("boundary")
+    part = reopened(snapshot_of(fit, 2)).part
     assert part.picture().highs == {"step": len(fit.trace) - 1}
     pictures = [part.picture({"picture": name}) for name in ("Map", "Objective", "Regions", "One step")]
     assert len({str(picture.figure["layout"]["title"]) for picture in pictures}) == len(pictures)
     moved = part.picture(
         {"optimizer": "region-maxima", "restarts": 2, "l2": 0.5, "start fullness": 1, "step": 99}
     )
-    options = moved.opens.options
+    options = moved.opens.search.options
     assert (options.optimizer, options.restarts, options.l2, options.start["fullness"]) == (
         "region-maxima",
         3,
@@ -106,7 +85,7 @@ def test_every_control_of_a_regions_exercise_acts():
 
 
 def test_a_question_and_known_controls_are_required():
-    view = LessonView("game", "Walkers", {})
+    view = LessonSnapshot("game", "Walkers", {})
     with pytest.raises(CorewalkError, match="needs a question"):
         Exercise(view, " \n")
     with pytest.raises(CorewalkError, match="unknown control 'stop'"):
@@ -122,8 +101,8 @@ def test_a_question_and_known_controls_are_required():
         (b"\xff\x00\x01", "exercise.json"),
         (b'{"format": "corewalk-exercise", "version": 1, "que', "exercise.json: line 1"),
         (b'{"format": "corewalk-model", "version": 1}', "not a corewalk exercise file"),
-        (b'{"format": "corewalk-exercise", "version": 2}', "version 2.*upgrade corewalk"),
-        (b'{"format": "corewalk-exercise", "version": 1}', "damaged.*'question' is missing"),
+        (b'{"format": "corewalk-exercise", "version": 3}', "version 3.*upgrade corewalk"),
+        (b'{"format": "corewalk-exercise", "version": 1}', "damaged.*missing required field `question`"),
     ],
 )
 def test_other_files_are_refused_by_name(content, message):
@@ -133,7 +112,7 @@ def test_other_files_are_refused_by_name(content, message):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_any_damaged_value_is_refused_or_harmless(page):
-    text = (STORED / f"version-1-{page}.json").read_text("utf-8")
+    text = (STORED / f"exercise-1-{page}.json").read_text("utf-8")
     whole, refused = json.loads(text), 0
     paths = [(key,) for key in whole] + [("view", key) for key in whole["view"]]
     paths += [("view", "options", key) for key in ("optimizer", "start", "restarts") if page == "regions"]

@@ -1,0 +1,133 @@
+"""What people do in a browser: a second tab, a double click, Back, a reload, a quick tap."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import Visitor
+
+
+def double_click(visitor, target, counted=True):
+    """Slow enough for the page to change between the clicks. A phone does not count them."""
+    box, mouse = target.bounding_box(), visitor.page.mouse
+    mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    for count in (1, 2 if counted else 1):
+        mouse.down(click_count=count)
+        mouse.up(click_count=count)
+        visitor.page.wait_for_timeout(400 if counted else 100)
+    return visitor.settle()
+
+
+def train(visitor):
+    visitor.page.get_by_test_id("stButton").get_by_text("Train").first.click()
+    expect(visitor.page.get_by_text("Use in Explore").first).to_be_visible()
+    return visitor.settle()
+
+
+def run_shown(visitor):
+    return visitor.page.locator(".st-key-train-run").get_by_role("combobox")
+
+
+def test_two_tabs_keep_their_own_selections_and_act_on_them(visitor, browser):
+    page = visitor.open("/data").choose("Document", "dialogue").click("Edit").page
+    other = Visitor(browser, visitor.url).open(page.url.removeprefix(visitor.url))
+    expect(other.mention(0)).to_have_text(visitor.mention(0).text_content())
+    other.choose("Document", "news")
+    visitor.click("Accept predictions as gold").click("Undo")
+    expect(page.get_by_test_id("stToast")).to_contain_text("accepting the predictions in dialogue")
+    for person, name in ((visitor, "dialogue"), (other, "news")):
+        person.page.reload()
+        expect(person.page.get_by_role("combobox", name="Document")).to_have_value(name)
+
+    # A slider of a model that the other tab has put away moves nothing, and the page catches up.
+    visitor.settle().go("Explore")
+    other.settle().go("Explore").choose("Model", "rich")
+    visitor.set_weight("stop", 9)
+    expect(page.get_by_role("combobox", name="Model")).to_have_value("rich")
+    expect(page.get_by_role("slider", name="stop", exact=True)).not_to_have_value("9")
+    other.context.close()
+
+
+@pytest.mark.parametrize("counted", [True, False], ids=["mouse", "phone"])
+def test_a_double_click_removes_one_document_and_one_mention(visitor, counted):
+    page = visitor.open("/data").page
+    double_click(visitor, page.get_by_label("Remove chain"), counted)
+    expect(page.locator(".cw-documents tbody tr")).to_have_count(8)
+    double_click(visitor.click("Edit"), visitor.button("Remove mention"), counted)
+    expect(page.locator(".cw-mention")).to_have_count(2)
+
+
+def test_a_double_click_deletes_one_run_and_undo_brings_it_back(visitor):
+    visitor.open("/train").choose("Train on", "the selected one (chain)")
+    double_click(train(train(train(visitor))), visitor.button("Delete"))
+    assert run_shown(visitor).input_value().startswith("run 2")
+    assert run_shown(visitor.click("Undo")).input_value().startswith("run 3")
+
+
+def test_a_double_click_checks_a_prediction_once_and_a_stepper_still_counts_two(visitor):
+    page = visitor.open("/learn?lesson=regions&part=3").page
+    double_click(visitor, visitor.button("Next step ▶"))
+    expect(page.locator(".st-key-learn-reading")).to_contain_text("Step 2")
+    double_click(visitor, visitor.button("Check"))
+    expect(page.get_by_test_id("stAlert")).to_contain_text("It slides along the boundary")
+
+
+def test_a_double_click_on_the_region_map_starts_no_run(visitor):
+    page = visitor.open("/regions").page
+    area = page.locator(".cw-map .nsewdrag").bounding_box()
+    page.mouse.dblclick(area["x"] + 0.15 * area["width"], area["y"] + 0.5 * area["height"], delay=40)
+    expect(visitor.settle(1200).page.get_by_text("−5.87232")).to_be_visible()
+
+
+def test_back_does_not_open_a_link_again(visitor):
+    page = visitor.open("/?sample=bush&weight=stop=2").set_weight("stop", 5).page
+    visitor.go("Data").page.go_back()
+    expect(page.get_by_label("stop, exact value")).to_have_value("5.00")
+    page.reload()
+    expect(page.get_by_label("stop, exact value")).to_have_value("5.00")
+    page.go_back()
+    assert page.url == "about:blank"
+
+
+def test_back_and_forward_visit_just_the_screens_that_were_open(visitor):
+    page = visitor.open("/learn?lesson=roots-not-links&part=2").page
+    question = page.locator(".st-key-learn-question")
+    seen = [question.text_content(), visitor.click("▶") and question.text_content()]
+    seen.append(visitor.click("1 The game") and question.text_content())
+    visitor.click("Open in Explore")
+    for move, text in [*((page.go_back, text) for text in reversed(seen)), (page.go_forward, seen[1])]:
+        move()
+        expect(question).to_have_text(text)
+        visitor.settle()
+    page.go_back()
+    visitor.settle().page.go_back()
+    assert page.url == "about:blank"
+
+
+@pytest.mark.parametrize("touch", [False, True], ids=["click", "tap"])
+def test_a_number_typed_just_before_train_is_the_one_used(browser, server, touch):
+    visitor = Visitor(browser, server, touch=touch).open("/train")
+    page = visitor.page
+    box = page.get_by_test_id("stButton").get_by_text("Train").first.bounding_box()
+    page.get_by_role("spinbutton", name="Penalty l2").fill("7")
+    (page.touchscreen.tap if touch else page.mouse.click)(box["x"] + 5, box["y"] + 5)
+    assert "l2 7," in run_shown(visitor).input_value()
+    visitor.context.close()
+
+
+def test_a_refused_weight_can_be_raised_after_a_reload(visitor):
+    page = visitor.open().click("full").set_weight("stop", -1000).page
+    page.reload()
+    expect(page.get_by_text("raise stop")).to_be_visible()
+    visitor.settle().set_weight("stop", 2)
+    expect(page.locator(".cw-plot")).to_contain_text("Ada Quill")
+    expect(page.get_by_role("slider", name="stop", exact=True)).to_have_value("2")
+
+
+def test_the_exercise_form_starts_empty_on_another_screen(visitor):
+    page = visitor.open("/learn").click("Exercises").page
+    question = page.get_by_role("textbox", name="Question")
+    question.press_sequentially("How many stop?", delay=20)
+    for arrow, text in (("▶", ""), ("◀", "How many stop?")):
+        visitor.settle(600).page.keyboard.press("Escape")
+        visitor.settle().click(arrow).click("Exercises")
+        expect(question).to_have_value(text)
