@@ -1,6 +1,7 @@
 """The lessons' figures: the app's own graph, a table of P and plain curves, all in large type."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -40,9 +41,9 @@ def ladder_of(scene: Scene) -> Ladder:
 
 def whole_graph(resolution: Resolution, scene: Scene, colours: Mapping[Edge, str] | None = None) -> Spec:
     """The graph without what only a long document needs: its title, its footnote and "elsewhere"."""
-    spec = graph_spec(resolution, scene, colours, _WIDTH_PX)
+    spec = graph_spec(resolution, replace(scene, shows_elsewhere=False), colours, _WIDTH_PX)
     layout = spec["layout"]
-    layout.update(title={}, annotations=[], shapes=layout["shapes"][:1], font={"size": TYPE_SIZE - 2})
+    layout.update(title={}, annotations=[], font={"size": TYPE_SIZE - 2})
     layout["margin"].update(t=30, b=2)
     layout["xaxis"].update(automargin=True, range=[0.05, 1.005])
     layout["yaxis"].update(fixedrange=True, range=[len(scene.rows) - 0.5, -0.5])

@@ -129,7 +129,8 @@ def test_the_script_prints_the_screens_numbers_and_shows_its_picture(tab, prepar
     resolution, figure = run_script(snapshot, monkeypatch)
     printed = capsys.readouterr().out
     assert resolution.to_json(True) == snapshot.resolution.to_json(True)
-    assert figure.data == go.Figure(snapshot.figure()).data
+    expected = go.Figure(snapshot.figure())
+    assert (figure.data, figure.layout.shapes) == (expected.data, expected.layout.shapes)
     assert str(snapshot.resolution.roots) in printed
     if snapshot.document.has_gold:
         game = snapshot.game_scores()["document"]
@@ -158,7 +159,8 @@ def test_graphml_rewards_the_pinned_root(tab, whole):
 
 @pytest.mark.parametrize("extra", ["", "&weight=same_gender%3D2.0"])
 def test_a_link_of_the_first_release_opens(tab, extra):
-    query = "sample=pronoun-first&model=basic&graph=full&decode=roots&mention=3&clusters=gold&pin=1&weight=stop%3D2.0"
+    query = "sample=pronoun-first&model=basic&graph=full&decode=roots"
+    query += "&mention=3&clusters=gold&pin=1&weight=stop%3D2.0"
     other = new_tab()
     act(explore(other), OpenLink(parse_qs(query + extra)))
     pinned(tab)

@@ -57,9 +57,13 @@ def graph_spec(
     ladder, texts = Ladder(scene, width, height), resolution.document.mention_texts
     if colours is None:
         colours = {edge: style.SELECTED for edge in scene.edges if edge[0] == scene.selected}
+    (edges, arrowheads), (profile, boxes) = (
+        marks.lines(ladder, colours),
+        marks.boxes(ladder, resolution.document),
+    )
     data = [
-        *marks.lines(ladder, colours),
-        *marks.boxes(ladder, resolution.document),
+        *arrowheads,
+        *boxes,
         *labels.of_rows(ladder, texts),
         *labels.of_moves(ladder, resolution, colours),
     ]
@@ -87,7 +91,7 @@ def graph_spec(
         annotations=[footnote | {"text": _footnote(scene, ladder)}],
         barmode="overlay",
         hoverdistance=110 if ladder.crowded else 20,
-        shapes=_terminals(scene),
+        shapes=[*_terminals(scene), *edges, *profile],
         uirevision=str(hash((resolution.document.digest, *scene.rows))),
     )
     layout["title"] |= {"y": 1, "yanchor": "top", "pad": {"t": 8}, "font": {"size": style.FONT_SIZE + 3}}
@@ -120,7 +124,7 @@ def _footnote(scene: Scene, ladder: Ladder) -> str:
 def _terminals(scene: Scene) -> list[Spec]:
     """The zero vertex and "elsewhere", as bars beside all rows, so that no edge to them crosses another."""
     bars = [(places.ZERO_LEFT, 1.0, "<b>0</b> · the walk stops", 90)]
-    if scene.scope != "document" or scene.members > len(scene.vertices):
+    if scene.shows_elsewhere and (scene.scope != "document" or scene.members > len(scene.vertices)):
         bars.append((0.0, places.ELSEWHERE_RIGHT, "elsewhere: all other mentions", -90))
     return [
         {

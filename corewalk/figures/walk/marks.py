@@ -1,9 +1,11 @@
-"""A walk graph's edges and boxes, as few traces with few nodes: each costs time on every slider move."""
+"""A walk graph's edges and boxes, in as few parts as will do: each costs time on every slider move.
+
+What never answers the pointer is a layout shape, which Plotly draws several times as fast as a trace.
+"""
 
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -14,18 +16,18 @@ from corewalk.figures.walk.ladder import Ladder
 from corewalk.figures.walk.scene import Edge
 from corewalk.text.document import Document
 
-# Plotly gives a trace one line width, so widths come in steps.
+# Plotly gives a shape one line width, so widths come in steps.
 _WIDTHS = (0.08, 0.25, 0.5, 0.75, 1.0)
 _WIDTH_EDGES = (0.08, 0.25, 0.5, 0.78)
 _EMPTY = style.translucent(style.NEUTRAL, 0.07)
 _BOX_WIDTH = places.BOX_RIGHT - places.BOX_LEFT
 
 
-def lines(ladder: Ladder, colours: Mapping[Edge, str]) -> list[Spec]:
-    """Every edge, batched into one trace for each colour, width and dash, and one trace of arrowheads."""
+def lines(ladder: Ladder, colours: Mapping[Edge, str]) -> tuple[list[Spec], list[Spec]]:
+    """Every edge, batched into one shape for each colour, width and dash; and one trace of arrowheads."""
     scene = ladder.scene
     thickest = float(np.clip(ladder.row_px / 7, 3.5, 9))
-    batches: dict[tuple[bool, str, float, str], tuple[list[Any], list[Any]]] = defaultdict(lambda: ([], []))
+    batches: dict[tuple[bool, str, float, str], list[str]] = defaultdict(list)
     heads: list[tuple[float, float, str, float, str]] = []
 
     def add(x: list[float], y: list[float], chance: float, colour: str, level: bool = False) -> None:
@@ -34,9 +36,10 @@ def lines(ladder: Ladder, colours: Mapping[Edge, str]) -> list[Spec]:
         step = _WIDTHS[bisect_left(_WIDTH_EDGES, chance)]
         width = round(min(ladder.row_px, 5) * step if slim else max(0.8, thickest * step), 1)
         leftwards = level and x[-1] < x[0]
-        xs, ys = batches[colour != style.NEUTRAL, colour, width, "dot" if leftwards and not slim else "solid"]
-        xs += [*x, None]
-        ys += [*y, None]
+        dash = "dot" if leftwards and not slim else "solid"
+        batches[colour != style.NEUTRAL, colour, width, dash].append(
+            "M" + "L".join(map("{:g},{:g}".format, x, y))
+        )
         if not slim or chance >= _WIDTH_EDGES[2]:
             size = 6 if slim else round(3 + thickest * 0.6 + width * 1.2, 1)
             heads.append((x[-1], y[-1], colour, size, "triangle-left" if leftwards else "triangle-right"))
@@ -54,30 +57,29 @@ def lines(ladder: Ladder, colours: Mapping[Edge, str]) -> list[Spec]:
     for (edge, chance), x, y in zip(scene.edges.items(), *ladder.arcs(list(scene.edges)), strict=True):
         add(x.tolist(), y.tolist(), chance, colours.get(edge, style.NEUTRAL))
 
-    traces: list[Spec] = [
-        {
-            "type": "scatter",
-            "mode": "lines",
-            "x": xs,
-            "y": ys,
-            "line": {"color": style.translucent(colour, 0.95 if lit else 0.55), "width": width, "dash": dash},
-            "hoverinfo": "skip",
-        }
-        for (lit, colour, width, dash), (xs, ys) in sorted(batches.items())
+    shapes = [
+        _shape(
+            paths, {"color": style.translucent(colour, 0.95 if lit else 0.55), "width": width, "dash": dash}
+        )
+        for (lit, colour, width, dash), paths in sorted(batches.items())
     ]
     if not heads:
-        return traces
+        return shapes, []
     # Of the arrowheads that share a point and a colour, the largest hides the rest.
     heads = list({head[:3]: head for head in sorted(heads, key=lambda head: head[3])}.values())
     heads.sort(key=lambda head: (head[2] != style.NEUTRAL, -head[3]))
     x_heads, y_heads, colour_heads, sizes, symbols = map(list, zip(*heads, strict=True))
     marker = {"color": colour_heads, "size": sizes, "symbol": symbols, "opacity": 1, "line": {"width": 0}}
     heads_trace = {"type": "scatter", "mode": "markers", "x": x_heads, "y": y_heads, "marker": marker}
-    return [*traces, heads_trace | {"hoverinfo": "skip"}]
+    return shapes, [heads_trace | {"hoverinfo": "skip"}]
 
 
-def boxes(ladder: Ladder, document: Document) -> list[Spec]:
-    """Each vertex's box, filled as far as its chance of ending at the rewarded root."""
+def _shape(paths: list[str], line: Spec, fill: str = style.CLEAR) -> Spec:
+    return {"type": "path", "path": "".join(paths), "line": line, "fillcolor": fill, "layer": "below"}
+
+
+def boxes(ladder: Ladder, document: Document) -> tuple[list[Spec], list[Spec]]:
+    """The shapes and traces of each vertex's box, filled as far as its chance of ending at the root."""
     scene = ladder.scene
     fills = [style.cluster_colour(document, root) for root in scene.clusters]
     outlines = [
@@ -106,12 +108,12 @@ def boxes(ladder: Ladder, document: Document) -> list[Spec]:
     }
     if ladder.crowded:
         middle = [places.BOX_LEFT + _BOX_WIDTH / 2] * len(y)
-        return [*_profile(ladder, filled, fills, outlines), vertices | {"x": middle, **style.HOVER_ONLY}]
+        return _profile(ladder, filled, fills, outlines), [vertices | {"x": middle, **style.HOVER_ONLY}]
 
     bar = {"type": "bar", "orientation": "h", "base": places.BOX_LEFT, "width": list(ladder.heights.values())}
     fill = {"color": fills, "opacity": 0.55, "line": {"width": 0}}
     outline = {"color": outlines, "width": [1 if colour == style.NEUTRAL else 3 for colour in outlines]}
-    return [
+    return [], [
         bar | {"name": "reach", "x": filled, "y": y, "marker": fill, "hoverinfo": "skip"},
         bar | vertices | {"x": [_BOX_WIDTH] * len(y), "marker": {"color": _EMPTY, "line": outline}},
     ]
@@ -119,26 +121,15 @@ def boxes(ladder: Ladder, document: Document) -> list[Spec]:
 
 def _profile(ladder: Ladder, filled: list[float], fills: list[str], outlines: list[str]) -> list[Spec]:
     """Crowded boxes, as one shape for each colour. Only a root or the selected mention is outlined."""
-    shapes: dict[tuple[str, str], tuple[list[Any], list[Any]]] = defaultdict(lambda: ([], []))
+    shapes: dict[tuple[str, str], list[str]] = defaultdict(list)
     for vertex, length, fill, outline in zip(ladder.y, filled, fills, outlines, strict=True):
         top, bottom = (round(ladder.y[vertex] + side * ladder.heights[vertex], 3) for side in (-0.5, 0.5))
         parts = {(style.CLEAR, style.translucent(fill, 0.75)): round(places.BOX_LEFT + length, 3)}
         if outline != style.NEUTRAL:
             parts[outline, style.CLEAR] = places.BOX_RIGHT
         for look, right in parts.items():
-            xs, ys = shapes[look]
-            xs += [places.BOX_LEFT, right, right, places.BOX_LEFT, places.BOX_LEFT, None]
-            ys += [top, top, bottom, bottom, top, None]
+            shapes[look].append(f"M{places.BOX_LEFT},{top}H{right}V{bottom}H{places.BOX_LEFT}Z")
     return [
-        {
-            "type": "scatter",
-            "mode": "none" if outline == style.CLEAR else "lines",
-            "x": xs,
-            "y": ys,
-            "fill": "toself",
-            "fillcolor": fill,
-            "line": {"color": outline, "width": 1.5},
-            "hoverinfo": "skip",
-        }
-        for (outline, fill), (xs, ys) in sorted(shapes.items(), reverse=True)
+        _shape(paths, {"color": outline, "width": 0 if outline == style.CLEAR else 1.5}, fill)
+        for (outline, fill), paths in sorted(shapes.items(), reverse=True)
     ]

@@ -44,6 +44,7 @@ class Scene:
     hidden: the share of the vertices' outgoing probability on moves that are not drawn.
     members: how many mentions the cluster or document has, which may be more than the vertices.
     shows_reach: whether the boxes tell `reach`. A lesson hides it where it is the answer.
+    shows_elsewhere: whether a cluster has its "elsewhere" vertex. A scene of every mention needs none.
     """
 
     scope: Scope
@@ -60,6 +61,7 @@ class Scene:
     hidden: float
     members: int
     shows_reach: bool = True
+    shows_elsewhere: bool = True
 
     @cached_property
     def roots(self) -> set[int]:
