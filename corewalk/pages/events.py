@@ -9,7 +9,7 @@ from corewalk.text.document import Document
 from corewalk.workspace import Job
 
 
-class Event(Struct, frozen=True):
+class Event(Struct, frozen=True, weakref=True):
     """One thing that a person did."""
 
 

@@ -1,7 +1,8 @@
 """One browser tab or notebook widget: what it has selected, and the state of each of its pages."""
 
+import weakref
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
 import msgspec
@@ -36,34 +37,48 @@ class Notice:
     is_refusal: bool = False
 
 
+@dataclass(eq=False)
+class TabState:
+    """The part of a tab that outlasts a reload. A page's state is plain JSON until the page changes it."""
+
+    selection: Selection = field(default_factory=Selection)
+    pages: dict[str, Any] = field(default_factory=dict)
+    searches: dict[str, SearchRun] = field(default_factory=dict)
+
+    def fork(self) -> "TabState":
+        """A copy, for a reload or a copied address.
+
+        It takes the searches with it, so that a reload loses none and neither tab can stop the other's.
+        """
+        other, self.searches = TabState(self.selection, dict(self.pages), self.searches), {}
+        return other
+
+
 class Tab:
     """Attributes:
     notices: what the person has yet to be told.
     destination: the page that an action asked to go to.
     """
 
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
-        self.selection = Selection()
+    def __init__(self, workspace: Workspace, state: TabState | None = None) -> None:
+        self.workspace, self.state = workspace, state or TabState()
         self.notices: list[Notice] = []
         self.destination: str | None = None
         self._pages: dict[str, Page[Any]] = {}
-        self._saved: Mapping[str, Any] = {}
-        self._searches: dict[str, SearchRun] = {}
         self._seen_revision = workspace.revision
-        self._last_event: Event | None = None
+        # Weak, as an event may hold an upload.
+        self._last_event: weakref.ref[Event] | None = None
 
     def page(self, kind: type[AnyPage]) -> AnyPage:
         if kind.name not in self._pages:
             self._pages[kind.name] = kind(self)
-            self._pages[kind.name].restore(self._saved.get(kind.name))
         return cast(AnyPage, self._pages[kind.name])
 
     def send(self, page: "Page[Any]", event: Event) -> None:
         """Carry an event out, once however often it arrives. A refusal becomes a notice."""
-        if event is self._last_event and not isinstance(event, Undo | Redo):
+        if self._last_event and self._last_event() is event and not isinstance(event, Undo | Redo):
             return
-        self._last_event = event
+        self._last_event = weakref.ref(event)
         with self.workspace.lock:
             was_behind = self.is_behind
             try:
@@ -92,12 +107,12 @@ class Tab:
     def document(self) -> Document | None:
         """The selected document; None only when nothing is loaded."""
         state = self.workspace.state
-        return state.find(self.selection.document) or next(iter(state.documents), None)
+        return state.find(self.state.selection.document) or next(iter(state.documents), None)
 
     @property
     def mention(self) -> int | None:
         """The selected mention; None only when the document has none."""
-        document, selection = self.document, self.selection
+        document, selection = self.document, self.state.selection
         if document is None or not document.mentions:
             return None
         is_there = document.name == selection.document and selection.mention < len(document.mentions)
@@ -110,9 +125,9 @@ class Tab:
 
     def select(self, document: str, mention: int | None = None) -> None:
         if mention is None:
-            mention = self.selection.mention if document == self.selection.document else 0
-        self.selection = msgspec.structs.replace(
-            self.selection, document=document, mention=max(int(mention), 0)
+            mention = self.state.selection.mention if document == self.state.selection.document else 0
+        self.state.selection = msgspec.structs.replace(
+            self.state.selection, document=document, mention=max(int(mention), 0)
         )
 
     def use(self, edited: EditedModel, action: str) -> None:
@@ -123,37 +138,30 @@ class Tab:
 
     def search(self, page: str, search: RegionSearch) -> SearchRun:
         """A page's one search, running or done. Asking for another stops it."""
-        run = self._searches.get(page)
+        run = self.state.searches.get(page)
         if run is None or search not in (run.search, run.result and run.result.search):
             self.drop_search(page)
-            run = self._searches[page] = self.workspace.watch(SearchRun(search))
+            run = self.state.searches[page] = self.workspace.watch(SearchRun(search))
             run.wait(QUICK_SECONDS)
         return run
 
     def drop_search(self, page: str) -> None:
-        if page in self._searches:
-            self._searches.pop(page).stop()
+        if page in self.state.searches:
+            self.state.searches.pop(page).stop()
 
     def stored(self) -> dict[str, Any]:
         """Every page's state, as plain JSON."""
-        states = {name: page.state for name, page in list(self._pages.items())}
-        return {**self._saved, **msgspec.to_builtins({"selection": self.selection, **states})}
+        return msgspec.to_builtins({**self.state.pages, "selection": self.state.selection})
 
     def restore(self, saved: Mapping[str, Any]) -> None:
-        self.selection, self._saved = as_far_as_it_fits(saved.get("selection"), Selection), saved
-        for name, page in self._pages.items():
-            page.restore(saved.get(name))
+        self.state.selection, self.state.pages = (
+            as_far_as_it_fits(saved.get("selection"), Selection),
+            dict(saved),
+        )
+        for name in list(self.state.searches):
             self.drop_search(name)
-
-    def fork(self) -> "Tab":
-        """A tab that starts as this one stands, for a reload or a copied address.
-
-        It takes the searches with it, so that a reload loses none and neither tab can stop the other's.
-        """
-        other = Tab(self.workspace)
-        other.restore(self.stored())
-        other._searches, self._searches = self._searches, {}
-        return other
+        for page in self._pages.values():
+            page.read_state()
 
 
 class Page(Generic[State]):
@@ -165,18 +173,19 @@ class Page(Generic[State]):
 
     def __init__(self, tab: Tab) -> None:
         self.tab, self.workspace = tab, tab.workspace
+        self.read_state()
 
-    def restore(self, saved: Any) -> None:
-        self.state = as_far_as_it_fits(saved, self.schema)
+    def read_state(self) -> None:
+        self.state = as_far_as_it_fits(msgspec.to_builtins(self.tab.state.pages.get(self.name)), self.schema)
 
     def change(self, **values: Any) -> None:
-        self.state = msgspec.structs.replace(self.state, **values)
+        self.state = self.tab.state.pages[self.name] = msgspec.structs.replace(self.state, **values)
 
     def handle(self, event: Event) -> None:
         """The events that all pages share. A page handles its own, and passes the rest to this."""
         match event:
             case Change(name, value):
-                (kind,) = (field.type for field in msgspec.structs.fields(self.schema) if field.name == name)
+                (kind,) = (each.type for each in msgspec.structs.fields(self.schema) if each.name == name)
                 try:
                     self.change(**{name: msgspec.convert(value, kind)})
                 except msgspec.ValidationError as error:
@@ -198,7 +207,7 @@ class Page(Generic[State]):
                 for job in jobs:
                     job.stop()
             case Present(on):
-                self.tab.selection = msgspec.structs.replace(self.tab.selection, presenting=on)
+                self.tab.state.selection = msgspec.structs.replace(self.tab.state.selection, presenting=on)
             case Go(page):
                 self.tab.destination = page
             case _:

@@ -1,8 +1,8 @@
 """The address bar: following a link once, and keeping the browser's history true.
 
 Each change of `st.query_params` adds an entry to the history, and Back would then open a link again or
-visit a half-written address. So Python changes it only for a move between screens of Learn, and frame.js
-rewrites the present entry for all else.
+visit a half-written address. So only a move between screens of Learn makes one, and frame.js rewrites
+the present entry for all else.
 """
 
 from urllib.parse import urlencode
@@ -19,12 +19,11 @@ _REPORTED, _SHOWN = "reported query", "shown address"
 
 def keep(tab: Tab, page: str) -> None:
     """Act on an address that the person went to, then make it that of what is shown."""
-    state = st.session_state
+    state, wanted = st.session_state, session.ids()
     query = {name: st.query_params.get_all(name) for name in st.query_params}
-    is_new, state[_REPORTED] = query != state.get(_REPORTED), query
+    is_new = query != state.get(_REPORTED)
     if is_new and "sample" in query:
         tab.send(tab.page(ExplorePage), OpenLink(query))
-    wanted = session.ids()
     if page == "learn":
         # Imported here, as the lessons train their models on import.
         from corewalk.pages.learn.page import LearnPage, follow, link_to
@@ -33,12 +32,24 @@ def keep(tab: Tab, page: str) -> None:
         if is_new and (event := follow(st.query_params.to_dict())):
             tab.send(learn, event)
         wanted = link_to(learn.screen()) | wanted
-        if not is_new and state[_SHOWN][0] == page and state[_SHOWN][1] != wanted:
-            st.query_params.from_dict(wanted)
-            state[_REPORTED] = {name: [value] for name, value in wanted.items()}
-    state[_SHOWN] = page, wanted
-    components.frame(urlencode(wanted))
+    last_page, last_query = state.get(_SHOWN, (None, None))
+    state[_REPORTED], state[_SHOWN] = query, (page, wanted)
+    if not is_new and page == last_page and wanted != last_query:
+        _tell_streamlit()
+    _frame()
 
 
 def shown_query() -> dict[str, str]:
     return st.session_state[_SHOWN][1]
+
+
+@st.fragment
+def _frame() -> None:
+    # Streamlit must learn of a rewritten address too: it is how a phone that slept finds its work again.
+    components.frame(urlencode(shown_query()), on_rewritten=_tell_streamlit)
+
+
+def _tell_streamlit() -> None:
+    """This adds an entry to the history, unless the address bar has the query already."""
+    st.session_state[_REPORTED] = {name: [value] for name, value in shown_query().items()}
+    st.query_params.from_dict(shown_query())

@@ -94,11 +94,11 @@ def text(
     )
 
 
-def frame(query: str) -> None:
+def frame(query: str, on_rewritten: Callable[[], None]) -> None:
     """Run frame.js, which shows nothing. It runs again each time, as Back may have changed the address."""
-    st.session_state["runs"] = st.session_state.get("runs", 0) + 1
+    runs = st.session_state["runs"] = st.session_state.get("runs", 0) + 1
     _component("frame", _read("frame.js"))(
-        key="frame", data={"query": query, "run": st.session_state["runs"]}
+        key="frame", data={"query": query, "run": runs}, on_rewritten_change=on_rewritten
     )
 
 

@@ -47,17 +47,26 @@ function leaveBoxBeforePress() {
   );
 }
 
-/** @param {string} query */
+/**
+ * @param {string} query
+ * @returns {boolean} whether the address had to change
+ */
 function rewriteAddress(query) {
   const address = new URL(window.location.href);
   const embedding = [...address.searchParams].filter(([name]) => name.startsWith("embed"));
-  address.search = query;
-  for (const [name, value] of embedding) address.searchParams.append(name, value);
-  if (address.href !== window.location.href) window.history.replaceState(window.history.state, "", address);
+  address.search = new URLSearchParams([...embedding, ...new URLSearchParams(query)]).toString();
+  if (address.href === window.location.href) return false;
+  window.history.replaceState(window.history.state, "", address);
+  return true;
 }
 
-/** @param {{data: {query: string}, parentElement: HTMLElement}} component */
-export default function ({ data, parentElement }) {
+/**
+ * @param {object} component
+ * @param {{query: string}} component.data
+ * @param {HTMLElement} component.parentElement
+ * @param {(name: string, value: boolean) => void} component.setTriggerValue
+ */
+export default function ({ data, parentElement, setTriggerValue }) {
   // Like every view, it shows by this class that it has run.
   if (!parentElement.querySelector(".cw")) parentElement.appendChild(document.createElement("div")).className = "cw";
   const marks = document.documentElement.dataset;
@@ -66,5 +75,5 @@ export default function ({ data, parentElement }) {
     dropSecondClicks();
     leaveBoxBeforePress();
   }
-  rewriteAddress(data.query);
+  if (rewriteAddress(data.query)) setTriggerValue("rewritten", true);
 }

@@ -27,7 +27,7 @@ _STYLE = """<style>
 
 
 def is_on() -> bool:
-    return session.tab().selection.presenting
+    return session.tab().state.selection.presenting
 
 
 def apply() -> None:

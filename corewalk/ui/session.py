@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 from cachetools import LRUCache
 
-from corewalk.pages.tab import Tab
+from corewalk.pages.tab import Tab, TabState
 from corewalk.text.document import Document
 from corewalk.workspace import Workspace
 from corewalk.workspace.samples import samples
@@ -19,23 +19,25 @@ _TABS_KEPT = 16
 
 
 class Visit:
-    """A workspace, and the tabs that were lately open on it. `latest` is the one last used."""
+    """A workspace, and the states of the tabs that were lately open on it. `latest` is the one last used."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.key = secrets.token_urlsafe(12)
         self.workspace = workspace
-        self.tabs: LRUCache[str, Tab] = LRUCache(_TABS_KEPT)
-        self.latest = Tab(workspace)
+        self.tabs: LRUCache[str, TabState] = LRUCache(_TABS_KEPT)
+        self.latest = TabState()
         self.seen = 0.0
 
     def new_tab(self, like: str | None) -> tuple[str, Tab]:
         """A reload cannot be told from a copied address, so each gets a copy of the tab that it names."""
         with self.workspace.lock:
-            return secrets.token_urlsafe(4), self.tabs.get(like or "", self.latest).fork()
+            return secrets.token_urlsafe(4), Tab(
+                self.workspace, self.tabs.get(like or "", self.latest).fork()
+            )
 
     def use(self, key: str, tab: Tab) -> None:
         with self.workspace.lock:
-            self.latest = self.tabs[key] = tab
+            self.latest = self.tabs[key] = tab.state
 
 
 class Store:

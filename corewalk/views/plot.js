@@ -27,9 +27,19 @@ function labelsThatFit(root, { labels, x, gap }, range) {
 
 function listen(root, Plotly) {
   const view = root.view;
+  // A double click resets the zoom, so a click counts only once no second one has followed.
+  const emitUnlessDoubled = (point) => {
+    view.click = setTimeout(() => {
+      view.click = undefined;
+      view.emit(point);
+    }, DOUBLE_CLICK_MS);
+  };
   root.on("plotly_click", ({ points: [point] }) => {
     if (view.data.clicks !== "points") return;
-    view.emit({ x: point.x, y: point.y, customdata: point.customdata ?? null, curve: point.curveNumber });
+    const whole = JSON.parse(view.data.figure).layout.yaxis?.range;
+    const isZoomed = whole?.some((end, side) => end !== root._fullLayout.yaxis.range[side]);
+    const emit = isZoomed ? emitUnlessDoubled : view.emit;
+    emit({ x: point.x, y: point.y, customdata: point.customdata ?? null, curve: point.curveNumber });
   });
   root.on("plotly_relayout", () => {
     const thinned = [...root.data.keys()].filter((index) => root.data[index].meta?.labels);
@@ -40,7 +50,6 @@ function listen(root, Plotly) {
   });
   // Plotly covers the page while a button is down, so the release is heard on the window.
   root.addEventListener("pointerdown", (down) => {
-    // A double click resets the zoom, so a click counts only once no second one has followed.
     const isSecond = view.click;
     view.click = clearTimeout(view.click);
     if (isSecond || view.data.clicks !== "anywhere" || !down.target.classList.contains("nsewdrag")) return;
@@ -48,11 +57,7 @@ function listen(root, Plotly) {
     const release = (up) => {
       if (Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) > 4) return;
       const { xaxis, yaxis } = root._fullLayout;
-      const point = { x: xaxis.p2d(up.clientX - area.left), y: yaxis.p2d(up.clientY - area.top) };
-      view.click = setTimeout(() => {
-        view.click = undefined;
-        view.emit(point);
-      }, DOUBLE_CLICK_MS);
+      emitUnlessDoubled({ x: xaxis.p2d(up.clientX - area.left), y: yaxis.p2d(up.clientY - area.top) });
     };
     window.addEventListener("pointerup", release, { once: true });
   });

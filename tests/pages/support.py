@@ -13,6 +13,11 @@ def new_tab(documents=None):
     return Tab(Workspace(documents))
 
 
+def fork(tab):
+    """The tab after a reload, or a second one at its address."""
+    return Tab(tab.workspace, tab.state.fork())
+
+
 def act(page, event):
     """Send an event that must not be refused. Returns what the person is told."""
     page.tab.drawn()

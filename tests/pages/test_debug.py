@@ -15,7 +15,7 @@ from corewalk.pages.debug.state import (
     TrainNow,
 )
 from corewalk.pages.events import Pin, Undo
-from tests.pages.support import act, choose, model_of, move, pin, refused, reset, set_graph, use_model
+from tests.pages.support import act, choose, fork, model_of, move, pin, refused, reset, set_graph, use_model
 
 
 @pytest.fixture
@@ -127,7 +127,7 @@ def test_findings_are_kept_for_a_few_models_only(tab, page):
     move(tab, stop=0)
     assert page.survey() is not first
     act(page, Undo())
-    assert tab.fork().page(DebugPage).survey() is first
+    assert fork(tab).page(DebugPage).survey() is first
     for stop in range(6):
         move(tab, stop=stop)
         page.survey()

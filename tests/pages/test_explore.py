@@ -11,7 +11,19 @@ from corewalk.pages.events import Change, Pin, Redo, Undo
 from corewalk.pages.explore import MoveWeights, OpenLink, SetGraph
 from corewalk.pages.tab import Tab
 from corewalk.workspace import EditedModel
-from tests.pages.support import act, add, explore, model_of, move, pin, refused, set_graph, train, use_model
+from tests.pages.support import (
+    act,
+    add,
+    explore,
+    fork,
+    model_of,
+    move,
+    pin,
+    refused,
+    set_graph,
+    train,
+    use_model,
+)
 from tests.support import CASES, reference, sample
 
 
@@ -90,7 +102,7 @@ def test_a_move_never_lands_in_a_model_that_another_tab_chose(tab, change):
 
 def test_tabs_share_the_work_and_not_the_selection(tab):
     explore(tab, "news", 7, picture="P")
-    other = tab.fork()
+    other = fork(tab)
     assert explore(other).snapshot() == explore(tab).snapshot()
     explore(other, "bush", 1, picture="Q")
     move(other, stop=5)

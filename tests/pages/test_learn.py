@@ -12,14 +12,14 @@ from corewalk.pages.learn.page import (
     LearnPage,
     Move,
     OpenExercise,
-    TakeAlong,
+    OpenPicture,
     follow,
     link_to,
     screens,
 )
 from corewalk.pages.regions import RegionsPage
 from corewalk.regions import search
-from tests.pages.support import act, choose, explore, move, new_tab
+from tests.pages.support import act, choose, explore, fork, move, new_tab
 
 
 def each_screen(page):
@@ -32,7 +32,7 @@ def opened(tab, screen, **values):
     for event in (
         follow(link_to(screen)),
         Move(screen, values) if values else Check(screen),
-        TakeAlong(screen),
+        OpenPicture(screen),
     ):
         act(page, event)
     assert tab.destination == screen.part.page
@@ -120,5 +120,5 @@ def test_an_exercise_outlasts_a_visit_to_a_lesson_and_a_reload(tab):
     act(page, Move(page.screen(), {"stop": 2.5}))
     act(page, GoTo("game"))
     assert page.screen().exercise is None
-    act(page := tab.fork().page(LearnPage), Change("in_exercise", True))
+    act(page := fork(tab).page(LearnPage), Change("in_exercise", True))
     assert (page.screen().exercise.question, page.data().values["stop"]) == ("Why?", 2.5)

@@ -20,7 +20,7 @@ from corewalk.pages.regions import RegionsPage, SetStart
 from corewalk.pages.train.page import TrainPage
 from corewalk.pages.train.state import DeleteRun, Train
 from corewalk.snapshots.explore import PICTURES
-from tests.pages.support import choose, new_tab
+from tests.pages.support import choose, fork, new_tab
 from tests.support import reference, sample
 
 DOCUMENTS = [sample("bush"), sample("pronoun-first"), sample("chain"), reference("walk/ties")]
@@ -62,7 +62,7 @@ class TwoTabs(RuleBasedStateMachine):
         first = new_tab(DOCUMENTS[:3])
         choose(first.page(TrainPage), max_steps=2, objective="reward", documents="the selected one")
         self.workspace = first.workspace
-        self.screens = [Screen(first), Screen(first.fork())]
+        self.screens = [Screen(first), Screen(fork(first))]
         self.past, self.future, self.run_names = [], [], []
 
     def content(self):
@@ -106,7 +106,7 @@ class TwoTabs(RuleBasedStateMachine):
     @rule(number=TABS)
     def reload(self, number):
         old = self.screens[number].tab
-        self.screens[number] = Screen(old.fork())
+        self.screens[number] = Screen(fork(old))
         assert views(self.screens[number].tab) == views(old)
 
     @rule(number=TABS, document=NUMBERS, mention=st.integers(0, 8), picture=st.sampled_from(PICTURES))
@@ -261,7 +261,7 @@ class LearnAndRegions(RuleBasedStateMachine):
         self.send(LearnPage, learn_events.follow(learn_events.link_to(screen)))
         self.send(LearnPage, (learn_events.Check if check else learn_events.Reset)(screen))
         wanted = self.tab.page(LearnPage).data().picture.opens
-        self.send(LearnPage, learn_events.TakeAlong(screen))
+        self.send(LearnPage, learn_events.OpenPicture(screen))
         if screen.part.page == "explore":
             assert self.tab.page(ExplorePage).snapshot().stored() == wanted.stored()
         else:
@@ -291,7 +291,7 @@ class LearnAndRegions(RuleBasedStateMachine):
 
     @rule()
     def reload(self):
-        old, self.tab = self.tab, self.tab.fork()
+        old, self.tab = self.tab, fork(self.tab)
         for kind in (LearnPage, RegionsPage, ExplorePage):
             assert msgspec.structs.asdict(self.tab.page(kind).state) == msgspec.structs.asdict(
                 old.page(kind).state

@@ -7,11 +7,11 @@ from corewalk.pages import tab as tabs
 from corewalk.pages.data import DataPage, OpenWorkspace
 from corewalk.pages.events import Stop
 from corewalk.pages.learn.exercise import Exercise
-from corewalk.pages.learn.page import LearnPage, Move, OpenExercise, TakeAlong
+from corewalk.pages.learn.page import LearnPage, Move, OpenExercise, OpenPicture
 from corewalk.pages.regions import RegionsPage, RunToTheEnd, SetStart, TakeToExplore
 from corewalk.regions.example import START, example_fit
 from corewalk.regions.search import RegionSearch
-from tests.pages.support import act, choose, model_of, new_tab
+from tests.pages.support import act, choose, fork, model_of, new_tab
 
 LONG = {"optimizer": "overshoot", "max_steps": 10_000, "restarts": 30}
 
@@ -103,7 +103,7 @@ def test_an_exercise_from_a_stopped_run_ends_where_it_was_stopped(page, monkeypa
     student = new_tab([]).page(LearnPage)
     act(student, OpenExercise("a.json", Exercise(data.snapshot, "Why?", ["l2"]).text().encode()))
     assert student.data().picture.highs["step"] == len(data.fit.trace) - 1
-    act(student, TakeAlong(student.screen()))
+    act(student, OpenPicture(student.screen()))
     assert student.tab.page(RegionsPage).data().headline == data.headline
 
     # Other settings make another search, which shows its progress and can be stopped.
@@ -126,7 +126,7 @@ def test_opening_a_workspace_or_dropping_it_stops_the_search(tab, page, monkeypa
 
 def test_a_reload_keeps_the_search_and_the_old_tab_cannot_stop_it(tab, page, monkeypatch):
     run = running(page, monkeypatch, **LONG)
-    reloaded = tab.fork().page(RegionsPage)
+    reloaded = fork(tab).page(RegionsPage)
     choose(page, optimizer="boundary", restarts=1).data()
     assert reloaded.data() is run
     assert not run.stopping

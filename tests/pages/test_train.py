@@ -3,8 +3,8 @@ import pytest
 import corewalk
 from corewalk.figures.evaluation import evaluations_spec
 from corewalk.pages.events import Change, Pin, Redo, Undo, UseRun
+from corewalk.pages.train.options import with_conjunctions
 from corewalk.pages.train.page import TrainPage
-from corewalk.pages.train.recipe import with_conjunctions
 from corewalk.pages.train.state import DeleteRun, Evaluate, LoadFolds, Train
 from tests.pages.support import act, choose, explore, model_of, move, pin, refused, train
 
@@ -61,10 +61,10 @@ def test_a_pin_that_stands_in_the_way_is_named_before_anything_runs(tab, page, e
     explore(tab, "pronoun-first")
     pin(tab, 1)
     message = refused(page, event)
-    assert message == page.data().recipe.obstacle
+    assert message == page.data().setup.obstacle
     assert "pronoun-first: mention 1 ('Nora Finch') is pinned" in message
     act(page, Pin(tab.document, 1, False))
-    assert page.data().recipe.obstacle is None
+    assert page.data().setup.obstacle is None
 
 
 def test_cross_validation_trains_with_the_pins(tab, page):
@@ -111,7 +111,7 @@ def test_a_score_from_weights_trained_on_the_documents_is_not_called_held_out(ta
 
 def test_options_in_a_popover_are_told_on_the_page(page):
     choose(page, one_stage=True, seed=4)
-    assert page.data().recipe.out_of_sight == ["seed 4", "at most 3 steps", "one stage"]
+    assert page.data().setup.out_of_sight == ["seed 4", "at most 3 steps", "one stage"]
 
 
 def test_a_conjunction_that_the_set_already_has_or_cannot_make_is_left_out():

@@ -41,7 +41,7 @@ def visit(monkeypatch):
 @pytest.fixture
 def tab(visit):
     """The tab that `open_page` shows. Its workspace starts with the samples."""
-    return visit.latest
+    return tabs.Tab(visit.workspace)
 
 
 def _one_page(name):

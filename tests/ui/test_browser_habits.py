@@ -78,6 +78,23 @@ def test_a_double_click_on_the_region_map_starts_no_run(visitor):
     expect(visitor.settle(1200).page.get_by_text("−5.87232")).to_be_visible()
 
 
+def test_a_double_click_that_undoes_a_zoom_selects_no_mention(visitor):
+    page = visitor.open("/?sample=news&picture=Document").page
+    rows = "document.querySelector('.cw-plot')._fullLayout.yaxis.range"
+    whole = page.evaluate(rows)
+    page.mouse.move(760, 350)
+    page.mouse.down()
+    page.mouse.move(765, 480, steps=4)
+    page.mouse.up()
+    visitor.settle(600).page.mouse.move(780, 450, steps=3)
+    visitor.settle().page.mouse.dblclick(780, 450, delay=40)
+    assert visitor.settle(1000).page.evaluate(rows) == whole
+    expect(page.locator(".cw-selected").first).to_have_attribute("data-mention", "0")
+    page.mouse.move(782, 452)
+    visitor.settle().page.mouse.click(782, 452)
+    expect(page.locator(".cw-selected").first).not_to_have_attribute("data-mention", "0")
+
+
 def test_back_does_not_open_a_link_again(visitor):
     page = visitor.open("/?sample=bush&weight=stop=2").set_weight("stop", 5).page
     visitor.go("Data").page.go_back()
@@ -131,3 +148,25 @@ def test_the_exercise_form_starts_empty_on_another_screen(visitor):
         visitor.settle(600).page.keyboard.press("Escape")
         visitor.settle().click(arrow).click("Exercises")
         expect(question).to_have_value(text)
+
+
+@pytest.mark.parametrize("link", ["/?sample=bush", "/learn?lesson=probabilities"])
+def test_a_session_that_is_made_anew_is_told_its_workspace(visitor, link):
+    """When a phone wakes, Streamlit starts a session from the query of its latest message."""
+    sent = []
+    visitor.page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
+    visitor.open(link).set_weight("stop", 2)
+    assert visitor.page.url.partition("?")[2].encode() in sent[-1]
+
+
+def test_each_undo_says_what_it_undid_and_covers_no_button(visitor):
+    page = visitor.open("/data").page
+    for name in ("chain", "bush", "news"):
+        page.get_by_label(f"Remove {name}").click()
+        visitor.settle(600)
+    visitor.go("Explore").set_weight("stop", 1).set_weight("nested", 1)
+    undo = visitor.button("Undo").bounding_box()
+    for action in ("moving nested", "moving stop", "removing news", "removing bush", "removing chain"):
+        page.mouse.click(undo["x"] + 5, undo["y"] + 5)
+        expect(page.get_by_test_id("stToast").filter(has_text=f"Undid {action}")).to_be_visible()
+        visitor.settle(100)

@@ -100,15 +100,15 @@ def test_every_pages_selections_in_version_1_are_carried_over():
     data, training, regions, debug, learn = map(
         tab.page, (DataPage, TrainPage, RegionsPage, DebugPage, LearnPage)
     )
-    shown, recipe, search = (
+    shown, setup, search = (
         explore(tab).snapshot(),
-        training.data().recipe,
+        training.data().setup,
         regions.settings().snapshot.search,
     )
     assert (shown.document.name, shown.mention, shown.picture, shown.gold) == ("chain", 2, "Roots", True)
-    assert tab.selection.presenting
+    assert tab.state.selection.presenting
     assert (data.state.part, data.state.write_all, data.state.text) == ("Edit", "csv", "Ada left.")
-    assert (recipe.options.l2, recipe.added, recipe.documents) == (
+    assert (setup.options.l2, setup.added, setup.documents) == (
         0.5,
         ("from_pronoun & nested",),
         [sample("bush")],

@@ -11,7 +11,7 @@ from corewalk.pages.debug.state import Way
 
 
 @dataclass(frozen=True)
-class Offer:
+class FixPreview:
     """A fix, and what it would do to all loaded documents. `peek` is the effect being looked at."""
 
     fix: Fix
@@ -51,7 +51,7 @@ def chosen_fix(page: DebugPage, request: FixRequest) -> Fix | None:
     return request.fix if page.state.way == "One weight" else request.least_norm or request.fix
 
 
-def offer(page: DebugPage, request: FixRequest, fix: Fix, progress: Progress | None = None) -> Offer:
+def offer(page: DebugPage, request: FixRequest, fix: Fix, progress: Progress | None = None) -> FixPreview:
     state, document = page.workspace.state, request.resolution.document
     after = page.survey_of(state.using(state.edited_for(document).moved(fix.weights, document)), progress)
     preview = page.difference(page.survey().report, after.report)
@@ -61,7 +61,9 @@ def offer(page: DebugPage, request: FixRequest, fix: Fix, progress: Progress | N
     }
     ways: list[Way] = ["One weight", "Least norm"] if request.one_weight else ["Least norm"]
     way = page.state.way if page.state.way in ways else ways[0]
-    return Offer(fix, ways, way, preview, effects, page.peek if page.peek in preview.root_changes else None)
+    return FixPreview(
+        fix, ways, way, preview, effects, page.peek if page.peek in preview.root_changes else None
+    )
 
 
 def peeked(page: DebugPage, why: Explanation, error: Error | None) -> RootChange | None:

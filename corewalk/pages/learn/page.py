@@ -107,7 +107,7 @@ class Reset(OnScreen, frozen=True):
     pass
 
 
-class TakeAlong(OnScreen, frozen=True):
+class OpenPicture(OnScreen, frozen=True):
     """Open the screen's picture in Explore or in Regions."""
 
 
@@ -195,7 +195,7 @@ class LearnPage(Page[LearnState]):
                 self._record(screen, checked=True)
             case Reset(screen):
                 self._forget(screen.key)
-            case TakeAlong(screen):
+            case OpenPicture(screen):
                 snapshot = screen.part.show(self.values(screen)).opens
                 if isinstance(snapshot, ExploreSnapshot):
                     self.tab.page(ExplorePage).open(snapshot, screen.name)

@@ -12,7 +12,7 @@ from corewalk.models.storage import parse_model
 from corewalk.models.training import checked_pins
 from corewalk.pages.events import Event
 from corewalk.pages.tab import Page
-from corewalk.pages.train.recipe import Recipe, describe
+from corewalk.pages.train.options import TrainingSetup, describe
 from corewalk.pages.train.state import (
     AddConjunction,
     DeleteRun,
@@ -52,7 +52,7 @@ class Evaluations:
 
 @dataclass(frozen=True)
 class TrainData:
-    recipe: Recipe | None
+    setup: TrainingSetup | None
     runs: Runs
     evaluations: Evaluations
 
@@ -63,12 +63,12 @@ class TrainPage(Page[TrainState]):
     def handle(self, event: Event) -> None:
         match event:
             case Train():
-                recipe = self._recipe()
-                self.change(run=self.workspace.train(recipe.documents, recipe.options, recipe.started_from))
+                setup = self._setup()
+                self.change(run=self.workspace.train(setup.documents, setup.options, setup.started_from))
             case Evaluate():
-                self._evaluate(self._recipe())
+                self._evaluate(self._setup())
             case AddConjunction():
-                plain = self._recipe().plain
+                plain = self._setup().plain
                 parts = tuple(part for part in self.state.parts if part in plain.names)
                 plain.with_conjunction(*parts)
                 others = (each for each in self.state.conjunctions if set(each) != set(parts))
@@ -87,23 +87,23 @@ class TrainPage(Page[TrainState]):
                 super().handle(event)
 
     def data(self) -> TrainData:
-        return TrainData(Recipe.of(self.tab, self.state), self._runs(), self._evaluations())
+        return TrainData(TrainingSetup.of(self.tab, self.state), self._runs(), self._evaluations())
 
-    def _recipe(self) -> Recipe:
-        recipe = Recipe.of(self.tab, self.state)
-        if recipe is None or not recipe.documents:
+    def _setup(self) -> TrainingSetup:
+        setup = TrainingSetup.of(self.tab, self.state)
+        if setup is None or not setup.documents:
             raise CorewalkError("there are no documents with gold labels to train on; pick or load some")
-        return recipe
+        return setup
 
-    def _evaluate(self, recipe: Recipe) -> None:
+    def _evaluate(self, setup: TrainingSetup) -> None:
         """With added features it runs twice, to show what they change."""
         state, decode, file = self.state, self.workspace.state.decode, self.state.folds_file
         if any(run.running for run in self.workspace.state.evaluations.values()):
             raise CorewalkError("an evaluation is running already; wait for it, or stop it")
-        checked_pins(recipe.documents, recipe.options)
+        checked_pins(setup.documents, setup.options)
         words = [
             f"folds of {file.name}" if file else f"{state.folds} folds",
-            f"on {count_or_name(recipe.documents)}",
+            f"on {count_or_name(setup.documents)}",
         ]
         words += ["best-link"] * (decode != "roots") + ["no singletons"] * (not state.singletons)
         shared: dict[str, object] = {
@@ -112,13 +112,13 @@ class TrainPage(Page[TrainState]):
         }
         shared |= {"singletons": state.singletons, "decode": decode}
         start = {
-            name: value for name, value in (recipe.options.start or {}).items() if name not in recipe.added
+            name: value for name, value in (setup.options.start or {}).items() if name not in setup.added
         }
-        plain = replace(recipe.options, features=recipe.plain, start=start or None)
-        for options in [plain] * bool(recipe.added) + [recipe.options]:
+        plain = replace(setup.options, features=setup.plain, start=start or None)
+        for options in [plain] * bool(setup.added) + [setup.options]:
             arguments = shared | {option.name: getattr(options, option.name) for option in fields(options)}
             title = ", ".join([describe(options), *words])
-            name = self.workspace.evaluate(title, recipe.documents, arguments, recipe.started_from)
+            name = self.workspace.evaluate(title, setup.documents, arguments, setup.started_from)
             self.change(rival=self.state.evaluation, evaluation=name)
 
     def _runs(self) -> Runs:

@@ -12,7 +12,7 @@ from corewalk.debugging.wording import flattered, named, number, points
 from corewalk.display.words import counted
 from corewalk.figures.debug.bars import weight_changes_spec
 from corewalk.pages.debug import mention
-from corewalk.pages.debug.mention import Offer
+from corewalk.pages.debug.mention import FixPreview
 from corewalk.pages.debug.page import DebugPage
 from corewalk.pages.debug.state import ApplyFix, FindFix, Peek
 from corewalk.pages.events import Change
@@ -99,7 +99,7 @@ def _result(page: DebugPage, request: FixRequest) -> None:
     _effects(page, offer, changes)
 
 
-def _offer(page: DebugPage, request: FixRequest, offer: Offer) -> None:
+def _offer(page: DebugPage, request: FixRequest, offer: FixPreview) -> None:
     difference, before, after = offer.preview, offer.preview.before, offer.preview.after
     documents = counted(len(before.findings), "document")
     summary = f"It changes {counted(len(difference.root_changes), 'root')} in {documents}."
@@ -116,7 +116,7 @@ def _offer(page: DebugPage, request: FixRequest, offer: Offer) -> None:
         controls.button(page, "Apply", event, type="primary", help="Set these weights. Undo takes it back.")
 
 
-def _effects(page: DebugPage, offer: Offer, changes: list[WeightChange]) -> None:
+def _effects(page: DebugPage, offer: FixPreview, changes: list[WeightChange]) -> None:
     lists, several = offer.effects, len(changes) > 1
     titles = [*["Weights"] * several, *lists]
     listed = page.state.effects if page.state.effects in titles else titles[0]

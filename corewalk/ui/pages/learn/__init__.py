@@ -145,7 +145,7 @@ def _footer(page: LearnPage, screen: Screen) -> None:
             )
         title = navigation.TITLES[screen.part.page]
         hint = f"Carry this document and these weights over to {title}."
-        controls.button(page, f"Open in {title}", learn.TakeAlong(screen), help=hint)
+        controls.button(page, f"Open in {title}", learn.OpenPicture(screen), help=hint)
         if screen.lesson is None:
             controls.button(
                 page, "Close", learn.CloseExercise(), help="Leave the exercise, and go back to the lessons."

@@ -14,12 +14,12 @@ def draw() -> None:
     data = page.data()
     left, right = st.columns([27, 73], gap="medium")
     with left:
-        if data.recipe is None:
+        if data.setup is None:
             navigation.nothing_to_show(
                 "Training needs documents with gold labels. Load some, or label these."
             )
         else:
-            options.form(page, data.recipe)
+            options.form(page, data.setup)
     with right:
         with st.container(horizontal=True, vertical_alignment="center"):
             controls.switch(

@@ -11,8 +11,8 @@ from corewalk.evaluation import compare
 from corewalk.figures.evaluation import evaluations_spec
 from corewalk.metrics import TITLES
 from corewalk.pages.events import Change
+from corewalk.pages.train.options import TrainingSetup
 from corewalk.pages.train.page import CORES, Evaluations, TrainData, TrainPage
-from corewalk.pages.train.recipe import Recipe
 from corewalk.pages.train.state import Evaluate, LoadFolds
 from corewalk.ui import components, controls, host, safe
 from corewalk.workspace import EvaluationRun
@@ -22,8 +22,8 @@ _MOST_ROWS = 6
 
 def section(page: TrainPage, data: TrainData) -> None:
     found = data.evaluations
-    if data.recipe is not None:
-        _start_bar(page, data.recipe, bool(found.running))
+    if data.setup is not None:
+        _start_bar(page, data.setup, bool(found.running))
     if found.running:
         _watch(page, found.running)
     if found.error:
@@ -34,17 +34,17 @@ def section(page: TrainPage, data: TrainData) -> None:
         st.info("Press **Evaluate** to train without each fold of the documents in turn, and score on it.")
 
 
-def _start_bar(page: TrainPage, recipe: Recipe, busy: bool) -> None:
+def _start_bar(page: TrainPage, setup: TrainingSetup, busy: bool) -> None:
     file = page.state.folds_file
     with st.container(horizontal=True, vertical_alignment="bottom"):
         controls.button(
             page,
-            "Evaluate with and without" if recipe.added else "Evaluate",
+            "Evaluate with and without" if setup.added else "Evaluate",
             Evaluate(),
             type="primary",
-            disabled=busy or not recipe.documents,
+            disabled=busy or not setup.documents,
             help="Score the options on the left on documents that training has not seen."
-            + " It runs twice, to show what the added features change." * bool(recipe.added),
+            + " It runs twice, to show what the added features change." * bool(setup.added),
         )
         if file is None:
             hint = "The documents are dealt into this many folds."

@@ -6,22 +6,22 @@ import streamlit as st
 
 from corewalk.models.options import CHOICES, HELP
 from corewalk.pages.events import Change
+from corewalk.pages.train.options import PICK, TrainingSetup
 from corewalk.pages.train.page import TrainPage
-from corewalk.pages.train.recipe import PICK, Recipe
 from corewalk.pages.train.state import MOST_RESTARTS, AddConjunction
 from corewalk.ui import controls, safe
 from corewalk.workspace.workspace import count_or_name
 
 
-def form(page: TrainPage, recipe: Recipe) -> None:
+def form(page: TrainPage, setup: TrainingSetup) -> None:
     def switch(option: str, **settings: Any) -> None:
         controls.switch(page, option, option.capitalize(), CHOICES[option], help=HELP[option], **settings)
 
-    _documents(page, recipe)
-    is_walk = recipe.options.model == "walk"
+    _documents(page, setup)
+    is_walk = setup.options.model == "walk"
     with st.container(horizontal=True):
         switch("model")
-        switch("features", disabled=bool(recipe.plain.given_names))
+        switch("features", disabled=bool(setup.plain.given_names))
         for option in ("graph", "objective", "roots") if is_walk else ():
             switch(option)
         if not is_walk:
@@ -36,31 +36,31 @@ def form(page: TrainPage, recipe: Recipe) -> None:
         with st.popover("More options", help="The seed, the step budget and the start."):
             _more(page, is_walk)
         with st.popover("Add a feature", help="Combine existing features into a new one."):
-            _combine(page, recipe)
+            _combine(page, setup)
         if is_walk and page.workspace.state.pins:
             controls.pin_list(page)
-    if recipe.out_of_sight:
-        st.caption(safe.sentence(f"With {', '.join(recipe.out_of_sight)}"))
-    if recipe.obstacle:
-        st.warning(safe.sentence(recipe.obstacle))
+    if setup.out_of_sight:
+        st.caption(safe.sentence(f"With {', '.join(setup.out_of_sight)}"))
+    if setup.obstacle:
+        st.warning(safe.sentence(setup.obstacle))
 
 
-def _documents(page: TrainPage, recipe: Recipe) -> None:
-    sets = recipe.sets
+def _documents(page: TrainPage, setup: TrainingSetup) -> None:
+    sets = setup.sets
     controls.field(
         page,
         "documents",
         st.selectbox,
         "Train on",
         [*sets, PICK],
-        value=recipe.choice,
+        value=setup.choice,
         format_func=lambda name: (
             f"{name} ({count_or_name(sets[name])})" if name in sets else "pick documents…"
         ),
         help="Documents with gold labels. “Your own” leaves out the samples.",
     )
-    if recipe.choice == PICK:
-        names, picked = ([document.name for document in each] for each in (sets["all"], recipe.documents))
+    if setup.choice == PICK:
+        names, picked = ([document.name for document in each] for each in (sets["all"], setup.documents))
         controls.field(
             page, "picked", st.multiselect, "Documents", names, value=picked, help="Type to search."
         )
@@ -79,10 +79,10 @@ def _more(page: TrainPage, is_walk: bool) -> None:
     controls.field(page, "warm", st.toggle, "Start from Explore's weights", help=hint)
 
 
-def _combine(page: TrainPage, recipe: Recipe) -> None:
+def _combine(page: TrainPage, setup: TrainingSetup) -> None:
     hint = "The new feature is their product: with yes-or-no features, it is 1 where all of them hold."
     controls.field(
-        page, "parts", st.multiselect, "Features to combine", recipe.plain.names, help=hint, width=420
+        page, "parts", st.multiselect, "Features to combine", setup.plain.names, help=hint, width=420
     )
     with st.container(horizontal=True):
         hint, ready = "Then Cross-validate shows what it does to the score.", len(page.state.parts) > 1

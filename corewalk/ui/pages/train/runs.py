@@ -26,7 +26,7 @@ def section(page: TrainPage, data: TrainData) -> None:
             Train(),
             type="primary",
             help="Fit a model with the options on the left. A reload loses nothing.",
-            disabled=bool(runs.running) or data.recipe is None or not data.recipe.documents,
+            disabled=bool(runs.running) or data.setup is None or not data.setup.documents,
         )
         if name is not None and run is not None:
             controls.field(

@@ -19,7 +19,7 @@ PICK = "pick"
 
 
 @dataclass(frozen=True)
-class Recipe:
+class TrainingSetup:
     """Attributes:
     sets: the usual choices of documents, by name; `choice` is one of them, or `PICK`.
     plain: the options' features without the user's conjunctions, which are those `added`.
@@ -35,7 +35,7 @@ class Recipe:
     started_from: Model | None
 
     @classmethod
-    def of(cls, tab: Tab, state: TrainState) -> "Recipe | None":
+    def of(cls, tab: Tab, state: TrainState) -> "TrainingSetup | None":
         """None where no document has gold labels."""
         if not (sets := document_sets(tab)):
             return None
