@@ -35,7 +35,7 @@ function listen(root, Plotly) {
     }, DOUBLE_CLICK_MS);
   };
   root.on("plotly_click", ({ points: [point] }) => {
-    if (view.data.clicks !== "points") return;
+    if (view.isSecond || view.data.clicks !== "points") return;
     const whole = JSON.parse(view.data.figure).layout.yaxis?.range;
     const isZoomed = whole?.some((end, side) => end !== root._fullLayout.yaxis.range[side]);
     const emit = isZoomed ? emitUnlessDoubled : view.emit;
@@ -50,9 +50,9 @@ function listen(root, Plotly) {
   });
   // Plotly covers the page while a button is down, so the release is heard on the window.
   root.addEventListener("pointerdown", (down) => {
-    const isSecond = view.click;
+    view.isSecond = Boolean(view.click);
     view.click = clearTimeout(view.click);
-    if (isSecond || view.data.clicks !== "anywhere" || !down.target.classList.contains("nsewdrag")) return;
+    if (view.isSecond || view.data.clicks !== "anywhere" || !down.target.classList.contains("nsewdrag")) return;
     const area = down.target.getBoundingClientRect();
     const release = (up) => {
       if (Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) > 4) return;
