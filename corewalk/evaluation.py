@@ -119,7 +119,9 @@ class Evaluation:
             }
             for f in self.folds
         ]
-        return self.scores | {"interval": list(self.interval), "folds": folds, "baselines": self.baselines}
+        found = {"interval": list(self.interval), "folds": folds, "baselines": self.baselines}
+        caveats = {"not_held_out": self.seen, "stopped": self.stopped}
+        return self.scores | found | {key: value for key, value in caveats.items() if value}
 
     def stored(self) -> dict[str, Any]:
         """Plain JSON from which `restore` makes this evaluation again."""

@@ -105,7 +105,7 @@ def test_a_score_from_weights_trained_on_the_documents_is_not_called_held_out(ta
     explore(tab, "chain")
     train(tab, use=True)
     found = evaluate(page, documents="all")
-    assert sorted(found.done[found.shown].seen) == ["bush", "chain"]
+    assert sorted(found.done[found.shown].to_json()["not_held_out"]) == ["bush", "chain"]
     assert "held-out" not in evaluations_spec(found.done, found.shown)["layout"]["title"]["text"]
 
 

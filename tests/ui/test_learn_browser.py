@@ -2,6 +2,10 @@ import json
 
 from playwright.sync_api import expect
 
+from corewalk.lessons.climbing import search_from
+from corewalk.pages.learn.exercise import Exercise
+from corewalk.snapshots.regions import RegionsSnapshot
+
 OVERFLOW = """() => [...document.querySelectorAll('[data-testid="stMain"], .st-key-learn-words')]
     .map((box) => box.scrollHeight - box.clientHeight)"""
 # Where the walkers' canvas has ink, as the mean of its pixels' places; null while it is blank.
@@ -53,3 +57,18 @@ def test_an_exercise_goes_from_explore_to_learn_and_is_presented(visitor, tmp_pa
     assert visitor.click("Present").page.evaluate(size) > 20
     assert page.evaluate(OVERFLOW) == [0, 0]
     assert visitor.click("✕ Leave presentation").page.evaluate(size) == 16
+
+
+def test_a_long_exercise_shows_its_progress_and_can_be_stopped(visitor):
+    search = search_from([3, 1], "overshoot", max_steps=10_000, restarts=30)
+    file = Exercise(RegionsSnapshot(search), "Why?", ["step"]).text().encode()
+    page = visitor.open("/learn").click("Exercises").page
+    page.locator('input[type="file"]').set_input_files(
+        {"name": "a.json", "mimeType": "text/plain", "buffer": file}
+    )
+    expect(page.get_by_text("steps so far")).to_be_visible()
+    visitor.button("Stop").click()
+    expect(page.locator(".st-key-learn-reading")).to_contain_text("Step 0 of")
+    expect(visitor.settle().click("Next step ▶").page.locator(".st-key-learn-reading")).to_contain_text(
+        "Step 1 of"
+    )
