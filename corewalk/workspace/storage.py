@@ -12,12 +12,13 @@ from corewalk.evaluation import Evaluation
 from corewalk.formats.stored import workspace_1
 from corewalk.formats.stored.documents import restore_document, store_document
 from corewalk.formats.stored.reading import check, parse_json, reading, require_version
-from corewalk.formats.stored.schemas import StoredEditedModel, StoredWorkspace
+from corewalk.formats.stored.schemas import AppliedFix, StoredEditedModel, StoredWorkspace
+from corewalk.models import Model
 from corewalk.models.game_score import check_shares
 from corewalk.models.options import choose
 from corewalk.models.storage import model_from_json
 from corewalk.text.document import Document
-from corewalk.workspace.edited_model import EditedModel, signature_of
+from corewalk.workspace.edited_model import SHIPPED, EditedModel, shipped, signature_of
 from corewalk.workspace.jobs import EvaluationRun, TrainingRun
 from corewalk.workspace.state import State, unused_name
 from corewalk.workspace.stored_fits import restore_fit, store_fit
@@ -109,7 +110,7 @@ def _restore(stored: StoredWorkspace) -> State:
             name in loaded and all(loaded[name].label_numbers[list(pinned)] >= 0), "a pin has no gold cluster"
         )
     fits = {name: restore_fit(fit, pool) for name, fit in stored.runs.items()}
-    models = [_restore_model(each, pool) for each in stored.models]
+    models = [_restore_model(each, pool, stored.version) for each in stored.models]
     for place, edited in enumerate(models):
         # Version 1 kept ρ with the run alone.
         fit = fits.get(edited.name)
@@ -130,11 +131,24 @@ def _restore(stored: StoredWorkspace) -> State:
     )
 
 
-def _restore_model(stored: StoredEditedModel, documents: list[Document]) -> EditedModel:
+def _restore_model(stored: StoredEditedModel, documents: list[Document], version: int) -> EditedModel:
     shares = {digest: tuple(own) for digest, own in stored.root_shares.items()}
     for document in documents:
         if document.gold_digest in shares:
             check_shares(document, shares[document.gold_digest])
-    return EditedModel(
-        stored.name, model_from_json(stored.base), stored.changes, stored.fixes, shares, stored.kept
-    )
+    base = model_from_json(stored.base)
+    if version > 1:
+        return EditedModel(stored.name, base, stored.changes, stored.fixes, shares, stored.kept)
+    # Version 1 kept a fix's earlier weights even where they were the model's own, for either graph.
+    twins = [shipped(stored.name, "backward"), shipped(stored.name, "full")] if stored.name in SHIPPED else []
+    fixes = tuple(_with_own_weights_unset(fix, [base, *twins]) for fix in stored.fixes)
+    return EditedModel(stored.name, base, stored.changes, fixes, shares, stored.kept)
+
+
+def _with_own_weights_unset(fix: AppliedFix, models: list[Model]) -> AppliedFix:
+    own = {
+        name
+        for name, value in fix.before.items()
+        if any(model.weights.get(name) == value for model in models)
+    }
+    return msgspec.structs.replace(fix, before=fix.before | dict.fromkeys(own))

@@ -1,5 +1,8 @@
 """What people do in a browser: a second tab, a double click, Back, a reload, a quick tap."""
 
+import re
+import time
+
 import pytest
 from playwright.sync_api import expect
 
@@ -7,20 +10,16 @@ from tests.browser import Visitor
 
 
 def double_click(visitor, target, counted=True):
-    """Slow enough for the page to change between the clicks. A phone does not count them."""
-    box, mouse = target.bounding_box(), visitor.page.mouse
-    mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-    for count in (1, 2 if counted else 1):
-        mouse.down(click_count=count)
-        mouse.up(click_count=count)
-        visitor.page.wait_for_timeout(400 if counted else 100)
-    return visitor.settle()
-
-
-def train(visitor):
-    visitor.page.get_by_test_id("stButton").get_by_text("Train").first.click()
-    expect(visitor.page.get_by_text("Use in Explore").first).to_be_visible()
-    return visitor.settle()
+    """The page has changed by the second click, which is dated just after the first. A phone counts none."""
+    box, start = target.bounding_box(), time.time()
+    spot = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2, "button": "left"}
+    browser = visitor.context.new_cdp_session(visitor.page)
+    for count, moment in ((1, start), (2 if counted else 1, start + (0.45 if counted else 0.2))):
+        for kind in ("mousePressed", "mouseReleased"):
+            browser.send(
+                "Input.dispatchMouseEvent", {"type": kind, "clickCount": count, "timestamp": moment, **spot}
+            )
+        visitor.settle()
 
 
 def run_shown(visitor):
@@ -58,9 +57,14 @@ def test_a_double_click_removes_one_document_and_one_mention(visitor, counted):
 
 def test_a_double_click_deletes_one_run_and_undo_brings_it_back(visitor):
     visitor.open("/train").choose("Train on", "the selected one (chain)")
-    double_click(train(train(train(visitor))), visitor.button("Delete"))
-    assert run_shown(visitor).input_value().startswith("run 2")
-    assert run_shown(visitor.click("Undo")).input_value().startswith("run 3")
+    for number in (1, 2, 3):
+        visitor.page.get_by_test_id("stButton").get_by_text("Train").first.click()
+        expect(run_shown(visitor)).to_have_value(re.compile(f"run {number}"))
+        expect(visitor.page.locator(f".st-key-objective-of-run-{number} .gtitle")).to_be_visible()
+        visitor.settle()
+    double_click(visitor, visitor.button("Delete"))
+    expect(run_shown(visitor)).to_have_value(re.compile("run 2"))
+    expect(run_shown(visitor.click("Undo"))).to_have_value(re.compile("run 3"))
 
 
 def test_a_double_click_checks_a_prediction_once_and_a_stepper_still_counts_two(visitor):
@@ -74,7 +78,7 @@ def test_a_double_click_checks_a_prediction_once_and_a_stepper_still_counts_two(
 def test_a_double_click_on_the_region_map_starts_no_run(visitor):
     page = visitor.open("/regions").page
     area = page.locator(".cw-map .nsewdrag").bounding_box()
-    page.mouse.dblclick(area["x"] + 0.15 * area["width"], area["y"] + 0.5 * area["height"], delay=40)
+    page.mouse.dblclick(area["x"] + 0.15 * area["width"], area["y"] + 0.5 * area["height"])
     expect(visitor.settle(1200).page.get_by_text("−5.87232")).to_be_visible()
 
 
@@ -87,7 +91,7 @@ def test_a_double_click_that_undoes_a_zoom_selects_no_mention(visitor):
     page.mouse.move(765, 480, steps=4)
     page.mouse.up()
     visitor.settle(600).page.mouse.move(780, 450, steps=3)
-    visitor.settle().page.mouse.dblclick(780, 450, delay=40)
+    visitor.settle().page.mouse.dblclick(780, 450)
     assert visitor.settle(1000).page.evaluate(rows) == whole
     expect(page.locator(".cw-selected").first).to_have_attribute("data-mention", "0")
     page.mouse.move(782, 452)
@@ -156,7 +160,7 @@ def test_a_session_that_is_made_anew_is_told_its_workspace(visitor, link):
     sent = []
     visitor.page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
     visitor.open(link).set_weight("stop", 2)
-    assert visitor.page.url.partition("?")[2].encode() in sent[-1]
+    assert visitor.page.url.partition("?")[2].encode() in [frame for frame in sent if b"stop" in frame][-1]
 
 
 def test_each_undo_says_what_it_undid_and_covers_no_button(visitor):

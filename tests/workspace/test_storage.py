@@ -132,6 +132,13 @@ def test_every_pages_selections_in_version_1_are_carried_over():
     assert tab.page(ExerciseForm).data(shown, []).exercise.question == "Who?"
 
 
+def test_a_fix_of_version_1_taken_back_on_the_other_graph_leaves_no_weight_behind():
+    data = json.loads((STORED / "workspace-1-pages.json").read_bytes())
+    data["in_use"][0]["base"] = corewalk.load_model("basic", graph="full").to_json()
+    edited = opened(json.dumps(data)).edited
+    assert edited.without_fix(edited.fixes[0]).changes == {}
+
+
 @pytest.mark.parametrize("junk", ["x", [["x"], {}, []], {"clusters": {"bush": [[[0, -1]]]}}, -1, None])
 def test_nonsense_among_the_selections_and_fixes_of_version_1_is_left_out(junk):
     data = json.loads((STORED / "workspace-1-pages.json").read_bytes())

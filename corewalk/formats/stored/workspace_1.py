@@ -1,4 +1,4 @@
-"""Reading a workspace file of version 1 as one of version 2.
+"""Reading a workspace file of version 1 into the schema of version 2.
 
 Version 1 held the uploaded models apart from those in use, one list of fixes for all models, and every
 page's selections in one mapping with keys such as "explore.picture". It never checked the fixes or the
@@ -81,7 +81,7 @@ def upgrade(data: Any) -> StoredWorkspace:
         response = msgspec.convert(old.view.get("debug.response"), Response)
     return StoredWorkspace(
         format=old.format,
-        version=2,
+        version=1,
         pages=_pages(old),
         loaded=old.loaded,
         decode=old.decode,
@@ -99,9 +99,7 @@ def upgrade(data: Any) -> StoredWorkspace:
 def _attach(fix: _Fix, models: list[StoredEditedModel]) -> None:
     """To the model whose moved weights look most like the fix's."""
     owner = max(models, key=lambda model: len(fix.after.items() & model.changes.items()))
-    base = owner.base["weights"]
-    before = {name: None if value == base.get(name) else value for name, value in fix.before.items()}
-    owner.fixes += (AppliedFix(fix.wish, fix.effect, before, fix.after),)
+    owner.fixes += (AppliedFix(fix.wish, fix.effect, dict(fix.before), fix.after),)
 
 
 def _highest(pattern: str, names: Iterable[str]) -> int:
