@@ -284,6 +284,12 @@ def feature_set(name: str) -> FeatureSet:
     return FeatureSet(name, tuple(term for block in SETS[name] for term in block.terms))
 
 
+def feature_set_for(document: Document, name: str) -> FeatureSet:
+    """The features that the document brings itself, or else the built-in set with this name."""
+    own = document.pair_features
+    return feature_set(name) if own is None else FeatureSet.given(own)
+
+
 def _look_up(name: str, columns: Mapping[str, Column]) -> Column:
     if name not in columns:
         raise unknown_name("feature", name, columns)

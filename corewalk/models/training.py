@@ -19,7 +19,7 @@ from corewalk.core.walk.objectives import Game
 from corewalk.core.walk.train import ascend, plan_stages
 from corewalk.display.words import first_few
 from corewalk.features.candidates import count_candidates
-from corewalk.features.feature_set import FeatureSet, feature_set
+from corewalk.features.feature_set import FeatureSet, feature_set_for
 from corewalk.models.collapse import collapse_warning
 from corewalk.models.fit import STOP_REASONS, Fit
 from corewalk.models.model import Model
@@ -152,8 +152,7 @@ def _features(documents: Sequence[Document], options: TrainingOptions) -> Featur
             )
     chosen = options.features
     if isinstance(chosen, str):
-        own = first.pair_features
-        chosen = feature_set(chosen) if own is None else FeatureSet.given(tuple(own))
+        chosen = feature_set_for(first, chosen)
     return chosen.for_documents(documents).fit(documents)
 
 

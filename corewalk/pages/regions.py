@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from corewalk.core import limits
 from corewalk.display.words import counted
-from corewalk.features.feature_set import FeatureSet, feature_set
+from corewalk.features.feature_set import feature_set_for
 from corewalk.figures.regions.marks import number
 from corewalk.formats.stored.schemas import Count, Weight
 from corewalk.models import Fit, TrainingOptions
@@ -22,7 +22,6 @@ from corewalk.regions.history import History
 from corewalk.regions.search import MOST_RUNS, RegionSearch, SearchResult
 from corewalk.regions.surface import Plane
 from corewalk.snapshots.regions import RegionsSnapshot
-from corewalk.text.document import Document
 from corewalk.views.scrubber import Player
 from corewalk.workspace import EditedModel
 from corewalk.workspace.jobs import SearchRun
@@ -161,7 +160,7 @@ class RegionsPage(Page[RegionsState]):
         search, options = snapshot.search, snapshot.search.options
         is_example = snapshot.document == example.example_document()
         document = snapshot.document if is_example else self.workspace.add_documents([snapshot.document])[0]
-        offered = _all_features(document).names
+        offered = feature_set_for(document, "basic").names
         chosen = tuple(name for name in snapshot.features.names if name in offered)
         across, up = snapshot.plane or (None, None)
         self.change(
@@ -186,7 +185,7 @@ class RegionsPage(Page[RegionsState]):
         state, story = self.state, example.example_document()
         labelled = [each for each in self.workspace.documents if each.has_gold and each != story]
         document = next((each for each in labelled if each.name == state.document), story)
-        whole, is_example = _all_features(document), document is story
+        whole, is_example = feature_set_for(document, "basic"), document is story
         chosen = [name for name in state.features if name in whole.names]
         features = (whole.only(chosen) if chosen else whole).for_documents([document])
         start = example.START if is_example else {}
@@ -274,11 +273,6 @@ def start_at(snapshot: RegionsSnapshot, plane: Plane, x: float, y: float) -> Set
     """What a click on the map means."""
     weights = (float(f"{value:.4g}") for value in plane.weights_at(float(x), float(y)))
     return SetStart(snapshot.document.name, dict(zip(snapshot.features.names, weights, strict=True)))
-
-
-def _all_features(document: Document) -> FeatureSet:
-    own = document.pair_features
-    return feature_set("basic") if own is None else FeatureSet.given(own)
 
 
 def _headline(fit: Fit, shown: int) -> str:

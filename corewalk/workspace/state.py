@@ -49,6 +49,11 @@ class State:
     def find(self, name: object) -> Document | None:
         return next((document for document in self.documents if document.name == name), None)
 
+    def documents_like(self, subject: Document | Model) -> list[Document]:
+        """Those that this model fits, or that share a model with this document."""
+        signature = signature_of(subject)
+        return [document for document in self.documents if signature_of(document) == signature]
+
     def with_documents(self, documents: Iterable[Document]) -> tuple["State", list[Document]]:
         """With those that are not there yet, under names of their own; and all of them as they are kept."""
         held, kept = {document.name: document for document in self.documents}, []
@@ -61,9 +66,8 @@ class State:
             kept.append(
                 held.setdefault(name, document if name == document.name else replace(document, name=name))
             )
-        return replace(self, documents=tuple(held.values())) if len(held) > len(
-            self.documents
-        ) else self, kept
+        any_new = len(held) > len(self.documents)
+        return replace(self, documents=tuple(held.values())) if any_new else self, kept
 
     def with_pins(self, document: Document, mentions: Iterable[int]) -> "State":
         """These in place of the document's pins. Of two in one gold cluster the later counts."""

@@ -145,7 +145,7 @@ class Workspace:
     def use(self, edited: EditedModel, action: str) -> list[Document]:
         """Make this the model in use. Returns the loaded documents that it fits."""
         signature = signature_of(edited.base)
-        fitting = [document for document in self.documents if signature_of(document) == signature]
+        fitting = self.state.documents_like(edited.base)
         if signature and not fitting:
             raise CorewalkError(
                 f"{edited.name}: this model is for the pair features {', '.join(signature)}, "

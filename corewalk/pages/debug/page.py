@@ -27,7 +27,6 @@ from corewalk.pages.tab import Page, Tab
 from corewalk.text.document import Document
 from corewalk.views.ranked import PAGE, error_id
 from corewalk.workspace import EditedModel, State
-from corewalk.workspace.edited_model import signature_of
 from corewalk.workspace.workspace import changed_since
 
 _FILTERS = ("kinds", "source_types", "target_types", "documents", "confidence_at_least", "confidence_at_most")
@@ -129,8 +128,7 @@ class DebugPage(Page[DebugState]):
                 state.documents, state.response if system == RESPONSE else None, predictions
             )
         model = self.model_named(system)
-        fitting = [document for document in state.documents if signature_of(document) == signature_of(model)]
-        return self.workspace.surveys.of(fitting, lambda _: model, progress)
+        return self.workspace.surveys.of(state.documents_like(model), lambda _: model, progress)
 
     def survey_of(self, state: State, progress: Progress | None = None) -> Survey:
         return self.workspace.surveys.of(state.documents, state.model_for, progress)
@@ -191,7 +189,7 @@ class DebugPage(Page[DebugState]):
         if not labelled:
             raise changed_since("the documents")
         chosen = next((document for document in labelled if document is self.tab.document), labelled[0])
-        alike = [document for document in labelled if signature_of(document) == signature_of(chosen)]
+        alike = [document for document in self.workspace.state.documents_like(chosen) if document.has_gold]
         self.change(run=self.workspace.train(alike, TrainingOptions()))
 
 

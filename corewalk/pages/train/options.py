@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from corewalk.core.exceptions import CorewalkError
 from corewalk.display.words import counted
 from corewalk.features.encoding import AND
-from corewalk.features.feature_set import FeatureSet, feature_set
+from corewalk.features.feature_set import FeatureSet, feature_set_for
 from corewalk.models import Model, TrainingOptions
 from corewalk.models.training import checked_pins
 from corewalk.pages.tab import Tab
 from corewalk.pages.train.state import TrainState
 from corewalk.text.document import Document
-from corewalk.workspace.edited_model import signature_of
 from corewalk.workspace.samples import is_sample
 
 PICK = "pick"
@@ -42,10 +41,7 @@ class TrainingSetup:
         choice = state.documents if state.documents in (*sets, PICK) else next(iter(sets))
         picked = (sets["all"][0].name,) if state.picked is None else state.picked
         documents = sets.get(choice) or [document for document in sets["all"] if document.name in picked]
-        own = sets["all"][0].pair_features
-        plain = (feature_set(state.features) if own is None else FeatureSet.given(own)).for_documents(
-            documents
-        )
+        plain = feature_set_for(sets["all"][0], state.features).for_documents(documents)
         features, is_walk = with_conjunctions(plain, state.conjunctions), state.model == "walk"
         started_from = tab.workspace.state.model_for(tab.document) if state.warm else None
         weights = started_from.weights if started_from else {}
@@ -93,7 +89,7 @@ def document_sets(tab: Tab) -> dict[str, list[Document]]:
     """The usual choices of training documents: those with gold, and the selected one's features."""
     if (selected := tab.document) is None:
         return {}
-    fitting = [d for d in tab.workspace.documents if d.has_gold and signature_of(d) == signature_of(selected)]
+    fitting = [document for document in tab.workspace.state.documents_like(selected) if document.has_gold]
     own = [document for document in fitting if not is_sample(document)]
     sets = {
         "your own": own if len(own) < len(fitting) else [],

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import streamlit as st
 
 from corewalk.core.exceptions import CorewalkError
-from corewalk.display.words import counted, first_few
+from corewalk.display.words import counted, first_few, shorten
 from corewalk.evaluation import compare
 from corewalk.figures.evaluation import evaluations_spec
 from corewalk.metrics import TITLES
@@ -53,7 +53,7 @@ def _start_bar(page: TrainPage, setup: TrainingSetup, busy: bool) -> None:
                 hint = "A table with a document's name and its fold on each line."
                 controls.uploader(page, "Folds", lambda files: LoadFolds(*files[0]), key="folds", help=hint)
         else:
-            label = f"Folds of {safe.markdown(first_few([file.name], 1, 30))} ✕"
+            label = f"Folds of {safe.markdown(shorten(file.name, 30))} ✕"
             controls.button(
                 page, label, Change("folds_file", None), help="Drop this file, and give a number."
             )
