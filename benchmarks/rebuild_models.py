@@ -4,12 +4,17 @@ from typing import Any
 
 import corewalk
 from benchmarks.corpora import CREDITS, parser_with_corpora
-from corewalk.models.storage import TRAINED
+from corewalk.models.options import CHOICES, graphs_of
+from corewalk.models.storage import TRAINED, shipped_file
 from corewalk.text.document import Document
 from corewalk.text.mentions import mention_types
 
-VARIANTS = ("backward", "max-antecedent", "full")
-NAMES = [f"{features}-{variant}" for features in ("basic", "rich") for variant in VARIANTS]
+SHIPPED = {
+    shipped_file(features, kind, graph).removesuffix(".json"): (features, kind, graph)
+    for features in CHOICES["features"]
+    for kind in CHOICES["model"]
+    for graph in graphs_of(kind)
+}
 # The full graph has twice the pairs: without the longest documents they stay within training's limit.
 _FULL_GRAPH_MENTIONS = 350
 _EARLY = 6
@@ -26,28 +31,30 @@ def early_names(document: Document) -> list[int]:
     return pins
 
 
-def recipe(features: str, variant: str, documents: list[Document]) -> tuple[list[Document], dict[str, Any]]:
+def recipe(
+    features: str, kind: str, graph: str, documents: list[Document]
+) -> tuple[list[Document], dict[str, Any]]:
     """The documents and the training options of a shipped model."""
-    if variant == "max-antecedent":
+    if kind == "max-antecedent":
         return documents, {"model": "max-antecedent"}
-    if variant == "backward":
+    if graph != "full":
         # For each set, the options that score best in docs/accuracy.md.
         return documents, {"roots": "first", "objective": "reward" if features == "rich" else "log-reward"}
     shorter = [document for document in documents if len(document.mentions) <= _FULL_GRAPH_MENTIONS]
     pins = {document.name: early_names(document) for document in shorter}
-    return shorter, {"graph": "full", "roots": "first", "pins": pins, "max_steps": 100}
+    return shorter, {"roots": "first", "pins": pins, "max_steps": 100}
 
 
 def main() -> None:
     parser = parser_with_corpora(__doc__)
-    parser.add_argument("--only", nargs="+", choices=NAMES, default=NAMES, help="which models")
+    parser.add_argument("--only", nargs="+", choices=SHIPPED, default=list(SHIPPED), help="which models")
     arguments = parser.parse_args()
     for name in arguments.only:
-        features, variant = name.split("-", 1)
+        features, kind, graph = SHIPPED[name]
         documents, options = recipe(
-            features, variant, arguments.corpora.litbank + arguments.corpora.gum_train
+            features, kind, graph, arguments.corpora.litbank + arguments.corpora.gum_train
         )
-        fit = corewalk.train(documents, features=features, credits=CREDITS, **options)
+        fit = corewalk.train(documents, features=features, graph=graph, credits=CREDITS, **options)
         fit.model.save(TRAINED / f"{name}.json")
         print(
             f"{name}: {fit.stop_reason} after {fit.search.best.steps} steps at {fit.objective:.1f}",

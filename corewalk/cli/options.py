@@ -8,7 +8,7 @@ import typer
 from corewalk.core.exceptions import CorewalkError
 from corewalk.formats import READ_FORMATS, WRITE_FORMATS
 from corewalk.models import Model, default_model, load_model
-from corewalk.models.options import HELP, choose
+from corewalk.models.options import CHOICES, HELP, choose
 from corewalk.text.document import Document
 
 Paths = Annotated[
@@ -33,7 +33,9 @@ ModelFile = Annotated[
         help="The model. By default rich, and weights of zero for a pair-feature document.",
     ),
 ]
-GraphOption = Annotated[str | None, typer.Option("--graph", metavar="backward|full", help=HELP["graph"])]
+GraphOption = Annotated[
+    str | None, typer.Option("--graph", metavar="|".join(CHOICES["graph"]), help=HELP["graph"])
+]
 Weights = Annotated[
     list[str] | None, typer.Option("--weight", metavar="NAME=VALUE", help="Set one weight, or stop.")
 ]

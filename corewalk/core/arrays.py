@@ -19,3 +19,10 @@ def reduce_runs(operation: np.ufunc, values: FloatArray, starts: IntArray, empty
 def starts_from_counts(counts: IntArray) -> IntArray:
     """Where each run begins, followed by where the last one ends."""
     return np.concatenate([[0], np.cumsum(counts)]).astype(np.int64)
+
+
+def runs_of(starts: IntArray, chosen: IntArray) -> tuple[IntArray, IntArray]:
+    """The places of the `chosen` runs, one run after another, and the length of each."""
+    counts = starts[chosen + 1] - starts[chosen]
+    ends = starts_from_counts(counts)
+    return np.arange(ends[-1]) + np.repeat(starts[chosen] - ends[:-1], counts), counts

@@ -3,7 +3,7 @@
 FILE_BYTES = 50 * 2**20
 UNPACKED_ZIP_BYTES = 200 * 2**20
 WORKSPACE_BYTES = 200 * 2**20
-MENTIONS = 20_000
+MENTIONS = 200_000
 # Whatever holds a number for every pair of mentions: the full graph, all of Q or all of P.
 DENSE_MENTIONS = 2_000
 NESTING = 100

@@ -1,22 +1,44 @@
 """Candidate pairs of mentions and their features f(i,j), on which both models run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from scipy import sparse
 
-from corewalk.core.arrays import BoolArray, FloatArray, IntArray, starts_from_counts
+from corewalk.core.arrays import BoolArray, FloatArray, IntArray, runs_of, starts_from_counts
 
-Graph = Literal["backward", "full"]
+# An ordered graph is solved this many mentions at a time, so a long document never holds Q densely.
+BLOCK = 256
+
+Graph = Literal["backward", "names-first", "full"]
+GRAPHS: tuple[Graph, ...] = get_args(Graph)
 
 
-def all_candidates(size: int, graph: Graph) -> tuple[IntArray, IntArray]:
-    """The `starts` and `targets` of every pair that the graph allows among `size` mentions."""
-    allowed = np.tri(size, k=-1, dtype=bool) if graph == "backward" else ~np.eye(size, dtype=bool)
+def names_first(is_name: BoolArray) -> IntArray:
+    """The order of the names-first graph: all names in text order, then all other mentions."""
+    return np.argsort(~is_name, kind="stable")
+
+
+def all_candidates(size: int, graph: Graph, order: IntArray | None = None) -> tuple[IntArray, IntArray]:
+    """The `starts` and `targets` of every pair that the graph allows among `size` mentions in this order."""
+    ranks = np.arange(size) if order is None else np.argsort(order)
+    allowed = ranks != ranks[:, None] if graph == "full" else ranks < ranks[:, None]
     return starts_from_counts(allowed.sum(axis=1)), np.nonzero(allowed)[1].astype(np.int32)
+
+
+class Block(NamedTuple):
+    """A run of mentions in a graph's order, and where their pairs lie in a dense piece of Q.
+
+    The piece has a row for each of `mentions`, and a column for each of `earlier` and then of `mentions`.
+    """
+
+    mentions: IntArray
+    earlier: IntArray
+    pairs: IntArray
+    cells: IntArray
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +50,8 @@ class PairFeatures:
     X is held as the product `usage @ patterns`. Many pairs of real text have the same values
     for a whole group of features; such a pattern is stored once and scored once, and a pair
     names its few patterns instead of its many features. Without `patterns`, `usage` is X.
+
+    Outside the full graph, j comes before i in `order`, which lists the mentions. None is text order.
     """
 
     names: tuple[str, ...]
@@ -35,16 +59,19 @@ class PairFeatures:
     targets: IntArray
     usage: sparse.csr_array
     patterns: sparse.csr_array | None = None
+    order: IntArray | None = None
 
     @classmethod
-    def from_matrices(cls, matrices: Mapping[str, FloatArray], size: int, graph: Graph) -> "PairFeatures":
+    def from_matrices(
+        cls, matrices: Mapping[str, FloatArray], size: int, graph: Graph, order: IntArray | None = None
+    ) -> "PairFeatures":
         """Every pair of the graph, from one (size, size) matrix for each feature."""
-        starts, targets = all_candidates(size, graph)
+        starts, targets = all_candidates(size, graph, order)
         sources = np.repeat(np.arange(size), np.diff(starts))
         values = np.zeros((len(targets), len(matrices)))
         for column, matrix in enumerate(matrices.values()):
             values[:, column] = np.asarray(matrix, dtype=float).reshape(size, size)[sources, targets]
-        return cls(tuple(matrices), starts, targets, sparse.csr_array(values))
+        return cls(tuple(matrices), starts, targets, sparse.csr_array(values), order=order)
 
     @property
     def size(self) -> int:
@@ -56,11 +83,41 @@ class PairFeatures:
         """The i of each pair."""
         return np.repeat(np.arange(self.size, dtype=np.int32), np.diff(self.starts))
 
+    @cached_property
+    def in_order(self) -> IntArray:
+        """The mentions in the graph's order."""
+        return np.arange(self.size) if self.order is None else self.order
+
+    @cached_property
+    def ranks(self) -> IntArray:
+        """Each mention's place in the graph's order."""
+        return np.argsort(self.in_order).astype(np.int32)
+
+    @cached_property
+    def to_earlier(self) -> BoolArray:
+        """For each pair, whether j comes before i in the graph's order."""
+        return self.ranks[self.targets] < self.ranks[self.sources]
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        """An ordered graph, cut up for solving."""
+        found, column = [], np.zeros(self.size, dtype=np.int32)
+        for begin in range(0, self.size, BLOCK):
+            mentions = self.in_order[begin : begin + BLOCK]
+            pairs, counts = runs_of(self.starts, mentions)
+            targets = self.targets[pairs]
+            earlier = np.unique(targets[self.ranks[targets] < begin])
+            width = len(earlier) + len(mentions)
+            column[np.concatenate([earlier, mentions])] = np.arange(width)
+            cells = np.repeat(np.arange(len(mentions), dtype=np.int32) * width, counts) + column[targets]
+            found.append(Block(mentions, earlier, pairs.astype(np.int32), cells))
+        return found
+
     @property
     def nbytes(self) -> int:
         matrices = [matrix for matrix in (self.usage, self.patterns) if matrix is not None]
         held = sum(m.data.nbytes + m.indices.nbytes + m.indptr.nbytes for m in matrices)
-        return int(held + 2 * self.targets.nbytes)
+        return int(held + 4 * self.targets.nbytes)
 
     def scores(self, weights: FloatArray) -> FloatArray:
         """s(i,j) = w·f(i,j) for each pair: X @ w (August, eq. 7; December, eq. 1)."""
@@ -84,9 +141,12 @@ class PairFeatures:
 
     def find(self, source: int, target: int) -> int | None:
         """The place of the pair (source, target), or None where it is no candidate."""
+        place = self._place_for(source, target)
+        return place if place < self.starts[source + 1] and self.targets[place] == target else None
+
+    def _place_for(self, source: int, target: int) -> int:
         begin, end = self.starts[source : source + 2]
-        place = int(begin + np.searchsorted(self.targets[begin:end], target))
-        return place if place < end and self.targets[place] == target else None
+        return int(begin + np.searchsorted(self.targets[begin:end], target))
 
     def select(self, keep: BoolArray) -> "PairFeatures":
         """Only the pairs marked in `keep`. Mentions keep their numbers."""
@@ -94,6 +154,22 @@ class PairFeatures:
             return self
         starts = starts_from_counts(np.bincount(self.sources[keep], minlength=self.size))
         return replace(self, starts=starts, targets=self.targets[keep], usage=self.usage[keep])
+
+    def including(self, wanted: Iterable[tuple[int, int]]) -> "PairFeatures":
+        """With those of these pairs (i, j) that it lacks. They have no features, so X is not copied."""
+        missing = sorted({pair for pair in wanted if self.find(*pair) is None})
+        if not missing:
+            return self
+        places = [self._place_for(*pair) for pair in missing]
+        sources, targets = np.array(missing).T
+        rows = np.insert(self.usage.indptr, places, self.usage.indptr[places])
+        shape = len(rows) - 1, self.usage.shape[1]
+        return replace(
+            self,
+            starts=self.starts + starts_from_counts(np.bincount(sources, minlength=self.size)),
+            targets=np.insert(self.targets, places, targets),
+            usage=sparse.csr_array((self.usage.data, self.usage.indices, rows), shape=shape),
+        )
 
     def first_mentions(self, count: int) -> "PairFeatures":
         """Only the pairs of the first `count` mentions, which in the backward graph need no others."""

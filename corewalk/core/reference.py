@@ -10,7 +10,7 @@ gold cluster.
 
 import numpy as np
 
-from corewalk.core.arrays import FloatArray, IntArray
+from corewalk.core.arrays import BoolArray, FloatArray, IntArray
 from corewalk.core.pairs import Graph
 
 
@@ -19,10 +19,20 @@ def scores(f: FloatArray, w: FloatArray) -> FloatArray:
     return f @ w
 
 
-def transitions(s: FloatArray, stop: float, graph: Graph) -> tuple[FloatArray, FloatArray]:
+def ranks(is_name: BoolArray) -> IntArray:
+    """Each mention's place in the names-first order. With no names, it is the backward graph's."""
+    names, others = np.cumsum(is_name), np.cumsum(~is_name)
+    return np.where(is_name, names - 1, is_name.sum() + others - 1)
+
+
+def transitions(
+    s: FloatArray, stop: float, graph: Graph, is_name: BoolArray | None = None
+) -> tuple[FloatArray, FloatArray]:
     """Q and q₀: a softmax over each mention's moves and its stop (August, eqs. 5 and 6)."""
     i, j = np.indices(s.shape)
-    moves = np.exp(s) * (j < i if graph == "backward" else j != i)
+    if graph == "names-first" and is_name is not None:
+        i, j = ranks(is_name)[i], ranks(is_name)[j]
+    moves = np.exp(s) * (j != i if graph == "full" else j < i)
     Z = np.exp(stop) + moves.sum(axis=1)
     return moves / Z[:, None], np.exp(stop) / Z
 

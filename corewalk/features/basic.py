@@ -152,7 +152,7 @@ def pronoun_to_subject(i: Side, j: Side) -> Array:
 
 @feature
 def points_forward(i: Side, j: Side) -> Array:
-    """Mention j comes later than i. Only the full graph has such links."""
+    """Mention j comes later than i. The backward graph has no such links."""
     return j.index > i.index
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from corewalk.features import basic, rich
+from corewalk.features import basic, names_first, rich
 from corewalk.features.encoding import Term
 from corewalk.features.rich import word_tables
 from corewalk.features.sides import WordTables
@@ -22,6 +22,6 @@ SETS: dict[str, tuple[Block, ...]] = {
     "basic": (Block(tuple((each,) for each in basic.FEATURES)),),
     "rich": (Block(rich.TERMS, word_tables.learn),),
 }
-BUILT_IN = {
-    each.name: each for blocks in SETS.values() for block in blocks for term in block.terms for each in term
-}
+FOR_NAMES_FIRST = {"basic": names_first.BASIC_TERMS, "rich": names_first.RICH_TERMS}
+_TERMS = (*(block.terms for blocks in SETS.values() for block in blocks), *FOR_NAMES_FIRST.values())
+BUILT_IN = {each.name: each for terms in _TERMS for term in terms for each in term}

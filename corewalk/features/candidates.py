@@ -1,20 +1,27 @@
 """Which pairs "i refers to j" a model scores: all of them, or in a long document the likely ones."""
 
 from collections import defaultdict
+from itertools import pairwise
 
 import numpy as np
 
 from corewalk.core.arrays import IntArray, starts_from_counts
-from corewalk.core.pairs import Graph, all_candidates
+from corewalk.core.pairs import Graph, all_candidates, names_first
+from corewalk.text.bearers import Naming, naming
 from corewalk.text.document import Document
 from corewalk.text.mentions import MentionType, Phrase, read_mentions
 
 # A document with more mentions than this keeps likely candidates only.
 EVERY_PAIR_MENTIONS = 600
 NEAREST = 100
+# The names-first graph is for whole books, and keeps fewer: these before, and the names among those after.
+NEAREST_BEFORE, NEAREST_AFTER = 50, 30
 # From beyond the nearest, for each of a mention's two keys: the first and the latest few.
 SAME_NAME = 10
 _KEYS = 2
+
+# Pairs, as their i and their j.
+_Pairs = tuple[IntArray, IntArray]
 
 
 def is_pruned(document: Document) -> bool:
@@ -22,57 +29,115 @@ def is_pruned(document: Document) -> bool:
     return document.pair_features is None and len(document.mentions) > EVERY_PAIR_MENTIONS
 
 
+def graph_order(document: Document, graph: Graph) -> IntArray | None:
+    """The mentions in the graph's order, or None where that is the text's."""
+    return names_first(naming(document).is_name) if graph == "names-first" else None
+
+
+def gold_in_order(document: Document, graph: Graph) -> list[list[int]]:
+    """`gold_groups`, with each one's members in the graph's order."""
+    if graph != "names-first":
+        return document.gold_groups
+    is_other = (~naming(document).is_name).tolist()
+    return [sorted(members, key=is_other.__getitem__) for members in document.gold_groups]
+
+
 def count_candidates(document: Document, graph: Graph) -> int:
     """At most how many pairs the document has, in training too, without listing them."""
     size = len(document.mentions)
-    backward = size * (size - 1) // 2
+    earlier = size * (size - 1) // 2
     if is_pruned(document):
-        backward = min(backward, size * (NEAREST + _KEYS * (SAME_NAME + 1) + 1))
-    return backward if graph == "backward" else 2 * backward
+        nearest = NEAREST_BEFORE + NEAREST_AFTER if graph == "names-first" else NEAREST
+        earlier = min(earlier, size * (nearest + _KEYS * (SAME_NAME + 1) + 1))
+    return 2 * earlier if graph == "full" else earlier
 
 
-def candidates(document: Document, graph: Graph, also: IntArray | None = None) -> tuple[IntArray, IntArray]:
+def candidates(document: Document, graph: Graph, training: bool = False) -> tuple[IntArray, IntArray]:
     """The `starts` and `targets` of the pairs, as `PairFeatures` holds them.
 
-    `also` is one more earlier candidate for each mention, or -1. The full graph has each
-    backward pair in both directions.
+    The full graph has each backward pair in both directions. In the names-first graph a name has only
+    compatible names, except in `training`: a gold cluster may hold others, and its walks must reach its root.
+    For the same reason, training on a long document adds each mention's nearest gold antecedent.
     """
     size = len(document.mentions)
-    if not is_pruned(document):
-        return all_candidates(size, graph)
-    further = _same_name_pairs(read_mentions(document))
-    if also is not None:
-        further += [(i, j) for i, j in enumerate(also.tolist()) if 0 <= j < i - NEAREST]
-    far_sources, far_targets = np.array(sorted(set(further)), dtype=np.int64).reshape(-1, 2).T
-    near_sources = np.repeat(np.arange(size), NEAREST)
-    near_targets = near_sources - np.tile(np.arange(NEAREST, 0, -1), size)
-    inside = near_targets >= 0
-    sources = np.concatenate([far_sources, near_sources[inside]])
-    targets = np.concatenate([far_targets, near_targets[inside]])
-    if graph == "full":
-        sources, targets = np.concatenate([sources, targets]), np.concatenate([targets, sources])
-    ordered = np.sort(sources * size + targets, kind="stable")
-    return starts_from_counts(np.bincount(sources, minlength=size)), (ordered % size).astype(np.int32)
+    if is_pruned(document):
+        parts = _likely_names_first(document) if graph == "names-first" else _likely_backward(document)
+        if training:
+            parts.append(_gold_antecedents(document, graph))
+        sources, targets = map(np.concatenate, zip(*parts, strict=True))
+        if graph == "full":
+            sources, targets = np.concatenate([sources, targets]), np.concatenate([targets, sources])
+        sources, targets = np.divmod(np.unique(sources.astype(np.int64) * size + targets, sorted=True), size)
+    else:
+        starts, targets = all_candidates(size, graph, graph_order(document, graph))
+        sources = np.repeat(np.arange(size), np.diff(starts))
+    if graph == "names-first" and not training:
+        named = naming(document)
+        allowed = ~named.is_name[sources]
+        allowed[~allowed] = named.compatible(sources[~allowed], targets[~allowed])
+        sources, targets = sources[allowed], targets[allowed]
+    return starts_from_counts(np.bincount(sources, minlength=size)), targets.astype(np.int32)
 
 
-def nearest_gold_antecedents(document: Document) -> IntArray:
-    """For each mention, the one before it in its gold cluster, or -1."""
-    antecedents = np.full(len(document.mentions), -1)
-    for members in document.gold_groups:
-        antecedents[members[1:]] = members[:-1]
-    return antecedents
+def _likely_backward(document: Document) -> list[_Pairs]:
+    near = _at_distances(len(document.mentions), np.arange(-NEAREST, 0))
+    return [near, _same_head(read_mentions(document), NEAREST)]
 
 
-def _same_name_pairs(phrases: list[Phrase]) -> list[tuple[int, int]]:
+def _likely_names_first(document: Document) -> list[_Pairs]:
+    named, size = naming(document), len(document.mentions)
+    ranks = np.argsort(names_first(named.is_name))
+    around = _at_distances(size, np.arange(-NEAREST_BEFORE, NEAREST_AFTER + 1))
+    far_sources, far_targets = _same_head(read_mentions(document), NEAREST_BEFORE)
+    from_other = ~named.is_name[far_sources]
+    allowed = ranks[around[1]] < ranks[around[0]]
+    return [
+        (around[0][allowed], around[1][allowed]),
+        (far_sources[from_other], far_targets[from_other]),
+        _same_bearer(named),
+    ]
+
+
+def _at_distances(size: int, distances: IntArray) -> _Pairs:
+    sources = np.repeat(np.arange(size, dtype=np.int32), len(distances))
+    targets = sources + np.tile(distances.astype(np.int32), size)
+    inside = (targets >= 0) & (targets < size)
+    return sources[inside], targets[inside]
+
+
+def _as_arrays(pairs: list[tuple[int, int]]) -> _Pairs:
+    sources, targets = np.array(pairs, dtype=np.int32).reshape(-1, 2).T
+    return sources, targets
+
+
+def _gold_antecedents(document: Document, graph: Graph) -> _Pairs:
+    """Each mention with the one before it in its gold cluster."""
+    return _as_arrays([(i, j) for members in gold_in_order(document, graph) for j, i in pairwise(members)])
+
+
+def _same_head(phrases: list[Phrase], nearest: int) -> _Pairs:
     beyond_nearest: dict[str, list[int]] = defaultdict(list)
     pairs = []
-    for i in range(NEAREST + 1, len(phrases)):
-        for key in _keys(phrases[i - NEAREST - 1]):
-            beyond_nearest[key].append(i - NEAREST - 1)
+    for i in range(nearest + 1, len(phrases)):
+        for key in _keys(phrases[i - nearest - 1]):
+            beyond_nearest[key].append(i - nearest - 1)
         for key in _keys(phrases[i]):
             earlier = beyond_nearest[key]
             pairs += [(i, j) for j in earlier[:1] + earlier[-SAME_NAME:]]
-    return pairs
+    return _as_arrays(pairs)
+
+
+def _same_bearer(named: Naming) -> _Pairs:
+    """Each name with the first and the latest names of the two latest bearers that it can mean."""
+    of_bearer: dict[int, list[int]] = defaultdict(list)
+    pairs = []
+    for i in np.flatnonzero(named.is_name).tolist():
+        bearers = named.meanings[named.meaning[i]]
+        known = sorted((of_bearer[each] for each in bearers if of_bearer[each]), key=lambda names: names[-1])
+        pairs += [(i, j) for earlier in known[-_KEYS:] for j in earlier[:1] + earlier[-SAME_NAME:]]
+        if len(bearers) == 1:
+            of_bearer[min(bearers)].append(i)
+    return _as_arrays(pairs)
 
 
 def _keys(phrase: Phrase) -> set[str]:

@@ -17,11 +17,11 @@ import numpy as np
 from corewalk.core import limits
 from corewalk.core.arrays import IntArray
 from corewalk.core.exceptions import CorewalkError, unknown_name
-from corewalk.core.pairs import Graph, PairFeatures
+from corewalk.core.pairs import GRAPHS, Graph, PairFeatures
 from corewalk.core.read_only import read_only
 from corewalk.features import pair_cache
-from corewalk.features.blocks import BUILT_IN, SETS
-from corewalk.features.candidates import candidates, is_pruned, nearest_gold_antecedents
+from corewalk.features.blocks import BUILT_IN, FOR_NAMES_FIRST, SETS
+from corewalk.features.candidates import candidates, graph_order, is_pruned
 from corewalk.features.encoding import AND, Column, Term, columns_of, count_combinations, encode, value_of
 from corewalk.features.feature import Feature, feature
 from corewalk.features.sides import Array, Side, Text, WordTables
@@ -123,6 +123,12 @@ class FeatureSet:
                 grown = grown._with(_Attribute(column, name))
         return grown
 
+    def for_graph(self, graph: Graph) -> "FeatureSet":
+        """A whole built-in set gains, for the names-first graph, the features of that graph's own moves."""
+        if graph != "names-first" or self.name not in SETS or self.terms != feature_set(self.name).terms:
+            return self
+        return replace(self, terms=self.terms + FOR_NAMES_FIRST[self.name])._checked()
+
     def adding(self, *features: Feature) -> "FeatureSet":
         """With a user's own `@feature` functions."""
         _check_are_features(features)
@@ -136,13 +142,11 @@ class FeatureSet:
 
     def compute(self, document: Document, graph: Graph) -> PairFeatures:
         """The document's candidate pairs and their features, computed once and without its labels."""
-        return self._compute(document, graph, None)
+        return self._compute(document, graph, training=False)
 
     def compute_for_training(self, document: Document, graph: Graph) -> PairFeatures:
-        """As `compute`, but a long document also keeps each mention's nearest gold antecedent."""
-        return self._compute(
-            document, graph, nearest_gold_antecedents(document) if is_pruned(document) else None
-        )
+        """As `compute`, but with the pairs that every gold cluster needs: see `candidates`."""
+        return self._compute(document, graph, training=is_pruned(document) or graph == "names-first")
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -225,22 +229,23 @@ class FeatureSet:
     def _with(self, *extras: Feature | _Attribute | _Conjunction) -> "FeatureSet":
         return replace(self, extras=self.extras + extras)._checked()
 
-    def _compute(self, document: Document, graph: Graph, also: IntArray | None) -> PairFeatures:
+    def _compute(self, document: Document, graph: Graph, training: bool) -> PairFeatures:
         self.check_fits(document, graph)
         if any(isinstance(extra, Feature) for extra in self.extras):
             # A user's function may read a global that has changed, so its values are never kept.
-            kept = self._before_own._compute(document, graph, also)
+            kept = self._before_own._compute(document, graph, training)
             terms = self._expanded[0][len(self._before_own._expanded[0]) :]
             fresh = self._encoded(terms, self.names[len(kept.names) :], document, kept.starts, kept.targets)
             return kept.beside(fresh)
 
         def work() -> PairFeatures:
-            pairs = self._encoded(self._expanded[0], self.names, document, *candidates(document, graph, also))
+            starts, targets = candidates(document, graph, training)
+            pairs = self._encoded(self._expanded[0], self.names, document, starts, targets)
+            pairs = replace(pairs, order=graph_order(document, graph))
             return pairs.expanded() if self.given_names else pairs
 
-        return pair_cache.remembered(
-            (document.digest, self._key, graph, also is None or also.tobytes()), work
-        )
+        gold = training and is_pruned(document) and document.gold_digest
+        return pair_cache.remembered((document.digest, self._key, graph, training, gold), work)
 
     def _encoded(
         self,
@@ -256,12 +261,12 @@ class FeatureSet:
         )
 
     def check_fits(self, document: Document, graph: Graph) -> None:
-        if graph not in ("backward", "full"):
-            raise unknown_name("graph", graph, ("backward", "full"))
+        if graph not in GRAPHS:
+            raise unknown_name("graph", graph, GRAPHS)
         if graph == "full" and len(document.mentions) > limits.DENSE_MENTIONS:
             raise CorewalkError(
                 f"{document.name}: {len(document.mentions):,} mentions are past the full graph's limit of "
-                f"{limits.DENSE_MENTIONS:,}; use the backward graph, or split the document"
+                f"{limits.DENSE_MENTIONS:,}; use the names-first or the backward graph, or split the document"
             )
         if document.pair_features is not None and not self.given_names:
             raise CorewalkError(

@@ -128,7 +128,8 @@ class Fit:
         from corewalk.core.max_antecedent.likelihood import Problem
 
         pairs = [
-            self.model.features.compute_for_training(document, "backward") for document in self.documents
+            self.model.features.compute_for_training(document, self.model.graph)
+            for document in self.documents
         ]
         return Problem.build(pairs, [document.label_numbers for document in self.documents], self.options.l2)
 

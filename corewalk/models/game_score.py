@@ -1,6 +1,6 @@
 """The game's score: each walk's chance of stopping at its gold root (August, eqs. 4 and 11)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +8,10 @@ import numpy as np
 from corewalk.core import limits
 from corewalk.core.arrays import FloatArray
 from corewalk.core.exceptions import CorewalkError
+from corewalk.core.pairs import Graph
 from corewalk.core.walk.objectives import Game, objective_and_gradient
 from corewalk.core.walk.roots import absorb
+from corewalk.features.candidates import gold_in_order
 from corewalk.models.resolution import Resolution
 from corewalk.text.document import Document
 
@@ -27,12 +29,20 @@ class GameScore:
         return cls(len(log_rewards), float(np.exp(log_rewards).sum()), float(log_rewards.sum()))
 
 
+def gold_roots(document: Document, graph: Graph, chosen: Iterable[int] = ()) -> list[int]:
+    """Each mention's rewarded root, or -1: its gold cluster's member among `chosen`, else its first."""
+    return document.gold_roots([*(members[0] for members in gold_in_order(document, graph)), *chosen])
+
+
 def shares_of_roots(
-    document: Document, roots: Sequence[int] = (), others: Sequence[float] | None = None
+    document: Document,
+    roots: Sequence[int] = (),
+    others: Sequence[float] | None = None,
+    graph: Graph = "backward",
 ) -> FloatArray:
     """ρ, with all of a cluster's on its member among `roots`. The rest is `others`, or on first mentions."""
     labels = document.label_numbers
-    fixed = (np.array(document.gold_roots(roots)) == np.arange(len(labels))).astype(float)
+    fixed = (np.array(gold_roots(document, graph, roots)) == np.arange(len(labels))).astype(float)
     return fixed if others is None else np.where(np.isin(labels, labels[list(roots)]), fixed, others)
 
 
@@ -49,9 +59,9 @@ def log_rewards(resolution: Resolution, shares: FloatArray) -> FloatArray:
     """log Σ_j ρ_j P[i,j] over the gold cluster of each labelled mention i (eq. 8), given ρ."""
     walk, labels = resolution.walk, resolution.document.label_numbers
     game = Game(walk.pairs, labels)
-    # A singleton needs no solve in the backward graph, and most clusters are singletons.
+    # A singleton needs no solve in an ordered graph, and most clusters are singletons.
     chances = np.where(labels >= 0, walk.stops, 1)
-    for members, columns in game.columns(walk.graph == "backward"):
+    for members, columns in game.columns(walk.is_ordered):
         ends = np.zeros((walk.size, columns.max() + 1))
         ends[members, columns] = shares[members]
         chances[members] = absorb(walk, ends)[members, columns]

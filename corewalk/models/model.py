@@ -21,7 +21,7 @@ from corewalk.display import html
 from corewalk.display.words import counted
 from corewalk.features.feature_set import FeatureSet
 from corewalk.formats.files import write_atomically
-from corewalk.models.options import Decoder, Kind, choose
+from corewalk.models.options import Decoder, Kind, choose, require_graph
 from corewalk.models.resolution import Resolution
 from corewalk.text.document import Document
 
@@ -41,7 +41,7 @@ class Model:
     Attributes:
         kind: "walk" or "max-antecedent".
         weights: one for each feature and, in the walk model, `stop`.
-        graph: "backward" or "full".
+        graph: "backward", "names-first" or "full".
         training: the options, documents and credits of the training that it came from.
 
     >>> import corewalk
@@ -60,10 +60,7 @@ class Model:
         return cls(kind, features, dict.fromkeys(weight_names(kind, features), 0.0), graph)
 
     def __post_init__(self) -> None:
-        choose("model", self.kind)
-        choose("graph", self.graph)
-        if self.kind == "max-antecedent" and self.graph != "backward":
-            raise CorewalkError("the max-antecedent model has the backward graph only; use the walk model")
+        require_graph(self.kind, self.graph)
         # Models are shared: every load of a shipped one, and every step of undo, is the same object.
         object.__setattr__(self, "weights", ReadOnlyDict(self.weights))
         object.__setattr__(self, "training", read_only(self.training))
@@ -97,7 +94,7 @@ class Model:
         return replace(self, weights={**self.weights, **{name: float(v) for name, v in changes.items()}})
 
     def with_graph(self, graph: Graph) -> "Model":
-        """The same weights on the other graph."""
+        """The same weights on another graph."""
         return replace(self, graph=graph)
 
     def with_features(self, features: FeatureSet) -> "Model":
@@ -140,8 +137,12 @@ class Model:
         """Write the model as JSON. The file is replaced whole or not at all."""
         write_atomically(fspath(path), model_text(self))
 
+    @property
+    def _says_its_graph(self) -> bool:
+        return self.kind == "walk" or self.graph != "backward"
+
     def _repr_html_(self) -> str:
-        graph = f"{self.graph} graph, " * (self.kind == "walk")
+        graph = f"{self.graph} graph, " * self._says_its_graph
         seen = self.training.get("documents", ())
         trained = f", trained on {counted(len(seen), 'document')}" if seen else ""
         return html.card(
@@ -152,7 +153,7 @@ class Model:
         )
 
     def __repr__(self) -> str:
-        graph = f", {self.graph} graph" if self.kind == "walk" else ""
+        graph = f", {self.graph} graph" if self._says_its_graph else ""
         return f"<Model {self.kind}{graph}: {len(self.features.names)} {self.features.name} features>"
 
 

@@ -7,7 +7,7 @@ from numbers import Integral, Real
 from typing import Any, Literal, get_args
 
 from corewalk.core.exceptions import CorewalkError, unknown_name
-from corewalk.core.pairs import Graph
+from corewalk.core.pairs import GRAPHS, Graph
 from corewalk.core.walk.objectives import Objective
 from corewalk.features.feature_set import FeatureSet
 
@@ -18,7 +18,7 @@ Optimizer = Literal["lbfgs", "boundary", "overshoot", "region-maxima", "enumerat
 CHOICES: dict[str, tuple[str, ...]] = {
     "model": ("walk", "max-antecedent"),
     "features": ("basic", "rich"),
-    "graph": ("backward", "full"),
+    "graph": GRAPHS,
     "objective": ("log-reward", "reward"),
     "roots": ("learned", "first"),
     "optimizer": get_args(Optimizer),
@@ -30,11 +30,12 @@ HELP = {
     "best member.",
     "features": "basic: a few features to teach with. rich: two thousand, for accuracy. A pair-feature "
     "document brings its own.",
-    "graph": "backward: a walker moves to earlier mentions only. full: to any other mention.",
+    "graph": "backward: a walker moves to earlier mentions only. names-first: all names count as "
+    "earlier, so a walk tends to end at one. full: to any other mention, in the walk model only.",
     "objective": "reward: the expected number of walks that end at their root. log-reward: the sum of "
     "those chances' logarithms.",
-    "roots": "first: each gold cluster's root is its first mention. learned: training shares the root "
-    "among its members.",
+    "roots": "first: each gold cluster's root is its first mention in the graph's order. learned: training "
+    "shares the root among its members.",
     "one_stage": "Skip the first stage, which fits log-reward with first roots. With learned roots this "
     "tends to collapse into singletons.",
     "optimizer": "lbfgs ignores region boundaries and suits corpora. The others follow them exactly and "
@@ -48,7 +49,7 @@ HELP = {
     "best-scoring earlier mention.",
 }
 
-_ONLY_FOR = {"walk": ("graph", "objective", "roots", "one_stage", "pins"), "max-antecedent": ("optimizer",)}
+_ONLY_FOR = {"walk": ("objective", "roots", "one_stage", "pins"), "max-antecedent": ("optimizer",)}
 
 
 def choose(option: str, value: str) -> Any:
@@ -56,6 +57,18 @@ def choose(option: str, value: str) -> Any:
     if value not in CHOICES[option]:
         raise unknown_name(option, value, CHOICES[option])
     return value
+
+
+def graphs_of(kind: Kind) -> tuple[Graph, ...]:
+    """The max-antecedent model needs an order of the mentions, which the full graph lacks."""
+    return tuple(graph for graph in GRAPHS if kind == "walk" or graph != "full")
+
+
+def require_graph(kind: Kind, graph: Graph) -> None:
+    if choose("graph", graph) not in graphs_of(choose("model", kind)):
+        raise CorewalkError(
+            "the full graph belongs to the walk model; choose backward or names-first, or that model"
+        )
 
 
 def require_whole(option: str, value: object, least: int) -> None:
@@ -102,7 +115,8 @@ class TrainingOptions:
         return cls(**options)
 
     def __post_init__(self) -> None:
-        for option in ("model", "graph", "objective", "roots", "optimizer"):
+        require_graph(self.model, self.graph)
+        for option in ("objective", "roots", "optimizer"):
             choose(option, getattr(self, option))
         if not isinstance(self.features, FeatureSet) and self.features != "given":
             choose("features", self.features)

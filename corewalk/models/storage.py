@@ -16,7 +16,7 @@ from corewalk.formats.files import read_text
 from corewalk.formats.stored.reading import parse_json, reading, require_version
 from corewalk.formats.stored.schemas import StoredModel, TrainingRecord
 from corewalk.models.model import FORMAT, VERSION, Model
-from corewalk.models.options import CHOICES, Kind, choose
+from corewalk.models.options import CHOICES, Kind, choose, require_graph
 from corewalk.text.document import Document
 
 TRAINED = Path(__file__).parent.parent / "trained"
@@ -39,8 +39,7 @@ def load_model(
     'full'
     """
     if source is None or source in CHOICES["features"]:
-        variant = kind if choose("model", kind or "walk") != "walk" else choose("graph", graph or "backward")
-        model = _shipped(f"{source or BEST}-{variant}.json")
+        model = _shipped(shipped_file(str(source or BEST), kind or "walk", graph or "backward"))
     else:
         model = parse_model(read_text(fspath(source)), str(source), features)
         if kind not in (None, model.kind):
@@ -53,6 +52,11 @@ def default_model(document: Document, graph: Graph | None = None) -> Model:
     if document.pair_features is None:
         return load_model(graph=graph)
     return Model.zeros("walk", FeatureSet.given(tuple(document.pair_features)), graph or "backward")
+
+
+def shipped_file(features: str, kind: Kind, graph: Graph) -> str:
+    require_graph(kind, graph)
+    return f"{features}-{graph}.json" if kind == "walk" else f"{features}-{kind}-{graph}.json"
 
 
 @cache

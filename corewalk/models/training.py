@@ -18,7 +18,7 @@ from corewalk.core.trace import Callback, Run, Search
 from corewalk.core.walk.objectives import Game
 from corewalk.core.walk.train import ascend, plan_stages
 from corewalk.display.words import first_few
-from corewalk.features.candidates import count_candidates
+from corewalk.features.candidates import count_candidates, gold_in_order
 from corewalk.features.feature_set import FeatureSet, feature_set_for
 from corewalk.models.collapse import collapse_warning
 from corewalk.models.fit import STOP_REASONS, Fit
@@ -52,7 +52,7 @@ def train(
         start: starting weights by name; those not named start at zero.
         max_steps: the most steps that one run may take; by default the optimizer's own budget.
         restarts: runs in all, of which the best is kept.
-        graph: for the walk model, "backward" (the default) or "full".
+        graph: "backward" (the default), "names-first" or, for the walk model, "full".
         objective: for the walk model, "log-reward" (the default) or "reward".
         roots: for the walk model, "learned" (the default) or "first".
         one_stage: for the walk model, skip the stage that fits first roots.
@@ -153,7 +153,7 @@ def _features(documents: Sequence[Document], options: TrainingOptions) -> Featur
     chosen = options.features
     if isinstance(chosen, str):
         chosen = feature_set_for(first, chosen)
-    return chosen.for_documents(documents).fit(documents)
+    return chosen.for_graph(options.graph).for_documents(documents).fit(documents)
 
 
 def checked_pins(documents: Sequence[Document], options: TrainingOptions) -> list[IntArray]:
@@ -175,12 +175,14 @@ def checked_pins(documents: Sequence[Document], options: TrainingOptions) -> lis
                 raise CorewalkError(f"{place} has no gold label, so it cannot be pinned as a root")
             if by_label.setdefault(label, mention) != mention:
                 raise CorewalkError(f"{place} and mention {by_label[label]} share a cluster; pin only one")
-            unreachable = options.graph == "backward" and document.gold_groups[label][0] != mention
+            unreachable = (
+                options.graph != "full" and gold_in_order(document, options.graph)[label][0] != mention
+            )
             if unreachable and options.objective == "log-reward":
                 raise CorewalkError(
-                    f"{place} is pinned as a root, and is not the first of its cluster. In the backward "
-                    "graph the earlier ones cannot reach it, so log-reward is −∞; free the pin, or use the "
-                    "reward objective or the full graph"
+                    f"{place} is pinned as a root, and is not the first of its cluster. In the "
+                    f"{options.graph} graph the earlier ones cannot reach it, so log-reward is −∞; free the "
+                    "pin, or use the reward objective or the full graph"
                 )
         pins.append(np.array(list(by_label.values()), dtype=int))
     return pins

@@ -10,7 +10,7 @@ import traitlets
 
 from corewalk import views
 from corewalk.models import Model, Resolution
-from corewalk.models.options import CHOICES, HELP
+from corewalk.models.options import CHOICES, HELP, graphs_of
 from corewalk.pages.events import Change, Event
 from corewalk.pages.explore import ExplorePage, SetDecoder, SetGraph
 from corewalk.pages.tab import Tab
@@ -97,7 +97,7 @@ class Explorer(anywidget.AnyWidget):
                 CLUSTERS[: 1 + shown.document.has_gold],
                 "The model's, or the labelled.",
             ),
-            ("Graph", shown.model.graph, CHOICES["graph"][: 1 + (shown.model.kind == "walk")], HELP["graph"]),
+            ("Graph", shown.model.graph, graphs_of(shown.model.kind), HELP["graph"]),
             ("Decoder", shown.decode, CHOICES["decode"], HELP["decode"]),
         ]
         return [dict(zip(("name", "value", "options", "help"), switch, strict=True)) for switch in switches]

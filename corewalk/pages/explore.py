@@ -10,7 +10,7 @@ from corewalk.core.exceptions import CorewalkError
 from corewalk.core.pairs import Graph
 from corewalk.features.candidates import is_pruned
 from corewalk.models import Resolution
-from corewalk.models.options import Decoder, choose
+from corewalk.models.options import Decoder, choose, graphs_of
 from corewalk.pages.events import Change, Event, Pin, Redo, Select, Undo
 from corewalk.pages.tab import Page, Tab
 from corewalk.snapshots.explore import Clusters, Edges, ExploreSnapshot, Picture
@@ -71,7 +71,7 @@ class Toolbar:
     about: str
     model: str
     graph: Graph
-    is_walk: bool
+    graphs: tuple[Graph, ...]
     decode: Decoder
     pinned: bool
 
@@ -192,7 +192,7 @@ class ExplorePage(Page[ExploreState]):
             _about(document),
             edited.name,
             edited.base.graph,
-            edited.base.kind == "walk",
+            graphs_of(edited.base.kind),
             state.decode,
             self.tab.mention in state.pins.get(document.name, ()),
         )

@@ -11,6 +11,7 @@ import plotly.graph_objects as go
 from corewalk import metrics
 from corewalk.core.arrays import FloatArray
 from corewalk.core.max_antecedent.likelihood import Choice, cluster_choices
+from corewalk.features.candidates import gold_in_order
 from corewalk.figures.style import Spec, probability
 from corewalk.figures.walk.distribution import distribution_spec
 from corewalk.figures.walk.graph import graph_spec
@@ -21,7 +22,7 @@ from corewalk.formats.stored.documents import restore_document, store_for_others
 from corewalk.formats.stored.reading import check
 from corewalk.formats.stored.schemas import StoredExplore
 from corewalk.models import Model, Resolution
-from corewalk.models.game_score import GameScore, check_shares, log_rewards, shares_of_roots
+from corewalk.models.game_score import GameScore, check_shares, gold_roots, log_rewards, shares_of_roots
 from corewalk.models.options import Decoder, choose
 from corewalk.models.resolution import require_mention
 from corewalk.models.storage import model_from_json
@@ -92,22 +93,23 @@ class ExploreSnapshot:
     @cached_property
     def shares(self) -> FloatArray:
         """ρ for each mention, pins included."""
-        return shares_of_roots(self.document, self.pins, self.root_shares)
+        return shares_of_roots(self.document, self.pins, self.root_shares, self.model.graph)
 
     @cached_property
     def rewarded(self) -> list[int]:
         """The member with most of each gold cluster's ρ, where that is not the first."""
         if not self.pins and self.root_shares is None:
             return []
-        largest = (
-            (members[0], members[self.shares[members].argmax()]) for members in self.document.gold_groups
-        )
+        ordered = gold_in_order(self.document, self.model.graph)
+        largest = ((members[0], members[self.shares[members].argmax()]) for members in ordered)
         return [root for first, root in largest if root != first]
 
     @cached_property
     def roots(self) -> list[int]:
         """Each mention's root, among the clusters that are shown."""
-        return self.document.gold_roots(self.rewarded) if self.gold else self.resolution.roots
+        return (
+            gold_roots(self.document, self.model.graph, self.rewarded) if self.gold else self.resolution.roots
+        )
 
     @cached_property
     def _rows(self) -> list[int]:

@@ -10,7 +10,7 @@ from cachetools import LRUCache, cached
 from corewalk.core.pairs import Graph
 from corewalk.formats.stored.schemas import AppliedFix
 from corewalk.models import Fit, Model, load_model
-from corewalk.models.options import Kind
+from corewalk.models.options import Kind, graphs_of
 from corewalk.text.document import Document
 
 SHIPPED: dict[str, tuple[str, Kind]] = {
@@ -31,8 +31,9 @@ def signature_of(subject: Document | Model) -> Signature:
 
 
 def shipped(name: str, graph: Graph = "backward") -> Model:
+    """On the backward graph, where its kind lacks this one."""
     features, kind = SHIPPED[name]
-    return load_model(features, kind=kind, graph=graph if kind == "walk" else None)
+    return load_model(features, kind=kind, graph=graph if graph in graphs_of(kind) else "backward")
 
 
 @cached(LRUCache(16), key=lambda model, document: (model, *document.attributes), lock=Lock())

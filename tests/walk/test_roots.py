@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from corewalk.core.exceptions import CorewalkError
-from corewalk.core.walk import roots, solves
+from corewalk.core.walk import roots
 from corewalk.core.walk.transitions import Walk
 from tests.walk.problems import precise_probabilities, walk_of
 
@@ -73,7 +73,7 @@ def test_a_loop_past_the_range_of_floats_is_refused_with_the_cause():
 
 
 def test_blocks_and_dropped_columns_change_nothing(monkeypatch):
-    monkeypatch.setattr(solves, "BLOCK", 7)
+    monkeypatch.setattr("corewalk.core.pairs.BLOCK", 7)
     rng = np.random.default_rng(3)
     for stop in (-2, 2, 4, 7):
         whole = walk_of(rng.normal(size=(90, 90)) * 3, "backward", stop)

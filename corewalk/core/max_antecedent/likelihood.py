@@ -4,7 +4,8 @@
     Z_i = 1 + Σ_y exp s(i, j(i,y))
     L = Σ_i [s(i, j(i,y_i)), or 0 if i starts its cluster] − log Z_i
 
-A *contest* is one (i, y): the members of the earlier cluster y compete to be j(i,y).
+A *contest* is one (i, y): the members of the earlier cluster y compete to be j(i,y). "Earlier", and
+j < i, go by the graph's order.
 """
 
 from collections.abc import Sequence
@@ -100,7 +101,7 @@ class Contests:
     @classmethod
     def build(cls, pairs: PairFeatures, labels: IntArray) -> "Contests":
         sources, targets = pairs.sources, pairs.targets
-        usable = np.flatnonzero((targets < sources) & (labels[sources] >= 0) & (labels[targets] >= 0))
+        usable = np.flatnonzero(pairs.to_earlier & (labels[sources] >= 0) & (labels[targets] >= 0))
         width = int(labels.max(initial=0)) + 1
         keys = sources[usable].astype(np.int64) * width + labels[targets[usable]]
         by_key = np.argsort(keys, kind="stable")
@@ -157,14 +158,14 @@ class Problem:
 
     @classmethod
     def build(cls, pairs: Sequence[PairFeatures], labels: Sequence[IntArray], l2: float) -> "Problem":
-        """From each document's backward pairs and label numbers. A label of -1 leaves a mention out."""
+        """From each document's pairs and label numbers. A label of -1 leaves a mention out."""
         if not pairs:
             raise CorewalkError("there is no document to train on: give one with gold labels")
         documents = []
         for number, (document_pairs, given) in enumerate(zip(pairs, labels, strict=True)):
             document_labels = np.asarray(given, dtype=np.int64)
             contests = Contests.build(document_pairs, document_labels)
-            stranded = _follows_its_cluster(document_labels)
+            stranded = _follows_its_cluster(document_labels, document_pairs.in_order)
             stranded[contests.mentions[contests.softmax.own]] = False
             if stranded.any():
                 raise CorewalkError(
@@ -198,9 +199,9 @@ class Problem:
         return value, gradient, winners
 
 
-def _follows_its_cluster(labels: IntArray) -> BoolArray:
+def _follows_its_cluster(labels: IntArray, order: IntArray) -> BoolArray:
     follows = labels >= 0
-    follows[np.unique(labels, return_index=True)[1]] = False
+    follows[order[np.unique(labels[order], return_index=True)[1]]] = False
     return follows
 
 
@@ -224,7 +225,11 @@ def cluster_choices(
     for place in range(pairs.starts[mention], pairs.starts[mention + 1]):
         target, score = int(pairs.targets[place]), float(scores[place])
         label = int(labels[target])
-        if target < mention and label >= 0 and (label not in best or score > best[label][1]):
+        if (
+            pairs.ranks[target] < pairs.ranks[mention]
+            and label >= 0
+            and (label not in best or score > best[label][1])
+        ):
             best[label] = target, score
     log_total = np.logaddexp.reduce([0.0, *(score for _, score in best.values())])
     choices = [

@@ -62,7 +62,7 @@ class LogSystem:
         self._reduction = _Reduction(walk, log_ends) if walk.graph == "full" else None
         self._ends = log_ends if self._reduction is None else self._reduction.ends
         self.values = np.empty_like(log_ends)
-        for mention in range(walk.size):
+        for mention in walk.pairs.in_order.tolist():
             targets, log_moves = self._row(mention)
             terms = np.vstack([log_moves[:, None] + self.values[targets], self._ends[mention]])
             peak = terms.max(axis=0)
@@ -77,14 +77,13 @@ class LogSystem:
     def back(self, grad_value: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
         """From derivatives by `values` to those by log q_ij, by log q_i0 (outside E) and by log E."""
         grad_value = grad_value.copy()
-        grad_moves = []
-        for mention in reversed(range(self._walk.size)):
+        grad_moves = [np.zeros(0)] * self._walk.size
+        for mention in reversed(self._walk.pairs.in_order.tolist()):
             targets, log_moves = self._row(mention)
             terms = log_moves[:, None] + self.values[targets]
             flow = grad_value[mention] * _share(terms, self.values[mention])
             grad_value[targets] += flow
-            grad_moves.append(flow.sum(axis=1))
-        grad_moves.reverse()
+            grad_moves[mention] = flow.sum(axis=1)
         grad_end = grad_value * _share(self._ends, self.values)
         if self._reduction is not None:
             return self._reduction.back(grad_moves, grad_end)

@@ -46,13 +46,15 @@ class Game:
 
     @cached_property
     def firsts(self) -> IntArray:
-        """The first mention of each cluster."""
-        return self.labelled[np.unique(self.labels[self.labelled], return_index=True)[1]]
+        """The first mention of each cluster, in the graph's order."""
+        ordered = self.pairs.in_order[self.labels[self.pairs.in_order] >= 0]
+        return ordered[np.unique(self.labels[ordered], return_index=True)[1]]
 
     @cached_property
     def cells(self) -> IntArray:
-        """Each pair's place in a flattened (mentions, mentions) matrix."""
-        return self.pairs.sources.astype(np.intp) * self.pairs.size + self.pairs.targets
+        """Each pair's place in a flattened (mentions, mentions) matrix, whose mentions are in order."""
+        ranks = self.pairs.ranks
+        return ranks[self.pairs.sources].astype(np.intp) * self.pairs.size + ranks[self.pairs.targets]
 
     def columns(self, backward: bool) -> list[tuple[IntArray, IntArray]]:
         """The mentions whose reward needs a solve, and their clusters' columns, a batch at a time."""
@@ -88,7 +90,7 @@ def quick_rewards(walk: Walk, game: Game, log_shares: FloatArray, logarithmic: b
     solver = _solver(walk, game)
     if solver is None:
         return None
-    backward = walk.graph == "backward"
+    backward = walk.is_ordered
     ends = walk.stops * np.exp(log_shares)
     logs, grad_log_end = np.zeros(walk.size), np.zeros(walk.size)
     if backward:
@@ -118,12 +120,15 @@ def quick_rewards(walk: Walk, game: Game, log_shares: FloatArray, logarithmic: b
 
 
 def _solver(walk: Walk, game: Game) -> Solver | None:
-    if walk.size > limits.DENSE_MENTIONS and walk.graph == "backward":
+    if walk.size > limits.DENSE_MENTIONS and walk.is_ordered:
         return partial(solve, walk)
     system = np.zeros((walk.size, walk.size))
     system.ravel()[game.cells] = -walk.moves
     if walk.graph == "backward":
         return partial(solve_triangle, system)
+    if walk.is_ordered:
+        order, ranks = walk.pairs.in_order, walk.pairs.ranks
+        return lambda right, transposed: solve_triangle(system, right[order], transposed)[ranks]
 
     np.fill_diagonal(system, 1)
     # The transpose is diagonally dominant by columns, so no rows swap and only the pivots subtract.
@@ -142,6 +147,8 @@ def _pair_products(game: Game, adjoint: FloatArray, values: FloatArray) -> Float
     """∂/∂q_ij = Λ[i]·V[j] for each pair."""
     pairs = game.pairs
     if pairs.size <= limits.DENSE_MENTIONS:
+        if pairs.order is not None:
+            adjoint, values = adjoint[pairs.order], values[pairs.order]
         return blas.dgemm(1.0, values.T, adjoint.T, trans_a=1).T.ravel().take(game.cells)
     products = np.empty(len(pairs.targets))
     for mention in range(pairs.size):

@@ -10,6 +10,9 @@ from corewalk.core.walk.transitions import Walk
 
 # Values within this relative distance are tied, and the earliest mention wins.
 TIE = 1e-12
+# A root is first taken to need at least this probability. A document with a less likely one is decoded again.
+_FIRST_FLOOR = 1e-3
+_FEW_COLUMNS = 512
 
 
 def absorb(walk: Walk, ends: FloatArray) -> FloatArray:
@@ -53,8 +56,8 @@ def earliest_maximum(probabilities: FloatArray) -> IntArray:
 
 def decode_roots(walk: Walk) -> IntArray:
     """root(i) = argmax_j P[i,j] (§5)."""
-    if walk.graph == "backward":
-        return _decode_backward(walk)
+    if walk.is_ordered:
+        return _decode_ordered(walk)
     return roots_of(root_probabilities(walk))
 
 
@@ -71,12 +74,14 @@ def decode_best_link(walk: Walk) -> IntArray:
 def best_links(walk: Walk) -> IntArray:
     """Each mention's best earlier mention, or the mention itself where none beats `stop`."""
     pairs = walk.pairs
-    scores = np.where(pairs.targets < pairs.sources, walk.scores, -np.inf)
+    scores = np.where(pairs.to_earlier, walk.scores, -np.inf)
     best = reduce_runs(np.maximum, scores, pairs.starts, -np.inf)
     tied_from = best - TIE * np.abs(best)
     winners = np.flatnonzero(scores >= np.where(tied_from > walk.stop, tied_from, np.inf)[pairs.sources])
-    links = np.arange(walk.size)
+    links = np.full(walk.size, walk.size)
     np.minimum.at(links, pairs.sources[winners], pairs.targets[winners])
+    links = np.where(links < walk.size, links, np.arange(walk.size))
+    links[list(walk.fixed)] = list(walk.fixed.values())
     return links
 
 
@@ -89,34 +94,56 @@ def _follow(links: IntArray) -> IntArray:
     return earliest[links]
 
 
-def _decode_backward(walk: Walk) -> IntArray:
+def _decode_ordered(walk: Walk) -> IntArray:
+    floor = _FIRST_FLOOR
+    while True:
+        roots, least, dropped = _decode_above(walk, floor)
+        if dropped == 0 or dropped < least * (1 - TIE):
+            return _follow(roots)
+        floor = min(least, floor) / 2
+
+
+def _decode_above(walk: Walk, floor: float) -> tuple[IntArray, float, float]:
     """Eq. 9 block by block, holding only the part of P that can still decide a root.
 
     By Theorem 1 only a mention that is its own root is anybody's root, so other columns go.
-    A row is held only while a later mention can move to it.
+    A row is held only while a later mention can move to it. Later rows are mixtures of the held ones,
+    so a column that is below `floor` in all of those stays below it, and goes too.
+
+    Returns the roots, the least probability of any, and the largest that went. The roots are exact
+    where that is the smaller.
     """
-    roots = np.arange(walk.size)
-    last_use = np.full(walk.size, -1, dtype=walk.pairs.sources.dtype)
-    np.maximum.at(last_use, walk.pairs.targets, walk.pairs.sources)
-    columns = np.zeros(0, dtype=int)
+    roots, least, dropped = np.arange(walk.size), 1.0, 0.0
+    last_use = np.full(walk.size, -1)
+    for number, each in enumerate(walk.pairs.blocks):
+        last_use[each.earlier] = number
+    columns, most_columns = np.zeros(0, dtype=int), _FEW_COLUMNS
     held: dict[int, FloatArray] = {}
-    for block, earlier, outward, within in blocks(walk):
-        own = np.arange(block.start, block.stop)
+    for number, (block, earlier, outward, within) in enumerate(blocks(walk)):
         known = np.zeros((len(earlier), len(columns)))
-        for place, mention in enumerate(earlier.tolist()):
-            row = held[mention] if last_use[mention] >= block.stop else held.pop(mention)
+        for place, (mention, last) in enumerate(
+            zip(earlier.tolist(), last_use[earlier].tolist(), strict=True)
+        ):
+            row = held[mention] if last > number else held.pop(mention)
             known[place, : len(row)] = row
         # Where a walk first leaves the block, and where it stops without leaving.
         solved = solve_triangle(-within, np.hstack([outward, np.diag(walk.stops[block])]))
-        at_old, at_new = solved[:, : len(earlier)] @ known, solved[:, len(earlier) :]
-        tied_from = np.maximum(at_old.max(axis=1, initial=0), at_new.max(axis=1))[:, None] * (1 - TIE)
-        roots[block] = own[np.argmax(at_new >= tied_from, axis=1)]
-        if len(columns):
-            wins = at_old >= tied_from
-            roots[block] = np.where(wins.any(axis=1), columns[np.argmax(wins, axis=1)], roots[block])
+        rows = np.hstack([solved[:, : len(earlier)] @ known, solved[:, len(earlier) :]])
+        columns, best = np.concatenate([columns, block]), rows.max(axis=1)
+        places, winners = np.nonzero(rows >= best[:, None] * (1 - TIE))
+        roots[block] = np.minimum.reduceat(columns[winners], np.searchsorted(places, np.arange(len(block))))
+        least = min(least, float(best.min()))
 
-        new_roots = roots[block] == own
-        columns = np.concatenate([columns, own[new_roots]])
-        for place in np.flatnonzero(last_use[block] >= block.stop).tolist():
-            held[block.start + place] = np.concatenate([at_old[place], at_new[place, new_roots]])
-    return _follow(roots)
+        are_roots = roots[columns] == columns
+        columns, needed = columns[are_roots], last_use[block] > number
+        # Copies, as a view would keep all of the block's rows alive.
+        held.update(zip(block[needed].tolist(), map(np.copy, rows[needed][:, are_roots]), strict=True))
+        if len(columns) > most_columns:
+            peaks = np.zeros(len(columns))
+            for row in held.values():
+                np.maximum(peaks[: len(row)], row, out=peaks[: len(row)])
+            kept = peaks >= floor
+            held = {mention: row[kept[: len(row)]] for mention, row in held.items()}
+            columns, dropped = columns[kept], max(dropped, float(peaks[~kept].max(initial=0)))
+            most_columns = len(columns) * 5 // 4 + _FEW_COLUMNS
+    return roots, least, dropped

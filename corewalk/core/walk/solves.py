@@ -9,36 +9,29 @@ from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.walk.transitions import Walk
 
-# The backward graph is solved this many mentions at a time, so a long document never holds Q densely.
-BLOCK = 256
 # A move that underflows (1e-308) shifts P by its probability times the walk's length.
 _LONGEST_WALK = 1e290
 
 
 def solve(walk: Walk, right: FloatArray, transposed: bool = False) -> FloatArray:
     """(I − Q)⁻¹ R, or (I − Q)⁻ᵀ R, for R of shape (mentions, columns)."""
-    if walk.graph == "backward":
+    if walk.is_ordered:
         return _substitute(walk, right, transposed)
     if transposed:
         return _eliminate(walk, np.eye(walk.size)).T @ right
     return _eliminate(walk, right)
 
 
-def blocks(walk: Walk) -> Iterator[tuple[slice, IntArray, FloatArray, FloatArray]]:
-    """The backward graph by blocks of mentions: the block, the earlier mentions that it can move to,
+def blocks(
+    walk: Walk, backwards: bool = False
+) -> Iterator[tuple[IntArray, IntArray, FloatArray, FloatArray]]:
+    """An ordered graph by blocks of mentions: the block, the earlier mentions that it can move to,
     its moves to those, and its moves within itself."""
-    pairs = walk.pairs
-    for begin in range(0, walk.size, BLOCK):
-        end = min(begin + BLOCK, walk.size)
-        own = slice(pairs.starts[begin], pairs.starts[end])
-        used = np.zeros(end, dtype=bool)
-        used[pairs.targets[own]] = True
-        used[begin:] = True
-        columns = np.flatnonzero(used)
-        moves = np.zeros((end - begin, len(columns)))
-        moves[pairs.sources[own] - begin, (np.cumsum(used) - 1)[pairs.targets[own]]] = walk.moves[own]
-        earlier = len(columns) - (end - begin)
-        yield slice(begin, end), columns[:earlier], moves[:, :earlier], moves[:, earlier:]
+    for block in walk.pairs.blocks[:: -1 if backwards else 1]:
+        earlier = len(block.earlier)
+        moves = np.zeros((len(block.mentions), earlier + len(block.mentions)))
+        moves.ravel()[block.cells] = walk.moves[block.pairs]
+        yield block.mentions, block.earlier, moves[:, :earlier], moves[:, earlier:]
 
 
 def solve_triangle(negated_moves: FloatArray, right: FloatArray, transposed: bool = False) -> FloatArray:
@@ -50,7 +43,7 @@ def solve_triangle(negated_moves: FloatArray, right: FloatArray, transposed: boo
 def _substitute(walk: Walk, right: FloatArray, transposed: bool) -> FloatArray:
     result = np.array(right, dtype=float)
     if transposed:
-        for block, earlier, outward, within in reversed(list(blocks(walk))):
+        for block, earlier, outward, within in blocks(walk, backwards=True):
             result[block] = solve_triangle(-within, result[block], transposed=True)
             result[earlier] += outward.T @ result[block]
     else:

@@ -1,12 +1,13 @@
 """From scores to the walker's moves (Rennie, August 2004, eqs. 5 and 6)."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
-from corewalk.core.arrays import FloatArray, reduce_runs
+from corewalk.core.arrays import FloatArray, IntArray, reduce_runs, runs_of
 from corewalk.core.pairs import Graph, PairFeatures
 
 # Scores within this of zero need no shift before exp, which saves three passes over the pairs.
@@ -19,6 +20,9 @@ class Walk:
 
     With Z_i = exp(stop) + Σ_j exp s(i,j), `moves` holds q_ij = exp s(i,j) / Z_i for each pair
     and `stops` holds q_i0 = exp(stop) / Z_i for each mention.
+
+    `fixed` has the rows that a correction replaced: the mention to which each moves for certain, or
+    its own number where it stops for certain.
     """
 
     pairs: PairFeatures
@@ -30,6 +34,7 @@ class Walk:
     # log Z_i in two parts, as their sum would round the small one away beside a huge score.
     peaks: FloatArray
     log_totals: FloatArray
+    fixed: Mapping[int, int] = field(default_factory=dict)
 
     @classmethod
     def from_scores(cls, pairs: PairFeatures, scores: FloatArray, stop: float, graph: Graph) -> "Walk":
@@ -44,17 +49,43 @@ class Walk:
         moves /= np.repeat(totals, counts)
         return cls(pairs, graph, scores, stop, moves, stops / totals, peaks, np.log(totals))
 
+    def with_fixed_rows(self, fixed: Mapping[int, int]) -> "Walk":
+        """With these rows of Q replaced. Each move must be among the pairs: see `PairFeatures.including`."""
+        if not fixed:
+            return self
+        mentions, moves, stops = np.array(list(fixed)), self.moves.copy(), self.stops.copy()
+        moves[runs_of(self.pairs.starts, mentions)[0]] = 0
+        for mention, target in fixed.items():
+            stops[mention] = target == mention
+            if target != mention:
+                moves[self.pairs.find(mention, target)] = 1
+        return replace(self, moves=moves, stops=stops, fixed=fixed)
+
     @property
     def size(self) -> int:
         return self.pairs.size
 
+    @property
+    def is_ordered(self) -> bool:
+        """Whether every move goes to a mention that is earlier in some order, so that eq. 9 holds."""
+        return self.graph != "full"
+
     @cached_property
     def log_moves(self) -> FloatArray:
-        return self.scores - self.peaks[self.pairs.sources] - self.log_totals[self.pairs.sources]
+        logs = self.scores - self.peaks[self.pairs.sources] - self.log_totals[self.pairs.sources]
+        places = runs_of(self.pairs.starts, self._fixed_mentions)[0]
+        logs[places] = np.where(self.moves[places], 0, -np.inf)
+        return logs
 
     @cached_property
     def log_stops(self) -> FloatArray:
-        return self.stop - self.peaks - self.log_totals
+        logs = self.stop - self.peaks - self.log_totals
+        logs[self._fixed_mentions] = np.where(self.stops[self._fixed_mentions], 0, -np.inf)
+        return logs
+
+    @property
+    def _fixed_mentions(self) -> IntArray:
+        return np.array(list(self.fixed), dtype=int)
 
     @cached_property
     def matrix(self) -> sparse.csr_array:

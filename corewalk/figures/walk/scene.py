@@ -17,6 +17,7 @@ from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.walk.roots import absorb
 from corewalk.models import Resolution
+from corewalk.models.game_score import gold_roots
 from corewalk.models.resolution import require_mention
 
 Scope = Literal["cluster", "neighbours", "document"]
@@ -73,14 +74,15 @@ class Scene:
 def clusters_of(resolution: Resolution, gold: bool, roots: Sequence[int] = ()) -> IntArray:
     """Each mention's predicted root, or the rewarded root of its gold cluster (-1 without one).
 
-    That is the member among `roots`, or else the first.
+    That is the member among `roots`, or else the first in the graph's order.
     """
     document = resolution.document
     if not gold:
         return np.array(resolution.roots, dtype=int)
     if not document.has_gold:
         raise CorewalkError(f"{document.name}: there are no gold labels, so no gold clusters to draw")
-    return np.array(document.gold_roots(require_mention(document, root) for root in roots), dtype=int)
+    chosen = (require_mention(document, root) for root in roots)
+    return np.array(gold_roots(document, resolution.model.graph, chosen), dtype=int)
 
 
 def without_singletons(clusters: IntArray) -> IntArray:

@@ -8,6 +8,7 @@ from corewalk.display.words import counted
 from corewalk.features.encoding import AND
 from corewalk.features.feature_set import FeatureSet, feature_set_for
 from corewalk.models import Model, TrainingOptions
+from corewalk.models.options import graphs_of
 from corewalk.models.training import checked_pins
 from corewalk.pages.tab import Tab
 from corewalk.pages.train.state import TrainState
@@ -41,15 +42,17 @@ class TrainingSetup:
         choice = state.documents if state.documents in (*sets, PICK) else next(iter(sets))
         picked = (sets["all"][0].name,) if state.picked is None else state.picked
         documents = sets.get(choice) or [document for document in sets["all"] if document.name in picked]
-        plain = feature_set_for(sets["all"][0], state.features).for_documents(documents)
+        graph = state.graph if state.graph in graphs_of(state.model) else "backward"
+        plain = feature_set_for(sets["all"][0], state.features).for_graph(graph).for_documents(documents)
         features, is_walk = with_conjunctions(plain, state.conjunctions), state.model == "walk"
         started_from = tab.workspace.state.model_for(tab.document) if state.warm else None
         weights = started_from.weights if started_from else {}
         known = {*features.names, *["stop"] * is_walk}
-        names = ("graph", "objective", "roots", "one_stage") if is_walk else ("optimizer",)
+        names = ("objective", "roots", "one_stage") if is_walk else ("optimizer",)
         options = TrainingOptions(
             state.model,
             features,
+            graph,
             l2=state.l2,
             seed=state.seed,
             start={name: value for name, value in weights.items() if name in known} or None,

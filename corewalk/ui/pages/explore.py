@@ -116,13 +116,12 @@ def _toolbar(page: ExplorePage, toolbar: Toolbar) -> None:
             page,
             st.segmented_control,
             "Graph",
-            CHOICES["graph"],
+            toolbar.graphs,
             key="graph",
             value=toolbar.graph,
             event=partial(SetGraph, page.tab.edited, toolbar.document),
             required=True,
-            disabled=not toolbar.is_walk,
-            help=HELP["graph"] + " The max-antecedent model has the backward graph only.",
+            help=HELP["graph"],
         )
         controls.bound(
             page,

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from corewalk.models.options import CHOICES, HELP
+from corewalk.models.options import CHOICES, HELP, graphs_of
 from corewalk.pages.events import Change
 from corewalk.pages.train.options import PICK, TrainingSetup
 from corewalk.pages.train.page import TrainPage
@@ -22,7 +22,9 @@ def form(page: TrainPage, setup: TrainingSetup) -> None:
     with st.container(horizontal=True):
         switch("model")
         switch("features", disabled=bool(setup.plain.given_names))
-        for option in ("graph", "objective", "roots") if is_walk else ():
+        graphs = graphs_of(setup.options.model)
+        controls.switch(page, "graph", "Graph", graphs, value=setup.options.graph, help=HELP["graph"])
+        for option in ("objective", "roots") if is_walk else ():
             switch(option)
         if not is_walk:
             optimizers = CHOICES["optimizer"]

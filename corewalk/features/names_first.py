@@ -1,0 +1,89 @@
+"""What the built-in sets gain in the names-first graph: moves forward to a name, and moves between names."""
+
+import numpy as np
+
+from corewalk.features.basic import points_forward
+from corewalk.features.encoding import Term
+from corewalk.features.feature import binned, choice, feature, first_true
+from corewalk.features.rich import dialogue, entities, meaning
+from corewalk.features.rich.grammar import i_kind, j_role
+from corewalk.features.rich.names import count_earlier, word_match
+from corewalk.features.sides import Array, Side, Text, once, per_mention
+from corewalk.text.bearers import Naming, naming
+
+
+@once
+def _naming(text: Text) -> Naming:
+    return naming(text.document)
+
+
+@per_mention
+def _bears_a_name(text: Text) -> Array:
+    return _naming(text).is_name
+
+
+@per_mention
+def _is_introduction(text: Text) -> Array:
+    return count_earlier(_naming(text).meaning.tolist()) == 0
+
+
+@per_mention
+def _named_before(text: Text) -> Array:
+    """Whether a mention's guessed entity has had a name by then."""
+    entity, names = dialogue.entity(text), np.flatnonzero(_bears_a_name(text))
+    first_name = np.full(entity.max(initial=0) + 1, text.size)
+    np.minimum.at(first_name, entity[names], names)
+    return first_name[entity] <= text.index
+
+
+@feature
+def compatible_names(i: Side, j: Side) -> Array:
+    """Two names that can mean one person: "Lizzy" and "Miss Elizabeth Bennet"."""
+    return _naming(i.whole).compatible(i.mentions, j.mentions)
+
+
+@feature
+def forward_distance(i: Side, j: Side) -> Array:
+    """How many mentions after i the name j comes, as log(distance)."""
+    return np.log(np.maximum(j.index - i.index, 1))
+
+
+@choice(None, "names_compatible", "names_incompatible", "to_earlier_name", "to_later_name")
+def name_move(i: Side, j: Side) -> Array:
+    """A move from a name to one that can or cannot mean the same, or from another mention to a name."""
+    to_name = _bears_a_name(j)
+    return first_true(compatible_names(i, j), _bears_a_name(i), to_name & (j.index < i.index), to_name)
+
+
+@choice(None, *(f"ahead_{span}" for span in ("1", "2", "3_to_4", "5_to_8", "9_to_16", "17_to_32", "33_on")))
+def mentions_ahead(i: Side, j: Side) -> Array:
+    """How many mentions after i the name j comes."""
+    return binned(j.index - i.index, (1, 2, 3, 5, 9, 17, 33))
+
+
+@choice(None, "ahead_to_new_name", "ahead_to_known_name")
+def name_ahead(i: Side, j: Side) -> Array:
+    """Whether the name j that follows i is the first of its bearer."""
+    ahead = j.index > i.index
+    return first_true(ahead & _is_introduction(j), ahead)
+
+
+@choice("i_not_yet_named", "i_already_named")
+def i_named(i: Side) -> Array:
+    """Whether i's guessed entity has had a name so far."""
+    return _named_before(i)
+
+
+BASIC_TERMS: tuple[Term, ...] = ((compatible_names,), (forward_distance,))
+RICH_TERMS: tuple[Term, ...] = (
+    (name_move,),
+    (name_move, word_match),
+    (name_move, entities.guess),
+    (name_move, meaning.sort_fit),
+    (mentions_ahead,),
+    (mentions_ahead, i_kind),
+    (name_ahead, i_named),
+    (name_ahead, i_named, i_kind),
+    (name_ahead, j_role, dialogue.i_part),
+    (points_forward, entities.sentences_apart),
+)

@@ -1,0 +1,225 @@
+"""Whom each name of a document can mean.
+
+The ways in which a document writes names are sorted into *bearers*: "Mr. Darcy" and "Fitzwilliam Darcy"
+are one, "Miss Darcy" another. A short form may fit several. A name is compatible with an earlier one that
+can mean nobody whom it cannot. That is transitive, so no chain of names leads from one bearer to another.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from threading import Lock
+
+import numpy as np
+from cachetools import LRUCache, cached
+
+from corewalk.core import limits
+from corewalk.core.arrays import BoolArray, IntArray
+from corewalk.text import name_lists
+from corewalk.text import word_lists as lists
+from corewalk.text.document import Document
+from corewalk.text.name_evidence import Evidence, Form
+from corewalk.text.names import Name, read_names
+from corewalk.text.word_lists import Gender
+
+# A form that is used this often has a habit of its own: the author means one person by it.
+_HABITUAL = 10
+# Beside the bearer that a form fits best, another counts if it has this part of that one's mentions.
+_RIVAL_SHARE = 0.25
+# Only so many bearers of one word are tried, the latest found, so that a telephone book takes no age.
+_MOST_NAMESAKES = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Naming:
+    """Attributes:
+    names: each mention's name, or None.
+    meanings: the sets of bearers that some name can mean.
+    meaning: each mention's place in `meanings`, or -1 for one that is no name.
+    """
+
+    names: Sequence[Name | None]
+    meanings: Sequence[frozenset[int]]
+    meaning: IntArray
+
+    @property
+    def is_name(self) -> BoolArray:
+        return self.meaning >= 0
+
+    def compatible(self, sources: IntArray, targets: IntArray) -> BoolArray:
+        """For each pair, whether both are names, and the source may move to the target."""
+        own, other = self.meaning[sources], self.meaning[targets]
+        fits = (own == other) & (own >= 0)
+        is_ambiguous = np.array([*(len(bearers) > 1 for bearers in self.meanings), False])
+        places = np.flatnonzero(is_ambiguous[own] & (other >= 0))
+        pairs = zip(own[places].tolist(), other[places].tolist(), strict=True)
+        fits[places] = [self.meanings[j] <= self.meanings[i] for i, j in pairs]
+        return fits
+
+
+@cached(
+    LRUCache(2 * limits.MENTIONS, lambda found: len(found.names) + 100),
+    key=lambda document: document.digest,
+    lock=Lock(),
+)
+def naming(document: Document) -> Naming:
+    """Read from the words alone. A pair-feature document's words are only labels, so its names all fit."""
+    names = read_names(document)
+    meant: list[frozenset[int] | None] = [name and frozenset([0]) for name in names]
+    if document.pair_features is None:
+        meant = _meant_by_each(names, _Sorter(Evidence(document, names)).sort())
+    numbers: dict[frozenset[int], int] = {}
+    meaning = [-1 if bearers is None else numbers.setdefault(bearers, len(numbers)) for bearers in meant]
+    return Naming(names, list(numbers), np.array(meaning, dtype=np.int32))
+
+
+def _meant_by_each(
+    names: Sequence[Name | None], fitting: dict[Form, list[int]]
+) -> list[frozenset[int] | None]:
+    """A short form means those of its bearers who have appeared; before any has, the likeliest."""
+    meant: list[frozenset[int] | None] = []
+    appeared: set[int] = set()
+    for name in names:
+        bearers = None
+        if name is not None:
+            fits = fitting[Form.of(name)]
+            bearers = frozenset(appeared.intersection(fits) or fits[:1])
+            appeared |= bearers
+        meant.append(bearers)
+    return meant
+
+
+@dataclass
+class _Bearer:
+    """`forms` begins with the fullest."""
+
+    forms: list[Form] = field(default_factory=list)
+    titles: Counter[str] = field(default_factory=Counter)
+    gender: Gender = Gender.UNKNOWN
+
+    @property
+    def mentions(self) -> int:
+        return self.titles.total()
+
+
+class _Sorter:
+    """Takes the forms from the fullest to the barest. Each joins the bearer that it fits, or is a new one."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence, self.counts = evidence, evidence.counts
+        self.bearers: list[_Bearer] = []
+        self.by_word: dict[str, list[int]] = defaultdict(list)
+        self.surnames = {
+            form.words[-1]
+            for form in self.counts
+            if form.title and form.title not in name_lists.BEFORE_GIVEN_NAMES
+        }
+
+    def sort(self) -> dict[Form, list[int]]:
+        """For each form, the bearers that it can mean, the likeliest first."""
+        fitting = {}
+        for form in sorted(self.counts, key=self._turn):
+            fitting[form] = self._bearers_of(form) or [self._new_bearer(form)]
+            if len(fitting[form]) == 1:
+                bearer = self.bearers[fitting[form][0]]
+                bearer.forms.append(form)
+                bearer.titles[form.title] += self.counts[form]
+                bearer.gender = bearer.gender or self.evidence.gender(form)
+        return fitting
+
+    def _turn(self, form: Form) -> tuple[int, int, int]:
+        """Of single words, given names come first: "Tom" has more claim to Tom Tulliver than his father."""
+        if len(form.words) > 1:
+            return -len(form.words), not form.title, -self.counts[form]
+        is_given = not form.title and form.words[0] not in self.surnames
+        return 0, 0 if is_given else 1 if form.title else 2, -self.counts[form]
+
+    def _new_bearer(self, form: Form) -> int:
+        self.bearers.append(_Bearer())
+        if not self.evidence.is_run_together(form):
+            for key in {*form.words, _initials(form.words), *_full_names(form.words[0])} - {""}:
+                self.by_word[key].append(len(self.bearers) - 1)
+        return len(self.bearers) - 1
+
+    def _bearers_of(self, form: Form) -> list[int]:
+        keys = {form.words[-1], form.words[-1].replace(".", ""), *_full_names(form.words[-1])}
+        numbers = sorted({number for key in keys for number in self.by_word[key][-_MOST_NAMESAKES:]})
+        numbers = [number for number in numbers if self._can_be(form, self.bearers[number])]
+        for loosely in (False, True):
+            if fits := [n for n in numbers if self._words_fit(form, self.bearers[n], loosely)]:
+                return self._likely(form, fits)
+        return []
+
+    def _can_be(self, form: Form, bearer: _Bearer) -> bool:
+        gender = self.evidence.gender(form)
+        if gender and bearer.gender and gender != bearer.gender:
+            return False
+        if not all(
+            _titles_agree(form.title, title, bool(gender and bearer.gender)) for title in bearer.titles
+        ):
+            return False
+        return not self.evidence.are_apart(form, bearer.forms)
+
+    def _words_fit(self, form: Form, bearer: _Bearer, loosely: bool) -> bool:
+        """`loosely` lets a nickname stand for a given name."""
+        short, full = form.words, bearer.forms[0].words
+        if len(short) > 1:
+            rest = iter(full)
+            same_start = _same_given_name(short[0], full[0], loosely)
+            later = short[1:] if same_start and next(rest) else short
+            return all(any(_same_given_name(word, other, False) for other in rest) for word in later)
+        (word,) = short
+        if word == full[-1] and (len(full) > 1 or word in self.surnames):
+            return True
+        if not form.title and word.replace(".", "") == _initials(full):
+            return True
+        if form.title:
+            takes_given_name = form.title in name_lists.BEFORE_GIVEN_NAMES or word in _GIVEN_NAMES
+            return takes_given_name and _same_given_name(word, full[0], loosely)
+        # Whoever is mostly "Lady Catherine" is not plain "Catherine", and still less "Kitty".
+        if 2 * sum(bearer.titles[title] for title in name_lists.NOBLE_TITLES) > max(bearer.mentions, 2):
+            return False
+        return word in full or (len(word) > 1 and _same_given_name(word, full[0], loosely))
+
+    def _likely(self, form: Form, fits: list[int]) -> list[int]:
+        count, is_surname = self.counts[form], form.words[-1] == self.bearers[fits[0]].forms[0].words[-1]
+        if len(form.words) == 1 and not form.title and is_surname and not self.evidence.gender(form):
+            # A bare surname is seldom a woman who is "Mrs." or "Miss" elsewhere.
+            fits = [n for n in fits if self.bearers[n].titles.keys().isdisjoint(("mrs", "miss"))] or fits
+        if len(fits) > 1 and form.title and is_surname and count >= _HABITUAL:
+            return []  # "Miss Bennet" is one of five sisters, and the words do not tell which.
+        fits = sorted(fits, key=lambda number: -self.bearers[number].mentions)
+        most = self.bearers[fits[0]].mentions
+        if count >= max(_HABITUAL, 3 * most):
+            return fits[:1]
+        return [number for number in fits if self.bearers[number].mentions >= _RIVAL_SHARE * most]
+
+
+_GIVEN_NAMES = lists.MALE_NAMES | lists.FEMALE_NAMES
+_FULL_NAMES: dict[str, set[str]] = defaultdict(set)
+for _name, _nicknames in name_lists.NICKNAMES.items():
+    for _nickname in (_name, *_nicknames):
+        _FULL_NAMES[_nickname].add(_name)
+
+
+def _full_names(word: str) -> set[str]:
+    return _FULL_NAMES.get(word, set())
+
+
+def _same_given_name(one: str, other: str, loosely: bool) -> bool:
+    """The same word, an initial and its word, or `loosely` a name and its nickname."""
+    if one == other or (min(len(one), len(other)) == 1 and one[0] == other[0]):
+        return True
+    return loosely and not _full_names(one).isdisjoint(_full_names(other))
+
+
+def _initials(words: Sequence[str]) -> str:
+    return "".join(word[0] for word in words) if len(words) > 1 else ""
+
+
+def _titles_agree(one: str, other: str, same_gender: bool) -> bool:
+    titles = {one, other} - {""}
+    if len(titles) < 2 or titles <= name_lists.OFFICES or titles in ({"ms", "mrs"}, {"ms", "miss"}):
+        return True
+    plain = titles & name_lists.PLAIN_TITLES
+    return len(plain) == 1 and titles - plain <= name_lists.OFFICES and (same_gender or plain == {"mr"})

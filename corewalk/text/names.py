@@ -1,0 +1,135 @@
+"""Which mentions are names, and each name's title and words.
+
+The features' own reading of a mention (`mentions.py`) must keep its values. This one also weighs how
+the rest of the document writes a word, so that "Ham" can be a man and "Oh Jo" is Jo.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from corewalk.text import name_lists
+from corewalk.text import word_lists as lists
+from corewalk.text.document import Document
+from corewalk.text.mentions import POSSESSIVE_MARKS, MentionType, Phrase, plain_word, read_mentions
+
+# The attribute by which a document says which of its mentions are names.
+NAME_COLUMN = "is_name"
+_YES = lists.words("yes y true 1 x")
+_GIVEN_NAMES = lists.MALE_NAMES | lists.FEMALE_NAMES
+_NEVER_IN_A_NAME = lists.DETERMINERS | lists.PREPOSITIONS | lists.RELATIVES | set(lists.PRONOUNS)
+_NO_NAME_ALONE = lists.PERSON_NOUNS | lists.THING_NOUNS | lists.PLURAL_NOUNS | set(name_lists.TITLES)
+_WITHIN_A_SENTENCE = frozenset(",;")
+
+
+class Name(NamedTuple):
+    """For "old Mrs. Ada Quill's": "Mrs. Ada Quill" as written, "mrs", and ("ada", "quill")."""
+
+    written: str
+    title: str
+    words: tuple[str, ...]
+
+
+def read_names(document: Document) -> list[Name | None]:
+    """Each mention's name, or None. A pair-feature document has only those that it declares."""
+    declared = document.attributes.get(NAME_COLUMN)
+    found: list[Name | None] = [None] * len(document.mentions)
+    if document.pair_features is None:
+        reader = _Reader(document)
+        found = list(map(reader.name_of, document.mentions, read_mentions(document)))
+    if declared is None:
+        return found
+    return [
+        name or Name(text, "", tuple(map(plain_word, text.split()))) if cell.strip().lower() in _YES else None
+        for name, cell, text in zip(found, declared, document.mention_texts, strict=True)
+    ]
+
+
+def _is_capitalised(token: str) -> bool:
+    return token.lstrip("_")[:1].isupper()
+
+
+class _Reader:
+    def __init__(self, document: Document) -> None:
+        self.tokens = document.tokens
+
+    @cached_property
+    def _uses(self) -> tuple[Counter[str], Counter[str]]:
+        """How often each word is in lower case, and how often it has a capital within a sentence."""
+        lower = Counter(token for token in self.tokens if token.islower())
+        capital = Counter(
+            plain_word(token)
+            for before, token in zip(self.tokens, self.tokens[1:], strict=False)
+            if token[:1].isupper() and (before[-1:].isalpha() or before in _WITHIN_A_SENTENCE)
+        )
+        return lower, capital
+
+    def _is_name_word(self, place: int) -> bool:
+        token, before = self.tokens[place], self.tokens[place - 1] if place else ""
+        word = plain_word(token)
+        if not _is_capitalised(token):
+            return False
+        if word in _NEVER_IN_A_NAME and not (token.isupper() and len(token) > 1 and word in ("us", "a")):
+            return False
+        if before[-1:].isalpha() or plain_word(before) in name_lists.TITLES or word in name_lists.TITLES:
+            return True
+        lower, capital = self._uses
+        if word in name_lists.BEFORE_NAMES:
+            return capital[word] > lower[word]
+        return word in _GIVEN_NAMES or capital[word] * 3 >= lower[word]
+
+    def name_of(self, span: tuple[int, int], phrase: Phrase) -> Name | None:
+        first, last = span
+        head = first + phrase.head_place
+        if phrase.type == MentionType.PRONOUN or phrase.is_list or head > last:
+            return None
+        begin = self._start_of_run(first, head)
+        if begin > head:
+            return None
+        title, words = _split(self.tokens[begin : head + 1])
+        end = head if title or words[0] in _GIVEN_NAMES else self._end_after_of(head, last)
+        if end > head:
+            words += _split(self.tokens[head + 2 : end + 1])[1]
+        if not title and len(words) == 1 and words[0] in _NO_NAME_ALONE and words[0] not in _GIVEN_NAMES:
+            return None
+        if not title and phrase.first_word in lists.INDEFINITES | lists.QUANTIFIERS:
+            return None
+        return Name(self._written(begin, end), title, words)
+
+    def _start_of_run(self, first: int, head: int) -> int:
+        """Where the capitalised words begin that end at the head; past the head, if it is no such word."""
+        begin = head + 1
+        for place in range(head, first - 1, -1):
+            if self._is_name_word(place) or (place == head and self._is_second_half(first, place)):
+                begin = place
+            elif place == head or self.tokens[place] not in name_lists.PARTICLES | {"-", "&", "."}:
+                break
+        return begin
+
+    def _is_second_half(self, first: int, place: int) -> bool:
+        """As "yan" in "Cheuk - yan", which a corpus has as three tokens."""
+        return place - 2 >= first and self.tokens[place - 1] == "-" and self._is_name_word(place - 2)
+
+    def _end_after_of(self, head: int, last: int) -> int:
+        """The end of "the Bank of England", whose head is "Bank"."""
+        end, place = head, head + 2
+        if self.tokens[head + 1 : place] == ("of",):
+            while place <= last and (self.tokens[place] == "the" or _is_capitalised(self.tokens[place])):
+                end = end if self.tokens[place] == "the" else place
+                place += 1
+        return end
+
+    def _written(self, first: int, last: int) -> str:
+        text = " ".join(" ".join(self.tokens[first : last + 1]).replace("_", " ").split())
+        return text.replace(" - ", "-").replace(" .", ".").removesuffix("'s").removesuffix("’s")
+
+
+def _split(tokens: Sequence[str]) -> tuple[str, tuple[str, ...]]:
+    """The last title, and the words after it."""
+    words = [plain_word(token).removesuffix("'s") for token in tokens if token not in POSSESSIVE_MARKS]
+    words = [word for word in words if word not in name_lists.PARTICLES | {"-", "&", ".", "the"}] or words
+    titles = [place for place, word in enumerate(words[:-1]) if word in name_lists.TITLES]
+    if not titles:
+        return "", tuple(words)
+    return name_lists.TITLES[words[titles[-1]]], tuple(words[titles[-1] + 1 :])
