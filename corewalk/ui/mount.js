@@ -15,5 +15,6 @@ export default function ({ parentElement, data, setTriggerValue }) {
   assign(root.style, "maxHeight", data.maxHeight);
   const host = { plotly: () => loadPlotly(data.plotly) };
   render(root, data.view, (event) => setTriggerValue("event", event), host);
-  return () => root.view?.dispose?.();
+  // Streamlit also cleans up after a run that newer data has overtaken, while the view stays on the page.
+  return () => root.isConnected || root.view?.dispose?.();
 }

@@ -82,12 +82,19 @@ function saveButton(Plotly, format, icon) {
   };
 }
 
+function dispose(root) {
+  const view = root.view;
+  view.isDisposed = true;
+  view.resizer?.disconnect();
+  view.purge?.();
+}
+
 async function render(root, data, emit, host) {
-  const view = (root.view ??= {});
+  const view = (root.view ??= { dispose: () => dispose(root) });
   Object.assign(view, { data, emit });
   root.classList.add("cw-plot");
   const Plotly = await host.plotly();
-  if (view.data !== data) return;
+  if (view.data !== data || view.isDisposed) return;
 
   const figure = JSON.parse(data.figure);
   const { color, fontFamily } = getComputedStyle(root);
@@ -112,11 +119,12 @@ async function render(root, data, emit, host) {
       [saveButton(Plotly, "png", Plotly.Icons.camera), saveButton(Plotly, "svg", Plotly.Icons.disk)],
     ],
   };
-  await Plotly.react(root, figure.data, layout, view.config);
+  const drawn = Plotly.react(root, figure.data, layout, view.config);
+  // Plotly ends a draw, a resize or a restyle in later promise callbacks, which fail on a purged plot.
+  // So the purge waits for the draw, and then for a task of its own.
+  view.purge = () => drawn.finally(() => setTimeout(() => Plotly.purge(root)));
+  await drawn;
+  if (view.isDisposed) return;
   if (!view.resizer) listen(root, Plotly);
-  view.dispose = () => {
-    view.resizer.disconnect();
-    Plotly.purge(root);
-  };
   root.dispatchEvent(new CustomEvent("cw-drawn", { bubbles: true }));
 }
