@@ -1,69 +1,129 @@
-"""Precision and recall of the mentions proposed for plain text, against GUM's.
+"""How well and how fast mentions are found in plain text: the figures of docs/mentions.md.
 
-    python benchmarks/proposals.py ../shared/data/gum/dev
-
-Each document's text is rebuilt from its `# text` lines, a paragraph for each `# newpar`, and goes
-through the whole plain-text path. A proposal is right if it covers exactly the characters of a gold
-mention, white space aside, so a wrong token or sentence costs what it would cost a user.
+Each held-out document goes through the whole plain-text path, untokenized. A proposal is right if it covers
+exactly the characters of a gold mention, so a wrong token or sentence costs what it would cost a user.
 """
 
-import argparse
-import re
-from collections.abc import Iterable, Sequence
-from itertools import accumulate
+import time
+import tracemalloc
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-from corewalk.formats import load
-from corewalk.text import proposals
-from corewalk.text.document import Span
-from corewalk.text.tokenizer import iterate_sentences
+import numpy as np
+from threadpoolctl import threadpool_limits
 
-Parsed = Iterable[tuple[Sequence[str], list[Span]]]
+import corewalk
+from benchmarks.corpora import parser_with_corpora
+from benchmarks.finder.examples import HELD_OUT_FOLDS, TRAINING_FOLDS
+from benchmarks.running_text import gold_spans_on, running_text
+from corewalk.formats import read_upload
+from corewalk.metrics import Overlaps, conll_f1, group_numbers
+from corewalk.models.model import Model
+from corewalk.text.document import Document
 
-
-def running_text(path: Path) -> str:
-    lines = re.findall(r"^# (?:newpar$|text = (.*))", path.read_text(encoding="utf-8"), re.MULTILINE)
-    return " ".join(line or "\n\n" for line in lines)
-
-
-def character_ranges(parsed: Parsed) -> set[tuple[int, int]]:
-    ranges, offset = set(), 0
-    for tokens, spans in parsed:
-        edges = list(accumulate((len("".join(token.split())) for token in tokens), initial=offset))
-        ranges |= {(edges[first], edges[last + 1]) for first, last in spans}
-        offset = edges[-1]
-    return ranges
+_PRONOUNS = frozenset({"i", "me", "my", "you", "your", "he", "him", "his", "she", "her"})
 
 
-def by_rule(text: str) -> Parsed:
-    return ((sentence, proposals.propose(sentence)) for sentence in iterate_sentences(text))
+def found_in(text: str | bytes, style: str) -> Document:
+    return read_upload("text", text, "text", mentions=style).documents[0]
 
 
-def by_spacy(text: str) -> Parsed:
-    return proposals.parse_with_spacy(text, proposals.spacy_pipeline())
+def kind_of(words: str) -> str:
+    """A name, roughly: every word has a capital, and it is no lone pronoun or other short word."""
+    if words.lower() in _PRONOUNS:
+        return "pronouns"
+    is_short = words.lower() in {"we", "us", "our", "it", "its", "they", "them", "their", "this", "that"}
+    return "names" if words.istitle() and not is_short else "others"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", type=Path, help="a folder of GUM's CoNLL-U files")
-    paths = sorted(parser.parse_args().folder.glob("*.conllu"))
-    methods = {"rules": by_rule} | ({"spaCy": by_spacy} if proposals.spacy_pipeline() else {})
-    for name, method in methods.items():
-        right = proposed = marked = 0
-        for path in paths:
-            (document,) = load(path)
-            text = running_text(path)
-            if "".join(text.split()) != "".join("".join(document.tokens).split()):
-                print(f"{path.name} is left out: its text is not the sum of its words")
-                continue
-            gold = character_ranges([(document.tokens, list(document.mentions))])
-            found = character_ranges(method(text))
-            right, proposed, marked = right + len(gold & found), proposed + len(found), marked + len(gold)
+def print_mention_scores(pairs: Sequence[tuple[Document, Document]]) -> None:
+    right, marked, right_proposed, proposed = (Counter[str]() for _ in range(4))
+    for gold, found in pairs:
+        spans = gold_spans_on(found.tokens, gold)
+        shared = set(spans) & set(found.mentions)
+        for hits, every, document, own in (
+            (right, marked, gold, spans),
+            (right_proposed, proposed, found, found.mentions),
+        ):
+            for span, words in zip(own, document.mention_texts, strict=True):
+                every[kind_of(words)] += 1
+                hits[kind_of(words)] += span in shared
+    f1 = 2 * right.total() / (marked.total() + proposed.total())
+    print(
+        f"  mentions: precision {right.total() / proposed.total():.1%}, "
+        f"recall {right.total() / marked.total():.1%} of {marked.total():,}, F1 {f1:.1%}"
+    )
+    for kind in ("names", "pronouns"):
         print(
-            f"{name}: precision {right / proposed:.1%}, recall {right / marked:.1%} "
-            f"({proposed:,} proposed, {marked:,} gold)"
+            f"  {kind}: precision {right_proposed[kind] / proposed[kind]:.1%}, "
+            f"recall {right[kind] / marked[kind]:.1%} of {marked[kind]:,}"
         )
 
 
+def raw_text_conll_f1(model: Model, pairs: Sequence[tuple[Document, Document]]) -> float:
+    """A gold mention that was not found, or that no tokens can spell, is in the key alone."""
+    counts = []
+    for gold, found in pairs:
+        spans, proposed = gold_spans_on(found.tokens, gold), set(found.mentions)
+        label_of = dict(zip(spans, gold.label_numbers.tolist(), strict=True))
+        missed = [
+            label for span, label in zip(spans, gold.label_numbers, strict=True) if span not in proposed
+        ]
+        key = [*(label_of.get(span, -1) for span in found.mentions), *missed]
+        number_of = {span: number for number, span in enumerate(found.mentions)}
+        groups = [[number_of[span] for span in cluster] for cluster in model.resolve(found).clusters]
+        counts.append(Overlaps.of(np.array(key), group_numbers(groups, len(key)), True).counts())
+    return float(conll_f1(np.sum(counts, axis=0)))
+
+
+def print_speed(novel: Path) -> None:
+    read = partial(found_in, novel.read_bytes(), "literary")
+    seconds = []
+    for _ in range(3):
+        start = time.process_time()
+        document = read()
+        seconds.append(time.process_time() - start)
+    tracemalloc.start()
+    read()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    print(
+        f"{novel.stem}: {len(document.tokens):,} tokens, {len(document.mentions):,} mentions, "
+        f"{min(seconds):.1f} s, {len(document.tokens) / min(seconds):,.0f} tokens a second, "
+        f"{peak / 1e6:.0f} MB at the peak"
+    )
+
+
+def main() -> None:
+    parser = parser_with_corpora(__doc__)
+    parts = ("mentions", "clusters", "speed")
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts, help="which figures")
+    arguments = parser.parse_args()
+    corpora = arguments.corpora
+    model = None
+    if "clusters" in arguments.only:
+        # The shipped `rich` has seen folds 2 and 3, so its recipe is trained again without them.
+        training = corpora.litbank_folds(*TRAINING_FOLDS) + corpora.gum_train
+        model = corewalk.train(training, features="rich", roots="first", objective="reward").model
+    held_out = (
+        ("GUM dev", "all", corpora.gum_dev),
+        ("LitBank folds 2 and 3", "literary", corpora.litbank_folds(*HELD_OUT_FOLDS)),
+    )
+    for title, style, documents in held_out if {"mentions", "clusters"} & set(arguments.only) else ():
+        print(f"{title}, {style}")
+        pairs = [(gold, found_in(running_text(gold), style)) for gold in documents]
+        print_mention_scores(pairs)
+        if model is not None:
+            given = corewalk.score(documents, [model.resolve(gold) for gold in documents])["conll_f1"]
+            raw = raw_text_conll_f1(model, pairs)
+            print(f"  CoNLL F1: {raw:.1%} from raw text, {given:.1%} with given mentions")
+    if "speed" in arguments.only:
+        for name in ("1342_pride_and_prejudice", "766_david_copperfield"):
+            print_speed(corpora.folder / "novels" / f"{name}.txt")
+
+
 if __name__ == "__main__":
-    main()
+    with threadpool_limits(1):
+        main()

@@ -77,6 +77,8 @@ def _read_document(body: str, draft: Draft, line: int) -> Document:
     if opened:
         raise draft.source.refusal(opened[0][1], "a [ never closes; add its ], or write \\[ for a bracket")
     text = "".join([*pieces, body[place:]])
+    # The end of a header's line is no part of the text.
+    draft.original_text = text.removeprefix("\n")
     draft.sentences, spans = tokenize(text, [mention[:2] for mention in marked], spaced=bool(tokenized))
     for span, (_, _, label_or_none, opening_line, order) in zip(spans, marked, strict=True):
         if span is None:

@@ -19,6 +19,7 @@ class Draft:
         self.name = name
         self.sentences: list[tuple[str, ...]] = []
         self.speakers: list[str] = []
+        self.original_text: str | None = None
         self.labels: dict[Span, str | None] = {}
         self._places: dict[Span, tuple[int, int | None]] = {}
         self._warnings: dict[str, tuple[int | None, int]] = {}
@@ -66,5 +67,6 @@ class Draft:
                 self.source.message(line, text if count == 1 else f"{text} ({count:,} times)")
                 for text, (line, count) in self._warnings.items()
             ),
+            original_text=self.original_text,
             **fields,
         )

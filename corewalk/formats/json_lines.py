@@ -26,7 +26,9 @@ _LINE_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 def read(text: str, source: Source) -> Iterator[Document]:
     _refuse_endless_spans(text, source)
+    whole, lines = source.progress, text.count("\n") + (not text.endswith("\n"))
     for place, (line, record) in enumerate(_records(text, source)):
+        source.progress = whole.part(line - 1, line, lines)
         if not isinstance(record, dict):
             message = 'a document is a JSON object, as {"sentences": ..., "clusters": ...}; write one'
             raise source.refusal(line, message, CorewalkError if place else UnknownFormat)

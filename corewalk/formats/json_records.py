@@ -178,6 +178,8 @@ def _read_tokens(record: Record, draft: Draft) -> Locate:
         sentences, word_of, speakers = word_pieces.to_words(record, sentences, speakers, draft)
     draft.sentences = [tuple(sentence) for sentence in sentences if sentence]
     draft.speakers = speakers
+    if isinstance(record.get("text"), str):
+        draft.original_text = record["text"]
     excludes_end = "cased_words" in record and "sentences" not in record
 
     def locate(key: str, numbers: tuple[int, ...]) -> Span:
@@ -240,7 +242,7 @@ def _speakers(record: Record, sentences: list[list[str]], draft: Draft) -> list[
 
 
 def _read_characters(record: Record, draft: Draft) -> Locate:
-    text = record["text"]
+    text = draft.original_text = record["text"]
     found = dict.fromkeys(_spans(record.get("mentions", []), "mentions", draft))
     for key in (*_GOLD_KEYS, "predicted_clusters"):
         found.update(dict.fromkeys(numbers for _, numbers in _clusters(record, key, draft)))

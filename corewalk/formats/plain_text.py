@@ -1,12 +1,21 @@
-"""Plain text: it is split into sentences and tokens, and its mentions are proposed."""
+"""Plain text: it is split into sentences and tokens, and the finder proposes its mentions."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from corewalk.formats.draft import Draft
 from corewalk.formats.source import Source
-from corewalk.text import proposals
 from corewalk.text.document import Document, Span
+from corewalk.text.finder.spans import find_mentions
+from corewalk.text.language import looks_english
 from corewalk.text.tokenizer import iterate_sentences
+from corewalk.text.turns import split_into_turns
+
+Sentence = tuple[str, ...]
+
+# The finder takes this many tokens at a time, so that a text past the limit is refused early.
+_BLOCK_TOKENS = 20_000
 
 
 def read(text: str, source: Source) -> Iterator[Document]:
@@ -14,31 +23,69 @@ def read(text: str, source: Source) -> Iterator[Document]:
 
 
 def from_text(text: str, draft: Draft) -> Document:
-    """By spaCy where it is installed with an English model, and otherwise by the built-in rules."""
-    pipeline = proposals.spacy_pipeline() if proposals.looks_english(text[:10_000].split()) else None
-    if pipeline is None:
-        return from_sentences(iterate_sentences(text), draft)
-    return _proposed(proposals.parse_with_spacy(text, pipeline), "spaCy", draft)
+    draft.original_text = text
+    labels: list[Span] = []
+    printed = len(text) - text.count(" ") - text.count("\n")
+    return _with_found_mentions(_spoken_sentences(text, draft.speakers, labels), printed, labels, draft)
 
 
-def from_sentences(sentences: Iterable[tuple[str, ...]], draft: Draft) -> Document:
-    return _proposed(((sentence, proposals.propose(sentence)) for sentence in sentences), "rule", draft)
+def from_sentences(sentences: list[Sentence], draft: Draft) -> Document:
+    return _with_found_mentions(sentences, _characters(sentences), [], draft)
 
 
-def _proposed(sentences: Iterable[tuple[tuple[str, ...], list[Span]]], method: str, draft: Draft) -> Document:
-    """The sentences come one at a time, so that a text past the limit is refused early."""
-    draft.sentences, count = [], 0
-    for sentence, spans in sentences:
-        draft.sentences.append(sentence)
-        for first, last in spans:
-            draft.add_mention((count + first, count + last), None, draft.line)
-        count += len(sentence)
+def _spoken_sentences(text: str, speakers: list[str], labels: list[Span]) -> Iterator[Sentence]:
+    """As the sentences go by, `speakers` gains each token's, and `labels` the "Sam" of each "Sam:"."""
+    for speaker, start, end in split_into_turns(text):
+        for number, sentence in enumerate(iterate_sentences(text[start:end])):
+            if speaker and number == 0 and ":" in sentence:
+                labels.append((len(speakers), len(speakers) + sentence.index(":") - 1))
+            speakers += [speaker] * len(sentence)
+            yield sentence
+
+
+def _with_found_mentions(
+    sentences: Iterable[Sentence], characters: int, labels: list[Span], draft: Draft
+) -> Document:
+    draft.sentences = []
+    tokens_read = characters_read = 0
+    for block in _blocks(sentences):
+        for first, last in find_mentions(block, draft.source.mention_style):
+            span = tokens_read + first, tokens_read + last
+            if not _touches_a_label(span, labels):
+                draft.add_mention(span, None, draft.line)
+        draft.sentences += block
+        tokens_read += sum(map(len, block))
+        characters_read += _characters(block)
+        draft.source.progress.report(characters_read / max(characters, 1))
+    for span in labels:
+        draft.add_mention(span, None, draft.line)
     if draft.labels:
-        draft.warn(
-            draft.line, f"the text marks no mentions, so they are proposals made by {method}; check them"
-        )
-    if not proposals.looks_english([word for sentence in draft.sentences[:500] for word in sentence]):
+        draft.warn(draft.line, "the text marks no mentions, so they are a model's proposals; check them")
+    if not looks_english(list(chain.from_iterable(draft.sentences[:500]))):
         draft.warn(
             draft.line, "the text does not look like English, which proposals and features are made for"
         )
     return draft.finish(proposed=True)
+
+
+def _touches_a_label(span: Span, labels: list[Span]) -> bool:
+    """A speaker's name is a mention whatever the finder thinks, and no other takes in it or its colon."""
+    place = bisect_left(labels, (span[1] + 1, 0))
+    return place > 0 and span[0] <= labels[place - 1][1] + 1
+
+
+def _blocks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+    block: list[Sentence] = []
+    size = 0
+    for sentence in sentences:
+        block.append(sentence)
+        size += len(sentence)
+        if size >= _BLOCK_TOKENS:
+            yield block
+            block, size = [], 0
+    if block:
+        yield block
+
+
+def _characters(sentences: list[Sentence]) -> int:
+    return sum(map(len, chain.from_iterable(sentences)))

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
+from typing import TypeVar
 
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning, unknown_name
@@ -15,8 +16,10 @@ from corewalk.formats import archives, brackets, conll, conllu, json_lines, ment
 from corewalk.formats.detect import detect, foreign_format
 from corewalk.formats.encodings import WESTERN, decode
 from corewalk.formats.files import check_size, read_bytes, read_stream
+from corewalk.formats.progress import Listener, Progress, only_rising
 from corewalk.formats.source import Source, UnknownFormat
 from corewalk.text.document import Document
+from corewalk.text.finder.spans import check_style
 
 _READERS: dict[str, Callable[[str, Source], Iterator[Document]]] = {
     "jsonl": json_lines.read,
@@ -39,6 +42,7 @@ _ALIASES = {"json": "jsonl", "tsv": "csv", "txt": "text"}
 _FENCE = re.compile(r"(\s*+)```\w*+[ \t]*+(?=\n)")
 
 PathLike = str | os.PathLike[str]
+Item = TypeVar("Item")
 
 
 @dataclass
@@ -50,46 +54,77 @@ class Reading:
     failures: list[str] = field(default_factory=list)
 
 
-def load(paths: PathLike | Iterable[PathLike], *, format: str | None = None) -> list[Document]:
+def load(
+    paths: PathLike | Iterable[PathLike],
+    *,
+    format: str | None = None,
+    mentions: str = "all",
+    progress: Listener | None = None,
+) -> list[Document]:
     """Read files, folders (with their subfolders), zips, or "-" for standard input.
 
     Formats are told by content unless `format` names one. Names that repeat get " (2)", " (3)" and so
     on, in the order read. What is amiss but readable gives a `CorewalkWarning`.
+
+    Args:
+        mentions: what to find in a text that marks none: "all" for every referring phrase, as in GUM, or
+            "literary" for people, places, organisations and vehicles, as in LitBank.
+        progress: hears the fraction that is done, rising to 1.
     """
-    reader = _Reader(format, keep_going=False)
+    reader = _Reader(format, mentions, keep_going=False)
     listed = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str | bytes) else [paths]
-    for path in listed:
+    for path, part in _shared_out(listed, _whole(progress)):
         if not isinstance(path, str | os.PathLike):
             raise CorewalkError(f"a path is needed, not {type(path).__name__}; corewalk.loads reads text")
-        reader.add_path(os.fspath(path))
+        reader.add_path(os.fspath(path), part)
     return reader.documents_or_refusal(", ".join(map(str, listed)) or "no path")
 
 
-def loads(text: str | bytes, *, format: str | None = None, name: str = "text") -> list[Document]:
-    """Read documents from a string, or from the bytes of a file.
+def loads(
+    text: str | bytes,
+    *,
+    format: str | None = None,
+    name: str = "text",
+    mentions: str = "all",
+    progress: Listener | None = None,
+) -> list[Document]:
+    """Read documents from a string, or from the bytes of a file. The options are those of `load`.
 
     >>> loads("[Ada Quill]1 sold [[her]1 boat]2.")[0].mention_texts
     ('Ada Quill', 'her boat', 'her')
     """
     if not isinstance(text, str | bytes):
         raise CorewalkError(f"text is needed, not {type(text).__name__}; corewalk.load reads paths")
-    reader = _Reader(format, keep_going=False)
-    reader.add_file(name, lambda: text)
+    reader = _Reader(format, mentions, keep_going=False)
+    reader.add_file(name, lambda: text, _whole(progress))
     return reader.documents_or_refusal(name)
 
 
-def read_upload(name: str, data: bytes | str, format: str | None = None) -> Reading:
+def read_upload(
+    name: str,
+    data: bytes | str,
+    format: str | None = None,
+    *,
+    mentions: str = "all",
+    progress: Listener | None = None,
+) -> Reading:
     """Read one upload. Nothing is raised, and a bad file in a zip does not stop the others."""
-    return read_uploads([(name, data)], format)
+    return read_uploads([(name, data)], format, mentions=mentions, progress=progress)
 
 
-def read_uploads(files: Iterable[tuple[str, bytes | str]], format: str | None = None) -> Reading:
+def read_uploads(
+    files: Iterable[tuple[str, bytes | str]],
+    format: str | None = None,
+    *,
+    mentions: str = "all",
+    progress: Listener | None = None,
+) -> Reading:
     """Read several uploads. One whose name has a "/" came in a folder, and is skipped as a folder's are."""
-    reader = _Reader(format, keep_going=True)
-    for name, data in files:
+    reader = _Reader(format, mentions, keep_going=True)
+    for (name, data), part in _shared_out(files, _whole(progress)):
         in_folder = "/" in name
         if not (in_folder and archives.is_skipped(name)):
-            reader.add_file(name, lambda data=data: data, in_folder=in_folder)  # type: ignore[misc]
+            reader.add_file(name, lambda data=data: data, part, in_folder=in_folder)  # type: ignore[misc]
     reading = reader.reading
     if not reading.documents and not reading.failures:
         reading.failures.append("no documents were found; choose files of a known format")
@@ -114,35 +149,57 @@ def with_unique_names(documents: Iterable[Document], taken: Iterable[str] = ()) 
     return documents
 
 
+def _whole(listener: Listener | None) -> Progress:
+    return Progress(None if listener is None else only_rising(listener))
+
+
+def _shared_out(items: Iterable[Item], progress: Progress) -> Iterator[tuple[Item, Progress]]:
+    """Each item with an equal part of the work, which is reported as done when the next is asked for."""
+    listed = list(items)
+    for place, item in enumerate(listed):
+        part = progress.part(place, place + 1, len(listed))
+        yield item, part
+        part.report(1)
+
+
 class _Reader:
-    def __init__(self, format: str | None, keep_going: bool) -> None:
+    def __init__(self, format: str | None, mention_style: str, keep_going: bool) -> None:
         self.format = format if format is None else _ALIASES.get(str(format).lower(), str(format).lower())
         if self.format is not None and self.format not in _READERS:
             raise unknown_name("format", str(format), READ_FORMATS)
+        check_style(mention_style)
+        self.mention_style = mention_style
         self.keep_going = keep_going
         self.reading = Reading()
 
-    def add_path(self, path: str) -> None:
+    def add_path(self, path: str, progress: Progress) -> None:
         if path == "-":
-            self.add_file("stdin", _read_standard_input)
+            self.add_file("stdin", _read_standard_input, progress)
         elif os.path.isdir(path):
-            for file in archives.files_in_folder(path):
-                self.add_file(file, lambda file=file: _read_in_folder(file), in_folder=True)  # type: ignore[misc]
+            for file, part in _shared_out(archives.files_in_folder(path), progress):
+                self.add_file(file, lambda file=file: _read_in_folder(file), part, in_folder=True)  # type: ignore[misc]
         else:
-            self.add_file(path, lambda: read_bytes(path))
+            self.add_file(path, lambda: read_bytes(path), progress)
 
     def add_file(
-        self, name: str, fetch: Callable[[], bytes | str], in_folder: bool = False, in_zip: bool = False
+        self,
+        name: str,
+        fetch: Callable[[], bytes | str],
+        progress: Progress,
+        in_folder: bool = False,
+        in_zip: bool = False,
     ) -> None:
-        source = Source(name.encode(errors="replace").decode())
+        source = Source(
+            name.encode(errors="replace").decode(), mention_style=self.mention_style, progress=progress
+        )
         try:
             data = fetch()
             check_size(len(data), source.name)
             if isinstance(data, bytes) and archives.is_zip(data):
                 if in_zip:
                     raise source.refusal(None, "a zip inside a zip; unpack it first", UnknownFormat)
-                for member, unpack in archives.files_in_zip(data, source):
-                    self.add_file(f"{source.name}/{member}", unpack, in_folder=True, in_zip=True)
+                for (member, unpack), part in _shared_out(archives.files_in_zip(data, source), progress):
+                    self.add_file(f"{source.name}/{member}", unpack, part, in_folder=True, in_zip=True)
             else:
                 self._add_text(_without_fence(decode(data, source)), source, in_folder)
         except CorewalkError as error:
@@ -152,6 +209,7 @@ class _Reader:
                 self.reading.failures.append(str(error))
             else:
                 raise
+        progress.report(1)
 
     def _add_text(self, text: str, source: Source, in_folder: bool) -> None:
         path = PurePath(source.name)

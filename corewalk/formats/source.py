@@ -1,8 +1,9 @@
-"""The file being read: its name for messages, and the warnings that reading it gives."""
+"""The file being read: its name for messages, how to read it, and the warnings that reading it gives."""
 
 from dataclasses import dataclass, field
 
 from corewalk.core.exceptions import CorewalkError
+from corewalk.formats.progress import Progress
 
 
 class UnknownFormat(CorewalkError):
@@ -15,6 +16,8 @@ class Source:
     warnings: list[str] = field(default_factory=list)
     encoding: str = "utf_8"
     looks_garbled: bool = False
+    mention_style: str = "all"
+    progress: Progress = field(default_factory=Progress)
 
     def message(self, line: int | None, text: str) -> str:
         return f"{self.name}: {text}" if line is None else f"{self.name}: line {line}: {text}"

@@ -48,6 +48,7 @@ class Document:
         proposed: the mentions were guessed from plain text.
         source, format, warnings: the file that it came from, and how reading it went.
         conll_header: what followed "#begin document", by which the reference scorer pairs documents.
+        original_text: the tokens with the white space that lay around them, where it is known. Read `text`.
     """
 
     name: str
@@ -63,6 +64,7 @@ class Document:
     format: str = ""
     warnings: tuple[str, ...] = ()
     conll_header: str = ""
+    original_text: str | None = None
 
     @classmethod
     def from_tokens(
@@ -121,6 +123,42 @@ class Document:
     @cached_property
     def tokens(self) -> tuple[str, ...]:
         return tuple(chain.from_iterable(self.sentences))
+
+    @cached_property
+    def keeps_original_text(self) -> bool:
+        """Whether there is an original, and it still spells the tokens."""
+        if self.original_text is None:
+            return False
+        end = 0
+        for token in self.tokens:
+            start = self.original_text.find(token, end)
+            if start < 0 or self.original_text[end:start].strip():
+                return False
+            end = start + len(token)
+        return not self.original_text[end:].strip()
+
+    @cached_property
+    def text(self) -> str:
+        """The original text, or else the tokens joined by spaces and the sentences by line ends."""
+        if self.original_text is not None and self.keeps_original_text:
+            return self.original_text
+        return "\n".join(" ".join(sentence) for sentence in self.sentences if sentence)
+
+    @cached_property
+    def token_offsets(self) -> tuple[tuple[int, int], ...]:
+        """Where each token starts and ends in `text`, the end excluded."""
+        offsets, end = [], 0
+        for place, token in enumerate(self.tokens):
+            start = self.text.index(token, end) if self.keeps_original_text else end + (place > 0)
+            end = start + len(token)
+            offsets.append((start, end))
+        return tuple(offsets)
+
+    @cached_property
+    def mention_offsets(self) -> tuple[tuple[int, int], ...]:
+        """Where each mention starts and ends in `text`, the end excluded."""
+        offsets = self.token_offsets
+        return tuple((offsets[first][0], offsets[last][1]) for first, last in self.mentions)
 
     @cached_property
     def mention_texts(self) -> tuple[str, ...]:

@@ -119,9 +119,13 @@ def join_sentences_under_mentions(
 def _splice(document: Document, token: int, words: tuple[str, ...]) -> Document:
     growth = len(words) - 1
     breaks = [end + growth * (end > token) for end in accumulate(map(len, document.sentences))]
-    speakers = document.speakers
+    speakers, original = document.speakers, None
+    if document.keeps_original_text:
+        start, end = document.token_offsets[token]
+        original = document.text[:start] + " ".join(words) + document.text[end:]
     return replace(
         document,
+        original_text=original,
         sentences=tuple(split_at([*document.tokens[:token], *words, *document.tokens[token + 1 :]], breaks)),
         mentions=tuple(
             (first + growth * (first > token), last + growth * (last >= token))

@@ -13,22 +13,28 @@ from collections.abc import Iterator, Sequence
 from corewalk.text.document import Span
 
 _PUNCTUATION = r"!-/:-@\[-^`{-~¡«»¿£¥€،؛؟।॥\u2010-\u2027\u2030-\u205e\u3001-\u3003\u3008-\u3011！（），：；？"
-_LETTER = rf"[^\s{_PUNCTUATION}]"
+_LETTER = rf"[^\s_{_PUNCTUATION}]"
 _TITLES = "Mr|Mrs|Ms|Mx|Dr|Prof|Rev|Gen|Sen|Rep|Gov|Col|Capt|Lt|Sgt|Hon|Pres|St|Mt|Messrs|Mme|Mlle|vs|v|cf"
 _SHORT_FORMS = "Jr|Sr|Inc|Ltd|Co|Corp|Bros|Ave|etc|al|Fig|Vol|pp|Jan|Feb|Aug|Sept|Oct|Nov|Dec|Ph\\.D"
+# Words that are capitalised only because they open a sentence, and so are no surname after an initial.
+_OPENERS = (
+    "The|A|An|This|That|These|Those|There|He|She|It|They|We|I|You|His|Her|Its|Their|Our|My|Your|But|And|So|Yet|"
+    "In|On|At|For|If|As|When|While|After|Before|Then|Now|However|What|Who|Why|How|No|Nobody|Everyone|Both"
+)
 _TOKEN = re.compile(
     rf"""(?:https?://|www\.)(?:[^\s<>"()\[\].,;:!?]|[.,;:!?](?=[^\s<>"()\[\].,;:!?]))++
-    | (?:[A-Za-z]\.){{2,}}+ | (?:{_TITLES}|{_SHORT_FORMS})\. | [A-HJ-Z]\.(?=\ [A-Z])
-    | {_LETTER}++(?:(?:['’&@]|(?<=\d)[.,:/](?=\d)|(?<=[a-z])\.(?=[a-z])|[-‐‑]){_LETTER}++)*+
-    | \.{{2,}}+ | -{{2,}}+ | [!?]++ | \S""",
+    | (?:[A-Za-z]\.){{2,}}+ | (?:{_TITLES}|{_SHORT_FORMS})\.
+    | [A-HJ-Z]\.(?=\s[A-Z])(?!\s(?:{_OPENERS})(?![\w.]))
+    | {_LETTER}++(?>(?:(?:['’&@]|_++|(?<=\d)[.,:/](?=\d)|(?<=[a-z])\.(?=[a-z])|[-‐‑]){_LETTER}++)*)
+    | \.{{2,}}+ | -{{2,}}+ | _++ | [!?]++ | \S""",
     re.VERBOSE,
 )
 _CLITIC = re.compile(r"(?<=.)(?:n['’]t|['’](?:s|m|d|re|ve|ll))$", re.IGNORECASE)
 _SPACED_TOKEN = re.compile(r"\S++")
 _NEVER_ENDS = re.compile(rf"(?:{_TITLES}|[A-Z]|e\.g|i\.e)\.")
 _STOPS = frozenset(".!?…。！？؟।॥")
-_CLOSERS = frozenset("\"'”’»)]」』）")
-_OPENS_A_SENTENCE = frozenset({"The", "He", "She", "It", "They", "We", "I", "But", "This", "In", "A"})
+_CLOSERS = frozenset("\"'”’»)]」』）_")
+_OPENS_A_SENTENCE = frozenset(_OPENERS.split("|"))
 # Where the scripts begin that put no spaces between words.
 _UNSPACED_SCRIPTS = "\u0e00"
 _BLOCK = 2**17

@@ -1,20 +1,12 @@
-"""Brackets, plain text, and the tokenizer and proposals behind them."""
-
-from types import SimpleNamespace
+"""Brackets, plain text, and the tokenizer behind them."""
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corewalk.text import proposals, tokenizer
+from corewalk.text import tokenizer
 from corewalk.text.tokenizer import iterate_sentences, tokenize
-from tests.formats.support import cluster_texts, cross, read, read_one, refusal
-from tests.support import DATA, needs_corpora
-
-
-@pytest.fixture(autouse=True)
-def no_spacy(monkeypatch):
-    monkeypatch.setattr(proposals, "spacy_pipeline", lambda: None)
+from tests.formats.support import cluster_texts, read, read_one, refusal
 
 
 def test_brackets_cut_words_and_may_lack_a_label():
@@ -90,7 +82,7 @@ def test_other_scripts_stay_intact_and_are_said_not_to_be_english(text):
     assert [token for token in document.tokens if token not in "।.。"] == text.translate(
         str.maketrans("।.。", "   ")
     ).split()
-    assert "does not look like English" in reading.warnings[-1]
+    assert any("does not look like English" in warning for warning in reading.warnings)
 
 
 @pytest.mark.parametrize(
@@ -100,6 +92,11 @@ def test_other_scripts_stay_intact_and_are_said_not_to_be_english(text):
         ('"Go!" she said. "Now." He went.', '" Go ! " she said . | " Now . " | He went .'),
         ("See www.a.org/x, e.g. the U.S. page", "See www.a.org/x , e.g. the U.S. page"),
         ("A title\n\nHer well-kept\nboat sank.", "A title | Her well-kept boat sank ."),
+        (
+            "We chose plan B. Then J. A. Bo and K.\nHolt left.",
+            "We chose plan B . | Then J. A. Bo and K. Holt left .",
+        ),
+        ("_No!_ _She_ didn't--ask snake_case", "_ No ! _ | _ She _ did n't -- ask snake_case"),
         ("Ada left\nShe ran", "Ada left | She ran"),
         ("Ada’s 👩‍🎨 Zoe\u0308", "Ada ’s 👩‍🎨 Zoe\u0308"),
     ],
@@ -122,56 +119,3 @@ def test_a_text_read_in_blocks_has_the_same_sentences(monkeypatch):
     text = "Ada sold her boat. She left.\n\n" * 20
     monkeypatch.setattr(tokenizer, "_BLOCK", 50)
     assert list(iterate_sentences(text)) == tokenize(text)[0]
-
-
-@given(
-    st.lists(
-        st.sampled_from(["the", "old", "boat", "Ada", "'s", "of", "her", "it", "sold", "and", ",", "4", ""])
-    )
-)
-def test_proposals_never_cross(sentence):
-    spans = proposals.propose(sentence)
-    assert all(0 <= first <= last < len(sentence) for first, last in spans)
-    assert not any(cross(one, other) for one in spans for other in spans)
-
-
-@needs_corpora
-def test_proposals_find_most_of_gums_training_mentions():
-    right = proposed = marked = 0
-    for path in sorted((DATA / "gum" / "train").iterdir())[::6]:
-        (document,) = read(path.read_bytes()).documents
-        spans, start = set(), 0
-        for sentence in document.sentences:
-            spans |= {(start + first, start + last) for first, last in proposals.propose(sentence)}
-            start += len(sentence)
-        right += len(spans & set(document.mentions))
-        proposed, marked = proposed + len(spans), marked + len(document.mentions)
-    assert min(right / proposed, right / marked) > 0.55
-
-
-def parsed_like_spacy(text):
-    """What spaCy's English parser makes of the one sentence used below."""
-    assert text == "Ada Quill sold a boat that leaks."
-    rows = [
-        *(("Ada", "PROPN", "NNP", "compound", 0, 0), ("Quill", "PROPN", "NNP", "nsubj", 0, 1)),
-        *(("sold", "VERB", "VBD", "ROOT", 0, 7), ("a", "DET", "DT", "det", 3, 3)),
-        *(("boat", "NOUN", "NN", "dobj", 3, 7), ("that", "PRON", "WDT", "nsubj", 5, 5)),
-        *(("leaks", "VERB", "VBZ", "relcl", 5, 7), (".", "PUNCT", ".", "punct", 7, 7)),
-    ]
-
-    class Sentence(list):
-        start, end = 0, len(rows)
-
-    tokens = Sentence(SimpleNamespace(i=place) for place in range(len(rows)))
-    for token, (word, pos, tag, dependency, left, right) in zip(tokens, rows, strict=True):
-        vars(token).update(
-            text=word, pos_=pos, tag_=tag, dep_=dependency, is_punct=pos == "PUNCT", doc=tokens
-        )
-        vars(token).update(left_edge=tokens[left], right_edge=tokens[right], rights=[])
-    return SimpleNamespace(sents=[tokens])
-
-
-def test_spacy_is_used_where_it_has_a_model(monkeypatch):
-    monkeypatch.setattr(proposals, "spacy_pipeline", lambda: parsed_like_spacy)
-    document = read_one("Ada Quill sold a boat\nthat leaks.\n\n" * 2, warns="made by spaCy")
-    assert document.mentions == ((0, 1), (3, 6), (8, 9), (11, 14))

@@ -70,6 +70,7 @@ class StoredDocument(Struct):
     format: str
     warnings: tuple[str, ...]
     conll_header: str
+    original_text: str | None = None
 
 
 class StoredStep(Struct, omit_defaults=True):
@@ -134,6 +135,30 @@ class AppliedFix(Struct, frozen=True):
     after: dict[str, Weight]
 
 
+class Correction(Struct, frozen=True):
+    """In each group of mentions, the earliest stops for certain, and the others move to it for certain."""
+
+    description: str
+    groups: tuple[Annotated[tuple[Count, ...], Meta(min_length=1)], ...]
+
+
+class StoredMention(Struct):
+    first: Token
+    last: Token
+    text: str
+
+
+class StoredCorrection(Struct):
+    description: str
+    groups: list[Annotated[list[StoredMention], Meta(min_length=1)]]
+
+
+class StoredCorrections(Struct):
+    format: str
+    version: int
+    documents: dict[str, list[StoredCorrection]]
+
+
 class Response(Struct, frozen=True, eq=False):
     """Another system's clusters, by the name of the document that they answer."""
 
@@ -155,6 +180,7 @@ class StoredEditedModel(Struct):
     root_shares: dict[str, list[Share]] = {}
     kept: bool = False
     in_use: bool = False
+    for_own_text: bool = False
 
 
 class StoredWorkspace(Struct):
@@ -173,6 +199,7 @@ class StoredWorkspace(Struct):
     runs: dict[str, StoredFit]
     evaluations: dict[str, Json]
     documents: list[StoredDocument]
+    corrections: dict[str, tuple[Correction, ...]] = {}
 
 
 class StoredExercise(Struct):
@@ -201,6 +228,7 @@ class StoredExplore(Struct):
     model: Json
     document: StoredDocument
     root_shares: tuple[Share, ...] | None = None
+    corrections: tuple[Correction, ...] = ()
 
 
 class StoredRegions(Struct):

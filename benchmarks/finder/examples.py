@@ -1,0 +1,82 @@
+"""The sentences that the finder learns from, as corewalk's own tokenizer gives them."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+
+import numpy as np
+
+from benchmarks.corpora import Corpora
+from benchmarks.running_text import gold_spans_on, running_text
+from corewalk.core.arrays import FloatArray
+from corewalk.text.document import Document, Span
+from corewalk.text.finder.spans import LONGEST_SENTENCE
+from corewalk.text.finder.words import is_emphasis_mark, plain_form
+from corewalk.text.tokenizer import tokenize
+
+HELD_OUT_FOLDS = (2, 3)
+TRAINING_FOLDS = (4, 5, 6, 7, 8, 9)
+# Each novel opens with a LitBank passage of about 2,000 tokens, and two of those are held out.
+_OPENING_TOKENS = 5_000
+
+
+@dataclass
+class Example:
+    """A sentence. For each style that it is labelled in, `spans` has rows of first, last and probability."""
+
+    words: list[str]
+    spans: dict[str, FloatArray] = field(default_factory=dict)
+    # What the teacher makes of each word, for the student to imitate.
+    hints: FloatArray | None = None
+
+
+def labelled(documents: Sequence[Document], style: str) -> list[Example]:
+    examples: list[Example] = []
+    for document in documents:
+        sentences, _ = tokenize(running_text(document))
+        spans = gold_spans_on(list(chain.from_iterable(sentences)), document)
+        examples += _examples(sentences, [span for span in spans if span], style)
+    return examples
+
+
+def unlabelled(corpora: Corpora) -> list[Example]:
+    examples: list[Example] = []
+    for path in sorted((corpora.folder / "novels").glob("*.txt")):
+        read = 0
+        for example in _examples(tokenize(path.read_text(encoding="utf-8"))[0], [], None):
+            if read > _OPENING_TOKENS:
+                examples.append(example)
+            read += len(example.words)
+    return examples
+
+
+def _examples(sentences: Sequence[Sequence[str]], spans: list[Span], style: str | None) -> Iterator[Example]:
+    start = 0
+    for sentence in sentences:
+        words = {start + place: word for place, word in enumerate(sentence) if not is_emphasis_mark(word)}
+        start += len(sentence)
+        places = list(words)
+        for cut in range(0, len(places), LONGEST_SENTENCE):
+            kept = places[cut : cut + LONGEST_SENTENCE]
+            rows = [
+                (bisect_left(kept, first), bisect_right(kept, last) - 1, 1.0)
+                for first, last in spans
+                if kept[0] <= first and last <= kept[-1]
+            ]
+            gold = {style: np.array(rows, dtype=np.float32).reshape(-1, 3)} if style else {}
+            yield Example([plain_form(words[place]) for place in kept], gold)
+
+
+def batches(examples: Sequence[Example], tokens: int, random: np.random.Generator) -> list[list[int]]:
+    """Places in `examples`, in shuffled groups of like length that each hold about `tokens` words."""
+    lengths = np.array([len(example.words) for example in examples])
+    groups: list[list[int]] = [[]]
+    size = 0
+    for place in np.argsort(lengths * random.uniform(0.93, 1.07, len(lengths))).tolist():
+        if size >= tokens:
+            groups.append([])
+            size = 0
+        groups[-1].append(place)
+        size += lengths[place]
+    return [groups[place] for place in random.permutation(len(groups))]

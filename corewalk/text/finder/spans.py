@@ -1,0 +1,91 @@
+"""From sentences to mentions: batches for the network, and the choice among the spans that it scores."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+
+import numpy as np
+
+from corewalk.core.exceptions import unknown_name
+from corewalk.text.document import Span, text_order
+from corewalk.text.finder.network import Network, shipped_network
+from corewalk.text.finder.words import is_emphasis_mark, plain_form
+
+MENTION_STYLES = ("all", "literary")
+LONGEST_SENTENCE = 160
+
+_LEAST_LOGIT = {"all": -0.4, "literary": -0.4}
+_BATCH_WORDS = 4_000
+_PRONOUNS = (
+    "i me my myself you your yourself he him his himself she her herself we our ourselves thou thee thy"
+)
+# These always refer to someone, so they need no score. "I" is left to the network, as it is also a numeral.
+_ALWAYS_MENTIONS = frozenset(form for word in _PRONOUNS.split() for form in (word, word.title())) - {"I", "i"}
+
+
+def check_style(style: str) -> None:
+    if style not in MENTION_STYLES:
+        raise unknown_name("kind of mentions", str(style), MENTION_STYLES)
+
+
+def find_mentions(
+    sentences: Sequence[Sequence[str]], style: str = "all", network: Network | None = None
+) -> list[Span]:
+    """The mentions in text order, counted through all the sentences. They nest, and never cross.
+
+    >>> find_mentions(["Ada Quill sold her boat .".split()])
+    [(0, 1), (3, 4), (3, 3)]
+    """
+    check_style(style)
+    network = network or shipped_network()
+    tokens = [token for sentence in sentences for token in sentence]
+    plain = cache(plain_form)
+    mentions: list[Span] = []
+    for batch in _batches(_pieces(sentences)):
+        words = [[plain(tokens[place]) for place in piece] for piece in batch]
+        first, last, logits = network.scored_spans(words, style)
+        best = np.argsort(-logits, kind="stable")[: np.count_nonzero(logits > _LEAST_LOGIT[style])]
+        places = np.concatenate(batch)
+        mentions += without_crossing(
+            zip(places[first[best]].tolist(), places[last[best]].tolist(), strict=True)
+        )
+    pronouns = ((place, place) for place, token in enumerate(tokens) if token in _ALWAYS_MENTIONS)
+    return sorted({*mentions, *pronouns}, key=text_order)
+
+
+def without_crossing(best_first: Iterable[Span]) -> list[Span]:
+    """Each span that crosses no better one which was kept."""
+    kept: list[Span] = []
+    furthest_last: dict[int, int] = {}
+    earliest_first: dict[int, int] = {}
+    for first, last in best_first:
+        if first == last or not any(
+            furthest_last.get(token + 1, last) > last or earliest_first.get(token, first) < first
+            for token in range(first, last)
+        ):
+            kept.append((first, last))
+            furthest_last[first] = max(last, furthest_last.get(first, last))
+            earliest_first[last] = min(first, earliest_first.get(last, first))
+    return kept
+
+
+def _pieces(sentences: Sequence[Sequence[str]]) -> Iterator[list[int]]:
+    """The places of each sentence's words. One that never ends is cut, so that a batch stays small."""
+    start = 0
+    for sentence in sentences:
+        places = [place for place, token in enumerate(sentence, start) if not is_emphasis_mark(token)]
+        for cut in range(0, len(places), LONGEST_SENTENCE):
+            yield places[cut : cut + LONGEST_SENTENCE]
+        start += len(sentence)
+
+
+def _batches(pieces: Iterable[list[int]]) -> Iterator[list[list[int]]]:
+    batch: list[list[int]] = []
+    size = 0
+    for piece in sorted(pieces, key=len, reverse=True):
+        batch.append(piece)
+        size += len(piece)
+        if size >= _BATCH_WORDS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
