@@ -11,6 +11,7 @@ from .figures.walk.graphml import graphml as graphml
 from .formats import dump as dump
 from .formats import load as load
 from .formats import loads as loads
+from .formats.stored.schemas import Correction as Correction
 from .metrics import score as score
 from .models import Fit as Fit
 from .models import Model as Model

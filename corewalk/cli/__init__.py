@@ -7,7 +7,7 @@ import warnings
 
 import typer
 
-from corewalk.cli import debug, documents, serve, training
+from corewalk.cli import debug, documents, resolving, serve, training
 from corewalk.cli.output import warn
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning
 
@@ -20,7 +20,8 @@ app = typer.Typer(
 )
 app.command("app")(serve.app_command)
 app.command("convert")(documents.convert_command)
-app.command("resolve")(documents.resolve_command)
+app.command("resolve")(resolving.resolve_command)
+app.command("entities")(resolving.entities_command)
 app.command("train")(training.train_command)
 app.command("score")(documents.score_command)
 app.command("evaluate")(training.evaluate_command)

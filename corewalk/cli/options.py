@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
+from corewalk.cli import output
 from corewalk.core.exceptions import CorewalkError
-from corewalk.formats import READ_FORMATS, WRITE_FORMATS
+from corewalk.formats import READ_FORMATS, WRITE_FORMATS, load
 from corewalk.models import Model, default_model, load_model
 from corewalk.models.options import CHOICES, HELP, choose
 from corewalk.text.document import Document
@@ -36,9 +37,30 @@ ModelFile = Annotated[
 GraphOption = Annotated[
     str | None, typer.Option("--graph", metavar="|".join(CHOICES["graph"]), help=HELP["graph"])
 ]
+ModelKind = Annotated[
+    str | None, typer.Option("--model", metavar="|".join(CHOICES["model"]), help="The shipped model's kind.")
+]
+Mentions = Annotated[
+    str,
+    typer.Option(
+        "--mentions",
+        metavar="all|literary",
+        help="In plain text, find every referring phrase; or people, places, organisations and vehicles.",
+    ),
+]
+Corrections = Annotated[
+    str | None, typer.Option("--corrections", metavar="FILE", help="Corrections that were saved in the app.")
+]
 Weights = Annotated[
     list[str] | None, typer.Option("--weight", metavar="NAME=VALUE", help="Set one weight, or stop.")
 ]
+
+
+def read(paths: Sequence[str], format: str | None, mentions: str) -> list[Document]:
+    with output.progress("Reading") as advance:
+        return load(
+            paths, format=format, mentions=mentions, progress=lambda part: advance(completed=part, total=1)
+        )
 
 
 def parse_weights(settings: Sequence[str] | None, flag: str) -> dict[str, float]:
@@ -55,17 +77,23 @@ def parse_weights(settings: Sequence[str] | None, flag: str) -> dict[str, float]
 
 
 def models_for(
-    documents: Sequence[Document], model_file: str | None, graph: str | None, weights: Sequence[str] | None
+    documents: Sequence[Document],
+    model_file: str | None,
+    graph: str | None,
+    weights: Sequence[str] | None,
+    kind: str | None = None,
 ) -> list[Model]:
-    """The model that --model-file, --graph and --weight describe, for each document."""
+    """The model that --model-file, --model, --graph and --weight describe, for each document."""
     chosen_graph = None if graph is None else choose("graph", graph)
     changes = parse_weights(weights, "--weight")
-    given = None if model_file is None else load_model(model_file, graph=chosen_graph)
+    chosen_kind = None if kind is None else choose("model", kind)
+    given = None if model_file is None else load_model(model_file, graph=chosen_graph, kind=chosen_kind)
     by_features: dict[tuple[str, ...], Model] = {}
     for document in documents:
         own = tuple(document.pair_features or ())
         if own not in by_features:
-            by_features[own] = (given or default_model(document, chosen_graph)).for_documents(documents)
+            model = given or default_model(document, chosen_graph, chosen_kind)
+            by_features[own] = model.for_documents(documents)
     # Among documents with different features, a weight needs to be known to one model only.
     known = {name for model in by_features.values() for name in model.weights}
     for own, model in by_features.items():

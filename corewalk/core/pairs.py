@@ -157,9 +157,16 @@ class PairFeatures:
 
     def including(self, wanted: Iterable[tuple[int, int]]) -> "PairFeatures":
         """With those of these pairs (i, j) that it lacks. They have no features, so X is not copied."""
-        missing = sorted({pair for pair in wanted if self.find(*pair) is None})
+        missing = tuple(sorted({pair for pair in wanted if self.find(*pair) is None}))
         if not missing:
             return self
+        # The latest is kept, with its `blocks`, as every move of a weight asks for it again.
+        latest = vars(self).get("_latest")
+        if latest is None or latest[0] != missing:
+            latest = vars(self)["_latest"] = missing, self._inserting(missing)
+        return latest[1]
+
+    def _inserting(self, missing: Sequence[tuple[int, int]]) -> "PairFeatures":
         places = [self._place_for(*pair) for pair in missing]
         sources, targets = np.array(missing).T
         rows = np.insert(self.usage.indptr, places, self.usage.indptr[places])

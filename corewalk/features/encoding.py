@@ -7,7 +7,7 @@ entry for each group, however many terms the group has.
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -22,6 +22,8 @@ from corewalk.features.sides import Array, Side, Text, once
 Term = tuple[Feature, ...]
 # One weight's indicator or value: each of its features, with the level wanted (None: the value).
 Column = tuple[tuple[Feature, int | None], ...]
+# Hears what part of some long work is done, from 0 to 1.
+Progress = Callable[[float], object]
 
 AND = " & "
 # Crossed indicators are many and each is rare. At this value the penalty holds their weights
@@ -53,15 +55,21 @@ def count_combinations(features: Sequence[Feature]) -> int:
 
 
 def encode(
-    terms: tuple[Term, ...], text: Text, sources: IntArray, targets: IntArray
+    terms: tuple[Term, ...],
+    text: Text,
+    sources: IntArray,
+    targets: IntArray,
+    progress: Progress | None = None,
 ) -> tuple[sparse.csr_array, sparse.csr_array]:
     """`usage` (pairs, patterns) and `patterns` (patterns, weights) for the pairs (sources, targets)."""
     if not len(sources) or not terms:
         return sparse.csr_array((len(sources), 0)), sparse.csr_array((0, _offsets(terms)[-1]))
-    blocks = [
-        _encode_block(terms, *(Side(text, side[begin : begin + _BLOCK_PAIRS]) for side in (sources, targets)))
-        for begin in range(0, len(sources), _BLOCK_PAIRS)
-    ]
+    blocks = []
+    for begin in range(0, len(sources), _BLOCK_PAIRS):
+        i, j = (Side(text, side[begin : begin + _BLOCK_PAIRS]) for side in (sources, targets))
+        blocks.append(_encode_block(terms, i, j))
+        if progress is not None:
+            progress(min(1, (begin + _BLOCK_PAIRS) / len(sources)))
     if len(blocks) == 1:
         return blocks[0]
     patterns = sparse.vstack([patterns for _, patterns in blocks], format="csr")

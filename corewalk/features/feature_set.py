@@ -22,7 +22,16 @@ from corewalk.core.read_only import read_only
 from corewalk.features import pair_cache
 from corewalk.features.blocks import BUILT_IN, FOR_NAMES_FIRST, SETS
 from corewalk.features.candidates import candidates, graph_order, is_pruned
-from corewalk.features.encoding import AND, Column, Term, columns_of, count_combinations, encode, value_of
+from corewalk.features.encoding import (
+    AND,
+    Column,
+    Progress,
+    Term,
+    columns_of,
+    count_combinations,
+    encode,
+    value_of,
+)
 from corewalk.features.feature import Feature, feature
 from corewalk.features.sides import Array, Side, Text, WordTables
 from corewalk.formats.stored.schemas import StoredExtra, StoredFeatures
@@ -140,9 +149,9 @@ class FeatureSet:
             raise CorewalkError("a conjunction needs two or more different features")
         return self._with(_Conjunction(names))
 
-    def compute(self, document: Document, graph: Graph) -> PairFeatures:
+    def compute(self, document: Document, graph: Graph, progress: Progress | None = None) -> PairFeatures:
         """The document's candidate pairs and their features, computed once and without its labels."""
-        return self._compute(document, graph, training=False)
+        return self._compute(document, graph, False, progress)
 
     def compute_for_training(self, document: Document, graph: Graph) -> PairFeatures:
         """As `compute`, but with the pairs that every gold cluster needs: see `candidates`."""
@@ -229,18 +238,20 @@ class FeatureSet:
     def _with(self, *extras: Feature | _Attribute | _Conjunction) -> "FeatureSet":
         return replace(self, extras=self.extras + extras)._checked()
 
-    def _compute(self, document: Document, graph: Graph, training: bool) -> PairFeatures:
+    def _compute(
+        self, document: Document, graph: Graph, training: bool, progress: Progress | None = None
+    ) -> PairFeatures:
         self.check_fits(document, graph)
         if any(isinstance(extra, Feature) for extra in self.extras):
             # A user's function may read a global that has changed, so its values are never kept.
-            kept = self._before_own._compute(document, graph, training)
+            kept = self._before_own._compute(document, graph, training, progress)
             terms = self._expanded[0][len(self._before_own._expanded[0]) :]
             fresh = self._encoded(terms, self.names[len(kept.names) :], document, kept.starts, kept.targets)
             return kept.beside(fresh)
 
         def work() -> PairFeatures:
             starts, targets = candidates(document, graph, training)
-            pairs = self._encoded(self._expanded[0], self.names, document, starts, targets)
+            pairs = self._encoded(self._expanded[0], self.names, document, starts, targets, progress)
             pairs = replace(pairs, order=graph_order(document, graph))
             return pairs.expanded() if self.given_names else pairs
 
@@ -254,10 +265,11 @@ class FeatureSet:
         document: Document,
         starts: IntArray,
         targets: IntArray,
+        progress: Progress | None = None,
     ) -> PairFeatures:
         sources = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
         return PairFeatures(
-            names, starts, targets, *encode(terms, Text(document, self.tables), sources, targets)
+            names, starts, targets, *encode(terms, Text(document, self.tables), sources, targets, progress)
         )
 
     def check_fits(self, document: Document, graph: Graph) -> None:
@@ -266,7 +278,7 @@ class FeatureSet:
         if graph == "full" and len(document.mentions) > limits.DENSE_MENTIONS:
             raise CorewalkError(
                 f"{document.name}: {len(document.mentions):,} mentions are past the full graph's limit of "
-                f"{limits.DENSE_MENTIONS:,}; use the names-first or the backward graph, or split the document"
+                f"{limits.DENSE_MENTIONS:,}; use the backward graph or names-first, or split the document"
             )
         if document.pair_features is not None and not self.given_names:
             raise CorewalkError(

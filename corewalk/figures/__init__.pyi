@@ -1,3 +1,4 @@
+from .entities import entity_timeline as entity_timeline
 from .regions import optimizer_comparison as optimizer_comparison
 from .regions import region_map as region_map
 from .regions import region_trajectory as region_trajectory

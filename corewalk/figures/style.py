@@ -33,6 +33,8 @@ Spec = dict[str, Any]
 SERIES = ("#6b8fd6", "#c9a227", "#3fae9f", "#aa4499", "#cc6677", "#88ccee", "#999933", "#8d6e63")
 PROBABILITY_SCALE = [[0, "rgba(124,92,214,0.04)"], [0.2, "rgba(124,92,214,0.45)"], [1, "rgba(124,72,214,1)"]]
 FONT_SIZE = 14
+# Marks a mention whose row of Q a correction has replaced.
+FIXED = "✎"
 # Points that answer the pointer, and add nothing to the page as invisible markers would.
 HOVER_ONLY = {"type": "scatter", "mode": "lines", "line": {"width": 0}}
 

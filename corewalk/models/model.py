@@ -21,6 +21,7 @@ from corewalk.display import html
 from corewalk.display.words import counted
 from corewalk.features.feature_set import FeatureSet
 from corewalk.formats.files import write_atomically
+from corewalk.models.corrections import Correction, check_mentions, fixed_rows
 from corewalk.models.options import Decoder, Kind, choose, require_graph
 from corewalk.models.resolution import Resolution
 from corewalk.text.document import Document
@@ -108,15 +109,23 @@ class Model:
         """With an agreement feature for each attribute column of these documents."""
         return self.with_features(self.features.for_documents(list(documents)))
 
-    def resolve(self, document: Document, decode: Decoder = "roots") -> Resolution:
-        """Cluster the document's mentions. Gold labels play no part."""
+    def resolve(
+        self, document: Document, decode: Decoder = "roots", corrections: Iterable[Correction] = ()
+    ) -> Resolution:
+        """Cluster the document's mentions. Gold labels play no part.
+
+        `corrections` are those of another resolution of this document, under any model.
+        """
         if not isinstance(document, Document):
             raise CorewalkError(f"resolve takes one Document, not a {type(document).__name__}")
         choose("decode", decode)
         model = self.for_documents([document])
-        pairs = model.features.compute(document, self.graph)
+        pairs, corrections = model.features.compute(document, self.graph), tuple(corrections)
+        check_mentions(corrections, document)
+        fixed = fixed_rows(corrections, pairs.ranks)
+        pairs = pairs.including((mention, target) for mention, target in fixed.items() if target != mention)
         walk = Walk.from_scores(pairs, pairs.scores(model.vector), model.stop, self.graph)
-        return Resolution.decoded(document, model, walk, decode)
+        return Resolution.decoded(document, model, walk.with_fixed_rows(fixed), decode, corrections)
 
     def was_trained_on(self, document: Document) -> bool:
         """Whether a score on this document flatters the model."""

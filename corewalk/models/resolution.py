@@ -6,6 +6,8 @@ from html import escape
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from corewalk import metrics
 from corewalk.core.arrays import FloatArray
 from corewalk.core.exceptions import CorewalkError
@@ -16,10 +18,16 @@ from corewalk.display import html
 from corewalk.display.words import counted, first_few, shorten
 from corewalk.features.candidates import is_pruned
 from corewalk.formats import document_to_json
+from corewalk.models import corrections
+from corewalk.models.corrections import Correction
+from corewalk.models.entities import Entity, entity_of
 from corewalk.models.options import Decoder
+from corewalk.models.substitution import substituted
 from corewalk.text.document import Document, Span, group_by_label
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from corewalk.models.model import Model
 
 _CLUSTERS_SHOWN, _MEMBERS_SHOWN = 10, 6
@@ -35,21 +43,32 @@ def require_mention(document: Document, mention: object) -> int:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Resolution:
-    """What `Model.resolve` gives. `roots[i]` is the number of mention i's root."""
+    """What `Model.resolve` gives. `roots[i]` is the number of mention i's root.
+
+    It never changes: each `with_` method gives a new one, with one more of a person's `corrections`.
+    """
 
     document: Document
     model: "Model"
     walk: Walk
     decode: Decoder
     roots: list[int]
+    corrections: tuple[Correction, ...] = ()
 
     @classmethod
-    def decoded(cls, document: Document, model: "Model", walk: Walk, decode: Decoder) -> "Resolution":
+    def decoded(
+        cls,
+        document: Document,
+        model: "Model",
+        walk: Walk,
+        decode: Decoder,
+        corrections: tuple[Correction, ...] = (),
+    ) -> "Resolution":
         try:
             found = roots.decode_roots(walk) if decode == "roots" else roots.decode_best_link(walk)
         except CorewalkError as error:
             raise CorewalkError(f"{document.name}: {error}") from error
-        return cls(document, model, walk, decode, found.tolist())
+        return cls(document, model, walk, decode, found.tolist(), corrections)
 
     @property
     def pairs(self) -> PairFeatures:
@@ -64,6 +83,85 @@ class Resolution:
     def clusters(self) -> list[list[Span]]:
         """The clusters as spans, singletons included."""
         return self.document.spans_of(self.groups)
+
+    @cached_property
+    def entities(self) -> list[Entity]:
+        """Each cluster's `name`, `root`, `size`, `aliases` and `mentions`, the largest first."""
+        return [self.entity_of(group[0]) for group in sorted(self.groups, key=len, reverse=True)]
+
+    def entity_of(self, mention: int) -> Entity:
+        """The one of `entities` that has this mention."""
+        root = self.roots[require_mention(self.document, mention)]
+        if root not in self._entities:
+            self._entities[root] = entity_of(self.document, root, self._members[root])
+        return self._entities[root]
+
+    @cached_property
+    def _entities(self) -> dict[int, Entity]:
+        return {}
+
+    @cached_property
+    def _members(self) -> dict[int, list[int]]:
+        return {self.roots[group[0]]: group for group in self.groups}
+
+    def with_root(self, mention: int) -> "Resolution":
+        """The mention stops for certain, and takes along the walks that pass through it."""
+        return self._with(corrections.root(self, require_mention(self.document, mention)))
+
+    def with_link(self, mention: int, other: int) -> "Resolution":
+        """The mention joins the other's entity, and takes along the walks that pass through it.
+
+        >>> import corewalk
+        >>> (story,) = corewalk.loads("[Ada]1 met [Eve]2. [She]2 left, with [her]2 dog.")
+        >>> corewalk.load_model("basic").resolve(story).with_link(2, 0).roots[2]
+        0
+        """
+        return self._with(corrections.link(self, *self._both(mention, other)))
+
+    def with_merge(self, mention: int, other: int) -> "Resolution":
+        """The entities of the two mentions become one."""
+        return self._with(corrections.merge(self, *self._both(mention, other)))
+
+    def with_split(self, mention: int, alias: str) -> "Resolution":
+        """One of the `aliases` of this mention's entity becomes an entity of its own."""
+        return self._with(corrections.split(self, require_mention(self.document, mention), alias))
+
+    def _both(self, mention: int, other: int) -> tuple[int, int]:
+        return require_mention(self.document, mention), require_mention(self.document, other)
+
+    def _with(self, correction: Correction) -> "Resolution":
+        return self.model.resolve(self.document, self.decode, (*self.corrections, correction))
+
+    def substituted(self) -> str:
+        """The text, with its entity's name in place of each pronoun.
+
+        >>> import corewalk
+        >>> (story,) = corewalk.loads("[Ada]1 sold [[her]1 boat]2.")
+        >>> corewalk.load_model().resolve(story).substituted()
+        "Ada sold Ada's boat."
+        """
+        return substituted(self.document, self.entities)
+
+    def to_dataframe(self) -> "pd.DataFrame":
+        """A row for each mention. `last_token` is included, and `end_char` is not, as in a slice."""
+        import pandas as pd
+
+        document = self.document
+        tokens, offsets = (
+            np.array(s, dtype=int).reshape(-1, 2) for s in (document.mentions, document.mention_offsets)
+        )
+        columns = {
+            "text": [document.text[start:end] for start, end in offsets.tolist()],
+            "first_token": tokens[:, 0],
+            "last_token": tokens[:, 1],
+            "start_char": offsets[:, 0],
+            "end_char": offsets[:, 1],
+            "root": np.array(self.roots, dtype=int),
+            "probability": roots.chances_of(self.walk, np.array(self.roots, dtype=int)),
+            "entity": [self.entity_of(root)["name"] for root in self.roots],
+            "gold": list(document.labels or [None] * len(self.roots)),
+        }
+        return pd.DataFrame(columns).rename_axis("mention")
 
     def root_distribution(self, mention: int) -> FloatArray:
         """The chance that a walk from this mention stops at each mention: one row of P."""
@@ -107,21 +205,23 @@ class Resolution:
         rows = []
         for group in linked[:_CLUSTERS_SHOWN]:
             root = self.roots[group[0]]
-            name = html.mention(escape(shorten(texts[root], 40)), root, root, document.colour_numbers[root])
-            others = first_few([texts[member] for member in group if member != root], _MEMBERS_SHOWN, 30)
+            called = escape(shorten(self.entity_of(root)["name"], 40))
+            name = html.mention(called, root, root, document.colour_numbers[root])
+            others = first_few([texts[member] for member in group], _MEMBERS_SHOWN, 30)
             rows.append([name, f"{len(group):,}", escape(others)])
         notes = []
         if len(linked) > _CLUSTERS_SHOWN:
             notes.append(
                 f"The {_CLUSTERS_SHOWN} largest of {len(linked):,} clusters that have several mentions."
             )
+        notes += [f"Corrected: {each.description}." for each in self.corrections]
         if is_pruned(document):
             notes.append("This long document keeps only each mention's likely candidates.")
         return html.card(
             f"Resolution of {document.name}",
             facts,
             html.marked_text(document.tokens, document.mentions, self.roots, document.colour_numbers),
-            html.table(["root", "mentions", "the others"], rows),
+            html.table(["entity", "mentions", "in the text"], rows),
             *map(html.note, notes),
         )
 

@@ -47,11 +47,11 @@ def load_model(
     return model if graph in (None, model.graph) else model.with_graph(graph)
 
 
-def default_model(document: Document, graph: Graph | None = None) -> Model:
+def default_model(document: Document, graph: Graph | None = None, kind: Kind | None = None) -> Model:
     """The best model that ships; for a pair-feature document, weights of zero on its own features."""
     if document.pair_features is None:
-        return load_model(graph=graph)
-    return Model.zeros("walk", FeatureSet.given(tuple(document.pair_features)), graph or "backward")
+        return load_model(graph=graph, kind=kind)
+    return Model.zeros(kind or "walk", FeatureSet.given(tuple(document.pair_features)), graph or "backward")
 
 
 def shipped_file(features: str, kind: Kind, graph: Graph) -> str:

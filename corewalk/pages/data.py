@@ -12,10 +12,11 @@ from corewalk.display.words import counted, shorten
 from corewalk.figures.style import probability
 from corewalk.formats import FORMAT_TITLES, READ_FORMATS, read_uploads
 from corewalk.models import Resolution
+from corewalk.models.corrections import count_moved
 from corewalk.pages.events import Event, Redo, Select, Undo
 from corewalk.pages.explore import snapshot_of
 from corewalk.pages.tab import Page, Tab
-from corewalk.snapshots.explore import Clusters, ExploreSnapshot, GraphPicture
+from corewalk.snapshots.explore import Clusters, GraphPicture
 from corewalk.text import editing
 from corewalk.text.document import Document, Span
 from corewalk.views.editor import editor_data
@@ -24,6 +25,8 @@ from corewalk.workspace import State
 from corewalk.workspace.storage import open_workspace, workspace_bytes
 
 BY_CONTENT = "auto"
+# From this size on, plain text is taken for a book, whose reader wants its people and places.
+BOOK_BYTES = 30_000
 _SUFFIXES = {"brackets": "txt"}
 
 
@@ -34,6 +37,7 @@ class DataState(Struct, frozen=True):
     way: Literal["Files", "Folder", "Paste", "Samples"] = "Files"
     text: str = ""
     format: str = BY_CONTENT
+    mentions: Literal["auto", "all", "literary"] = "auto"
     clusters: Clusters = "predicted"
     picture: GraphPicture = "Neighbours"
     write_one: str = "jsonl"
@@ -124,7 +128,6 @@ class DataPage(Page[DataState]):
         # Each message stands only for as long as what it is about.
         self._report: tuple[tuple[Document, ...] | None, Report] = None, Report()
         self._last_change: tuple[State | None, str, str] = None, "", ""
-        self._latest: ExploreSnapshot | None = None
 
     def handle(self, event: Event) -> None:
         match event:
@@ -167,9 +170,7 @@ class DataPage(Page[DataState]):
         """For the selected document."""
         if not document.mentions:
             return EditorData(editor_data(document, [], [], None))
-        snapshot = self._latest = snapshot_of(self.tab, self.state.picture, self.state.clusters).after(
-            self._latest
-        )
+        snapshot = snapshot_of(self.tab, self.state.picture, self.state.clusters)
         gold = document.gold_roots(snapshot.rewarded)
         try:
             plot, predicted = plot_data(snapshot.figure(), "edit-graph", "points"), snapshot.resolution
@@ -189,7 +190,13 @@ class DataPage(Page[DataState]):
         return workspace_bytes(self.workspace, self.tab.stored())
 
     def _load(self, files: Sequence[tuple[str, bytes | str]]) -> None:
-        reading = read_uploads(files, self.state.format if self.state.format in READ_FORMATS else None)
+        format, mentions = (
+            self.state.format if self.state.format in READ_FORMATS else None,
+            self.state.mentions,
+        )
+        if mentions == "auto":
+            mentions = "literary" if any(len(content) >= BOOK_BYTES for _, content in files) else "all"
+        reading = read_uploads(files, format, mentions=mentions, progress=self.tab.on_progress)
         before, summary = len(self.workspace.documents), ""
         if kept := self.workspace.add_documents(reading.documents):
             self.tab.select(kept[0].name)
@@ -233,12 +240,15 @@ class DataPage(Page[DataState]):
         self._edit(document, edited, "changing a word", mention)
         state = self.workspace.state
         try:
-            before, after = (state.model_for(each).resolve(each, state.decode) for each in (document, edited))
+            corrections = state.corrections.get(edited.name, ())
+            before, after = (
+                state.model_for(each).resolve(each, state.decode, corrections) for each in (document, edited)
+            )
         except CorewalkError:
             # A document that the model refuses can still be edited, and perhaps into one that it takes.
             return
         if mention is not None:
-            changed = sum(old != new for old, new in zip(before.roots, after.roots, strict=True))
+            changed = count_moved(before.roots, after.roots)
             message = (
                 f"Before: {_root_of(before, mention)}. Now: {_root_of(after, mention)}. "
                 f"{counted(changed, 'root') if changed else 'No root'} changed."

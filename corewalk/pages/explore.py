@@ -10,7 +10,8 @@ from corewalk.core.exceptions import CorewalkError
 from corewalk.core.pairs import Graph
 from corewalk.features.candidates import is_pruned
 from corewalk.models import Resolution
-from corewalk.models.options import Decoder, choose, graphs_of
+from corewalk.models.options import Decoder, choose
+from corewalk.pages import corrections
 from corewalk.pages.events import Change, Event, Pin, Redo, Select, Undo
 from corewalk.pages.tab import Page, Tab
 from corewalk.snapshots.explore import Clusters, Edges, ExploreSnapshot, Picture
@@ -71,7 +72,6 @@ class Toolbar:
     about: str
     model: str
     graph: Graph
-    graphs: tuple[Graph, ...]
     decode: Decoder
     pinned: bool
 
@@ -90,12 +90,12 @@ class ExploreData:
 def snapshot_of(
     tab: Tab, picture: Picture, clusters: Clusters, edges: Edges = "strongest"
 ) -> ExploreSnapshot:
-    """The tab's selection, under the model in use."""
+    """The tab's selection, under the model in use. It takes over what the tab's last one had computed."""
     document, mention, state = tab.document, tab.mention, tab.workspace.state
     if document is None or mention is None:
         raise CorewalkError("there are no mentions to show; load or mark some on the Data page")
     edited = state.edited_for(document)
-    return ExploreSnapshot(
+    now = ExploreSnapshot(
         document,
         edited.model_for(document),
         mention,
@@ -105,7 +105,11 @@ def snapshot_of(
         state.decode,
         state.pins.get(document.name, ()),
         edited.root_shares.get(document.gold_digest),
+        state.corrections.get(document.name, ()),
     )
+    if tab.snapshot is None or now != tab.snapshot:
+        tab.snapshot = now.after(tab.snapshot)
+    return tab.snapshot
 
 
 class ExplorePage(Page[ExploreState]):
@@ -118,7 +122,6 @@ class ExplorePage(Page[ExploreState]):
 
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
-        self._latest: ExploreSnapshot | None = None
         self._serial: str | None = None
         self._slider_order: tuple[object, list[str], str] = None, [], ""
 
@@ -142,6 +145,9 @@ class ExplorePage(Page[ExploreState]):
             case OpenLink(query):
                 snapshot, edited = read_link(query)
                 self.open(snapshot, "a link", edited)
+            case corrections.CorrectionEvent():
+                corrections.handle(event, self.tab, self.snapshot)
+                self.change(clusters="predicted")
             case Pin():
                 super().handle(event)
                 self.change(clusters="gold")
@@ -154,7 +160,8 @@ class ExplorePage(Page[ExploreState]):
         if edited is None:
             shares = {} if snapshot.root_shares is None else {document.gold_digest: snapshot.root_shares}
             edited = EditedModel(state.unused_model_name(name), snapshot.model, root_shares=shares)
-        state = replace(state.using(edited).with_pins(document, snapshot.pins), decode=snapshot.decode)
+        state = state.using(edited.in_slot_of(document)).with_pins(document, snapshot.pins)
+        state = replace(state.with_corrections(document, snapshot.corrections), decode=snapshot.decode)
         self.workspace.apply(f"opening {name}", state)
         self.tab.select(document.name, snapshot.mention)
         self.change(picture=snapshot.picture, clusters=snapshot.clusters, edges=snapshot.edges)
@@ -175,11 +182,7 @@ class ExplorePage(Page[ExploreState]):
         return Select(document.name, clicked_mention(message, self.shown.picture))
 
     def snapshot(self) -> ExploreSnapshot:
-        now = snapshot_of(self.tab, self.state.picture, self.state.clusters, self.state.edges)
-        if now != self._latest:
-            self._latest = now.after(self._latest)
-        assert self._latest is not None
-        return self._latest
+        return snapshot_of(self.tab, self.state.picture, self.state.clusters, self.state.edges)
 
     def toolbar(self) -> Toolbar | None:
         """None when nothing is loaded."""
@@ -192,7 +195,6 @@ class ExplorePage(Page[ExploreState]):
             _about(document),
             edited.name,
             edited.base.graph,
-            graphs_of(edited.base.kind),
             state.decode,
             self.tab.mention in state.pins.get(document.name, ()),
         )
@@ -206,8 +208,9 @@ class ExplorePage(Page[ExploreState]):
             plot = plot_data(snapshot.figure(room), "walk-graph", "points")
             scores, board = snapshot.scores(), None
             if scores is not None:
+                trained_on = snapshot.model.was_trained_on(snapshot.document)
                 board = scoreboard_data(
-                    scores, snapshot.game_scores(), snapshot.model.was_trained_on(snapshot.document)
+                    scores, snapshot.game_scores(), trained_on, bool(snapshot.corrections)
                 )
             return ExploreData(self._sliders(snapshot.resolution), snapshot.text(), plot, board)
         except CorewalkError as error:

@@ -1,7 +1,7 @@
 """One browser tab or notebook widget: what it has selected, and the state of each of its pages."""
 
 import weakref
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
@@ -12,6 +12,7 @@ from corewalk.formats.stored.reading import as_far_as_it_fits
 from corewalk.formats.stored.schemas import Count
 from corewalk.pages.events import Change, Event, Go, Pin, Present, Redo, Select, Stop, Undo, UseModel, UseRun
 from corewalk.regions.search import RegionSearch
+from corewalk.snapshots.explore import ExploreSnapshot
 from corewalk.text.document import Document
 from corewalk.workspace import EditedModel, Workspace
 from corewalk.workspace.jobs import SearchRun
@@ -58,12 +59,16 @@ class Tab:
     """Attributes:
     notices: what the person has yet to be told.
     destination: the page that an action asked to go to.
+    snapshot: the latest that any page made, with all that has been computed for it.
+    on_progress: hears how far a slow action has come.
     """
 
     def __init__(self, workspace: Workspace, state: TabState | None = None) -> None:
         self.workspace, self.state = workspace, state or TabState()
         self.notices: list[Notice] = []
         self.destination: str | None = None
+        self.snapshot: ExploreSnapshot | None = None
+        self.on_progress: Callable[[float], object] | None = None
         self._pages: dict[str, Page[Any]] = {}
         self._seen_revision = workspace.revision
         # Weak, as an event may hold an upload.
@@ -132,7 +137,7 @@ class Tab:
 
     def use(self, edited: EditedModel, action: str) -> None:
         """Make this the model in use, and select a document that it fits."""
-        fitting = self.workspace.use(edited, action)
+        fitting = self.workspace.use(edited.in_slot_of(self.document), action)
         if fitting and self.document not in fitting:
             self.select(fitting[0].name)
 

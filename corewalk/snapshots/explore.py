@@ -12,16 +12,17 @@ from corewalk import metrics
 from corewalk.core.arrays import FloatArray
 from corewalk.core.max_antecedent.likelihood import Choice, cluster_choices
 from corewalk.features.candidates import gold_in_order
-from corewalk.figures.style import Spec, probability
+from corewalk.figures.style import FIXED, Spec, probability
 from corewalk.figures.walk.distribution import distribution_spec
 from corewalk.figures.walk.graph import graph_spec
 from corewalk.figures.walk.heat_maps import root_heat_map, transition_heat_map
 from corewalk.figures.walk.ladder import HEIGHT_PX, WIDTH_PX
-from corewalk.figures.walk.scene import MOST_EDGES, Scope, build_scene, plan_rows
+from corewalk.figures.walk.scene import MOST_EDGES, Scope, build_scene, cluster_name, plan_rows
 from corewalk.formats.stored.documents import restore_document, store_for_others
 from corewalk.formats.stored.reading import check
 from corewalk.formats.stored.schemas import StoredExplore
 from corewalk.models import Model, Resolution
+from corewalk.models.corrections import Correction, check_mentions
 from corewalk.models.game_score import GameScore, check_shares, gold_roots, log_rewards, shares_of_roots
 from corewalk.models.options import Decoder, choose
 from corewalk.models.resolution import require_mention
@@ -61,13 +62,15 @@ class ExploreSnapshot:
     decode: Decoder = "roots"
     pins: tuple[int, ...] = ()
     root_shares: tuple[float, ...] | None = None
+    corrections: tuple[Correction, ...] = ()
 
     def after(self, earlier: "ExploreSnapshot | None") -> "ExploreSnapshot":
         """Takes over what need not be computed again, and the graph's rows where only weights have moved."""
         if earlier is None or earlier.document is not self.document:
             return self
         known, own = vars(earlier), vars(self)
-        if "resolution" in known and (earlier.model, earlier.decode) == (self.model, self.decode):
+        same_walk = (earlier.model, earlier.corrections) == (self.model, self.corrections)
+        if "resolution" in known and same_walk and earlier.decode == self.decode:
             own["resolution"] = earlier.resolution
         # The rows of Neighbours are its boxes, so they must follow the weights.
         only_weights = (
@@ -82,9 +85,12 @@ class ExploreSnapshot:
             own["_rows"] = earlier._rows
         return self
 
+    def showing(self, picture: Picture) -> "ExploreSnapshot":
+        return replace(self, picture=picture).after(self)
+
     @cached_property
     def resolution(self) -> Resolution:
-        return self.model.resolve(self.document, self.decode)
+        return self.model.resolve(self.document, self.decode, self.corrections)
 
     @property
     def gold(self) -> bool:
@@ -160,7 +166,7 @@ class ExploreSnapshot:
         notes the pins, and ρ where the selected mention's cluster has not settled on one root.
         """
         marks, notes = {}, {}
-        if self.model.kind == "max-antecedent":
+        if self.model.kind == "max-antecedent" and self.mention not in self.resolution.walk.fixed:
             choices, new = self.choices
             marks = {int(c.antecedent): "selected" for c in choices if c.probability >= _WORTH_AN_OUTLINE}
             notes = {int(c.antecedent): probability(c.probability) for c in choices}
@@ -172,7 +178,15 @@ class ExploreSnapshot:
             }
         if self.gold:
             notes |= {pin: ", ".join(filter(None, ["pinned", notes.get(pin)])) for pin in self.pins}
-        return text_data(self.document, self.roots, selected=self.mention, marks=marks, notes=notes)
+        elif self.corrections:
+            notes |= dict.fromkeys(self.resolution.walk.fixed, FIXED)
+        return text_data(
+            self.document, self.roots, selected=self.mention, marks=marks, notes=notes, name_of=self.name_of
+        )
+
+    def name_of(self, root: int) -> str:
+        """What the cluster on show with this root is called."""
+        return cluster_name(self.resolution, root, self.gold)
 
     @cached_property
     def choices(self) -> tuple[list[Choice], float]:
@@ -198,7 +212,11 @@ class ExploreSnapshot:
         """The model goes in whole, even one that ships, so that the numbers outlast a release."""
         choices = self.mention, self.picture, self.clusters, self.edges, self.decode, self.pins
         return StoredExplore(
-            *choices, self.model.to_json(), store_for_others(self.document), self.root_shares
+            *choices,
+            self.model.to_json(),
+            store_for_others(self.document),
+            self.root_shares,
+            self.corrections,
         )
 
     @classmethod
@@ -207,6 +225,7 @@ class ExploreSnapshot:
         document, model = restore_document(stored.document), model_from_json(stored.model)
         check(all(document.label_numbers[list(stored.pins)] >= 0), "a pin has no gold cluster")
         check(signature_of(model) == signature_of(document), "the model is not for this document")
+        check_mentions(stored.corrections, document)
         if stored.root_shares is not None:
             check_shares(document, stored.root_shares)
         return cls(
@@ -219,4 +238,5 @@ class ExploreSnapshot:
             choose("decode", stored.decode),
             stored.pins,
             stored.root_shares,
+            stored.corrections,
         )

@@ -4,7 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from urllib.parse import urlencode
 
+import msgspec
+
 from corewalk.core.exceptions import CorewalkError, unknown_name
+from corewalk.models.corrections import Correction, check_mentions
 from corewalk.models.game_score import check_shares
 from corewalk.models.options import choose
 from corewalk.snapshots.explore import CLUSTERS, EDGES, PICTURES, ExploreSnapshot
@@ -28,6 +31,7 @@ def link_query(snapshot: ExploreSnapshot) -> str:
     query += [(key, getattr(snapshot, key)) for key in ("decode", "mention", *_CHOICES)]
     query += [("pin", pin) for pin in map(str, snapshot.pins)]
     query += [("weight", f"{key}={value!r}") for key, value in changes.items()]
+    query += [("correction", msgspec.json.encode(each).decode()) for each in snapshot.corrections]
     if model.was_trained_on(document):
         query.append(("trained", "yes"))
     if snapshot.root_shares is not None:
@@ -53,7 +57,10 @@ def read_link(query: Mapping[str, Sequence[str]]) -> tuple[ExploreSnapshot, Edit
         }
         mention, pins = int(given["mention"]), {int(pin) for pin in query.get("pin", ())}
         shares = tuple(map(float, given["shares"].split())) if "shares" in given else None
-    except ValueError as error:
+        corrections = tuple(
+            msgspec.json.decode(each, type=Correction) for each in query.get("correction", ())
+        )
+    except (ValueError, msgspec.DecodeError) as error:
         raise CorewalkError(f"the link is damaged ({error}); copy it again") from error
     # Older links can hold the weight of a table's column, which no sample has.
     weights = {
@@ -68,6 +75,7 @@ def read_link(query: Mapping[str, Sequence[str]]) -> tuple[ExploreSnapshot, Edit
         model = replace(
             model, training={"documents": [{"name": document.name, "digest": document.text_digest}]}
         )
+    check_mentions(corrections, document)
     if shares is not None:
         check_shares(document, shares)
     snapshot = ExploreSnapshot(
@@ -77,6 +85,7 @@ def read_link(query: Mapping[str, Sequence[str]]) -> tuple[ExploreSnapshot, Edit
         decode=choose("decode", given["decode"]),
         pins=tuple(sorted(pins.intersection(mentions))),
         root_shares=shares,
+        corrections=corrections,
         **{key: given[key] if given.get(key) in known else known[0] for key, known in _CHOICES.items()},  # type: ignore[arg-type]
     )
     return snapshot, None if "trained" in given or shares else edited

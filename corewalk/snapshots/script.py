@@ -28,7 +28,7 @@ def as_python(snapshot: ExploreSnapshot) -> str:
         "",
         f"(document,) = corewalk.loads({record!r})",
         *making,
-        f"resolution = model.resolve(document, decode={snapshot.decode!r})",
+        *_resolving(snapshot),
         "",
         'print("roots:", resolution.roots)',
         f'print("P[{mention}]:", resolution.root_distribution({mention}).tolist())',
@@ -56,6 +56,16 @@ def _model(snapshot: ExploreSnapshot) -> tuple[list[str], list[str]]:
         *["model = model.for_documents([document])"] * bool(snapshot.document.attributes),
         *[f"model = model.with_weights({pformat(changes, sort_dicts=False)})"] * bool(changes),
     ]
+
+
+def _resolving(snapshot: ExploreSnapshot) -> list[str]:
+    call = f"resolution = model.resolve(document, decode={snapshot.decode!r}"
+    if not snapshot.corrections:
+        return [f"{call})"]
+    listed = (
+        f"    corewalk.Correction({each.description!r}, {each.groups!r})," for each in snapshot.corrections
+    )
+    return ["corrections = [", *listed, "]", f"{call}, corrections=corrections)"]
 
 
 def _scores(snapshot: ExploreSnapshot) -> list[str]:

@@ -16,10 +16,9 @@ from cachetools import LRUCache, cached
 from corewalk.core import limits
 from corewalk.core.arrays import BoolArray, IntArray
 from corewalk.text import name_lists
-from corewalk.text import word_lists as lists
 from corewalk.text.document import Document
 from corewalk.text.name_evidence import Evidence, Form
-from corewalk.text.names import Name, read_names
+from corewalk.text.names import Name, is_given_name, read_names
 from corewalk.text.word_lists import Gender
 
 # A form that is used this often has a habit of its own: the author means one person by it.
@@ -41,6 +40,7 @@ class Naming:
     names: Sequence[Name | None]
     meanings: Sequence[frozenset[int]]
     meaning: IntArray
+    evidence: Evidence
 
     @property
     def is_name(self) -> BoolArray:
@@ -66,11 +66,12 @@ def naming(document: Document) -> Naming:
     """Read from the words alone. A pair-feature document's words are only labels, so its names all fit."""
     names = read_names(document)
     meant: list[frozenset[int] | None] = [name and frozenset([0]) for name in names]
+    evidence = Evidence(document, names)
     if document.pair_features is None:
-        meant = _meant_by_each(names, _Sorter(Evidence(document, names)).sort())
+        meant = _meant_by_each(names, _Sorter(evidence).sort())
     numbers: dict[frozenset[int], int] = {}
     meaning = [-1 if bearers is None else numbers.setdefault(bearers, len(numbers)) for bearers in meant]
-    return Naming(names, list(numbers), np.array(meaning, dtype=np.int32))
+    return Naming(names, list(numbers), np.array(meaning, dtype=np.int32), evidence)
 
 
 def _meant_by_each(
@@ -155,7 +156,7 @@ class _Sorter:
         if gender and bearer.gender and gender != bearer.gender:
             return False
         if not all(
-            _titles_agree(form.title, title, bool(gender and bearer.gender)) for title in bearer.titles
+            titles_agree(form.title, title, bool(gender and bearer.gender)) for title in bearer.titles
         ):
             return False
         return not self.evidence.are_apart(form, bearer.forms)
@@ -165,21 +166,21 @@ class _Sorter:
         short, full = form.words, bearer.forms[0].words
         if len(short) > 1:
             rest = iter(full)
-            same_start = _same_given_name(short[0], full[0], loosely)
+            same_start = same_given_name(short[0], full[0], loosely)
             later = short[1:] if same_start and next(rest) else short
-            return all(any(_same_given_name(word, other, False) for other in rest) for word in later)
+            return all(any(same_given_name(word, other, False) for other in rest) for word in later)
         (word,) = short
         if word == full[-1] and (len(full) > 1 or word in self.surnames):
             return True
         if not form.title and word.replace(".", "") == _initials(full):
             return True
         if form.title:
-            takes_given_name = form.title in name_lists.BEFORE_GIVEN_NAMES or word in _GIVEN_NAMES
-            return takes_given_name and _same_given_name(word, full[0], loosely)
+            takes_given_name = form.title in name_lists.BEFORE_GIVEN_NAMES or is_given_name(word)
+            return takes_given_name and same_given_name(word, full[0], loosely)
         # Whoever is mostly "Lady Catherine" is not plain "Catherine", and still less "Kitty".
         if 2 * sum(bearer.titles[title] for title in name_lists.NOBLE_TITLES) > max(bearer.mentions, 2):
             return False
-        return word in full or (len(word) > 1 and _same_given_name(word, full[0], loosely))
+        return word in full or (len(word) > 1 and same_given_name(word, full[0], loosely))
 
     def _likely(self, form: Form, fits: list[int]) -> list[int]:
         count, is_surname = self.counts[form], form.words[-1] == self.bearers[fits[0]].forms[0].words[-1]
@@ -195,18 +196,11 @@ class _Sorter:
         return [number for number in fits if self.bearers[number].mentions >= _RIVAL_SHARE * most]
 
 
-_GIVEN_NAMES = lists.MALE_NAMES | lists.FEMALE_NAMES
-_FULL_NAMES: dict[str, set[str]] = defaultdict(set)
-for _name, _nicknames in name_lists.NICKNAMES.items():
-    for _nickname in (_name, *_nicknames):
-        _FULL_NAMES[_nickname].add(_name)
+def _full_names(word: str) -> frozenset[str]:
+    return name_lists.FULL_NAMES.get(word, frozenset())
 
 
-def _full_names(word: str) -> set[str]:
-    return _FULL_NAMES.get(word, set())
-
-
-def _same_given_name(one: str, other: str, loosely: bool) -> bool:
+def same_given_name(one: str, other: str, loosely: bool) -> bool:
     """The same word, an initial and its word, or `loosely` a name and its nickname."""
     if one == other or (min(len(one), len(other)) == 1 and one[0] == other[0]):
         return True
@@ -217,7 +211,7 @@ def _initials(words: Sequence[str]) -> str:
     return "".join(word[0] for word in words) if len(words) > 1 else ""
 
 
-def _titles_agree(one: str, other: str, same_gender: bool) -> bool:
+def titles_agree(one: str, other: str, same_gender: bool) -> bool:
     titles = {one, other} - {""}
     if len(titles) < 2 or titles <= name_lists.OFFICES or titles in ({"ms", "mrs"}, {"ms", "miss"}):
         return True

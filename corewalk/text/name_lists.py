@@ -72,3 +72,9 @@ matilda tilly, patricia pat patty, rebecca becky, sarah sally, sophia sophy soph
 victoria vicky, virginia ginny
 """
 NICKNAMES = {row.split()[0]: frozenset(row.split()[1:]) for row in _NICKNAMES.split(",")}
+# For each of those names and short forms, the given names that it can stand for.
+FULL_NAMES = {
+    word: frozenset(name for name, short in NICKNAMES.items() if word == name or word in short)
+    for name, short in NICKNAMES.items()
+    for word in (name, *short)
+}

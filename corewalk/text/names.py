@@ -46,6 +46,10 @@ def read_names(document: Document) -> list[Name | None]:
     ]
 
 
+def is_given_name(word: str) -> bool:
+    return word in _GIVEN_NAMES or word in name_lists.FULL_NAMES
+
+
 def _is_capitalised(token: str) -> bool:
     return token.lstrip("_")[:1].isupper()
 
@@ -72,11 +76,13 @@ class _Reader:
             return False
         if word in _NEVER_IN_A_NAME and not (token.isupper() and len(token) > 1 and word in ("us", "a")):
             return False
-        if before[-1:].isalpha() or plain_word(before) in name_lists.TITLES or word in name_lists.TITLES:
-            return True
         lower, capital = self._uses
+        if plain_word(before) in name_lists.TITLES or word in name_lists.TITLES:
+            return True
         if word in name_lists.BEFORE_NAMES:
-            return capital[word] > lower[word]
+            return capital[word] > lower[word] and not token.isupper()
+        if before[-1:].isalpha() and not (token.isupper() and before.isupper()):
+            return True
         return word in _GIVEN_NAMES or capital[word] * 3 >= lower[word]
 
     def name_of(self, span: tuple[int, int], phrase: Phrase) -> Name | None:

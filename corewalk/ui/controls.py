@@ -6,7 +6,9 @@ from typing import Any
 import streamlit as st
 
 from corewalk.debugging.wording import named
+from corewalk.models.options import HELP, graphs_of
 from corewalk.pages.events import Change, Event, Pin, Redo, Select, Stop, Undo, UseModel
+from corewalk.pages.explore import SetGraph
 from corewalk.pages.tab import Page
 from corewalk.ui import host, safe
 from corewalk.workspace import Job
@@ -116,6 +118,22 @@ def model_picker(page: Page[Any], **settings: Any) -> None:
         help="basic has a few weights to teach with; rich has two thousand, and is more accurate. "
         "Models from the Train page are here too. Each keeps the weights that you moved.",
         **settings,
+    )
+
+
+def graph_picker(page: Page[Any]) -> None:
+    edited, document = page.tab.edited, page.tab.document
+    assert document is not None
+    bound(
+        page,
+        st.segmented_control,
+        "Graph",
+        graphs_of(edited.base.kind),
+        key="graph",
+        value=edited.base.graph,
+        event=lambda graph: SetGraph(edited, document, graph),
+        required=True,
+        help=HELP["graph"],
     )
 
 

@@ -13,7 +13,7 @@ import streamlit as st
 from corewalk.core.exceptions import CorewalkError
 from corewalk.pages.events import Event
 from corewalk.pages.tab import Notice, Page
-from corewalk.ui import safe, session
+from corewalk.ui import safe, session, waiting
 
 Arguments = ParamSpec("Arguments")
 
@@ -31,8 +31,11 @@ def queue(page: Page[Any], make: Callable[[], Event | None], is_value: bool = Fa
 
 
 def deliver() -> None:
-    for _, page, event in sorted(st.session_state.pop(_QUEUE, ()), key=lambda entry: entry[0]):
-        page.tab.send(page, event)
+    tab = session.tab()
+    # The lock also makes this run wait for an earlier one, which may still be reading a long text.
+    with tab.workspace.lock, waiting.bar("Reading the text…") as tab.on_progress:
+        for _, page, event in sorted(st.session_state.pop(_QUEUE, ()), key=lambda entry: entry[0]):
+            page.tab.send(page, event)
 
 
 def show_notices() -> None:

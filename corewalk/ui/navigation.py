@@ -9,6 +9,7 @@ from corewalk.ui import address, safe
 
 TITLES = {
     "explore": "Explore",
+    "entities": "Entities",
     "data": "Data",
     "train": "Train",
     "regions": "Regions",

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from corewalk.core.exceptions import CorewalkError
+from corewalk.display.words import shorten
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit finds links, emoji codes, icons and arrows after Markdown's escapes are gone.
@@ -17,6 +18,10 @@ _WORD_JOINER = "\u2060"
 def markdown(text: str) -> str:
     """A user's text for a label, a caption or a message, where Streamlit reads Markdown and LaTeX."""
     return _PUNCTUATION.sub(r"\\\g<0>", _FOUND_LATER.sub(_WORD_JOINER, " ".join(str(text).split())))
+
+
+def quoted(text: str, limit: int = 28) -> str:
+    return f"“{markdown(shorten(text, limit))}”"
 
 
 def sentence(message: object) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from corewalk.display.words import shorten
 from corewalk.formats import FORMAT_TITLES
+from corewalk.models.entities import gold_name
 from corewalk.text.document import Document
 from corewalk.views.text import text_data
 
@@ -38,7 +39,7 @@ def editor_data(
 
     Args:
         roots: for each mention, the root whose colour and number it takes; -1 for no cluster.
-        gold_roots: for each mention, the root of its gold cluster, by which the cluster is named.
+        gold_roots: for each mention, the root of its gold cluster, by which the cluster is numbered.
     """
     text = text_data(document, roots, selected=selected)
     shown = range(text["begin"], text["begin"] + len(text["spans"]))
@@ -47,7 +48,7 @@ def editor_data(
     targets = sorted({gold_roots[mention] if labels[mention] >= 0 else mention for mention in shown})
 
     def describe(mention: int) -> str:
-        words = shorten(document.mention_texts[mention], 40)
+        words = shorten(gold_name(document, mention), 40)
         kind = "gold cluster" if labels[mention] >= 0 else "unlabelled mention"
         return f"{words} ({kind} {mention})"
 

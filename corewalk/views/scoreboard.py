@@ -10,7 +10,9 @@ from corewalk.models.game_score import GameScore
 _METRICS = {"muc": "MUC", "bcub": "B³", "ceafe": "CEAFe"}
 
 
-def scoreboard_data(scores: Scores, games: Mapping[str, GameScore], trained_on: bool) -> dict[str, Any]:
+def scoreboard_data(
+    scores: Scores, games: Mapping[str, GameScore], trained_on: bool, corrected: bool = False
+) -> dict[str, Any]:
     """The data of scoreboard.js: rows of cells, each {text, help}."""
     metrics = " · ".join(f"{name} {100 * scores[key]['f1']:.1f}" for key, name in _METRICS.items())
     rows = [
@@ -44,6 +46,9 @@ def scoreboard_data(scores: Scores, games: Mapping[str, GameScore], trained_on: 
         "headline": f"CoNLL F1 {100 * scores['conll_f1']:.1f}",
         "help": "The mean F1 of MUC, B³ and CEAFe for the predicted clusters, singletons included.",
         "detail": metrics,
-        "warning": "The model was trained on this document." if trained_on else "",
+        "warning": " ".join(
+            ["The model was trained on this document."] * trained_on
+            + ["These include your corrections."] * corrected
+        ),
         "rows": rows,
     }

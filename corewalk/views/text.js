@@ -60,17 +60,18 @@ function paint(data, view) {
     if (number === data.selected) classes.push("cw-selected");
     if (data.marks[number]) classes.push("cw-marked", `cw-mark-${data.marks[number]}`);
     const note = data.notes[number] ?? "";
-    const look = `${classes} ${root} ${data.colours[index]} ${note}`;
+    const name = data.names[root] ? `: ${data.names[root]}` : "";
+    const look = `${classes} ${root} ${data.colours[index]} ${note} ${name} ${data.tags?.[index]}`;
     if (look === mention.look) return;
     mention.look = look;
     const role = root < 0 ? "in no cluster" : root === number ? "a root" : `root ${root}`;
     for (const node of mention.parts) {
       node.className = classes.join(" ");
       node.style.setProperty("--cw-fill", root < 0 || alone.has(root) ? "" : data.fills[data.colours[index]]);
-      node.title = `Mention ${number}, ${role}`;
+      node.title = `Mention ${number}, ${role}${name}`;
       node.dataset.root = root;
     }
-    mention.tag.textContent = root < 0 ? "?" : `${root === number ? "★" : ""}${root}`;
+    mention.tag.textContent = data.tags?.[index] ?? (root < 0 ? "?" : `${root === number ? "★" : ""}${root}`);
     if (note) element("span", "cw-note", mention.tag, note);
   });
 }

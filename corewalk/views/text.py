@@ -1,7 +1,7 @@
 """What the text view draws: the words, and each mention in its cluster's colour."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
@@ -19,6 +19,8 @@ def text_data(
     selected: int | None = None,
     marks: Mapping[int, str] | None = None,
     notes: Mapping[int, str] | None = None,
+    name_of: Callable[[int], str] | None = None,
+    tag_of: Callable[[int], str] | None = None,
 ) -> dict[str, Any]:
     """The data of text.js, which emits {"mention": number}.
 
@@ -26,6 +28,8 @@ def text_data(
         roots: for each mention, the root whose colour and number it takes; -1 for no cluster.
         marks: outlines, each "selected", "reward", "good", "bad" or "rival".
         notes: a few words shown after a mention.
+        name_of: what the cluster with a root is called, for the tooltips.
+        tag_of: what to write after a mention, in place of its root's number.
     """
     size = len(document.mentions)
     begin = (selected or 0) // PAGE * PAGE
@@ -48,6 +52,8 @@ def text_data(
         "alone": [root for root in roots[begin:end] if sizes[root] == 1],
         "fills": CLUSTER_FILLS,
         "colours": [numbers[root] for root in roots[begin:end]],
+        "names": {str(root): name_of(root) for root in set(roots[begin:end]) - {-1}} if name_of else {},
+        "tags": tag_of and list(map(tag_of, range(begin, end))),
         "selected": selected,
         "marks": {str(mention): mark for mention, mark in (marks or {}).items()},
         "notes": {str(mention): note for mention, note in (notes or {}).items()},

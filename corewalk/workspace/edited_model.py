@@ -23,11 +23,20 @@ ZEROS = "all weights zero"
 
 # Which models fit a document: () for text, else the names of its own pair features.
 Signature = tuple[str, ...]
+# Plain text has a model in use of its own, apart from that of the samples. No feature has this name.
+OWN_TEXT: Signature = ("",)
 
 
 def signature_of(subject: Document | Model) -> Signature:
     own = subject.features.given_names if isinstance(subject, Model) else subject.pair_features
     return tuple(sorted(own or ()))
+
+
+def slot_of(document: Document | None) -> Signature:
+    """Documents with the same slot share the model in use."""
+    if document is None:
+        return ()
+    return signature_of(document) or (OWN_TEXT if document.proposed or document.format == "text" else ())
 
 
 def shipped(name: str, graph: Graph = "backward") -> Model:
@@ -49,6 +58,7 @@ class EditedModel:
     fixes: the debugger's fixes that made some of the changes, the earliest first.
     root_shares: ρ as its training left it, by each document's `gold_digest`.
     kept: the workspace has no other copy, so it stays there when another model is chosen.
+    for_own_text: it is used for plain text, whose mentions corewalk found.
     """
 
     name: str
@@ -57,6 +67,7 @@ class EditedModel:
     fixes: tuple[AppliedFix, ...] = ()
     root_shares: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     kept: bool = False
+    for_own_text: bool = False
 
     @classmethod
     def of_fit(cls, name: str, fit: Fit) -> "EditedModel":
@@ -68,7 +79,12 @@ class EditedModel:
 
     @property
     def key(self) -> tuple[Signature, str]:
-        return signature_of(self.base), self.name
+        """Its slot and its name."""
+        return signature_of(self.base) or (OWN_TEXT if self.for_own_text else ()), self.name
+
+    def in_slot_of(self, document: Document | None) -> "EditedModel":
+        wanted = slot_of(document) == OWN_TEXT
+        return self if wanted == self.for_own_text else replace(self, for_own_text=wanted)
 
     def base_for(self, document: Document | None) -> Model:
         return _with_attributes(self.base, document) if document and document.attributes else self.base

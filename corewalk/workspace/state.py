@@ -6,11 +6,20 @@ from functools import lru_cache
 from itertools import count
 
 from corewalk.features.feature_set import FeatureSet
-from corewalk.formats.stored.schemas import Response
+from corewalk.formats.stored.schemas import Correction, Response
 from corewalk.models import Model
 from corewalk.models.options import Decoder
 from corewalk.text.document import Document
-from corewalk.workspace.edited_model import SHIPPED, ZEROS, EditedModel, Signature, shipped, signature_of
+from corewalk.workspace.edited_model import (
+    OWN_TEXT,
+    SHIPPED,
+    ZEROS,
+    EditedModel,
+    Signature,
+    shipped,
+    signature_of,
+    slot_of,
+)
 from corewalk.workspace.jobs import EvaluationRun, TrainingRun
 
 
@@ -21,7 +30,9 @@ def unused_name(wanted: str, taken: Collection[str]) -> str:
 
 @lru_cache(maxsize=32)
 def starting_model(pair_features: tuple[str, ...]) -> EditedModel:
-    """`basic` for a text, and weights of zero for a document with these features of its own."""
+    """`basic` to teach with, the best model for `OWN_TEXT`, and zeros for a document's own features."""
+    if pair_features == OWN_TEXT:
+        return EditedModel("rich", shipped("rich", "names-first"), for_own_text=True)
     if pair_features:
         return EditedModel(ZEROS, Model.zeros("walk", FeatureSet.given(pair_features)))
     return EditedModel("basic", shipped("basic"))
@@ -31,8 +42,9 @@ def starting_model(pair_features: tuple[str, ...]) -> EditedModel:
 class State:
     """Attributes:
     models: those in use, those with moved weights and those kept, each under its `key`.
-    in_use: the name of the model chosen for text, and for each kind of pair-feature document.
+    in_use: the name of the model chosen for each slot.
     pins: for each document's name, the mentions fixed as roots.
+    corrections: for each document's name, a person's corrections, the earliest first.
     runs, evaluations: finished and running, by name.
     response: another system's output, for the debugger.
     """
@@ -45,6 +57,7 @@ class State:
     runs: Mapping[str, TrainingRun] = field(default_factory=dict)
     evaluations: Mapping[str, EvaluationRun] = field(default_factory=dict)
     response: Response | None = None
+    corrections: Mapping[str, tuple[Correction, ...]] = field(default_factory=dict)
 
     def find(self, name: object) -> Document | None:
         return next((document for document in self.documents if document.name == name), None)
@@ -76,32 +89,33 @@ class State:
         pins = {**self.pins, document.name: tuple(sorted(by_cluster.values()))}
         return replace(self, pins={name: pinned for name, pinned in pins.items() if pinned})
 
+    def with_corrections(self, document: Document, corrections: Iterable[Correction]) -> "State":
+        """These in place of the document's corrections."""
+        all_of_them = {**self.corrections, document.name: tuple(corrections)}
+        return replace(self, corrections={name: own for name, own in all_of_them.items() if own})
+
     def edited_for(self, document: Document | None) -> EditedModel:
         """The model in use for this document."""
-        signature = () if document is None else signature_of(document)
-        if signature in self.in_use:
-            return self.models[signature, self.in_use[signature]]
-        return starting_model(() if document is None else tuple(document.pair_features or ()))
+        slot = slot_of(document)
+        if slot in self.in_use:
+            return self.models[slot, self.in_use[slot]]
+        return starting_model(tuple(document.pair_features or slot) if document else slot)
 
     def model_for(self, document: Document | None) -> Model:
         return self.edited_for(document).model_for(document)
 
     def using(self, edited: EditedModel) -> "State":
         """The model that was in use stays only if something of it would be lost."""
-        signature = signature_of(edited.base)
+        slot = edited.key[0]
         models = {
-            key: other
-            for key, other in self.models.items()
-            if key[0] != signature or other.kept or other.changes
+            key: other for key, other in self.models.items() if key[0] != slot or other.kept or other.changes
         }
-        return replace(
-            self, models={**models, edited.key: edited}, in_use={**self.in_use, signature: edited.name}
-        )
+        return replace(self, models={**models, edited.key: edited}, in_use={**self.in_use, slot: edited.name})
 
     def model_names(self, document: Document | None) -> list[str]:
         """The models that fit a document: shipped, uploaded and trained."""
         signature = () if document is None else signature_of(document)
-        own = [name for fits, name in self.models if fits == signature]
+        own = [edited.name for edited in self.models.values() if signature_of(edited.base) == signature]
         trained = [
             name
             for name, run in self.runs.items()
@@ -111,19 +125,20 @@ class State:
 
     def named_model(self, name: str, document: Document | None) -> EditedModel | None:
         """One of `model_names`, as it was left. A shipped one that was not edited takes the graph in use."""
-        now = self.edited_for(document).base
-        if (signature_of(now), name) in self.models:
-            return self.models[signature_of(now), name]
+        now, slot = self.edited_for(document).base, slot_of(document)
+        if (slot, name) in self.models:
+            return self.models[slot, name]
         if name not in self.model_names(document):
             return None
         if name in SHIPPED:
-            return EditedModel(name, shipped(name, now.graph))
-        fit = self.runs[name].result if name in self.runs else None
-        return (
-            starting_model(now.features.given_names).on_graph(now.graph)
-            if fit is None
-            else EditedModel.of_fit(name, fit)
-        )
+            edited = EditedModel(name, shipped(name, now.graph))
+        elif name in self.runs and (fit := self.runs[name].result):
+            edited = EditedModel.of_fit(name, fit)
+        elif name == ZEROS:
+            edited = starting_model(now.features.given_names).on_graph(now.graph)
+        else:
+            edited = self.models[() if slot else OWN_TEXT, name]
+        return edited.in_slot_of(document)
 
     def unused_model_name(self, wanted: str) -> str:
         own = (edited.name for edited in self.models.values() if edited.kept or edited.changes)

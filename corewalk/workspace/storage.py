@@ -14,11 +14,12 @@ from corewalk.formats.stored.documents import restore_document, store_document
 from corewalk.formats.stored.reading import check, parse_json, reading, require_version
 from corewalk.formats.stored.schemas import AppliedFix, StoredEditedModel, StoredWorkspace
 from corewalk.models import Model
+from corewalk.models.corrections import check_mentions
 from corewalk.models.game_score import check_shares
 from corewalk.models.options import choose
 from corewalk.models.storage import model_from_json
 from corewalk.text.document import Document
-from corewalk.workspace.edited_model import SHIPPED, EditedModel, shipped, signature_of
+from corewalk.workspace.edited_model import OWN_TEXT, SHIPPED, EditedModel, shipped, slot_of
 from corewalk.workspace.jobs import EvaluationRun, TrainingRun
 from corewalk.workspace.state import State, unused_name
 from corewalk.workspace.stored_fits import restore_fit, store_fit
@@ -30,7 +31,9 @@ VERSION = 2
 
 def workspace_bytes(workspace: Workspace, pages: Mapping[str, Any]) -> bytes:
     """Every model goes in whole, even one that ships, so that the file's numbers outlast a release."""
-    state = workspace.state.using(workspace.state.edited_for(None))
+    state = workspace.state
+    for document in [None, *(each for each in state.documents if slot_of(each) == OWN_TEXT)][:2]:
+        state = state.using(state.edited_for(document))
     fits = {name: run.result for name, run in state.runs.items() if run.result is not None}
     # A run keeps the documents as they were, which may since have been edited or removed.
     pool = {id(d): d for d in [*state.documents, *(d for fit in fits.values() for d in fit.documents)]}
@@ -45,6 +48,7 @@ def workspace_bytes(workspace: Workspace, pages: Mapping[str, Any]) -> bytes:
         runs_started=workspace.runs_started,
         evaluations_started=workspace.evaluations_started,
         response=state.response,
+        corrections=dict(state.corrections),
         models=[
             _store_model(edited, state.in_use.get(key[0]) == edited.name)
             for key, edited in state.models.items()
@@ -97,7 +101,14 @@ def _joined(
 def _store_model(edited: EditedModel, in_use: bool) -> StoredEditedModel:
     shares = {digest: list(own) for digest, own in edited.root_shares.items()}
     return StoredEditedModel(
-        edited.name, edited.base.to_json(), dict(edited.changes), edited.fixes, shares, edited.kept, in_use
+        edited.name,
+        edited.base.to_json(),
+        dict(edited.changes),
+        edited.fixes,
+        shares,
+        edited.kept,
+        in_use,
+        edited.for_own_text,
     )
 
 
@@ -109,6 +120,8 @@ def _restore(stored: StoredWorkspace) -> State:
         check(
             name in loaded and all(loaded[name].label_numbers[list(pinned)] >= 0), "a pin has no gold cluster"
         )
+    for name, corrections in stored.corrections.items():
+        check_mentions(corrections, loaded[name])
     fits = {name: restore_fit(fit, pool) for name, fit in stored.runs.items()}
     models = [_restore_model(each, pool, stored.version) for each in stored.models]
     for place, edited in enumerate(models):
@@ -120,7 +133,7 @@ def _restore(stored: StoredWorkspace) -> State:
     return State(
         documents=tuple(loaded.values()),
         models={edited.key: edited for edited in models},
-        in_use={signature_of(edited.base): edited.name for edited in in_use},
+        in_use=dict(edited.key for edited in in_use),
         decode=choose("decode", stored.decode),
         pins=stored.pins,
         runs={name: TrainingRun(fit.documents, fit.options, fit) for name, fit in fits.items()},
@@ -128,6 +141,7 @@ def _restore(stored: StoredWorkspace) -> State:
             name: EvaluationRun(Evaluation.restore(each)) for name, each in stored.evaluations.items()
         },
         response=stored.response,
+        corrections=stored.corrections,
     )
 
 
@@ -137,12 +151,12 @@ def _restore_model(stored: StoredEditedModel, documents: list[Document], version
         if document.gold_digest in shares:
             check_shares(document, shares[document.gold_digest])
     base = model_from_json(stored.base)
-    if version > 1:
-        return EditedModel(stored.name, base, stored.changes, stored.fixes, shares, stored.kept)
-    # Version 1 kept a fix's earlier weights even where they were the model's own, for either graph.
-    twins = [shipped(stored.name, "backward"), shipped(stored.name, "full")] if stored.name in SHIPPED else []
-    fixes = tuple(_with_own_weights_unset(fix, [base, *twins]) for fix in stored.fixes)
-    return EditedModel(stored.name, base, stored.changes, fixes, shares, stored.kept)
+    fixes = stored.fixes
+    if version == 1:
+        # It kept a fix's earlier weights even where they were the model's own, for either graph.
+        twins = [shipped(stored.name, graph) for graph in ("backward", "full") if stored.name in SHIPPED]
+        fixes = tuple(_with_own_weights_unset(fix, [base, *twins]) for fix in fixes)
+    return EditedModel(stored.name, base, stored.changes, fixes, shares, stored.kept, stored.for_own_text)
 
 
 def _with_own_weights_unset(fix: AppliedFix, models: list[Model]) -> AppliedFix:

@@ -11,6 +11,7 @@ from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.debugging.surveys import Surveys
 from corewalk.display.words import counted
 from corewalk.models import Model, TrainingOptions
+from corewalk.models.corrections import Correction, renumbered, renumbering
 from corewalk.models.training import checked_pins
 from corewalk.text.document import Document
 from corewalk.workspace.edited_model import EditedModel, signature_of
@@ -107,21 +108,35 @@ class Workspace:
         names = {document.name for document in gone}
         documents = tuple(document for document in self.documents if document.name not in names)
         pins = {name: pinned for name, pinned in self.state.pins.items() if name not in names}
-        self.apply(f"removing {count_or_name(gone)}", replace(self.state, documents=documents, pins=pins))
+        corrections = {name: own for name, own in self.state.corrections.items() if name not in names}
+        state = replace(self.state, documents=documents, pins=pins, corrections=corrections)
+        self.apply(f"removing {count_or_name(gone)}", state)
 
     def replace_document(self, shown: Document, edited: Document, action: str) -> None:
-        """Put an edited document in its place. Pins follow their words."""
+        """Put an edited document in its place. Pins and corrections follow their words."""
         old = self.require(shown)
         if edited == old and edited.predicted_labels == old.predicted_labels:
             return
-        pinned: Iterable[int] = self.state.pins.get(old.name, ())
-        if len(old.mentions) != len(edited.mentions):
-            spans = {old.mentions[mention] for mention in pinned}
-            pinned = [number for number, span in enumerate(edited.mentions) if span in spans]
+        number = renumbering(old, edited)
+        pinned = [number[mention] for mention in self.state.pins.get(old.name, ()) if mention in number]
+        corrections = renumbered(self.state.corrections.get(old.name, ()), number)
+        state = self.state.with_pins(edited, pinned).with_corrections(edited, corrections)
         documents = tuple(edited if document is old else document for document in self.documents)
-        self.apply(
-            f"{action} in {old.name}", replace(self.state.with_pins(edited, pinned), documents=documents)
-        )
+        self.apply(f"{action} in {old.name}", replace(state, documents=documents))
+
+    def correct(self, shown: Document, added: Sequence[Correction], action: str) -> None:
+        """Add corrections after the document's others. One that it has already goes to the end."""
+        now = self.state.corrections.get(self.require(shown).name, ())
+        corrections = (*(each for each in now if each not in added), *added)
+        if corrections != now:
+            self.apply(action, self.state.with_corrections(shown, corrections))
+
+    def take_back(self, shown: Document, correction: Correction) -> None:
+        now = self.state.corrections.get(self.require(shown).name, ())
+        if correction not in now:
+            raise changed_since("that correction")
+        others = (each for each in now if each != correction)
+        self.apply("taking back a correction", self.state.with_corrections(shown, others))
 
     def pin(self, shown: Document, mention: int, pinned: bool = True) -> None:
         """Fix a mention as its gold cluster's root, in place of any other; or free it again."""

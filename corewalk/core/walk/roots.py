@@ -3,7 +3,7 @@
 import numpy as np
 
 from corewalk.core import limits
-from corewalk.core.arrays import FloatArray, IntArray, reduce_runs
+from corewalk.core.arrays import BoolArray, FloatArray, IntArray, reduce_runs
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.walk.solves import blocks, solve, solve_triangle
 from corewalk.core.walk.transitions import Walk
@@ -15,7 +15,7 @@ _FIRST_FLOOR = 1e-3
 _FEW_COLUMNS = 512
 
 
-def absorb(walk: Walk, ends: FloatArray) -> FloatArray:
+def absorb(walk: Walk, ends: FloatArray | BoolArray) -> FloatArray:
     """P @ ends for `ends` of shape (mentions, columns), without forming P."""
     return solve(walk, walk.stops[:, None] * ends)
 
@@ -39,6 +39,18 @@ def visits(walk: Walk, mention: int) -> FloatArray:
 def root_distribution(walk: Walk, mention: int) -> FloatArray:
     """One row of P."""
     return visits(walk, mention) * walk.stops
+
+
+def chances_of(walk: Walk, roots: IntArray) -> FloatArray:
+    """P[i, roots[i]] for each mention."""
+    mentions, chances = np.arange(walk.size), walk.stops.copy()
+    # Where no walk comes back, a mention's chance of ending at itself is just its q_i0.
+    wanted = np.unique(roots[roots != mentions] if walk.is_ordered else roots)
+    for begin in range(0, len(wanted), _FEW_COLUMNS // 2):
+        columns = wanted[begin : begin + _FEW_COLUMNS // 2]
+        rows, places = np.nonzero(roots[:, None] == columns)
+        chances[rows] = absorb(walk, mentions[:, None] == columns)[rows, places]
+    return chances
 
 
 def require_dense(size: int, what: str) -> None:

@@ -9,7 +9,7 @@ from corewalk.figures.style import Spec, plain
 from corewalk.figures.walk import labels, marks
 from corewalk.figures.walk import ladder as places
 from corewalk.figures.walk.ladder import Ladder
-from corewalk.figures.walk.scene import Edge, Scene, Scope, build_scene
+from corewalk.figures.walk.scene import Edge, Scene, Scope, build_scene, cluster_name
 from corewalk.models import Resolution
 
 
@@ -35,7 +35,7 @@ def walk_graph(
     >>> import corewalk
     >>> (story,) = corewalk.loads("[Ada]1 left. [She]1 ran.")
     >>> walk_graph(corewalk.load_model("basic").resolve(story), mention=1).layout.title.text
-    'Predicted cluster of ★ Ada: 2 mentions'
+    'Predicted cluster of Ada: 2 mentions'
     """
     scope: Scope = "neighbours" if neighbours else "document" if whole else "cluster"
     scene = build_scene(resolution, mention, scope, gold=gold, roots=roots, edges=edges)
@@ -64,7 +64,7 @@ def graph_spec(
     data = [
         *arrowheads,
         *boxes,
-        *labels.of_rows(ladder, texts),
+        *labels.of_rows(ladder, texts, resolution.walk.fixed),
         *labels.of_moves(ladder, resolution, colours),
     ]
     reach = "chance of ending at " + ("its ★" if scene.scope == "document" else "★")
@@ -76,7 +76,7 @@ def graph_spec(
     footnote = {"xref": "paper", "yref": "paper", "x": 0.5, "y": 0, "yanchor": "top", "showarrow": False}
     bare = {"showgrid": False, "zeroline": False, "showline": False, "ticks": ""}
     layout = style.layout(
-        _title(scene, texts),
+        _title(scene, resolution),
         xaxis={
             **bare,
             "range": [-0.005, 1.005],
@@ -88,7 +88,7 @@ def graph_spec(
         },
         yaxis={**bare, "range": list(ladder.y_range), "showticklabels": False},
         margin={"l": 2, "r": 2, "t": 54, "b": 24},
-        annotations=[footnote | {"text": _footnote(scene, ladder)}],
+        annotations=[footnote | {"text": _footnote(scene, ladder, resolution)}],
         barmode="overlay",
         hoverdistance=110 if ladder.crowded else 20,
         shapes=[*_terminals(scene), *edges, *profile],
@@ -98,24 +98,26 @@ def graph_spec(
     return {"data": data, "layout": layout}
 
 
-def _title(scene: Scene, texts: Sequence[str]) -> str:
+def _title(scene: Scene, resolution: Resolution) -> str:
+    texts = resolution.document.mention_texts
     count = f"{scene.members:,} mention{'s' * (scene.members != 1)}"
     if scene.scope == "document" or scene.selected is None:
         return f"Whole document: {count}"
     if scene.scope == "neighbours":
         return f"Around {scene.selected} {plain(texts[scene.selected], 36)}"
-    return (
-        f"{'Gold' if scene.gold else 'Predicted'} cluster of ★ {plain(texts[scene.rewarded[0]], 30)}: {count}"
-    )
+    name = plain(cluster_name(resolution, scene.rewarded[0], scene.gold), 30)
+    return f"{'Gold' if scene.gold else 'Predicted'} cluster of {name}: {count}"
 
 
-def _footnote(scene: Scene, ladder: Ladder) -> str:
+def _footnote(scene: Scene, ladder: Ladder, resolution: Resolution) -> str:
     hidden = f"{scene.hidden:.0%}" if scene.hidden >= 0.005 else "under 1%"
     parts = [
         f"Weaker moves are hidden: {hidden} of the probability" if scene.hidden else "Every move is drawn"
     ]
     if scene.scope != "neighbours" and scene.members > len(scene.vertices):
         parts.append(f"nearest {len(scene.vertices)} shown")
+    if not resolution.walk.fixed.keys().isdisjoint(scene.vertices):
+        parts.append(f"{style.FIXED} corrected")
     if ladder.crowded:
         parts.append("drag to zoom")
     return " · ".join(parts)

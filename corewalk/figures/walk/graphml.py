@@ -22,8 +22,9 @@ def graphml(
     """The graph of this mention's cluster or, without a mention, of the whole document.
 
     Vertices are the mentions' numbers, "stop" (the zero vertex) and, for a cluster, "elsewhere".
-    A mention has its `label`, its `root` and its `root_probability`. An edge has its probability
-    as `weight`, and a root's stop has the `reward` 1. `gold` and `roots` are as for `walk_graph`.
+    A mention has its `label`, its `root` and its `root_probability`, and `corrected` where a
+    correction replaced its moves. An edge has its probability as
+    `weight`, and a root's stop has the `reward` 1. `gold` and `roots` are as for `walk_graph`.
     """
     require_dense(resolution.walk.size, f"{resolution.document.name}: the moves")
     everyone, clusters = np.arange(resolution.walk.size), clusters_of(resolution, gold, roots)
@@ -40,6 +41,8 @@ def graphml(
         label = _NOT_XML.sub("\ufffd", resolution.document.mention_texts[source])
         reach = float(resolution.root_probabilities[source, root])
         graph.add_node(source, label=label, root=root, root_probability=reach)
+        if source in resolution.walk.fixed:
+            graph.add_node(source, corrected=True)
         graph.add_edge(source, "stop", weight=float(resolution.stops[source]), reward=int(source == root))
         moves = resolution.transitions[source]
         graph.add_weighted_edges_from(

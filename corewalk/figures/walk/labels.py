@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -17,7 +17,7 @@ _MOST_MOVE_LABELS = 18
 _LABEL_ANGLES = np.pi * np.array([0.5, 0.4, 0.6, 0.3, 0.7])
 
 
-def of_rows(ladder: Ladder, texts: Sequence[str]) -> list[Spec]:
+def of_rows(ladder: Ladder, texts: Sequence[str], fixed: Container[int]) -> list[Spec]:
     """Each vertex's words and its three numbers, and faintly the rows of mentions that are no vertex."""
     scene, size = ladder.scene, ladder.font_size
     roots = scene.roots
@@ -28,6 +28,7 @@ def of_rows(ladder: Ladder, texts: Sequence[str]) -> list[Spec]:
         key=lambda k: (
             (v := scene.vertices[k]) != scene.selected,
             -sizes[v] * (v in roots),
+            v not in fixed,
             v not in targets,
         ),
     )
@@ -36,6 +37,7 @@ def of_rows(ladder: Ladder, texts: Sequence[str]) -> list[Spec]:
 
     def name(vertex: int) -> str:
         number = f"★ {vertex}" if vertex in roots else str(vertex)
+        number = f"{style.FIXED} {number}" if vertex in fixed else number
         text = plain(texts[vertex], letters - len(number) - 2 * (vertex in roots))
         if not ladder.crowded:
             number = f'<span style="font-size:80%">{number}</span>'
@@ -157,8 +159,10 @@ def _equation(resolution: Resolution, source: int, target: int) -> str:
     """Eq. 6 for one move, with its numbers."""
     walk, texts = resolution.walk, resolution.document.mention_texts
     pair, log_total = walk.pairs.find(source, target), walk.peaks[source] + walk.log_totals[source]
+    move = f"{source} {plain(texts[source], 30)} → {target} {plain(texts[target], 30)}<br>"
+    if source in walk.fixed:
+        return f"{move}q = <b>{walk.moves[pair]:g}</b>, by a correction"
     return (
-        f"{source} {plain(texts[source], 30)} → {target} {plain(texts[target], 30)}<br>"
-        f"q = exp s(i,j) / Z<sub>i</sub> = exp({walk.scores[pair]:.4f}) / exp({log_total:.4f})"
+        f"{move}q = exp s(i,j) / Z<sub>i</sub> = exp({walk.scores[pair]:.4f}) / exp({log_total:.4f})"
         f" = <b>{walk.moves[pair]:.6g}</b>"
     )

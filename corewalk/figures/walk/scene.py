@@ -17,6 +17,7 @@ from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.walk.roots import absorb
 from corewalk.models import Resolution
+from corewalk.models.entities import gold_name
 from corewalk.models.game_score import gold_roots
 from corewalk.models.resolution import require_mention
 
@@ -83,6 +84,11 @@ def clusters_of(resolution: Resolution, gold: bool, roots: Sequence[int] = ()) -
         raise CorewalkError(f"{document.name}: there are no gold labels, so no gold clusters to draw")
     chosen = (require_mention(document, root) for root in roots)
     return np.array(gold_roots(document, resolution.model.graph, chosen), dtype=int)
+
+
+def cluster_name(resolution: Resolution, mention: int, gold: bool) -> str:
+    """What this mention's predicted or gold cluster is called."""
+    return gold_name(resolution.document, mention) if gold else resolution.entity_of(mention)["name"]
 
 
 def without_singletons(clusters: IntArray) -> IntArray:

@@ -74,6 +74,10 @@ def upgrade(data: Any) -> StoredWorkspace:
     for fix in old.fixes if old.in_use else ():
         with suppress(msgspec.ValidationError):
             _attach(msgspec.convert(fix, _Fix), old.in_use)
+    if any(each.proposed or each.format == "text" for each in old.documents[: old.loaded]):
+        # One model served all text.
+        for_text = (each for each in old.in_use if not each.base["features"]["given"])
+        models += [msgspec.structs.replace(each, for_own_text=True) for each in for_text]
     for fit in old.runs.values():
         fit.stopped = fit.runs[-1].stop_reason == "stopped" or len(fit.runs) != fit.options["restarts"]
     response = None

@@ -10,11 +10,21 @@ from corewalk.core.exceptions import CorewalkError
 from corewalk.core.walk.roots import require_dense
 from corewalk.models.options import CHOICES, HELP
 from corewalk.pages.events import Pin
-from corewalk.pages.explore import ExplorePage, SetDecoder, SetGraph, Toolbar
+from corewalk.pages.explore import ExplorePage, SetDecoder, Toolbar
 from corewalk.snapshots.explore import CLUSTERS, EDGES, GRAPHS, PICTURES, ExploreSnapshot
 from corewalk.snapshots.links import link_query
 from corewalk.snapshots.script import as_python
-from corewalk.ui import components, controls, host, navigation, presentation, safe, session
+from corewalk.ui import (
+    components,
+    controls,
+    corrections,
+    host,
+    navigation,
+    presentation,
+    safe,
+    session,
+    waiting,
+)
 from corewalk.ui.components import fill
 
 _PICTURE_HELP = (
@@ -41,6 +51,7 @@ def draw() -> None:
         navigation.nothing_to_show("This document has no mentions. Mark some on the Data page.")
         return
 
+    waiting.for_features(page.tab)
     # The controls stand outside the fragment, so a slider move redraws nothing but the views.
     columns = st.columns([25, 47, 28] if presenting else [30, 45, 25], gap="small")
     with columns[0].container(horizontal=True, vertical_alignment="center"):
@@ -81,7 +92,13 @@ def _above_the_text(page: ExplorePage, toolbar: Toolbar) -> None:
             help="A pinned mention is the rewarded root of its gold cluster, here and in training.",
             disabled=not has_gold,
         )
-        st.caption("★ root", help=_TEXT_HELP, width="content")
+        hint = "Merge or split entities, make the selected mention a root, or link it to an entity."
+        correct = st.popover("Correct", key="correct", size="small", help=hint, on_change="rerun")
+        if correct.open:
+            with correct, st.container(width=540), safe.refusals():
+                corrections.actions(page, page.snapshot())
+                corrections.listing(page, page.snapshot())
+        st.caption("★", help=_TEXT_HELP, width="content")
 
 
 @host.fragment
@@ -112,17 +129,7 @@ def _toolbar(page: ExplorePage, toolbar: Toolbar) -> None:
         controls.document_picker(page, width=250)
         st.container(width="stretch", key="about").caption(safe.sentence(toolbar.about))
         controls.model_picker(page, width=190)
-        controls.bound(
-            page,
-            st.segmented_control,
-            "Graph",
-            toolbar.graphs,
-            key="graph",
-            value=toolbar.graph,
-            event=partial(SetGraph, page.tab.edited, toolbar.document),
-            required=True,
-            help=HELP["graph"],
-        )
+        controls.graph_picker(page)
         controls.bound(
             page,
             st.segmented_control,

@@ -9,6 +9,7 @@ from corewalk.display.words import counted, shorten
 from corewalk.formats import FORMAT_TITLES, READ_FORMATS, WRITE_FORMATS
 from corewalk.formats.writing import write
 from corewalk.pages.data import (
+    BOOK_BYTES,
     BY_CONTENT,
     AddDocuments,
     AddText,
@@ -88,10 +89,20 @@ def _add(page: DataPage) -> None:
             format_func=lambda name: FORMAT_TITLES.get(name, "told by content"),
             help="Name the format, before you add the text, only where its content misleads.",
         )
-        if way == "Paste":
-            controls.button(
-                page, "Add the text", AddText(), type="primary", help="Read the text as a new document."
-            )
+        controls.field(
+            page,
+            "mentions",
+            st.selectbox,
+            "Mentions",
+            ["auto", "all", "literary"],
+            format_func=lambda kind: "by its length" if kind == "auto" else kind,
+            help="What to find in plain text. **all** is every referring phrase; **literary** is people, "
+            f"places, organisations and vehicles, and is chosen for a text of {BOOK_BYTES // 1000} kB or more.",
+        )
+    if way == "Paste":
+        controls.button(
+            page, "Add the text", AddText(), type="primary", help="Read the text as a new document."
+        )
 
 
 def _samples(page: DataPage) -> None:
@@ -186,6 +197,7 @@ def _details(page: DataPage, document: Document) -> None:
     with st.container(horizontal=True):
         hint = "See its walk graph, and move the weights."
         controls.button(page, "Open in Explore", Go("explore"), type="primary", help=hint)
+        controls.button(page, "Who is who", Go("entities"), help="See its entities, and correct them.")
         controls.button(
             page, "Edit it", Change("part", "Edit"), help="Change its mentions, gold clusters or words."
         )

@@ -1,0 +1,155 @@
+"""`resolve` and `entities`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+from threadpoolctl import threadpool_limits
+
+from corewalk.cli import options, output
+from corewalk.core.exceptions import CorewalkError, unknown_name
+from corewalk.core.walk.roots import require_dense
+from corewalk.display.words import counted, first_few, shorten
+from corewalk.features import pair_cache
+from corewalk.features.candidates import is_pruned
+from corewalk.formats import WRITE_FORMATS, dump, json_line
+from corewalk.formats.files import read_bytes
+from corewalk.models import Model, Resolution
+from corewalk.models.correction_files import parse_corrections
+from corewalk.models.entities import Entity, entities_csv, matching, timeline
+from corewalk.models.options import CHOICES, choose
+from corewalk.text.document import Document
+
+_RESOLVE_FORMATS = (*WRITE_FORMATS, "substituted")
+_BARS = " ▁▂▃▄▅▆▇█"
+_TIMELINE_PARTS = 24
+
+
+def resolve_command(
+    paths: options.Paths,
+    model_file: options.ModelFile = None,
+    model: options.ModelKind = None,
+    graph: options.GraphOption = None,
+    weight: options.Weights = None,
+    decode: options.Decode = "roots",
+    corrections: options.Corrections = None,
+    probabilities: Annotated[bool, typer.Option("--probabilities", help="Add P, Q and the stops.")] = False,
+    to: Annotated[
+        str,
+        typer.Option(
+            "--to",
+            metavar="FORMAT",
+            help=f"Write as {', '.join(WRITE_FORMATS)}; or substituted, the text with names for pronouns.",
+        ),
+    ] = "jsonl",
+    out: options.Out = None,
+    format: options.Format = None,
+    mentions: options.Mentions = "all",
+) -> None:
+    """Cluster the documents' mentions."""
+    if to not in _RESOLVE_FORMATS:
+        raise unknown_name("format", to, _RESOLVE_FORMATS)
+    if probabilities and to != "jsonl":
+        raise CorewalkError(f"{to} cannot hold --probabilities; use --to jsonl")
+    output.check_out(out)
+    documents = options.read(paths, format, mentions)
+    models = options.models_for(documents, model_file, graph, weight, model)
+    for document, own in zip(documents, models, strict=True):
+        if probabilities:
+            require_dense(len(document.mentions), f"{document.name}: the probabilities")
+        if is_pruned(document) and own.graph == "backward":
+            output.warn(
+                f"{document.name}: a long document, so each mention keeps its likely candidates only. In the "
+                "backward graph one name can drift into another; --graph names-first keeps names apart"
+            )
+    resolutions = _resolved(documents, models, decode, corrections)
+    if to == "jsonl":
+        text = "".join(json_line(each.to_json(probabilities)) for each in resolutions)
+    elif to == "substituted":
+        text = "\n".join(each.substituted().rstrip("\n") + "\n" for each in resolutions)
+    else:
+        predicted = [
+            replace(each.document, labels=tuple(map(str, each.roots)), predicted_labels=None)
+            for each in resolutions
+        ]
+        text = dump(predicted, format=to)
+    output.write(text, out)
+
+
+def entities_command(
+    paths: options.Paths,
+    model_file: options.ModelFile = None,
+    model: options.ModelKind = None,
+    graph: options.GraphOption = None,
+    weight: options.Weights = None,
+    decode: options.Decode = "roots",
+    corrections: options.Corrections = None,
+    search: Annotated[str, typer.Option("--search", help="Only those with this in a name.")] = "",
+    no_singletons: Annotated[
+        bool, typer.Option("--no-singletons", help="Leave out entities of one mention.")
+    ] = False,
+    as_json: options.AsJson = False,
+    to: Annotated[
+        str | None, typer.Option("--to", metavar="csv", help="Print a row for each entity.")
+    ] = None,
+    out: options.Out = None,
+    format: options.Format = None,
+    mentions: options.Mentions = "literary",
+) -> None:
+    """Who is who: the entities by size, with their aliases. A shipped model takes the names-first graph."""
+    if to not in (None, "csv"):
+        raise unknown_name("format", to, ["csv"])
+    if to and as_json:
+        raise CorewalkError("--json and --to csv ask for two outputs; give one of them")
+    output.check_out(out)
+    documents = options.read(paths, format, mentions)
+    if graph is None and model_file in (None, *CHOICES["features"]):
+        graph = "names-first"
+    models = options.models_for(documents, model_file, graph, weight, model)
+    found = [
+        (each.document, matching(each.entities, search, not no_singletons))
+        for each in _resolved(documents, models, decode, corrections)
+    ]
+    if as_json:
+        listed = [{"doc_key": document.name, "entities": entities} for document, entities in found]
+        output.write_json({"documents": listed}, out)
+    elif to:
+        output.write(entities_csv((document.name, entities) for document, entities in found), out)
+    else:
+        output.write("\n".join(_cast(document, entities) for document, entities in found), out)
+
+
+def _resolved(
+    documents: Sequence[Document], models: Sequence[Model], decode: str, corrections: str | None
+) -> Iterator[Resolution]:
+    decoder = choose("decode", decode)
+    corrected = (
+        {} if corrections is None else parse_corrections(read_bytes(corrections), corrections, documents)
+    )
+    with output.progress("Resolving") as advance, threadpool_limits(1):
+        for number, (document, model) in enumerate(zip(documents, models, strict=True)):
+
+            def show(part: float, done: int = number) -> None:
+                advance(completed=done + part, total=len(documents))
+
+            model.features.compute(document, model.graph, show)
+            yield model.resolve(document, decoder, corrected.get(document.name, ()))
+            # No document comes twice, and reusing its memory is quicker than asking for more.
+            pair_cache.clear()
+
+
+def _cast(document: Document, entities: Sequence[Entity]) -> str:
+    names = [shorten(entity["name"], 32) for entity in entities]
+    width = max(map(len, ["name", *names]))
+    lines = [
+        f"{document.name}: {len(entities):,} {'entity' if len(entities) == 1 else 'entities'} "
+        f"of {counted(sum(entity['size'] for entity in entities), 'mention')}",
+        f"{'size':>6}  {'name':<{width}}  {'start' + 'end'.rjust(_TIMELINE_PARTS - 3)}  aliases",
+    ]
+    for name, entity in zip(names, entities, strict=True):
+        counts = timeline(document, entity, _TIMELINE_PARTS)[0]
+        bars = "".join(_BARS[-(-count * (len(_BARS) - 1) // max(counts))] for count in counts)
+        aliases = first_few([f"{alias} {count:,}" for alias, count in entity["aliases"].items()], 5)
+        lines.append(f"{entity['size']:>6,}  {name:<{width}}  |{bars}|  {aliases}".rstrip())
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,82 @@
+"""Where each entity appears, from the start of the text to its end."""
+
+from collections.abc import Sequence
+
+import plotly.graph_objects as go
+
+from corewalk.figures import style
+from corewalk.figures.style import Spec, plain
+from corewalk.models import Resolution
+from corewalk.models.entities import Entity, timeline
+from corewalk.models.options import require_whole
+from corewalk.text.document import Document
+
+_MOST_PARTS = 60
+_ROW_PX = 34
+_TALLEST, _LOWEST = 0.85, 0.1
+
+
+def count_parts(document: Document) -> int:
+    return min(_MOST_PARTS, len(document.tokens))
+
+
+def entity_timeline(resolution: Resolution, most: int = 15) -> go.Figure:
+    """A row of bars for each of the `most` largest entities. All rows have one scale.
+
+    >>> import corewalk
+    >>> (story,) = corewalk.loads("[Ada]1 left. [She]1 ran.")
+    >>> entity_timeline(corewalk.load_model().resolve(story)).layout.yaxis.ticktext
+    ('Ada',)
+    """
+    require_whole("most", most, 1)
+    entities = resolution.entities[:most]
+    height = 110 + _ROW_PX * max(len(entities), 2)
+    return style.figure(timeline_spec(resolution.document, entities)).update_layout(height=height)
+
+
+def timeline_spec(document: Document, entities: Sequence[Entity], selected: int | None = None) -> Spec:
+    """A click on a bar gives, as `customdata`, the entity's first mention in that part of the text."""
+    parts = count_parts(document)
+    rows = [timeline(document, entity, parts) for entity in entities]
+    tallest = max((max(counts) for counts, _ in rows), default=1)
+    bars = []
+    for row, (entity, (counts, firsts)) in enumerate(zip(entities, rows, strict=True)):
+        met = [part for part in range(parts) if counts[part]]
+        bars.append(
+            {
+                "type": "bar",
+                "name": plain(entity["name"]),
+                "x": [100 * (part + 0.5) / parts for part in met],
+                "y": [max(_LOWEST, _TALLEST * counts[part] / tallest) for part in met],
+                "base": -row - _TALLEST / 2,
+                "width": 100 / parts,
+                "marker": {"color": style.cluster_colour(document, entity["root"]), "line": {"width": 0}},
+                "customdata": [firsts[part] for part in met],
+                "hovertext": [f"{plain(entity['name'], 40)}: {counts[part]:,} here" for part in met],
+                "hoverinfo": "text",
+            }
+        )
+    places = [] if selected is None else [100 * document.mentions[selected][0] / len(document.tokens)]
+    cursor = {
+        "type": "line",
+        "y0": 0,
+        "y1": 1,
+        "yref": "paper",
+        "line": {"color": style.SELECTED, "width": 2},
+    }
+    layout = style.layout(
+        f"Mentions along the text (tallest bar: {tallest:,})",
+        xaxis=style.axis("place in the text", range=[0, 100], ticksuffix="%", dtick=25, zeroline=False),
+        yaxis=style.axis(
+            tickvals=[-row for row in range(len(entities))],
+            ticktext=[plain(entity["name"], 22) for entity in entities],
+            range=[0.4 - max(len(entities), 2), 0.6],
+            ticklabelstandoff=6,
+            showgrid=False,
+            zeroline=False,
+            fixedrange=True,
+        ),
+        barmode="overlay",
+        shapes=[cursor | {"x0": place, "x1": place} for place in places],
+    )
+    return {"data": bars, "layout": layout}

@@ -1,0 +1,111 @@
+"""Clusters as entities: what each is called, and its aliases."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import TypedDict
+
+from corewalk.formats.tables import csv_text
+from corewalk.text import word_lists as lists
+from corewalk.text.bearers import naming
+from corewalk.text.document import Document
+from corewalk.text.mentions import plain_word
+from corewalk.text.names import Name, is_given_name
+
+
+class Entity(TypedDict):
+    """`aliases` counts its names as written, the commonest first."""
+
+    name: str
+    root: int
+    size: int
+    aliases: dict[str, int]
+    mentions: list[int]
+
+
+def entity_of(document: Document, root: int, members: list[int]) -> Entity:
+    all_names = naming(document).names
+    names = Counter(name for member in members if (name := all_names[member]))
+    aliases: Counter[str] = Counter()
+    for name, count in names.items():
+        aliases[name.written] += count
+    called = _full_name(names) if names else _description(document, root, members)
+    return Entity(
+        name=called, root=root, size=len(members), aliases=dict(aliases.most_common()), mentions=members
+    )
+
+
+def gold_name(document: Document, mention: int) -> str:
+    """What this mention's gold cluster is called; without one, the mention itself."""
+    label = document.label_numbers[mention]
+    members = document.gold_groups[label] if label >= 0 else [mention]
+    return entity_of(document, members[0], members)["name"]
+
+
+def matching(entities: Iterable[Entity], search: str = "", singletons: bool = True) -> list[Entity]:
+    """Those with the search's letters in their name or an alias."""
+    wanted = " ".join(search.casefold().split())
+    return [
+        entity
+        for entity in entities
+        if (singletons or entity["size"] > 1)
+        and (not wanted or any(wanted in name.casefold() for name in (entity["name"], *entity["aliases"])))
+    ]
+
+
+def timeline(document: Document, entity: Entity, parts: int) -> tuple[list[int], list[int]]:
+    """With the text cut into equal `parts`: the entity's mentions in each, and the first of them, or -1."""
+    counts, firsts = [0] * parts, [-1] * parts
+    for mention in reversed(entity["mentions"]):
+        part = document.mentions[mention][0] * parts // len(document.tokens)
+        counts[part], firsts[part] = counts[part] + 1, mention
+    return counts, firsts
+
+
+def entities_csv(by_document: Iterable[tuple[str, Sequence[Entity]]]) -> str:
+    rows = (
+        [
+            document,
+            entity["name"],
+            entity["root"],
+            entity["size"],
+            "; ".join(f"{alias} ({count})" for alias, count in entity["aliases"].items()),
+            " ".join(map(str, entity["mentions"])),
+        ]
+        for document, entities in by_document
+        for entity in entities
+    )
+    return csv_text(["document", "name", "root", "size", "aliases", "mentions"], rows)
+
+
+def written(document: Document, mention: int) -> str:
+    """A mention's words as the text has them, on one line and without a closing "'s"."""
+    start, end = document.mention_offsets[mention]
+    words = " ".join(document.text[start:end].split())
+    return words.removesuffix("'s").removesuffix("’s").rstrip() or words
+
+
+def is_pronoun(text: str) -> bool:
+    return plain_word(text) in lists.PRONOUNS and text != "US"
+
+
+def _full_name(names: Counter[Name]) -> str:
+    """The commonest full name that holds the commonest name: "Emma Woodhouse", and not "Miss Woodhouse"."""
+    ranked = [name for name, _ in names.most_common()]
+    given = {name.words[0] for name in ranked if len(name.words) > 1}
+
+    def is_full(name: Name) -> bool:
+        return len(name.words) > 1 or bool(
+            name.title and not (name.words[0] in given or is_given_name(name.words[0]))
+        )
+
+    holding = (name for name in ranked if is_full(name) and set(ranked[0].words) <= set(name.words))
+    return next(holding, ranked[0]).written
+
+
+def _description(document: Document, root: int, members: Sequence[int]) -> str:
+    """For an entity with no name: its commonest noun phrase, or else its root's pronoun."""
+    if len(members) == 1:
+        return written(document, root)
+    phrases = [written(document, m) for m in members if not is_pronoun(document.mention_texts[m])]
+    counts = Counter(phrase.lower() for phrase in phrases)
+    return max(phrases, key=lambda phrase: counts[phrase.lower()], default=written(document, root))

@@ -1,0 +1,90 @@
+"""The text with each pronoun replaced by its entity's name: "her boat" becomes "Ada's boat"."""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from corewalk.models.entities import Entity, is_pronoun
+from corewalk.text import word_lists as lists
+from corewalk.text.document import Document
+from corewalk.text.mentions import plain_word
+
+_POSSESSIVES = (lists.POSSESSIVES | lists.words("mine ours yours thine hers theirs")) - {"her"}
+# After these, "her" owns nothing.
+_AFTER_AN_OBJECT = (
+    lists.PREPOSITIONS
+    | lists.DETERMINERS
+    | lists.RELATIVES
+    | lists.AUXILIARIES
+    | set(lists.PRONOUNS)
+    | lists.words(
+        "and or but nor if because though although while till so too not now then here there again up out "
+        "down away off back alone once twice ever never well much how go come see say know feel think"
+    )
+) - lists.words("more most many few other several one two three four five every will might being")
+_ADJECTIVES_IN_LY = lists.words(
+    "only family lovely early daily holy elderly friendly lonely ugly silly reply"
+)
+_CONTRACTIONS = {"'m": " am", "'re": " are", "'ve": " have", "'ll": " will"}
+_BEFORE_A_SENTENCE = frozenset("\"'“‘([_")
+
+
+def substituted(document: Document, entities: Iterable[Entity]) -> str:
+    """A pronoun stays where its entity has only pronouns. Verbs are left as they are."""
+    text, pieces, done = document.text, [], 0
+    apostrophe = "’" if text.count("’") > text.count("'") else "'"
+    for start, end, words in sorted(_replacements(document, entities, apostrophe)):
+        pieces += [text[done:start], words]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def _replacements(
+    document: Document, entities: Iterable[Entity], apostrophe: str
+) -> Iterator[tuple[int, int, str]]:
+    tokens, offsets = (*document.tokens, ""), document.token_offsets
+    openers = set(_sentence_openers(document))
+    opens_a_mention = {first for first, last in document.mentions if last > first}
+    for entity in entities:
+        if is_pronoun(entity["name"]):
+            continue
+        ends = {document.mentions[mention][1] for mention in entity["mentions"]}
+        for place, last in map(document.mentions.__getitem__, entity["mentions"]):
+            word, after = plain_word(tokens[place]), plain_word(tokens[place + 1])
+            stresses = word.endswith(("self", "selves")) and place - 1 in ends
+            # The "'s" of "let's" is "us", but has no place for a name.
+            if last > place or not is_pronoun(tokens[place]) or word == "'s" or stresses:
+                continue
+            name = entity["name"] if entity["aliases"] else _as_known(entity["name"])
+            if place in openers:
+                name = name[0].upper() + name[1:]
+            if word in _POSSESSIVES or (word == "her" and (place in opens_a_mention or _is_owned(after))):
+                is_plural = name.endswith("s") and lists.PRONOUNS[word].number == lists.Number.PLURAL
+                name += apostrophe + "s" * (not is_plural)
+            if after in _CONTRACTIONS:
+                yield offsets[place][0], offsets[place + 1][1], name + _CONTRACTIONS[after]
+            else:
+                yield offsets[place][0], offsets[place][1], name
+
+
+def _sentence_openers(document: Document) -> Iterator[int]:
+    """The first word of each sentence, and of each quotation that opens with a capital."""
+    start = 0
+    for sentence in document.sentences:
+        yield start
+        for place, (before, token) in enumerate(pairwise(sentence), start + 1):
+            if before in _BEFORE_A_SENTENCE and token[:1].isupper():
+                yield place
+        start += len(sentence)
+
+
+def _as_known(description: str) -> str:
+    """ "A ferry" has been met by the time that "it" stands for it, so it is "the ferry"."""
+    first, space, rest = description.partition(" ")
+    if first.lower() in ("a", "an") and rest:
+        return f"the {rest}"
+    return first.lower() + space + rest if first.lower() in lists.DETERMINERS else description
+
+
+def _is_owned(word: str) -> bool:
+    is_adverb = word.endswith("ly") and word not in _ADJECTIVES_IN_LY
+    return word[:1].isalnum() and word not in _AFTER_AN_OBJECT and not is_adverb

@@ -1,0 +1,112 @@
+"""The corrections most worth a look: entities that may be one, and links that many walks hang on."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from corewalk.core.arrays import FloatArray
+from corewalk.core.walk.roots import absorb
+from corewalk.core.walk.solves import solve
+from corewalk.models.entities import Entity
+from corewalk.models.resolution import Resolution
+from corewalk.text.bearers import naming
+from corewalk.text.kinship import Kinship
+
+# Only this many of the largest entities are looked at, with a column of P for each.
+_LARGE = 80
+# Of an unnamed entity's walks, at least this share must end at a named one for a merge to be offered.
+_LEAST_OVERLAP = 0.1
+_UNSURE = 0.7
+
+
+@dataclass(frozen=True)
+class LikelyMerge:
+    one: Entity
+    other: Entity
+    reason: str
+
+
+@dataclass(frozen=True)
+class UnsureLink:
+    """`walks` is how many are expected to pass through the mention, its own included."""
+
+    mention: int
+    entity: Entity
+    probability: float
+    rival: Entity
+    rival_probability: float
+    walks: float
+
+
+@dataclass(frozen=True)
+class Suggestions:
+    merges: list[LikelyMerge]
+    links: list[UnsureLink]
+
+    @classmethod
+    def of(cls, resolution: Resolution, most: int) -> "Suggestions":
+        large = resolution.entities[:_LARGE]
+        if len(large) < 2:
+            return cls([], [])
+        ends = absorb(resolution.walk, np.arange(resolution.walk.size)[:, None] == [e["root"] for e in large])
+        return cls(_merges(resolution, large, ends)[:most], _links(resolution, large, ends, most))
+
+
+def _merges(resolution: Resolution, large: list[Entity], ends: FloatArray) -> list[LikelyMerge]:
+    """Each smaller entity with its likeliest partner; first those that are likely and would move most."""
+    overlaps = np.array([ends[entity["mentions"]].mean(axis=0) for entity in large])
+    kinship = Kinship(naming(resolution.document), [e["mentions"] for e in large])
+    best: dict[int, tuple[float, LikelyMerge]] = {}
+    for larger, smaller in combinations(range(len(large)), 2):
+        one, other = large[larger], large[smaller]
+        if _were_parted(resolution, one, other):
+            continue
+        overlap = max(overlaps[larger, smaller], overlaps[smaller, larger])
+        if one["aliases"] and other["aliases"]:
+            strength, reason = kinship.between(larger, smaller)
+            strength += overlap * bool(strength)
+        else:
+            source, target = (smaller, larger) if one["aliases"] else (larger, smaller)
+            share = overlaps[source, target] * bool(large[target]["aliases"])
+            strength = share * (share >= _LEAST_OVERLAP)
+            reason = f"{share:.0%} of the walks from “{large[source]['name']}” end at the other"
+        if strength > best.get(smaller, (0, None))[0]:
+            best[smaller] = strength, LikelyMerge(one, other, reason)
+    ranked = sorted(best.values(), key=lambda found: -found[0] * found[1].other["size"] ** 0.5)
+    return [merge for _, merge in ranked]
+
+
+def _were_parted(resolution: Resolution, one: Entity, other: Entity) -> bool:
+    """Whether a split gave the two their roots."""
+    roots = one["root"], other["root"]
+    return any(
+        sum(any(root in group for root in roots) for group in correction.groups) > 1
+        for correction in resolution.corrections
+    )
+
+
+def _links(resolution: Resolution, large: list[Entity], ends: FloatArray, most: int) -> list[UnsureLink]:
+    """By the walks that would follow, times the chance of the rival. No two have the same two entities."""
+    walk = resolution.walk
+    walks = solve(walk, np.ones((walk.size, 1)), transposed=True)[:, 0]
+    members = np.concatenate([entity["mentions"] for entity in large])
+    own = np.repeat(np.arange(len(large)), [entity["size"] for entity in large])
+    rows, everyone = ends[members], np.arange(len(members))
+    chances = rows[everyone, own].copy()
+    rows[everyone, own] = -1
+    rivals = rows.argmax(axis=1)
+    rival_chances = rows[everyone, rivals]
+    is_open = (chances < _UNSURE) & (rival_chances > 0.25 * chances) & ~np.isin(members, list(walk.fixed))
+    found: dict[frozenset[int], UnsureLink] = {}
+    for place in np.flatnonzero(is_open)[
+        np.argsort(-(walks[members] * rival_chances)[is_open], kind="stable")
+    ]:
+        mention, entity, rival = int(members[place]), large[own[place]], large[rivals[place]]
+        link = UnsureLink(
+            mention, entity, float(chances[place]), rival, float(rival_chances[place]), float(walks[mention])
+        )
+        found.setdefault(frozenset((entity["root"], rival["root"])), link)
+        if len(found) == most:
+            break
+    return list(found.values())

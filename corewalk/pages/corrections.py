@@ -1,0 +1,89 @@
+"""Correcting the selected mention or its entity, which Explore and Entities share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from corewalk.core.exceptions import CorewalkError
+from corewalk.display.words import counted, shorten
+from corewalk.models import Resolution
+from corewalk.models.correction_files import parse_corrections
+from corewalk.models.corrections import Correction, count_moved
+from corewalk.models.entities import Entity
+from corewalk.pages.events import Event
+from corewalk.pages.tab import Tab
+from corewalk.snapshots.explore import ExploreSnapshot
+from corewalk.text.document import Document
+
+# A menu offers the largest entities, and all that are mentioned near the selected mention.
+_LARGEST, _NEAR = 150, 40
+
+
+class CorrectionEvent(Event, frozen=True):
+    """Made on this document, as it was shown."""
+
+    document: Document
+
+
+class Correct(CorrectionEvent, frozen=True):
+    correction: Correction
+
+
+class TakeBack(CorrectionEvent, frozen=True):
+    correction: Correction
+
+
+class LoadCorrections(CorrectionEvent, frozen=True):
+    name: str
+    content: bytes
+
+
+@dataclass(frozen=True)
+class Menus:
+    """`others` has a label for each other entity's root. `aliases` are those that can be split off."""
+
+    entity: Entity
+    others: dict[int, str]
+    aliases: list[str]
+
+    @classmethod
+    def of(cls, resolution: Resolution, mention: int) -> "Menus":
+        entity = resolution.entity_of(mention)
+        near = map(resolution.entity_of, resolution.roots[max(mention - _NEAR, 0) : mention + _NEAR])
+        others = {
+            each["root"]: f"{shorten(each['name'], 40)} ({each['size']:,}, ★{each['root']})"
+            for each in (*resolution.entities[:_LARGEST], *near)
+            if each is not entity
+        }
+        aliases = list(entity["aliases"])
+        return cls(entity, others, aliases if len(aliases) > 1 else [])
+
+
+def handle(event: CorrectionEvent, tab: Tab, snapshot: Callable[[], ExploreSnapshot]) -> None:
+    """Carry it out, and say how many mentions moved. `snapshot` gives what the page shows just then."""
+    workspace, document = tab.workspace, tab.workspace.require(event.document)
+    before = _roots(document, snapshot)
+    match event:
+        case Correct(_, correction):
+            workspace.correct(document, [correction], "a correction")
+            done = correction.description
+        case TakeBack(_, correction):
+            workspace.take_back(document, correction)
+            done = f"Took back: {correction.description}"
+        case LoadCorrections(_, name, content):
+            read = parse_corrections(content, name, [document]).get(document.name, ())
+            workspace.correct(document, read, f"the corrections of {name}")
+            done = f"Read {counted(len(read), 'correction')} from {name}"
+    after = _roots(document, snapshot)
+    if before is not None and after is not None:
+        moved = count_moved(before, after)
+        done += f". {counted(moved, 'mention') if moved else 'No mention'} moved to another root"
+    tab.tell(done)
+
+
+def _roots(document: Document, snapshot: Callable[[], ExploreSnapshot]) -> list[int] | None:
+    """None where another document is on show, or the model refuses this one."""
+    try:
+        shown = snapshot()
+        return shown.resolution.roots if shown.document is document else None
+    except CorewalkError:
+        return None

@@ -1,0 +1,121 @@
+"""Entities: who is who, where each appears, and the corrections that clean the list."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from corewalk.display.words import shorten
+from corewalk.figures.entities import timeline_spec
+from corewalk.figures.style import FIXED
+from corewalk.models import Resolution
+from corewalk.models.entities import Entity, entities_csv, matching
+from corewalk.models.suggestions import Suggestions
+from corewalk.pages import corrections
+from corewalk.pages.events import Change, Event, Select
+from corewalk.pages.explore import ExplorePage, ModelEvent, snapshot_of
+from corewalk.pages.tab import Page, Tab
+from corewalk.snapshots.explore import ExploreSnapshot
+from corewalk.text.bearers import naming
+from corewalk.views.cast import cast_data
+from corewalk.views.clicks import clicked_mention
+from corewalk.views.plot import plot_data
+from corewalk.views.text import text_data
+
+Side = Literal["Graph", "Timeline", "Suggestions", "Corrections"]
+
+_LISTED = 40
+_IN_THE_TIMELINE = 14
+_SUGGESTED = 10
+# A larger entity's graph shows the selected mention's neighbours, as all of it could not be read.
+_WHOLE_GRAPH = 25
+_ROOM = 0.8
+
+
+class EntitiesState(Struct, frozen=True):
+    """`listed` is how many entities the list has room for."""
+
+    search: str = ""
+    hide_singletons: bool = True
+    listed: Annotated[int, Meta(ge=1)] = _LISTED
+    side: Side = "Graph"
+
+
+@dataclass(frozen=True)
+class EntitiesData:
+    """`entities` are those that pass the search. `plot` is None unless the side is a picture."""
+
+    snapshot: ExploreSnapshot
+    entities: list[Entity]
+    cast: dict[str, Any]
+    text: dict[str, Any]
+    plot: dict[str, Any] | None
+
+    def csv(self) -> str:
+        return entities_csv([(self.snapshot.document.name, self.entities)])
+
+
+class EntitiesPage(Page[EntitiesState]):
+    name, schema = "entities", EntitiesState
+
+    def __init__(self, tab: Tab) -> None:
+        super().__init__(tab)
+        self._suggested: tuple[list[int], Suggestions] | None = None
+
+    def handle(self, event: Event) -> None:
+        match event:
+            case corrections.CorrectionEvent():
+                corrections.handle(event, self.tab, self.snapshot)
+            case ModelEvent():
+                self.tab.page(ExplorePage).handle(event)
+            case _:
+                super().handle(event)
+
+    def event_of(self, shown: ExploreSnapshot, message: Mapping[str, Any]) -> Event:
+        """What a message from the list, the text or a picture means."""
+        if "more" in message:
+            return Change("listed", 2 * self.state.listed)
+        return Select(shown.document.name, clicked_mention(message, "Cluster"))
+
+    def snapshot(self) -> ExploreSnapshot:
+        return snapshot_of(self.tab, "Neighbours", "predicted")
+
+    def data(self) -> EntitiesData:
+        with self.workspace.lock:
+            snapshot = self.snapshot()
+        resolution, state, document = snapshot.resolution, self.state, snapshot.document
+        entities = matching(resolution.entities, state.search, not state.hide_singletons)
+        plot = None
+        if state.side == "Timeline":
+            spec = timeline_spec(document, entities[:_IN_THE_TIMELINE], snapshot.mention)
+            plot = plot_data(spec, "timeline", "points")
+        elif state.side == "Graph":
+            if resolution.entity_of(snapshot.mention)["size"] <= _WHOLE_GRAPH:
+                snapshot = snapshot.showing("Cluster")
+            plot = plot_data(snapshot.figure(_ROOM), "walk-graph", "points")
+        text = text_data(
+            document,
+            resolution.roots,
+            selected=snapshot.mention,
+            notes=dict.fromkeys(resolution.walk.fixed, FIXED),
+            name_of=snapshot.name_of,
+            tag_of=lambda mention: _tag(resolution, mention),
+        )
+        empty = "No entity has that in a name." if state.search.strip() else "Every mention is alone."
+        cast = cast_data(document, entities, state.listed, resolution.roots, snapshot.mention, empty)
+        return EntitiesData(snapshot, entities, cast, text, plot)
+
+    def suggestions(self, resolution: Resolution) -> Suggestions:
+        """Kept while only the selection moves."""
+        if self._suggested is None or self._suggested[0] is not resolution.roots:
+            self._suggested = resolution.roots, Suggestions.of(resolution, _SUGGESTED)
+        return self._suggested[1]
+
+
+def _tag(resolution: Resolution, mention: int) -> str:
+    """Whom the mention means, by the entity's commonest name, unless its own words say so."""
+    entity, own = resolution.entity_of(mention), naming(resolution.document).names[mention]
+    called = next(iter(entity["aliases"]), entity["name"])
+    words = own.written if own else resolution.document.mention_texts[mention]
+    return "" if entity["size"] == 1 or words.lower() == called.lower() else shorten(called, 18)

@@ -1,0 +1,47 @@
+"""A progress bar for work that the script itself does, such as reading a novel."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from corewalk.core.exceptions import CorewalkError
+from corewalk.features.candidates import is_pruned
+from corewalk.pages.tab import Tab
+
+_PATIENCE_SECONDS = 0.4
+
+
+@contextmanager
+def bar(title: str) -> Iterator[Callable[[float], None]]:
+    """Call it with the part that is done. It shows only once the work has taken a moment.
+
+    Streamlit interrupts a script at its next drawing. That would lose the work, so it waits for the end.
+    """
+    start, shown = time.monotonic(), list[DeltaGenerator]()
+    interruptions: list[BaseException] = []
+
+    def advance(part: float) -> None:
+        if interruptions or time.monotonic() < start + _PATIENCE_SECONDS:
+            return
+        try:
+            shown[:] = [(shown[0] if shown else st).progress(part, title)]
+        except BaseException as interruption:
+            interruptions.append(interruption)
+
+    yield advance
+    if interruptions:
+        raise interruptions[0]
+    for drawn in shown:
+        drawn.empty()
+
+
+def for_features(tab: Tab) -> None:
+    """Compute the selected document's features now, where they are not at hand, to show how that goes."""
+    if (document := tab.document) is not None and is_pruned(document):
+        model = tab.workspace.state.model_for(document)
+        # A refusal is the page's to show.
+        with suppress(CorewalkError), bar("Comparing the mentions…") as advance:
+            model.features.compute(document, model.graph, advance)
