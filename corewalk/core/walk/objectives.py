@@ -7,7 +7,7 @@ import numpy as np
 
 from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.walk.log_rewards import log_reach_gradient, log_rewards
-from corewalk.core.walk.rewards import Game, quick_rewards
+from corewalk.core.walk.rewards import Game, Rewards, is_long, quick_rewards, singleton_rewards
 from corewalk.core.walk.transitions import Walk
 
 __all__ = [
@@ -57,9 +57,7 @@ def objective_and_gradient(walk: Walk, game: Game, logits: FloatArray, objective
     """Σ_i reward_i (eqs. 4 and 8) or Σ_i log reward_i (eq. 11), over the labelled mentions."""
     logarithmic = objective == "log-reward"
     log_shares = log_root_shares(game.labels, logits)
-    rewards = quick_rewards(walk, game, log_shares, logarithmic)
-    if rewards is None:
-        rewards = log_rewards(walk, game, log_shares, logarithmic)
+    rewards = (_rewards_by_pieces if is_long(walk) else _rewards)(walk, game, log_shares, logarithmic)
     logs = rewards.logs[game.labelled]
     by_cluster = np.bincount(game.labels + 1, rewards.grad_log_share)[game.labels + 1]
     return Outcome(
@@ -68,3 +66,21 @@ def objective_and_gradient(walk: Walk, game: Game, logits: FloatArray, objective
         *walk.through_softmax(rewards.grad_log_move, rewards.grad_log_stop),
         rewards.grad_log_share - np.exp(log_shares) * by_cluster,
     )
+
+
+def _rewards(walk: Walk, game: Game, log_shares: FloatArray, logarithmic: bool) -> Rewards:
+    return quick_rewards(walk, game, log_shares, logarithmic) or log_rewards(
+        walk, game, log_shares, logarithmic
+    )
+
+
+def _rewards_by_pieces(walk: Walk, game: Game, log_shares: FloatArray, logarithmic: bool) -> Rewards:
+    logs, grad_log_end = singleton_rewards(walk, game, log_shares, logarithmic)
+    total = Rewards(logs, np.zeros(len(walk.moves)), grad_log_end, grad_log_end.copy())
+    for stretch, piece in game.pieces:
+        own = _rewards(stretch.walk(walk), piece, log_shares[stretch.mentions], logarithmic)
+        total.logs[stretch.mentions] += own.logs
+        total.grad_log_move[stretch.places] += own.grad_log_move
+        total.grad_log_stop[stretch.mentions] += own.grad_log_stop
+        total.grad_log_share[stretch.mentions] += own.grad_log_share
+    return total

@@ -15,6 +15,7 @@ from corewalk.core import limits
 from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.pairs import PairFeatures
 from corewalk.core.walk.solves import solve, solve_triangle
+from corewalk.core.walk.stretches import Stretch, furthest_reached
 from corewalk.core.walk.transitions import Walk
 
 Solver = Callable[[FloatArray, bool], FloatArray]
@@ -25,6 +26,8 @@ _SMALLEST_REWARD = 1e-250
 _LONGEST_SAFE_WALK = 1e6
 # Numbers held at once for each of V, G and Λ in a long document.
 _CELLS = 4_000_000
+# Clusters that span at most this many mentions are solved together, and then those this many times as long.
+_SHORTEST_SPAN, _SPAN_RATIO = 256, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +59,29 @@ class Game:
         ranks = self.pairs.ranks
         return ranks[self.pairs.sources].astype(np.intp) * self.pairs.size + ranks[self.pairs.targets]
 
+    @cached_property
+    def pieces(self) -> list[tuple[Stretch, "Game"]]:
+        """An ordered game's clusters of several mentions, in groups that each lie in one stretch of text.
+
+        A mention bears on a cluster's rewards only if a walk between two members can pass through it. So
+        a long document does not pay for every cluster at every mention.
+        """
+        members = np.flatnonzero(self.sizes > 1)
+        labels, furthest = self.labels[members], furthest_reached(self.pairs)
+        begins, ends = np.full(self.labels.max() + 1, self.pairs.size), np.zeros(self.labels.max() + 1, int)
+        np.minimum.at(begins, labels, members)
+        np.maximum.at(ends, labels, furthest[members])
+        spans = np.maximum((ends - begins)[labels] / _SHORTEST_SPAN, 1)
+        widths = _SHORTEST_SPAN * _SPAN_RATIO ** np.ceil(np.log(spans) / np.log(_SPAN_RATIO)).astype(int)
+        groups = widths * self.pairs.size + begins[labels] // widths
+        pieces = []
+        for group in np.unique(groups):
+            own = members[groups == group]
+            stretch = Stretch.of(self.pairs, np.flatnonzero(furthest[: furthest[own].max() + 1] >= own[0]))
+            own_labels = np.where(np.isin(stretch.mentions, own), self.labels[stretch.mentions], -1)
+            pieces.append((stretch, Game(stretch.pairs, own_labels)))
+        return pieces
+
     def columns(self, backward: bool) -> list[tuple[IntArray, IntArray]]:
         """The mentions whose reward needs a solve, and their clusters' columns, a batch at a time."""
         return self._backward_columns if backward else self._full_columns
@@ -85,6 +111,22 @@ class Rewards:
     grad_log_share: FloatArray
 
 
+def is_long(walk: Walk) -> bool:
+    """Whether Q is too large to hold densely."""
+    return walk.is_ordered and walk.size > limits.DENSE_MENTIONS
+
+
+def singleton_rewards(
+    walk: Walk, game: Game, log_shares: FloatArray, logarithmic: bool
+) -> tuple[FloatArray, FloatArray]:
+    """In an ordered graph, each singleton's log reward and the derivative by it; 0 for other mentions."""
+    alone = game.sizes == 1
+    logs, grad_log_end = np.zeros(walk.size), np.zeros(walk.size)
+    logs[alone] = walk.log_stops[alone] + log_shares[alone]
+    grad_log_end[alone] = 1 if logarithmic else np.exp(logs[alone])
+    return logs, grad_log_end
+
+
 def quick_rewards(walk: Walk, game: Game, log_shares: FloatArray, logarithmic: bool) -> Rewards | None:
     """The rewards for root shares ρ, with derivatives of Σ log reward_i or Σ reward_i; None if unsafe."""
     solver = _solver(walk, game)
@@ -94,9 +136,7 @@ def quick_rewards(walk: Walk, game: Game, log_shares: FloatArray, logarithmic: b
     ends = walk.stops * np.exp(log_shares)
     logs, grad_log_end = np.zeros(walk.size), np.zeros(walk.size)
     if backward:
-        alone = game.sizes == 1
-        logs[alone] = walk.log_stops[alone] + log_shares[alone]
-        grad_log_end[alone] = 1 if logarithmic else ends[alone]
+        logs, grad_log_end = singleton_rewards(walk, game, log_shares, logarithmic)
 
     grad_move = None
     for members, columns in game.columns(backward):
@@ -111,7 +151,7 @@ def quick_rewards(walk: Walk, game: Game, log_shares: FloatArray, logarithmic: b
         right[members, columns] = 1 / rewards if logarithmic else 1
         adjoint = solver(right, True)
         grad_log_end[members] = adjoint[members, columns] * ends[members]
-        products = _pair_products(game, adjoint, values)
+        products = _pair_products(game, adjoint, values, not is_long(walk))
         grad_move = products if grad_move is None else grad_move + products
     grad_log_move = (
         np.zeros(len(walk.moves)) if grad_move is None else np.multiply(grad_move, walk.moves, grad_move)
@@ -120,7 +160,7 @@ def quick_rewards(walk: Walk, game: Game, log_shares: FloatArray, logarithmic: b
 
 
 def _solver(walk: Walk, game: Game) -> Solver | None:
-    if walk.size > limits.DENSE_MENTIONS and walk.is_ordered:
+    if is_long(walk):
         return partial(solve, walk)
     system = np.zeros((walk.size, walk.size))
     system.ravel()[game.cells] = -walk.moves
@@ -143,15 +183,15 @@ def _solver(walk: Walk, game: Game) -> Solver | None:
     return solver if np.all((lengths > 0.5) & (lengths < _LONGEST_SAFE_WALK)) else None
 
 
-def _pair_products(game: Game, adjoint: FloatArray, values: FloatArray) -> FloatArray:
+def _pair_products(game: Game, adjoint: FloatArray, values: FloatArray, dense: bool) -> FloatArray:
     """∂/∂q_ij = Λ[i]·V[j] for each pair."""
     pairs = game.pairs
-    if pairs.size <= limits.DENSE_MENTIONS:
+    if dense:
         if pairs.order is not None:
             adjoint, values = adjoint[pairs.order], values[pairs.order]
         return blas.dgemm(1.0, values.T, adjoint.T, trans_a=1).T.ravel().take(game.cells)
     products = np.empty(len(pairs.targets))
-    for mention in range(pairs.size):
-        own = slice(pairs.starts[mention], pairs.starts[mention + 1])
-        products[own] = values[pairs.targets[own]] @ adjoint[mention]
+    for block in pairs.blocks:
+        reached = values[np.concatenate([block.earlier, block.mentions])]
+        products[block.pairs] = (adjoint[block.mentions] @ reached.T).take(block.cells)
     return products
