@@ -17,11 +17,13 @@ class Blame:
     Of a `merged` error it is the first link that the model follows out of the entity that strayed.
     Of a `split` error it is the link that it passed over: from the first mention of the later
     part, to its best candidate in the earlier part. A response has no scores, so there the target
-    is the nearest earlier mention.
+    is the nearest earlier mention. "First", "earlier" and "later" go by the graph's order.
     """
 
     def __init__(self, clustering: Clustering, walk: Walk | None) -> None:
         self._clustering, self._walk = clustering, walk
+        self._ranks = np.arange(len(clustering.clusters)) if walk is None else walk.pairs.ranks
+        self._firsts: dict[int, int] = {}
         if walk is not None:
             self._followed = _strongest_within(walk, clustering.clusters)
 
@@ -30,14 +32,23 @@ class Blame:
             return error.mentions[0], error.mentions[0]
         if error.kind == "merged" and self._walk is not None:
             return self._wrong_link(error)
-        earlier, later = sorted([error.mentions, error.others])
-        return later[0], self._best_target(later[0], earlier)
+        earlier, later = sorted(
+            [error.mentions, error.others], key=lambda part: self._ranks[self._first(part)]
+        )
+        return self._first(later), self._best_target(self._first(later), earlier)
+
+    def _first(self, part: Sequence[int]) -> int:
+        # One large part can be in thousands of errors.
+        if part[0] not in self._firsts:
+            self._firsts[part[0]] = part[int(self._ranks[list(part)].argmin())]
+        return self._firsts[part[0]]
 
     def _wrong_link(self, error: Mending) -> tuple[int, int]:
         gold, clusters = self._clustering.gold, self._clustering.clusters
         root = int(clusters[error.mentions[0]])
         # Where the smaller part holds the root, it is the main one that went wrong.
         strays = np.array(error.others if gold[root] == gold[error.mentions[0]] else error.mentions)
+        strays = strays[np.argsort(self._ranks[strays])]
         crossing = gold[self._followed[strays]] != gold[strays[0]]
         if not crossing.any():
             # Many weak links can outweigh the strongest, as when two mentions of the full graph pair up.
@@ -49,10 +60,12 @@ class Blame:
         if self._walk is not None:
             own = slice(*self._walk.pairs.starts[source : source + 2])
             candidates = self._walk.pairs.targets[own]
-            allowed = np.isin(candidates, targets, kind="table")
+            gold, clusters = self._clustering.gold, self._clustering.clusters
+            allowed = (gold[candidates] == gold[targets[0]]) & (clusters[candidates] == clusters[targets[0]])
             if allowed.any():
                 return int(candidates[allowed][np.argmax(self._walk.scores[own][allowed])])
-        return targets[bisect_left(targets, source) - 1]
+        nearest = targets[max(bisect_left(targets, source) - 1, 0)]
+        return nearest if self._ranks[nearest] < self._ranks[source] else self._first(targets)
 
 
 def _strongest_within(walk: Walk, roots: IntArray) -> IntArray:

@@ -7,12 +7,16 @@ import numpy as np
 
 from corewalk.core import limits
 from corewalk.core.arrays import BoolArray, FloatArray, IntArray
-from corewalk.core.walk.roots import absorb, earliest_maximum
+from corewalk.core.walk.roots import earliest_maximum
+from corewalk.core.walk.solves import blocks, solve_triangle
+from corewalk.core.walk.transitions import Walk
 from corewalk.models import Resolution
 
 # A runner-up with at least this part of the root's probability makes a near miss.
 NEAR = 0.8
-_COLUMNS_AT_ONCE = 512
+# A near miss is first taken to need this probability. A document with a less likely one is read again.
+_FIRST_FLOOR = 1e-3
+_FEW_COLUMNS = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,34 +33,59 @@ class Confidence:
     @classmethod
     def of(cls, resolution: Resolution) -> "Confidence":
         walk, roots = resolution.walk, np.array(resolution.roots, dtype=int)
-        mentions = np.arange(walk.size)
         found = cls(np.zeros(walk.size), np.full(walk.size, -1), np.zeros(walk.size))
         if walk.size <= limits.DENSE_MENTIONS:
-            found._add(resolution.root_probabilities, mentions, roots)
-            return found
-
-        def add(chosen: BoolArray) -> None:
-            for begin in range(0, chosen.sum(), _COLUMNS_AT_ONCE):
-                columns = mentions[chosen][begin : begin + _COLUMNS_AT_ONCE]
-                found._add(absorb(walk, (mentions[:, None] == columns).astype(float)), columns, roots)
-
-        add(roots == mentions)
-        # A walk that stops at j has reached j, so P[i,j] / P[i,root(j)] ≤ P[j,j] / P[j,root(j)].
-        add((roots != mentions) & (walk.stops >= NEAR * found.probabilities))
+            mentions = np.arange(walk.size)
+            found._read(resolution.root_probabilities, mentions, mentions, roots)
+        elif found._read_by_blocks(walk, roots, _FIRST_FLOOR) >= NEAR * found.probabilities.min():
+            found._read_by_blocks(walk, roots, NEAR * found.probabilities.min())
         return found
 
-    def _add(self, block: FloatArray, columns: IntArray, roots: IntArray) -> None:
-        """Take in these columns of P."""
-        if not block.size:
+    def _read(self, piece: FloatArray, rows: IntArray, columns: IntArray, roots: IntArray) -> None:
+        """Take in a piece of P that has these rows' roots among its columns, which ascend."""
+        if not piece.size:
             return
-        is_root = roots[:, None] == columns
-        self.probabilities[is_root.any(axis=1)] = block[is_root]
-        others = np.where(is_root, 0, block)
+        is_root = roots[rows, None] == columns
+        self.probabilities[rows] = piece[is_root]
+        others = np.where(is_root, 0, piece)
         best = earliest_maximum(others)
-        chances = others[np.arange(len(block)), best]
-        better = chances > self.runner_up_probabilities
-        self.runners_up[better] = columns[best[better]]
-        self.runner_up_probabilities[better] = chances[better]
+        self.runner_up_probabilities[rows] = chances = others[np.arange(len(rows)), best]
+        self.runners_up[rows] = np.where(chances > 0, columns[best], -1)
+
+    def _read_by_blocks(self, walk: Walk, roots: IntArray, floor: float) -> float:
+        """Eq. 9, holding only the rows that a later mention moves to, and the columns that can still matter.
+
+        Later rows are mixtures of the held ones, so a column that is below `floor` in all of those stays
+        below it, and goes unless it is some later mention's root. Returns the largest value that went.
+        """
+        last_use, last_member = np.full(walk.size, -1), np.full(walk.size, -1)
+        for number, each in enumerate(walk.pairs.blocks):
+            last_use[each.earlier] = last_member[roots[each.mentions]] = number
+        columns, most_columns, dropped = np.zeros(0, dtype=int), _FEW_COLUMNS, 0.0
+        held: dict[int, FloatArray] = {}
+        for number, (block, earlier, outward, within) in enumerate(blocks(walk)):
+            known = np.zeros((len(earlier), len(columns)))
+            for place, mention in enumerate(earlier.tolist()):
+                row = held[mention] if last_use[mention] > number else held.pop(mention)
+                known[place, : len(row)] = row
+            piece = solve_triangle(-within, np.hstack([outward @ known, np.diag(walk.stops[block])]))
+            columns = np.concatenate([columns, block])
+            ascending = np.argsort(columns)
+            self._read(piece[:, ascending], block, columns[ascending], roots)
+
+            # A walk that stops at j has reached j, so P[i,j] / P[i,root(j)] ≤ P[j,j] / P[j,root(j)].
+            kept = walk.stops[columns] >= NEAR * self.probabilities[columns]
+            columns, needed = columns[kept], last_use[block] > number
+            held.update(zip(block[needed].tolist(), map(np.copy, piece[needed][:, kept]), strict=True))
+            if len(columns) > most_columns:
+                peaks = np.zeros(len(columns))
+                for row in held.values():
+                    np.maximum(peaks[: len(row)], row, out=peaks[: len(row)])
+                kept = (peaks >= floor) | (last_member[columns] > number)
+                held = {mention: row[kept[: len(row)]] for mention, row in held.items()}
+                columns, dropped = columns[kept], max(dropped, float(peaks[~kept].max(initial=0)))
+                most_columns = len(columns) * 5 // 4 + _FEW_COLUMNS
+        return dropped
 
     def near_misses(self) -> IntArray:
         close = self.runner_up_probabilities >= NEAR * self.probabilities

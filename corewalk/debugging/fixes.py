@@ -8,14 +8,17 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from corewalk.core.arrays import FloatArray
+from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.exceptions import CorewalkError
+from corewalk.core.pairs import GRAPHS
 from corewalk.debugging import search
+from corewalk.debugging.barriers import barrier, within_reach
 from corewalk.debugging.clustering import Clustering
 from corewalk.debugging.comparison import mends_and_breaks
-from corewalk.debugging.walks import likeliest_paths
+from corewalk.features.candidates import gold_in_order
 from corewalk.models import Model, Resolution
 from corewalk.models.model import STOP
+from corewalk.models.options import graphs_of
 from corewalk.models.resolution import require_mention
 
 
@@ -89,36 +92,41 @@ class FixRequest:
     @cached_property
     def obstacle(self) -> str | None:
         """Why no fix can exist, where that can be shown."""
-        walk, mention, wanted = self.resolution.walk, self.mention, self.wanted
+        mention, wanted = self.mention, self.wanted
         if self.resolution.roots[mention] == wanted:
             return None
-        if walk.graph == "backward" and wanted > mention:
-            remedy = (
-                "the full graph" if self.resolution.model.kind == "walk" else "the walk model's full graph"
-            )
-            return (
-                f"mention {wanted} comes after mention {mention}, and in the backward graph a walk only "
-                f"moves to earlier mentions, so no weights can make it the root; use {remedy}"
-            )
-        if not likeliest_paths(walk, mention, wanted, 1):
-            return f"no chain of candidate links leads from mention {mention} to mention {wanted}"
+        if wanted not in self.reached:
+            return self._out_of_reach()
         if not self._goal.acting.any():
             return (
                 "every feature is 0 on the links that this mention's walks can take, so no weight acts on "
                 "its root; add a feature"
             )
-        if self._goal.twins[:wanted].any():
+        if (twin := self.reached[self._goal.twins.argmax()]) < wanted:
             return (
-                f"the features cannot tell mention {wanted} from mention {self._goal.twins.argmax()}: the "
+                f"the features cannot tell mention {wanted} from mention {twin}: the "
                 "two are equally likely under any weights, and a tie goes to the earlier; add a feature"
             )
         return None
 
     @cached_property
+    def reached(self) -> IntArray:
+        """The mentions at which its walk can stop."""
+        return within_reach(self.resolution.walk, self.mention)
+
+    def _out_of_reach(self) -> str:
+        document, model, ends = self.resolution.document, self.resolution.model, (self.mention, self.wanted)
+        cause = barrier(document, model.graph, *ends)
+        if cause is None:
+            return f"no chain of candidate links leads from mention {self.mention} to mention {self.wanted}"
+        remedy = next(graph for graph in GRAPHS if barrier(document, graph, *ends) is None)
+        whose = "the" if remedy in graphs_of(model.kind) else "the walk model's"
+        return f"{cause}, so no weights can make it the root; use {whose} {remedy} graph"
+
+    @cached_property
     def _goal(self) -> search.Goal:
-        return search.Goal.of(
-            self.resolution.walk, self.mention, self.wanted, self.resolution.model.kind == "walk"
-        )
+        walk, has_stop = self.resolution.walk, self.resolution.model.kind == "walk"
+        return search.Goal.of(walk, self.reached, self.mention, self.wanted, has_stop)
 
     @cached_property
     def _one_weight(self) -> tuple[Fix | None, FloatArray | None, bool]:
@@ -158,16 +166,16 @@ def root_to_want(resolution: Resolution, mention: int) -> int | None:
     document, roots = resolution.document, resolution.roots
     if document.label_numbers[mention] < 0:
         return None
-    entity = document.gold_groups[document.label_numbers[mention]]
-    others = [
-        other for other in entity if other < mention or (other > mention and resolution.walk.graph == "full")
-    ]
-    apart = [other for other in others if roots[other] != roots[mention]]
+    walk = resolution.walk
+    entity = gold_in_order(document, walk.graph)[document.label_numbers[mention]]
     if roots[mention] in entity and roots[mention] == roots[entity[0]]:
         return None
+    reached = set(within_reach(walk, mention).tolist())
+    apart = [other for other in entity if other in reached and roots[other] != roots[mention]]
     chances = resolution.root_distribution(mention)
     # The wanted root must become its own root too, so one that already is needs the smallest change.
     ready = [other for other in apart if roots[other] == other] or [roots[other] for other in apart]
     if ready and mention != entity[0]:
         return max(ready, key=lambda other: chances[other])
-    return entity[0]
+    # Where the entity is out of reach, the mention can at least leave the wrong one.
+    return entity[0] if entity[0] in reached or roots[mention] in entity else mention

@@ -8,9 +8,14 @@ import numpy as np
 
 from corewalk.core import limits
 from corewalk.core.arrays import FloatArray
+from corewalk.core.pairs import GRAPHS, Graph
 from corewalk.core.walk.roots import decode_roots, earliest_maximum
 from corewalk.core.walk.transitions import Walk
+from corewalk.debugging.ranking import Findings, survey
 from corewalk.models import Fit, TrainingOptions
+from corewalk.models.game_score import gold_roots
+from corewalk.text.bearers import naming
+from corewalk.text.document import Document
 from corewalk.text.mentions import mention_types
 
 # ρ counts as spread out where no member has this much of it.
@@ -35,6 +40,7 @@ class LearnedRoot:
         learned: the member with the most of ρ.
         decoded: the root that the trained model gives to the most members; `agreeing` is how many.
         first_name: the first member that is a name, if any is.
+        cost: that of the costliest error at one of its members, in CoNLL F1 over the training documents.
     """
 
     document: int
@@ -45,31 +51,73 @@ class LearnedRoot:
     agreeing: int
     first_name: int | None
     flags: tuple[str, ...]
+    cost: float
+
+
+@dataclass(frozen=True)
+class RootCounts:
+    """Of a training's `clusters` of several mentions, how many have a learned root of each sort.
+
+    A root can be both a first mention, by the text's order, and a name. `named` clusters have a name.
+    """
+
+    clusters: int
+    first_mentions: int
+    names: int
+    pronouns: int
+    named: int
 
 
 def learned_roots(fit: Fit) -> list[LearnedRoot]:
-    """Every training cluster that has a root to choose: the most flagged first, then the largest."""
-    found = []
-    for place, document in enumerate(fit.documents):
-        shares, types = fit.root_shares(place), mention_types(document)
-        roots = fit.model.resolve(document).roots
-        for members in (members for members in document.gold_groups if len(members) > 1):
-            learned = members[earliest_maximum(shares[members])]
+    """Every training cluster that has a root to choose: the costliest first, then the most flagged."""
+    report, found = survey(fit.documents, lambda _: fit.model), []
+    costs: dict[tuple[Findings, int], float] = {}
+    for error in report.errors:
+        costs.setdefault((error.findings, int(error.document.label_numbers[error.link[0]])), error.cost)
+    for place, findings in enumerate(report.findings):
+        document, shares, roots = findings.document, fit.root_shares(place), findings.clustering.heads
+        is_name = naming(document).is_name
+        for members, learned in _favoured(document, shares):
             votes = Counter(roots[member] for member in members)
             decoded = max(votes, key=lambda root: (votes[root], root == learned))
-            name = next((member for member in members if types[member] == "name"), None)
+            name = next((member for member in members if is_name[member]), None)
             raised = {
                 "differs": 2 * votes[learned] <= len(members),
                 "spread": shares[learned] < _SETTLED,
-                "pronoun": types[learned] == "pronoun" and name is not None,
+                "pronoun": findings.types[learned] == "pronoun" and name is not None,
             }
             flags = tuple(flag for flag in FLAGS if raised[flag])
+            cost = max(costs.get((findings, int(document.label_numbers[learned])), 0.0), 0.0)
             found.append(
                 LearnedRoot(
-                    place, tuple(members), shares[members], learned, decoded, votes[decoded], name, flags
+                    place,
+                    tuple(members),
+                    shares[members],
+                    learned,
+                    decoded,
+                    votes[decoded],
+                    name,
+                    flags,
+                    cost,
                 )
             )
-    return sorted(found, key=lambda cluster: (-len(cluster.flags), -len(cluster.members)))
+    return sorted(found, key=lambda each: (-round(each.cost, 12), -len(each.flags), -len(each.members)))
+
+
+def count_roots(fit: Fit) -> RootCounts:
+    """From ρ alone, so no document is decoded."""
+    counts = np.zeros(5, dtype=int)
+    for place, document in enumerate(fit.documents):
+        is_name, types = naming(document).is_name, mention_types(document)
+        for members, root in _favoured(document, fit.root_shares(place)):
+            counts += [1, root == members[0], is_name[root], types[root] == "pronoun", is_name[members].any()]
+    return RootCounts(*counts.tolist())
+
+
+def _favoured(document: Document, shares: FloatArray) -> list[tuple[list[int], int]]:
+    """Each gold cluster of several mentions, and the member with the most of ρ."""
+    clusters = (members for members in document.gold_groups if len(members) > 1)
+    return [(members, members[earliest_maximum(shares[members])]) for members in clusters]
 
 
 def share_history(fit: Fit, cluster: LearnedRoot) -> tuple[list[int], FloatArray]:
@@ -107,17 +155,31 @@ def collapse(fit: Fit) -> str | None:
 def ways_to_train(fit: Fit, pins: Pins) -> dict[str, TrainingOptions]:
     """The options for training again with these pins, by what has to change: "same", or "reward" and "full".
 
-    In the backward graph the earlier members cannot reach a later one, so `log-reward` would be −∞.
+    In an ordered graph the earlier members cannot reach a later one, so `log-reward` would be −∞.
     """
     options = replace(fit.options, pins={name: pinned for name, pinned in pins.items() if pinned} or None)
     all_first = all(
-        document.gold_roots()[mention] == mention
+        set(pins[document.name]) <= set(gold_roots(document, options.graph))
         for document in fit.documents
-        for mention in pins.get(document.name, ())
+        if document.name in pins
     )
     if options.graph == "full" or options.objective == "reward" or all_first:
         return {"same": options}
     ways = {"reward": replace(options, objective="reward")}
-    if all(len(document.mentions) <= limits.DENSE_MENTIONS for document in fit.documents):
+    if _fits_the_full_graph(fit):
         ways["full"] = replace(options, graph="full")
     return ways
+
+
+def on_other_graphs(fit: Fit) -> dict[Graph, TrainingOptions]:
+    """The same options, without pins or a start, on each other graph that takes the fit's documents."""
+    graphs = (graph for graph in GRAPHS if graph != "full" or _fits_the_full_graph(fit))
+    return {
+        graph: replace(fit.options, graph=graph, pins=None, start=None)
+        for graph in graphs
+        if graph != fit.options.graph
+    }
+
+
+def _fits_the_full_graph(fit: Fit) -> bool:
+    return all(len(document.mentions) <= limits.DENSE_MENTIONS for document in fit.documents)

@@ -1,6 +1,6 @@
 """The errors of one clustering, and what mending each alone does to the counts of the CoNLL F1."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from corewalk.core.arrays import FloatArray, IntArray
-from corewalk.debugging.alignment import Alignment
+from corewalk.debugging.alignment import Alignment, Edges
 
 Kind = Literal["merged", "split", "missing", "spurious"]
 
@@ -75,7 +75,9 @@ def find_mendings(gold: IntArray, predicted: IntArray) -> Iterator[Mending]:
             )
         else:
             if entity != main:
-                yield Mending("merged", mentions, with_them, changes.split_off(entity, cluster))
+                yield Mending(
+                    "merged", mentions, with_them, changes.move(entity, len(mentions), cluster, changes.fresh)
+                )
             if cluster != home:
                 yield Mending(
                     "split", mentions, apart_from, changes.move(entity, len(mentions), cluster, home)
@@ -83,60 +85,67 @@ def find_mendings(gold: IntArray, predicted: IntArray) -> Iterator[Mending]:
 
 
 class _CountChanges:
-    """The change in the counts when mentions change cluster, from the two clusters concerned alone."""
+    """The change in the counts when mentions change cluster, in a time that no cluster's size affects."""
 
     def __init__(self, entity_sizes: list[int], contents: Mapping[int, _Contents]) -> None:
         self._entity_sizes, self._contents = entity_sizes, contents
         self.fresh = max(contents, default=0) + 1
-        self._alignment = Alignment(self._vertices(contents))
-        self._of_whole_entities: dict[tuple[int, int], FloatArray] = {}
-
-    def split_off(self, entity: int, cluster: int) -> FloatArray:
-        size = self._contents[cluster][entity]
-        if size < self._entity_sizes[entity]:
-            return self.move(entity, size, cluster, self.fresh)
-        # Whole entities of one size are alike to every metric, and one cluster can hold thousands.
-        if (cluster, size) not in self._of_whole_entities:
-            self._of_whole_entities[cluster, size] = self.move(entity, size, cluster, self.fresh)
-        return self._of_whole_entities[cluster, size]
+        self._sizes = Counter({cluster: sum(held.values()) for cluster, held in contents.items()})
+        self._squares = Counter(
+            {
+                cluster: sum(shared**2 for entity, shared in held.items() if entity != _NOWHERE)
+                for cluster, held in contents.items()
+            }
+        )
+        similarities = {~cluster: self._similarities(cluster, size) for cluster, size in self._sizes.items()}
+        self._alignment = Alignment(similarities, len(entity_sizes))
+        # Most of a large cluster's parts have one of a few sizes.
+        self._resized: dict[tuple[int, int], Edges] = {}
 
     def move(self, entity: int, size: int, origin: int, destination: int) -> FloatArray:
-        old = {each: self._contents[each] for each in (origin, destination) if each in self._contents}
-        new: dict[int, _Contents] = {}
-        if origin != _NOWHERE and len(old[origin]) > 1:
-            new[origin] = {other: shared for other, shared in old[origin].items() if other != entity}
-        if destination != _NOWHERE:
-            held = old.get(destination, {})
-            new[destination] = {**held, entity: held.get(entity, 0) + size}
-        change = self._counts(new) - self._counts(old)
-        change[2, [0, 2]] = self._alignment.gain([~cluster for cluster in old], self._vertices(new))
+        """The change in `Overlaps.conll_counts` when so many of the entity's mentions move."""
+        steps = [step for step in ((origin, -size), (destination, size)) if step[0] != _NOWHERE]
+        change = np.zeros((3, 4))
+        for cluster, added in steps:
+            change += self._counts(cluster, entity, added)
+            change -= self._counts(cluster, entity, 0)
+        old = [~cluster for cluster, _ in steps if cluster in self._contents]
+        new = [
+            self._edges(cluster, entity, added) for cluster, added in steps if self._sizes[cluster] + added
+        ]
+        change[2, 0] = change[2, 2] = self._alignment.gain(old, new)
         return change
 
-    def _counts(self, clusters: Mapping[int, _Contents]) -> FloatArray:
-        """These clusters' terms in `Overlaps.conll_counts`, but for the alignment."""
-        links = mentions = 0
-        by_entity = by_cluster = 0.0
-        for contents in clusters.values():
-            size = sum(contents.values())
-            mentions += size
-            for entity, shared in contents.items():
-                if entity != _NOWHERE:
-                    links += shared - 1
-                    by_entity += shared**2 / self._entity_sizes[entity]
-                    by_cluster += shared**2 / size
-        count = len(clusters)
-        return np.array(
-            [[links, 0, links, mentions - count], [by_entity, 0, by_cluster, mentions], [0, 0, 0, count]]
-        )
+    def _shared(self, cluster: int, entity: int) -> int:
+        return self._contents.get(cluster, {}).get(entity, 0)
 
-    def _vertices(self, clusters: Mapping[int, _Contents]) -> dict[int, dict[int, float]]:
-        """CEAFe's similarities. Clusters get negative numbers, to tell them from entities."""
-        sizes = {cluster: sum(contents.values()) for cluster, contents in clusters.items()}
-        return {
-            ~cluster: {
-                entity: 2 * shared / (self._entity_sizes[entity] + sizes[cluster])
-                for entity, shared in contents.items()
-                if entity != _NOWHERE
-            }
-            for cluster, contents in clusters.items()
-        }
+    def _counts(self, cluster: int, entity: int, added: int) -> list[list[float]]:
+        """The terms of a cluster that has gained mentions of an entity, but for those that stay the same."""
+        size, squares, links, by_entity = self._sizes[cluster] + added, self._squares[cluster], 0, 0.0
+        if entity != _NOWHERE:
+            shared = self._shared(cluster, entity) + added
+            squares += shared**2 - (shared - added) ** 2
+            links, by_entity = max(shared - 1, 0), shared**2 / self._entity_sizes[entity]
+        count = min(size, 1)
+        return [
+            [links, 0, links, size - count],
+            [by_entity, 0, squares / max(size, 1), size],
+            [0, 0, 0, count],
+        ]
+
+    def _edges(self, cluster: int, entity: int, added: int) -> Edges:
+        size = self._sizes[cluster] + added
+        if (cluster, size) not in self._resized:
+            self._resized[cluster, size] = self._alignment.edges(self._similarities(cluster, size))
+        if entity == _NOWHERE:
+            return self._resized[cluster, size]
+        similarity = self._similarity(entity, self._shared(cluster, entity) + added, size)
+        return self._resized[cluster, size]._replace(amended={entity: similarity})
+
+    def _similarities(self, cluster: int, size: int) -> dict[int, float]:
+        held = self._contents.get(cluster, {})
+        return {entity: self._similarity(entity, held[entity], size) for entity in held if entity != _NOWHERE}
+
+    def _similarity(self, entity: int, shared: int, cluster_size: int) -> float:
+        """CEAFe's φ."""
+        return 2 * shared / (self._entity_sizes[entity] + cluster_size)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from corewalk import metrics
+from corewalk.core.pairs import Graph
 from corewalk.debugging.blame import Blame
 from corewalk.debugging.clustering import Clustering, pooled_counts, resolve
 from corewalk.debugging.confidence import Bin, Confidence, calibrate
@@ -32,13 +33,14 @@ class Findings:
     mendings: tuple[tuple[Mending, tuple[int, int]], ...]
     confidence: Confidence | None = None
     trained_on: bool = False
+    graph: Graph = "backward"
 
     @classmethod
     def of_resolution(cls, resolution: Resolution) -> "Findings":
         clustering = Clustering.of_resolution(resolution)
         mendings = _blamed(clustering, Blame(clustering, resolution.walk))
         trained_on = resolution.model.was_trained_on(resolution.document)
-        return cls(clustering, mendings, Confidence.of(resolution), trained_on)
+        return cls(clustering, mendings, Confidence.of(resolution), trained_on, resolution.walk.graph)
 
     @classmethod
     def of_response(cls, key: Document, clusters: Iterable[Iterable[Span]]) -> "Findings":

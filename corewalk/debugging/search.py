@@ -12,10 +12,11 @@ from functools import cached_property
 import numpy as np
 from scipy import optimize
 
-from corewalk.core.arrays import BoolArray, FloatArray
+from corewalk.core.arrays import BoolArray, FloatArray, IntArray
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.pairs import PairFeatures
 from corewalk.core.walk.roots import TIE
+from corewalk.core.walk.stretches import Stretch
 from corewalk.core.walk.transitions import Walk
 from corewalk.debugging.reach import Reach
 
@@ -42,12 +43,11 @@ class Goal:
     has_stop: bool
 
     @classmethod
-    def of(cls, walk: Walk, mention: int, wanted: int, has_stop: bool) -> "Goal":
-        if walk.graph == "backward":
-            # Later mentions have no say in this one's root.
-            pairs = walk.pairs.first_mentions(mention + 1)
-            walk = Walk.from_scores(pairs, walk.scores[: len(pairs.targets)], walk.stop, walk.graph)
-        return cls(walk, mention, wanted, has_stop)
+    def of(cls, walk: Walk, reached: IntArray, mention: int, wanted: int, has_stop: bool) -> "Goal":
+        """Among the mentions `reached` by its walks, numbered from 0. No others have a say in its root."""
+        stretch = Stretch.of(walk.pairs, reached).with_features(walk.pairs)
+        mention, wanted = np.searchsorted(reached, [mention, wanted]).tolist()
+        return cls(stretch.walk(walk), mention, wanted, has_stop)
 
     @cached_property
     def magnitudes(self) -> PairFeatures:

@@ -4,10 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from corewalk.debugging.barriers import NAMES_RULE, barrier
 from corewalk.debugging.explanation import Explanation, Link, telling_features
 from corewalk.debugging.ranking import TYPES, Error, ErrorReport
 from corewalk.debugging.walks import Path
 from corewalk.display.words import counted
+from corewalk.features.candidates import gold_in_order
+from corewalk.text.bearers import naming
 from corewalk.text.document import Document
 
 
@@ -71,6 +74,8 @@ def error_story(error: Error) -> str:
     subject, others = f"{moved} of {entity} {'is' if len(error.mentions) == 1 else 'are'}", len(error.others)
     if error.kind == "split":
         fault, cause = f"apart from its main {others:,}", f"as {source} did not join {target}"
+        if error.confidence is not None and barrier(document, error.findings.graph, *error.link):
+            cause = f"as {source} cannot join {target}: {NAMES_RULE}"
     else:
         fault, cause = (
             f"with {others:,} of {entity_name(error, error.others[0])}",
@@ -82,21 +87,27 @@ def error_story(error: Error) -> str:
 
 def verdict(why: Explanation) -> str:
     """The root, the runner-up, and what the gold labels say."""
-    document, labels = why.document, why.document.label_numbers
+    document, labels, graph = why.document, why.document.label_numbers, why.resolution.walk.graph
+    own = labels[why.mention]
+    head = why.mention if own < 0 else gold_in_order(document, graph)[own][0]
 
     def judged(root: int) -> str:
-        own = labels[why.mention]
         if root == why.mention:
-            has_earlier = own >= 0 and document.gold_groups[own][0] != root
-            return "itself, though its entity came before" if has_earlier else "itself"
+            where = "came before" if head < root else "is named later"
+            return "itself" if head == root else f"itself, though its entity {where}"
         if min(own, labels[root]) < 0:
             return named(document, root)
         return f"{named(document, root)}, in {'its own' if own == labels[root] else 'another'} entity"
 
     first = f"The root of {named(document, why.mention)} is {judged(why.root)} (P = {why.probability:.3g})."
-    if why.runner_up is None:
-        return f"{first} Its walk can stop nowhere else."
-    return f"{first} The runner-up is {judged(why.runner_up)} (P = {why.distribution[why.runner_up]:.3g})."
+    second = "Its walk can stop nowhere else."
+    if why.runner_up is not None:
+        second = f"The runner-up is {judged(why.runner_up)} (P = {why.distribution[why.runner_up]:.3g})."
+    if not why.distribution[head] and barrier(document, graph, why.mention, head):
+        return f"{first} {second} It cannot reach {named(document, head)}: {NAMES_RULE}."
+    if not why.links and graph == "names-first" and naming(document).is_name[why.mention]:
+        return f"{first} {second.removesuffix('.')}: {NAMES_RULE}."
+    return f"{first} {second}"
 
 
 def path_rows(paths: Iterable[Path], document: Document, longest: int = 100) -> list[tuple[str, str]]:

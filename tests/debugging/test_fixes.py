@@ -4,7 +4,7 @@ import pytest
 import corewalk
 from corewalk.debugging import explain
 from corewalk.debugging.fixes import FixRequest, root_to_want
-from tests.debugging.problems import VARIANTS, model_of, pair_document, random_problem
+from tests.debugging.problems import VARIANTS, allowed_moves, model_of, pair_document, random_problem
 from tests.support import SAMPLES
 
 
@@ -13,7 +13,7 @@ def roots_after(document, model, mention, changes):
     size, weights = len(document.mentions), np.array(list(model.weights.values())) + changes
     features = np.array(list(document.pair_features.values()))
     stops = np.exp(weights[:, -1:]) if model.kind == "walk" else np.ones((len(changes), 1))
-    allowed = np.tri(size, k=-1) if model.graph == "backward" else 1 - np.eye(size)
+    allowed = allowed_moves(document, model.graph)
     moves = np.exp(np.einsum("bf,fij->bij", weights[:, : len(features)], features)) * allowed
     system = (stops + moves.sum(axis=2))[:, :, None] * np.eye(size) - moves
     return np.linalg.inv(system)[:, mention].argmax(axis=1)
@@ -91,10 +91,10 @@ TWINS = pair_document({"a": [[0, 0, 0], [0, 0, 0], [1, 1, 0]], "b": [[0, 0, 1], 
 @pytest.mark.parametrize(
     ("document", "variant", "mention", "wanted", "cause"),
     [
-        (TWINS, VARIANTS[0], 1, 2, "comes after mention 1, and in the backward graph"),
-        (TWINS, VARIANTS[1], 2, 1, "cannot tell mention 1 from mention 0"),
-        (TWINS, VARIANTS[2], 1, 1, "no weight acts"),
-        (last_row([1, 2, 3]), VARIANTS[2], 3, 1, "no change of weights was found"),
+        (TWINS, ("walk", "backward"), 1, 2, "comes after mention 1, and in the backward graph"),
+        (TWINS, ("walk", "full"), 2, 1, "cannot tell mention 1 from mention 0"),
+        (TWINS, ("max-antecedent", "backward"), 1, 1, "no weight acts"),
+        (last_row([1, 2, 3]), ("max-antecedent", "backward"), 3, 1, "no change of weights was found"),
     ],
 )
 def test_no_fix_comes_with_a_reason(document, variant, mention, wanted, cause):

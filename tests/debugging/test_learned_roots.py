@@ -64,3 +64,13 @@ def test_a_collapse_shows_as_every_mention_becoming_its_own_root(fit):
     assert (
         learned.own_root_history(fit)[1][-1] == pytest.approx(roots.mean()) == pytest.approx(gold, abs=0.15)
     )
+
+
+def test_the_clusters_that_cost_f1_come_first(fit):
+    clusters, report = learned.learned_roots(fit), corewalk.errors(fit.documents, fit.model)
+    for cluster in clusters:
+        own = (error for error in report.errors if error.document is fit.documents[cluster.document])
+        assert cluster.cost == max([0, *(error.cost for error in own if error.link[0] in cluster.members)])
+    costs = [cluster.cost for cluster in clusters]
+    assert costs == pytest.approx(sorted(costs, reverse=True))
+    assert costs[0] > 0 == costs[-1]

@@ -73,13 +73,26 @@ def test_every_kind_of_error_changes_the_counts_as_scoring_again_does(mentions):
     assert kinds["split"] == len(cells) - len({entity for entity, _ in cells})
 
 
-def test_the_repaired_alignment_is_as_good_as_one_solved_afresh():
-    generator = np.random.default_rng(0)
-    table, alignment = np.zeros((12, 15)), Alignment({~column: {} for column in range(15)})
-    for column in generator.integers(15, size=400).tolist():
-        table[:, column] = generator.integers(1, 4, size=12) / 3 * (generator.random(12) < 0.3)
-        alignment.exchange([~column], {~column: {row: w for row, w in enumerate(table[:, column]) if w}})
-        assert alignment.weight == pytest.approx(table[linear_sum_assignment(table, maximize=True)].sum())
+@pytest.mark.parametrize("seed", range(5))
+def test_the_repaired_alignment_is_as_good_as_one_solved_afresh(seed):
+    generator = np.random.default_rng(seed)
+
+    def columns(count):
+        return generator.integers(1, 4, size=(count, 12)) / 3 * (generator.random((count, 12)) < 0.3)
+
+    def weights(column):
+        return {row: weight for row, weight in enumerate(column) if weight}
+
+    def best(table):
+        return table[linear_sum_assignment(table, maximize=True)].sum()
+
+    table = columns(15)
+    alignment = Alignment({~place: weights(column) for place, column in enumerate(table)}, 12)
+    assert alignment.weight == pytest.approx(best(table))
+    for _ in range(200):
+        old, new = generator.choice(15, generator.integers(4), replace=False), columns(generator.integers(4))
+        gain = alignment.gain((~old).tolist(), [alignment.edges(weights(column)) for column in new])
+        assert gain == pytest.approx(best(np.vstack([np.delete(table, old, axis=0), new])) - best(table))
 
 
 @pytest.mark.parametrize(
@@ -131,13 +144,17 @@ def test_near_misses_and_calibration_follow_from_the_root_probabilities(kind, gr
     assert sum(each.count for each in report.calibration) == np.sum(roots != np.arange(40))
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_a_document_too_long_to_hold_p_has_the_same_near_misses(monkeypatch, seed):
-    document, model = random_problem(seed, size=60)
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("graph", ["backward", "names-first"])
+@pytest.mark.parametrize("floor", [0.01, 0.9])
+def test_a_document_too_long_to_hold_p_has_the_same_near_misses(monkeypatch, seed, graph, floor):
+    monkeypatch.setattr("corewalk.core.pairs.BLOCK", 7)
+    document, model = random_problem(seed, graph=graph, size=61)
     resolution = model.with_weights(stop=5).resolve(document)
     dense = Confidence.of(resolution)
     monkeypatch.setattr(limits, "DENSE_MENTIONS", 10)
-    monkeypatch.setattr("corewalk.debugging.confidence._COLUMNS_AT_ONCE", 7)
+    monkeypatch.setattr("corewalk.debugging.confidence._FEW_COLUMNS", 1)
+    monkeypatch.setattr("corewalk.debugging.confidence._FIRST_FLOOR", floor)
     blocked, close = Confidence.of(resolution), dense.near_misses()
     assert blocked.probabilities == pytest.approx(dense.probabilities)
     assert blocked.near_misses().tolist() == close.tolist()

@@ -2,6 +2,7 @@ import pytest
 
 import corewalk
 from corewalk.core import limits
+from corewalk.debugging.learned_roots import count_roots
 from corewalk.pages.data import DataPage, OpenWorkspace
 from corewalk.pages.debug.page import DebugPage
 from corewalk.pages.debug.state import RESPONSE, OpenCard
@@ -103,6 +104,18 @@ def test_a_pin_trains_again_in_the_way_that_was_picked_and_is_listed_and_freed(t
     assert "pronoun-first: #1 “Nora Finch”" in words(app)
     press(app, "Free")
     assert tab.workspace.state.pins == {}
+
+
+def test_the_summary_of_learned_roots_sets_the_graphs_side_by_side(tab, open_page):
+    train(tab, documents="all", max_steps=5)
+    app = open_page("debug")
+    assert "run 1: backward" in show(app, tab, section="Learned roots").replace("\\", "")
+    press(app, "Train on names-first")
+    (run := tab.workspace.state.runs["run 2"]).wait()
+    counts, shown = count_roots(run.result), show(app, tab).replace("\\", "")
+    assert "run 1: backward" in shown
+    assert f"run 2: names-first (shown) | {counts.clusters} | {counts.first_mentions} (" in shown
+    assert [each.label for each in app.button if each.label.startswith("Train on")] == ["Train on full"]
 
 
 def test_a_collapse_is_shown_with_its_cause(tab, open_page):

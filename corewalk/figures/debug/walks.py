@@ -10,6 +10,7 @@ from corewalk.figures.style import Spec, plain
 from corewalk.figures.walk.distribution import chance_bars
 from corewalk.figures.walk.graph import graph_spec
 from corewalk.figures.walk.scene import Edge, build_scene
+from corewalk.models.game_score import gold_roots
 
 _MOST_ENDINGS = 4
 _HEIGHT_PX = 390
@@ -48,12 +49,15 @@ def leaks_spec(why: Explanation) -> Spec:
         f'<span style="color:{style.BAD}">━━</span> out of its {"entity" if gold else "cluster"}, '
         f'which {percent(total)} of its walks leave  ·  <span style="color:{style.GOOD}">━━</span> within it'
     )
-    return _graph(why, colours, [why.right_cluster[0] if gold else why.root], "The leaks of", key, gold)
+    return _graph(
+        why, colours, [_gold_heads(why)[why.mention] if gold else why.root], "The leaks of", key, gold
+    )
 
 
 def endings_spec(why: Explanation, gold: bool) -> Spec:
     """The probability of ending in each gold entity or predicted cluster. Its own is always shown."""
     endings, texts = why.gold_endings if gold else why.predicted_endings, why.document.mention_texts
+    heads = _gold_heads(why) if gold else why.resolution.roots
     shown = [
         ending
         for place, ending in enumerate(endings)
@@ -61,7 +65,7 @@ def endings_spec(why: Explanation, gold: bool) -> Spec:
     ]
 
     def bar(ending: Ending) -> tuple[str, float, str, int]:
-        head = ending.members[0] if gold else why.resolution.roots[ending.members[0]]
+        head = heads[ending.members[0]]
         label = f"{head} {plain(texts[head], 24)} ({len(ending.members)})"
         label = f"<b>{label} · its own</b>" if why.mention in ending.members else label
         return label, ending.probability, style.cluster_colour(why.document, head), head
@@ -73,6 +77,10 @@ def endings_spec(why: Explanation, gold: bool) -> Spec:
     # A fixed margin lines the gold and the predicted bars up.
     spec["layout"]["margin"]["l"] = 290
     return spec
+
+
+def _gold_heads(why: Explanation) -> list[int]:
+    return gold_roots(why.document, why.resolution.walk.graph)
 
 
 def _graph(

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from corewalk.debugging.learned_roots import LearnedRoot, ways_to_train
+from corewalk.debugging.learned_roots import LearnedRoot, RootCounts, on_other_graphs, ways_to_train
+from corewalk.debugging.wording import points
 from corewalk.models import Fit
 from corewalk.pages.debug.page import DebugPage
-from corewalk.pages.debug.state import TrainAgain
-from corewalk.views.ranked import cluster_id
+from corewalk.pages.debug.state import TrainAgain, TrainLike
+from corewalk.views.ranked import Card, cluster_card, cluster_id
 from corewalk.workspace import TrainingRun
 
 
@@ -23,6 +24,29 @@ def walk_runs(page: DebugPage) -> tuple[dict[str, TrainingRun], str | None]:
     """The trainings of the walk model, and the name of the one that is shown."""
     runs = {name: run for name, run in page.workspace.state.runs.items() if run.options.model == "walk"}
     return runs, page.state.run if page.state.run in runs else next(reversed(runs), None)
+
+
+def summary(page: DebugPage) -> dict[str, tuple[Fit, RootCounts]]:
+    """The roots of each finished training of the walk model, by its name."""
+    fits = {name: run.result for name, run in walk_runs(page)[0].items() if not run.running}
+    return {name: (fit, page.count_roots(fit)) for name, fit in fits.items() if fit is not None}
+
+
+def graphs_to_compare(page: DebugPage, fit: Fit) -> dict[str, TrainLike]:
+    """This training on each graph that no run has tried on its documents."""
+    tried = {other.options.graph for other, _ in summary(page).values() if other.documents == fit.documents}
+    others = on_other_graphs(fit)
+    return {graph: TrainLike(fit, options) for graph, options in others.items() if graph not in tried}
+
+
+def card_with_cost(cluster: LearnedRoot, fit: Fit) -> Card:
+    card = cluster_card(cluster, fit)
+    if not cluster.cost:
+        return card
+    gain = points(cluster.cost)
+    return card._replace(
+        detail=f"{gain} F1 · {card.detail}", help=f"{card.help}\nMending its costliest error gains {gain} F1."
+    )
 
 
 def clusters_of(page: DebugPage, fit: Fit) -> Clusters:

@@ -10,7 +10,7 @@ from corewalk.core.exceptions import CorewalkError
 from corewalk.debugging import Explanation
 from corewalk.debugging.comparison import Difference, RootChange
 from corewalk.debugging.fixes import Fix, FixRequest
-from corewalk.debugging.learned_roots import learned_roots, own_root_history
+from corewalk.debugging.learned_roots import count_roots, learned_roots, own_root_history
 from corewalk.debugging.ranking import Error, ErrorReport, Progress
 from corewalk.debugging.responses import match_response, response_errors
 from corewalk.debugging.surveys import Survey, fingerprint
@@ -29,6 +29,7 @@ from corewalk.views.ranked import PAGE, error_id
 from corewalk.workspace import EditedModel, State
 from corewalk.workspace.workspace import changed_since
 
+_RUNS_COUNTED = 32
 _FILTERS = ("kinds", "source_types", "target_types", "documents", "confidence_at_least", "confidence_at_most")
 
 
@@ -61,6 +62,7 @@ class DebugPage(Page[DebugState]):
             lru_cache(1)(learned_roots),
             lru_cache(1)(own_root_history),
         )
+        self.count_roots = lru_cache(_RUNS_COUNTED)(count_roots)
         self._resolution = cached(LRUCache(1), key=fingerprint)(Model.resolve)
         self._explanation = lru_cache(1)(Explanation)
         self._response_survey = lru_cache(2)(_response_survey)
@@ -93,6 +95,8 @@ class DebugPage(Page[DebugState]):
                 self._load_response(name, content)
             case events.TrainNow():
                 self._train_now()
+            case events.TrainLike(fit, options):
+                self.change(run=self.workspace.train(fit.documents, options))
             case events.TrainAgain(fit, options, document, mention, pinned):
                 run = self.workspace.train(fit.documents, options, fit.model if options.start else None)
                 if document in self.workspace.documents:

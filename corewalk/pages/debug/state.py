@@ -109,6 +109,13 @@ class TrainNow(Event, frozen=True):
     """With the default options and no pins, on the labelled documents that one model fits."""
 
 
+class TrainLike(Event, frozen=True):
+    """On this fit's documents, with other options."""
+
+    fit: Fit
+    options: TrainingOptions
+
+
 class TrainAgain(Event, frozen=True):
     """With a mention of a training document pinned or freed, as `options` already have it."""
 

@@ -17,7 +17,7 @@ from corewalk.pages.events import Change, UseRun
 from corewalk.ui import components, controls, host, navigation, safe
 from corewalk.ui.components import fill
 from corewalk.ui.pages.debug import parts
-from corewalk.views.ranked import cluster_card, cluster_id
+from corewalk.views.ranked import cluster_id
 from corewalk.workspace import TrainingRun
 
 _WAYS = {
@@ -54,7 +54,7 @@ def section(page: DebugPage, toolbar: DeltaGenerator) -> None:
         with toolbar:
             hint, in_use = "Make it the model that Errors and Explore show.", page.tab.edited.name == name
             controls.button(page, "Use this model", UseRun(name, run.result), help=hint, disabled=in_use)
-        _clusters(page, run.result)
+        _clusters(page, run.result, _summary(page, name, run.result))
 
 
 def _nothing_trained(page: DebugPage) -> None:
@@ -80,7 +80,40 @@ def _wait_for(page: DebugPage, run: TrainingRun) -> None:
     controls.stop_button(page, [run], "Stop now, and keep the best point so far.")
 
 
-def _clusters(page: DebugPage, fit: Fit) -> None:
+def _summary(page: DebugPage, shown: str, fit: Fit) -> float:
+    """Returns the height that it takes from what is below, in rem."""
+    rows = []
+    for name, (own, counts) in learned.summary(page).items():
+        sorts = counts.first_mentions, counts.names, counts.pronouns
+        rows.append(
+            [
+                f"{name}: {own.options.graph}" + " (shown)" * (name == shown),
+                f"{counts.clusters:,}",
+                *(f"{count:,} ({count / max(counts.clusters, 1):.0%})" for count in sorts),
+                f"{counts.named:,}",
+            ]
+        )
+    with st.container(horizontal=True, gap="small"):
+        with st.container(width="content"):
+            parts.table(
+                [
+                    "Learned roots of",
+                    "clusters",
+                    "first mentions",
+                    "names",
+                    "pronouns",
+                    "clusters with a name",
+                ],
+                rows,
+            )
+        with st.container(horizontal=True, width="content", gap="xsmall"):
+            for graph, event in learned.graphs_to_compare(page, fit).items():
+                hint = "The same documents and options, without pins, to compare the roots."
+                controls.button(page, f"Train on {graph}", event, help=hint)
+    return 4.2 + 2.4 * min(len(rows), 3)
+
+
+def _clusters(page: DebugPage, fit: Fit, taken: float) -> None:
     with st.spinner("Decoding the training documents"):
         found = learned.clusters_of(page, fit)
     clusters, shown = found.clusters, found.shown
@@ -90,19 +123,20 @@ def _clusters(page: DebugPage, fit: Fit) -> None:
             page,
             "flags",
             st.pills,
-            f"{counted(len(clusters), 'cluster')}, {sum(bool(each.flags) for each in clusters):,} flagged",
+            f"{sum(each.cost > 0 for each in clusters):,} of {counted(len(clusters), 'cluster')} cost F1",
             list(FLAGS),
             selection_mode="multi",
-            help="Show only the clusters with these flags.\n\n"
+            help="Those come first, by their costliest error on the training documents. These buttons keep "
+            "only the clusters with a flag.\n\n"
             + "\n\n".join(f"**{f}**: {line}" for f, line in FLAGS.items()),
         )
         parts.cards(
             page,
             found.listed,
-            partial(cluster_card, fit=fit),
+            partial(learned.card_with_cost, fit=fit),
             key="debug-clusters",
             empty="No cluster has these flags." if clusters else "No training cluster has two mentions.",
-            height=fill(11.8),
+            height=fill(11.8 + taken),
             picked=shown and cluster_id(shown, fit),
             on_pick=partial(Change, "cluster"),
         )
@@ -113,7 +147,7 @@ def _clusters(page: DebugPage, fit: Fit) -> None:
             with plot:
                 components.plot(collapse_spec(*page.own_root_history(fit)), key="collapse", height="13rem")
         if shown is not None:
-            _cluster(page, fit, shown, 32 if cause else 19.5)
+            _cluster(page, fit, shown, 32 if cause else 19.5 + taken)
 
 
 def _cluster(page: DebugPage, fit: Fit, cluster: LearnedRoot, taken: float) -> None:

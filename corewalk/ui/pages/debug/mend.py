@@ -25,7 +25,7 @@ from corewalk.views.ranked import change_id, root_change_card
 def section(page: DebugPage, why: Explanation, error: Error | None) -> None:
     request = mention.fix_request(page, why, error)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        _root_picker(page, why, request.wanted)
+        _root_picker(page, why, request)
         controls.button(
             page,
             "Find a fix",
@@ -46,14 +46,15 @@ def section(page: DebugPage, why: Explanation, error: Error | None) -> None:
         _result(page, request)
 
 
-def _root_picker(page: DebugPage, why: Explanation, wanted: int) -> None:
-    document = why.document
+def _root_picker(page: DebugPage, why: Explanation, request: FixRequest) -> None:
+    document, wanted, reached = why.document, request.wanted, set(request.reached.tolist())
     right, chances = set(why.right_cluster) if document.has_gold else set(), why.distribution
     ranked = sorted(range(len(chances)), key=lambda root: (root != wanted, root not in right, -chances[root]))
 
     def label(root: int) -> str:
         kin = "itself" if root == why.mention else "its entity" if root in right else ""
-        return " · ".join(filter(None, [named(document, root, 28), kin, f"P {chances[root]:.2g}"]))
+        chance = f"P {chances[root]:.2g}" if root in reached else "out of reach"
+        return " · ".join(filter(None, [named(document, root, 28), kin, chance]))
 
     controls.bound(
         page,

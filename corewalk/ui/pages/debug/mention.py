@@ -13,6 +13,7 @@ from corewalk.figures.debug.bars import contributions_spec, sensitivity_spec
 from corewalk.figures.debug.report import explanation_html
 from corewalk.figures.debug.walks import endings_spec, leaks_spec, paths_spec
 from corewalk.figures.style import Spec
+from corewalk.models.game_score import gold_roots
 from corewalk.pages.debug.mention import chosen_fix, edges_shown, fix_request, peeked
 from corewalk.pages.debug.page import DebugPage
 from corewalk.pages.debug.state import ShowEdge
@@ -79,7 +80,7 @@ def _text(page: DebugPage, why: Explanation, error: Error | None, gold: bool) ->
             marks[end], notes[end] = mark, ", ".join(filter(None, [note, notes.get(end)]))
     components.text(
         why.document,
-        why.document.gold_roots() if gold else why.resolution.roots,
+        gold_roots(why.document, why.resolution.walk.graph) if gold else why.resolution.roots,
         key="debug-text",
         selected=why.mention,
         selects=page,
@@ -156,7 +157,7 @@ def _ends(page: DebugPage, why: Explanation, error: Error | None) -> None:
 
 def _edges(page: DebugPage, why: Explanation, error: Error | None) -> None:
     if not why.links:
-        st.info("This mention has no edges: its walk can only stop. Click a later mention in the text.")
+        st.info("This mention has no edges: its walk can only stop. Click another mention in the text.")
         return
     links = {link.target: link for link in why.links}
     targets = edges_shown(page, why)
@@ -189,7 +190,7 @@ def _edges(page: DebugPage, why: Explanation, error: Error | None) -> None:
 
 def _weights(page: DebugPage, why: Explanation, error: Error | None) -> None:
     if not why.sensitivities:
-        st.info("No weight acts on this mention's root. Click a later mention in the text.")
+        st.info("No weight acts on this mention's root. Click another mention in the text.")
         return
     components.plot(sensitivity_spec(why), key="debug-sensitivity", height=fill(13.5))
     st.caption("Exact derivatives: raising a weight by a little ε moves each quantity by ε times its bar.")

@@ -10,6 +10,7 @@ from corewalk.debugging.ranking import Error, ErrorReport, Findings, Progress
 from corewalk.debugging.wording import flattered
 from corewalk.display.words import counted
 from corewalk.metrics import TITLES
+from corewalk.models.game_score import gold_roots
 from corewalk.pages.debug.page import DebugPage
 from corewalk.pages.debug.state import IN_USE, OpenCard, ShowMore
 from corewalk.pages.events import Event
@@ -76,7 +77,8 @@ def error_marks(error: Error | None) -> tuple[dict[int, str], dict[int, str]]:
 def findings_text(page: DebugPage, findings: Findings, gold: bool = False, **looks: Any) -> None:
     """A system's clusters in the text, or the gold ones. A response's cluster goes by its first mention."""
     document, clustering = findings.document, findings.clustering
-    components.text(document, document.gold_roots() if gold else clustering.heads, selects=page, **looks)
+    heads = gold_roots(document, findings.graph) if gold else clustering.heads
+    components.text(document, heads, selects=page, **looks)
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
