@@ -47,6 +47,7 @@ class RegionsState(Struct, frozen=True):
 
     document: str = EXAMPLE
     mode: Literal["One run", "Compare"] = "One run"
+    graph: Literal["backward", "names-first"] = "backward"
     optimizer: Optimizer = "boundary"
     restarts: Annotated[int, Meta(ge=1, le=MOST_RUNS)] = 1
     l2: Annotated[float, Meta(ge=0)] = 1.0
@@ -160,12 +161,13 @@ class RegionsPage(Page[RegionsState]):
         search, options = snapshot.search, snapshot.search.options
         is_example = snapshot.document == example.example_document()
         document = snapshot.document if is_example else self.workspace.add_documents([snapshot.document])[0]
-        offered = feature_set_for(document, "basic").names
+        offered = feature_set_for(document, "basic").for_graph(options.graph).names
         chosen = tuple(name for name in snapshot.features.names if name in offered)
         across, up = snapshot.plane or (None, None)
         self.change(
             document=EXAMPLE if is_example else document.name,
             mode="Compare" if search.compare else "One run",
+            graph=options.graph,
             optimizer=options.optimizer,
             restarts=options.restarts,
             max_steps=options.max_steps or 0,
@@ -185,7 +187,7 @@ class RegionsPage(Page[RegionsState]):
         state, story = self.state, example.example_document()
         labelled = [each for each in self.workspace.documents if each.has_gold and each != story]
         document = next((each for each in labelled if each.name == state.document), story)
-        whole, is_example = feature_set_for(document, "basic"), document is story
+        whole, is_example = feature_set_for(document, "basic").for_graph(state.graph), document is story
         chosen = [name for name in state.features if name in whole.names]
         features = (whole.only(chosen) if chosen else whole).for_documents([document])
         start = example.START if is_example else {}
@@ -196,6 +198,7 @@ class RegionsPage(Page[RegionsState]):
         options = TrainingOptions(
             "max-antecedent",
             features,
+            state.graph,
             optimizer=optimizer,
             l2=state.example_l2 if is_example else state.l2,
             seed=state.seed,
@@ -207,6 +210,7 @@ class RegionsPage(Page[RegionsState]):
             state.stopped[1] if state.stopped and state.stopped[0] == document.gold_digest else None
         )
         unusual = {
+            f"{state.graph} graph": state.graph != "backward",
             counted(len(chosen), "feature"): chosen,
             f"l2 {options.l2:g}": options.l2 != (example.L2 if is_example else 1),
             f"at most {counted(state.max_steps, 'step')}": state.max_steps,

@@ -51,7 +51,7 @@ class RegionsSnapshot:
         check(options.restarts <= MOST_RUNS, f"it asks for more than {MOST_RUNS} runs")
         check((options.max_steps or 0) <= limits.TRACE_WEIGHTS, "it asks for too many steps")
         Model.zeros("max-antecedent", features).with_weights(options.start)
-        features.check_fits(document, "backward")
+        features.check_fits(document, options.graph)
         check(options.seed < 2**53, "the seed is too large")
         check((stored.run or 0) < options.restarts, "there is no such run")
         check(

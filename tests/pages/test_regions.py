@@ -1,8 +1,10 @@
 import csv
 
+import msgspec
 import pytest
 
 from corewalk.core import limits
+from corewalk.models import train
 from corewalk.pages import tab as tabs
 from corewalk.pages.data import DataPage, OpenWorkspace
 from corewalk.pages.events import Stop
@@ -11,6 +13,7 @@ from corewalk.pages.learn.page import LearnPage, Move, OpenExercise, OpenPicture
 from corewalk.pages.regions import RegionsPage, RunToTheEnd, SetStart, TakeToExplore
 from corewalk.regions.example import START, example_fit
 from corewalk.regions.search import RegionSearch
+from corewalk.snapshots.regions import RegionsSnapshot
 from tests.pages.support import act, choose, fork, model_of, new_tab
 
 LONG = {"optimizer": "overshoot", "max_steps": 10_000, "restarts": 30}
@@ -139,3 +142,20 @@ def test_a_damaged_state_falls_back(tab, page, junk):
     keys = ["document", "mode", "optimizer", "features", "start", "run", "step", "across", "up", "stopped"]
     tab.restore({"regions": dict.fromkeys(keys, junk)})
     assert page.data().fit.trace[0].weights.tolist() == list(START.values())
+
+
+def test_the_names_first_graph_is_searched_played_and_restored(tab, page):
+    data = choose(page, document="pronoun-first", graph="names-first").data()
+    document, options = data.snapshot.document, data.snapshot.search.options
+    assert (
+        data.fit.objective
+        == train(document, model="max-antecedent", graph="names-first", optimizer="boundary").objective
+    )
+    assert data.fit.objective != pytest.approx(choose(page, graph="backward").data().fit.objective)
+
+    other = new_tab()
+    other.page(RegionsPage).open(RegionsSnapshot.restore(msgspec.to_builtins(data.snapshot.stored())))
+    assert other.page(RegionsPage).data().snapshot.search.options.graph == options.graph
+    assert other.page(RegionsPage).data().fit.objective == data.fit.objective
+    act(page, TakeToExplore(data.name, data.fit))
+    assert model_of(tab).graph == "names-first"

@@ -7,7 +7,7 @@ import streamlit as st
 
 from corewalk.core import limits
 from corewalk.core.max_antecedent.search import OPTIMIZERS
-from corewalk.models.options import HELP
+from corewalk.models.options import HELP, graphs_of
 from corewalk.pages.regions import EXAMPLE, RegionsPage, SetStart, Settings
 from corewalk.regions import example
 from corewalk.regions.search import MOST_RUNS
@@ -50,7 +50,9 @@ def draw_settings(page: RegionsPage, settings: Settings) -> None:
     if not search.compare and search.options.optimizer != "enumerate":
         hint = HELP["restarts"] + " With region-maxima, a run ends where it meets an earlier path."
         _number(page, "restarts", "Runs", min_value=1, max_value=MOST_RUNS, help=hint, width=_width(125))
-    with st.popover("Settings", help="The features, the start, the penalty, the budget and the map's plane."):
+    with st.popover(
+        "Settings", help="The graph, the features, the start, the penalty, the budget and the map's plane."
+    ):
         _options(page, settings)
         _start(page, settings.snapshot)
         with st.container(horizontal=True):
@@ -68,6 +70,11 @@ def _number(page: RegionsPage, name: str, label: str, **settings: Any) -> None:
 
 
 def _options(page: RegionsPage, settings: Settings) -> None:
+    hint = (
+        "Which mentions count as earlier. backward: the text's order. names-first: all names, then the rest."
+    )
+    hint += " The example marks no mention as a name, so there the two are alike."
+    controls.switch(page, "graph", "Graph", graphs_of("max-antecedent"), help=hint)
     controls.field(
         page,
         "features",
