@@ -28,6 +28,7 @@ ANSWERS = {
     ("backward-or-full", "Pronoun first"): "“Nora Finch”",
     ("backward-or-full", "Loops"): "All of them",
     ("backward-or-full", "Its own root"): "Never",
+    ("backward-or-full", "Names first"): "Two, each rooted at a name",
     ("learning-the-roots", "Two objectives"): "Only reward",
     ("learning-the-roots", "Not concave"): "Lower than at both ends",
     ("learning-the-roots", "Collapse"): "Every mention alone",
@@ -97,10 +98,28 @@ def test_two_weak_links_outvote_the_best_without_any_of_them_changing():
     assert joined.groups == joined.document.gold_groups
 
 
-def test_only_the_full_graph_roots_an_early_pronoun_at_its_name():
+def test_the_full_graph_roots_an_early_pronoun_at_its_name():
     model, story = backward_or_full.MODEL, backward_or_full.STORY
     assert model.with_graph("backward").resolve(story).roots == [0, 0, 2]
     assert model.resolve(story).roots == [1, 1, 2]
+
+
+def test_the_order_alone_keeps_two_names_from_joining_through_a_pronoun():
+    model, story = backward_or_full.ORDERED, backward_or_full.FARE
+    full = model.with_graph("full").resolve(story).walk
+    weights = np.zeros((3, 3))
+    weights[full.pairs.sources, full.pairs.targets] = np.exp(full.scores)
+    # Here "Henry Quill" may move to "Tom Finch" in both orders, so the rule on compatible names has no part.
+    for graph, ranks, roots in (("backward", [0, 1, 2], [0, 0, 0]), ("names-first", [2, 0, 1], [1, 1, 2])):
+        allowed = weights * np.greater.outer(ranks, ranks)
+        totals = np.exp(model.stop) + allowed.sum(axis=1)
+        assert np.linalg.inv(np.diag(totals) - allowed).argmax(axis=1).tolist() == roots
+        assert model.with_graph(graph).resolve(story).roots == roots
+
+
+def test_released_links_keep_their_part_numbers():
+    titles = [part.title for part in lessons()["backward-or-full"].parts]
+    assert titles[:3] == ["Pronoun first", "Loops", "Its own root"]
 
 
 def test_the_expected_length_of_a_walk_round_the_loop_is_what_walkers_take():

@@ -1,4 +1,4 @@
-"""Lesson 4: what forward moves gain, what they cost, and what holds in both graphs."""
+"""Lesson 4: what forward moves gain, what they cost, what holds in both graphs, and a third order."""
 
 from dataclasses import replace
 
@@ -11,7 +11,7 @@ from corewalk.lessons.pictures import coloured_text, table_of_p, whole_graph, wh
 from corewalk.lessons.stories import story, walk_model, weight_slider
 from corewalk.lessons.walking import RELEASE, walkers_picture
 from corewalk.models import Resolution
-from corewalk.models.options import CHOICES, HELP
+from corewalk.models.options import HELP
 from corewalk.snapshots.explore import ExploreSnapshot
 
 STORY = story("the shop", "Before [she]1 left, [Nora Finch]1 locked [the shop]2.")
@@ -27,6 +27,16 @@ LONGER = story("the sister", "Before [she]1 left, [Nora]1 rang [Tom]2. [He]2 tha
 FREE = walk_model("full", stop=1, gender_agrees=3, same_pronoun=2, pronoun_distance=0, points_forward=0)
 DRAWS, _SEED = 200, 7
 NEVER = "Never"
+
+FARE = story("the fare", "Before [he]1 sailed, [Tom Finch]1 paid [Henry Quill]2.")
+HE, TOM, HENRY = 0, 1, 2
+# No feature favours a move from one name to another, so only the pronoun can bring the two together.
+ORDERED = walk_model(stop=2, gender_agrees=3.5, pronoun_distance=-1)
+ONE_PRONOUN, ONE_NAME, TWO_NAMES = (
+    "One, rooted at “he”",
+    "One, rooted at a name",
+    "Two, each rooted at a name",
+)
 
 
 def show_graphs(values: Values) -> Picture:
@@ -107,6 +117,30 @@ def check_roots() -> Verdict:
     )
 
 
+def show_orders(values: Values) -> Picture:
+    resolution, texts = ORDERED.with_graph(values["graph"]).resolve(FARE), FARE.mention_texts
+    order = ", ".join(texts[mention] for mention in resolution.pairs.in_order)
+    roots = " and ".join(f"**{texts[root]}**" for root in sorted(set(resolution.roots)))
+    return Picture(
+        coloured_text(resolution, HENRY),
+        whole_graph(resolution, whole_scene(resolution, HENRY)),
+        f"The order is: {order}.\n\nWalks end at {roots}.",
+        ExploreSnapshot(FARE, resolution.model, HENRY),
+    )
+
+
+def check_orders() -> Verdict:
+    backward, names_first = ORDERED.resolve(FARE), ORDERED.with_graph("names-first").resolve(FARE)
+    roots = set(names_first.roots)
+    return Verdict(
+        ONE_PRONOUN if HE in roots else TWO_NAMES if len(roots) == 2 else ONE_NAME,
+        f"Backward, “Henry Quill” ends at “he” with probability {backward.root_distribution(HENRY)[HE]:.2f}. "
+        f"Now no name can move to a pronoun, and “he” ends at “Tom Finch” with probability "
+        f"{names_first.root_distribution(HE)[TOM]:.2f}. There is still no loop.",
+        {"graph": "names-first"},
+    )
+
+
 LESSON = Lesson(
     4,
     "backward-or-full",
@@ -115,7 +149,7 @@ LESSON = Lesson(
     [
         Part(
             "Pronoun first",
-            [Pick("graph", "backward", CHOICES["graph"], HELP["graph"])],
+            [Pick("graph", "backward", ["backward", "full"], HELP["graph"])],
             show_graphs,
             idea="In the **backward** graph a walker moves to earlier mentions only. That suits most text, "
             "but here the pronoun comes before its name. The **full** graph allows every move.",
@@ -147,6 +181,16 @@ LESSON = Lesson(
             question="Can i have the root j, while j has another root?",
             options=["In either graph", "In the full graph only", NEVER],
             check=check_roots,
+        ),
+        Part(
+            "Names first",
+            [Pick("graph", "backward", ["backward", "names-first"], HELP["graph"])],
+            show_orders,
+            idea="In the text's order both names can move to “he”, which makes two men one. Yet any order "
+            "rules out loops. The **names-first** graph puts all names before all other mentions.",
+            question="Keep the weights, and switch to names-first. How many entities are there?",
+            options=[ONE_PRONOUN, ONE_NAME, TWO_NAMES],
+            check=check_orders,
         ),
     ],
 )
