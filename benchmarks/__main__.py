@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks import speed
+from benchmarks import growth, speed
 from benchmarks.corpora import Corpora, parser_with_corpora
 from benchmarks.timing import Row, markdown_table
 
@@ -21,6 +21,7 @@ PARTS: dict[str, Callable[[Corpora], Iterable[Row]]] = {
     "objectives": speed.objectives,
     "commands": speed.commands,
     "long": speed.long_documents,
+    "growth": growth.measure,
     "slider": slider,
 }
 

@@ -1,0 +1,88 @@
+"""Work that could grow with the square of its size: ten times the input may take 15 times as long."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+import corewalk
+from benchmarks.corpora import Corpora
+from benchmarks.speed import joined
+from benchmarks.timing import Row, median_seconds
+from corewalk.core.pairs import Graph
+from corewalk.core.walk.objectives import Game
+from corewalk.core.walk.train import plan_stages
+from corewalk.features import pair_cache
+from corewalk.pages.data import DataPage, LoadFiles, counts
+from corewalk.pages.tab import Tab
+from corewalk.text.document import Document
+from corewalk.views.editor import documents_data
+from corewalk.workspace import Workspace
+
+_LIMIT = 15
+_Work = Callable[[], object]
+
+
+def measure(corpora: Corpora) -> Iterator[Row]:
+    yield _ratio("`errors` on {:,} pronouns", 20_000, errors_on_pronouns, repeats=3)
+    for graph in ("backward", "names-first"):
+        work = f"A training step of the walk model on {{:,}} mentions, {graph}"
+        yield _ratio(work, 20_000, partial(training_step, corpora.litbank, graph), repeats=7)
+    yield _ratio("Adding {:,} small documents on Data", 5_000, adding_documents, repeats=3)
+    pair_cache.clear()
+
+
+def _ratio(work: str, size: int, prepare: Callable[[int], _Work], repeats: int) -> Row:
+    small, large = median_seconds(prepare(size // 10), prepare(size), repeats=repeats)
+    detail = f"{large:.2f} s against {small:.3f} s"
+    return Row(work.format(size), "a tenth as many", large / small, _LIMIT, detail=detail)
+
+
+def errors_on_pronouns(size: int) -> _Work:
+    """Features included. Entities are small, and the model gathers thousands in a few clusters."""
+    draw, model = random.Random(0), corewalk.load_model("rich")
+    sentences = (
+        f"[{draw.choice(['he', 'she', 'it', 'they'])}]{(place + draw.randrange(12)) // 6 + 1} ran."
+        for place in range(size)
+    )
+    documents = corewalk.loads(" ".join(sentences), format="brackets")
+
+    def work() -> object:
+        pair_cache.clear()
+        return corewalk.errors(documents, model).to_json()
+
+    return work
+
+
+def training_step(corpus: Sequence[Document], graph: Graph, size: int) -> _Work:
+    """One value and gradient with learned roots, at the shipped weights, on documents joined into one."""
+    labels = [f"{each.name} {label}" for each in corpus for label in each.labels or ()]
+    document = replace(joined(corpus, size), labels=tuple(labels[:size]))
+    model = corewalk.load_model("rich", graph=graph)
+    game = Game(model.features.compute_for_training(document, graph), document.label_numbers)
+    *_, stage = plan_stages(
+        [game],
+        [np.zeros(0, int)],
+        graph=graph,
+        objective="log-reward",
+        learn_roots=True,
+        one_stage=False,
+        l2=1,
+    )
+    return partial(stage.value_and_gradient, stage.start(np.append(model.vector, model.stop)))
+
+
+def adding_documents(count: int) -> _Work:
+    """From the uploaded files to the rows of the list."""
+    files = [(f"{number}.txt", f"[Ada]1 sold [her]1 {number} boats.".encode()) for number in range(count)]
+
+    def work() -> object:
+        page = Tab(Workspace()).page(DataPage)
+        page.handle(LoadFiles(files))
+        library = page.data()
+        assert len(library.documents) >= count
+        return counts(library.documents), documents_data(library.documents, library.selected)
+
+    return work
