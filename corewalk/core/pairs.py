@@ -11,7 +11,7 @@ from scipy import sparse
 from corewalk.core.arrays import BoolArray, FloatArray, IntArray, runs_of, starts_from_counts
 
 # An ordered graph is solved this many mentions at a time, so a long document never holds Q densely.
-BLOCK = 256
+BLOCK = 128
 
 Graph = Literal["backward", "names-first", "full"]
 GRAPHS: tuple[Graph, ...] = get_args(Graph)

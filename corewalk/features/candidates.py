@@ -1,12 +1,13 @@
 """Which pairs "i refers to j" a model scores: all of them, or in a long document the likely ones."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import pairwise
 
 import numpy as np
 
 from corewalk.core.arrays import IntArray, starts_from_counts
 from corewalk.core.pairs import Graph, all_candidates, names_first
+from corewalk.text import word_lists as lists
 from corewalk.text.bearers import Naming, naming
 from corewalk.text.document import Document
 from corewalk.text.mentions import MentionType, Phrase, read_mentions
@@ -19,6 +20,10 @@ NEAREST_BEFORE, NEAREST_AFTER = 50, 30
 # From beyond the nearest, for each of a mention's two keys: the first and the latest few.
 SAME_NAME = 10
 _KEYS = 2
+# In the names-first graph those lie within this many mentions, unless their head is as common as this.
+REACH, COMMON_HEAD = 1_000, 20
+_ENDEARMENTS = lists.words("dear dearest love darling pet")
+_OTHERS_OWN = lists.words("his her their your")
 
 # Pairs, as their i and their j.
 _Pairs = tuple[IntArray, IntArray]
@@ -67,7 +72,9 @@ def candidates(document: Document, graph: Graph, training: bool = False) -> tupl
         sources, targets = map(np.concatenate, zip(*parts, strict=True))
         if graph == "full":
             sources, targets = np.concatenate([sources, targets]), np.concatenate([targets, sources])
-        sources, targets = np.divmod(np.unique(sources.astype(np.int64) * size + targets, sorted=True), size)
+        # Many times as fast as np.unique, which hashes.
+        keys = np.sort(sources.astype(np.int64) * size + targets, kind="stable")
+        sources, targets = np.divmod(keys[np.diff(keys, prepend=-1) > 0], size)
     else:
         starts, targets = all_candidates(size, graph, graph_order(document, graph))
         sources = np.repeat(np.arange(size), np.diff(starts))
@@ -88,14 +95,24 @@ def _likely_names_first(document: Document) -> list[_Pairs]:
     named, size = naming(document), len(document.mentions)
     ranks = np.argsort(names_first(named.is_name))
     around = _at_distances(size, np.arange(-NEAREST_BEFORE, NEAREST_AFTER + 1))
-    far_sources, far_targets = _same_head(read_mentions(document), NEAREST_BEFORE)
-    from_other = ~named.is_name[far_sources]
+    phrases = read_mentions(document)
+    far_sources, far_targets = _same_head(phrases, NEAREST_BEFORE)
+    heads = Counter(phrase.head for phrase in phrases)
+    is_common = np.array([heads[phrase.head] >= COMMON_HEAD for phrase in phrases])
+    lasts = ~named.is_name & ~np.array(list(map(_belongs_to_its_scene, phrases)))
+    kept = lasts[far_sources] & (is_common[far_sources] | (far_sources - far_targets <= REACH))
     allowed = ranks[around[1]] < ranks[around[0]]
     return [
         (around[0][allowed], around[1][allowed]),
-        (far_sources[from_other], far_targets[from_other]),
+        (far_sources[kept], far_targets[kept]),
         _same_bearer(named),
     ]
+
+
+def _belongs_to_its_scene(phrase: Phrase) -> bool:
+    """ "Her mother" and "sir" mean somebody else a chapter later."""
+    is_call = phrase.text == phrase.head and phrase.head in lists.PERSON_NOUNS
+    return is_call or phrase.head in _ENDEARMENTS or phrase.first_word in _OTHERS_OWN
 
 
 def _at_distances(size: int, distances: IntArray) -> _Pairs:

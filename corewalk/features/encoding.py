@@ -7,7 +7,7 @@ entry for each group, however many terms the group has.
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -18,12 +18,11 @@ from corewalk.core.arrays import FloatArray, IntArray, starts_from_counts
 from corewalk.core.exceptions import CorewalkError
 from corewalk.features.feature import Feature
 from corewalk.features.sides import Array, Side, Text, once
+from corewalk.formats.progress import Listener
 
 Term = tuple[Feature, ...]
 # One weight's indicator or value: each of its features, with the level wanted (None: the value).
 Column = tuple[tuple[Feature, int | None], ...]
-# Hears what part of some long work is done, from 0 to 1.
-Progress = Callable[[float], object]
 
 AND = " & "
 # Crossed indicators are many and each is rare. At this value the penalty holds their weights
@@ -59,7 +58,7 @@ def encode(
     text: Text,
     sources: IntArray,
     targets: IntArray,
-    progress: Progress | None = None,
+    progress: Listener | None = None,
 ) -> tuple[sparse.csr_array, sparse.csr_array]:
     """`usage` (pairs, patterns) and `patterns` (patterns, weights) for the pairs (sources, targets)."""
     if not len(sources) or not terms:

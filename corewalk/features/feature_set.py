@@ -25,7 +25,6 @@ from corewalk.features.candidates import candidates, graph_order, is_pruned
 from corewalk.features.encoding import (
     AND,
     Column,
-    Progress,
     Term,
     columns_of,
     count_combinations,
@@ -34,6 +33,7 @@ from corewalk.features.encoding import (
 )
 from corewalk.features.feature import Feature, feature
 from corewalk.features.sides import Array, Side, Text, WordTables
+from corewalk.formats.progress import Listener
 from corewalk.formats.stored.schemas import StoredExtra, StoredFeatures
 from corewalk.text.document import Document
 
@@ -149,7 +149,7 @@ class FeatureSet:
             raise CorewalkError("a conjunction needs two or more different features")
         return self._with(_Conjunction(names))
 
-    def compute(self, document: Document, graph: Graph, progress: Progress | None = None) -> PairFeatures:
+    def compute(self, document: Document, graph: Graph, progress: Listener | None = None) -> PairFeatures:
         """The document's candidate pairs and their features, computed once and without its labels."""
         return self._compute(document, graph, False, progress)
 
@@ -239,7 +239,7 @@ class FeatureSet:
         return replace(self, extras=self.extras + extras)._checked()
 
     def _compute(
-        self, document: Document, graph: Graph, training: bool, progress: Progress | None = None
+        self, document: Document, graph: Graph, training: bool, progress: Listener | None = None
     ) -> PairFeatures:
         self.check_fits(document, graph)
         if any(isinstance(extra, Feature) for extra in self.extras):
@@ -265,7 +265,7 @@ class FeatureSet:
         document: Document,
         starts: IntArray,
         targets: IntArray,
-        progress: Progress | None = None,
+        progress: Listener | None = None,
     ) -> PairFeatures:
         sources = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
         return PairFeatures(

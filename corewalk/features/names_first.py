@@ -1,12 +1,15 @@
 """What the built-in sets gain in the names-first graph: moves forward to a name, and moves between names."""
 
+from collections import Counter, defaultdict
+
 import numpy as np
 
 from corewalk.features.basic import points_forward
 from corewalk.features.encoding import Term
 from corewalk.features.feature import binned, choice, feature, first_true
+from corewalk.features.quotations import quotation
 from corewalk.features.rich import dialogue, entities, meaning
-from corewalk.features.rich.grammar import i_kind, j_role
+from corewalk.features.rich.grammar import Form, Role, form, i_kind, j_role, role
 from corewalk.features.rich.names import count_earlier, word_match
 from corewalk.features.sides import Array, Side, Text, once, per_mention
 from corewalk.text.bearers import Naming, naming
@@ -74,6 +77,75 @@ def i_named(i: Side) -> Array:
     return _named_before(i)
 
 
+@per_mention
+def _use_of_name(text: Text) -> Array:
+    """0 for no name; else whether its bearer is named only in speech, seldom in the narration, or often."""
+    meaning = _naming(text).meaning + 1
+    narrated = np.bincount(meaning, quotation(text) < 0)[meaning]
+    called = np.bincount(meaning, role(text) == Role.VOCATIVE)[meaning]
+    levels = first_true((narrated == 0) & (called > 0), narrated == 0, narrated <= 2, narrated > 2)
+    return levels * _bears_a_name(text)
+
+
+@choice(None, "j_only_called", "j_only_spoken_of", "j_seldom_narrated", "j_often_narrated")
+def j_name_use(j: Side) -> Array:
+    """How the text names j's bearer. A narrator's name is called out in speech, and is not narrated."""
+    return _use_of_name(j)
+
+
+@per_mention
+def _standing(text: Text) -> Array:
+    is_first = count_earlier(dialogue.entity(text).tolist()) == 0
+    is_narrator = (form(text) == Form.I) & (quotation(text) < 0)
+    opens = is_first & (np.bincount(dialogue.entity(text))[dialogue.entity(text)] > 2)
+    levels = first_true(is_narrator & is_first, is_narrator, opens, is_first, text.is_pronoun)
+    return levels * ~_bears_a_name(text)
+
+
+@choice(None, "i_opens_narrator", "i_is_narrator", "i_opens_entity", "i_opens_little", "i_later_pronoun")
+def i_standing(i: Side) -> Array:
+    """Whether i is the narrator's "I", and whether it is the first of its guessed entity."""
+    return _standing(i)
+
+
+@per_mention
+def _answerer(text: Text) -> Array:
+    """For a name: the guessed entity that most often speaks next to a quotation that calls it, or -1."""
+    quotes, meaning = quotation(text).tolist(), _naming(text).meaning.tolist()
+    speakers = dict(zip(quotes, dialogue.speaker(text).tolist(), strict=True))
+    votes: dict[int, Counter[int]] = defaultdict(Counter)
+    for call in np.flatnonzero((role(text) == Role.VOCATIVE) & _bears_a_name(text)).tolist():
+        beside = {
+            speakers.get(quotes[call] + step)
+            for step in (-1, 1)
+            if min(quotes[call], quotes[call] + step) >= 0
+        }
+        votes[meaning[call]].update(sorted(beside - {None, speakers[quotes[call]]}))
+    found = {bearer: counts.most_common(1)[0][0] for bearer, counts in votes.items() if counts}
+    return np.array([found.get(bearer, -1) for bearer in meaning], dtype=np.int32)
+
+
+@feature
+def answers_to_name(i: Side, j: Side) -> Array:
+    """Mention i's guessed entity is who mostly answers when the name j is called."""
+    return _answerer(j) == dialogue.entity(i)
+
+
+@per_mention
+def _bearer_of_entity(text: Text) -> Array:
+    """The first name of each mention's guessed entity, as its meaning, or -2."""
+    entity, names = dialogue.entity(text), np.flatnonzero(_bears_a_name(text))[::-1]
+    bearers = np.full(entity.max(initial=0) + 1, -2)
+    bearers[entity[names]] = _naming(text).meaning[names]
+    return bearers[entity]
+
+
+@feature
+def guessed_same_bearer(i: Side, j: Side) -> Array:
+    """The two mentions' guessed entities have names with one bearer."""
+    return (_bearer_of_entity(i) == _bearer_of_entity(j)) & (_bearer_of_entity(i) >= 0)
+
+
 BASIC_TERMS: tuple[Term, ...] = ((compatible_names,), (forward_distance,))
 RICH_TERMS: tuple[Term, ...] = (
     (name_move,),
@@ -86,4 +158,10 @@ RICH_TERMS: tuple[Term, ...] = (
     (name_ahead, i_named, i_kind),
     (name_ahead, j_role, dialogue.i_part),
     (points_forward, entities.sentences_apart),
+    (i_standing, j_name_use),
+    (i_standing, name_ahead, meaning.sort_fit),
+    (answers_to_name,),
+    (answers_to_name, i_standing),
+    (guessed_same_bearer,),
+    (compatible_names,),
 )

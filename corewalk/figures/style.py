@@ -22,6 +22,7 @@ from corewalk.display.colours import (
     translucent,
 )
 from corewalk.display.words import shorten
+from corewalk.text.colouring import colour_numbers
 from corewalk.text.document import Document
 
 __all__ = ["BAD", "CLEAR", "GOOD", "GRID", "NEUTRAL", "REWARD", "RIVAL", "SELECTED", "translucent"]
@@ -41,7 +42,7 @@ HOVER_ONLY = {"type": "scatter", "mode": "lines", "line": {"width": 0}}
 
 def cluster_colour(document: Document, root: int) -> str:
     """A cluster's colour follows its root, so it lasts while weights move. -1 is no cluster."""
-    return CLUSTERS[document.colour_numbers[root]] if root >= 0 else NEUTRAL
+    return CLUSTERS[colour_numbers(document)[root]] if root >= 0 else NEUTRAL
 
 
 def plain(text: str, limit: int | None = None) -> str:

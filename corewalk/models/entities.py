@@ -11,6 +11,9 @@ from corewalk.text.document import Document
 from corewalk.text.mentions import plain_word
 from corewalk.text.names import Name, is_given_name
 
+# As a share of an entity's mentions. A narrator is "I", though somebody once says "child".
+_FEWEST_DESCRIPTIONS = 0.02
+
 
 class Entity(TypedDict):
     """`aliases` counts its names as written, the commonest first."""
@@ -103,9 +106,12 @@ def _full_name(names: Counter[Name]) -> str:
 
 
 def _description(document: Document, root: int, members: Sequence[int]) -> str:
-    """For an entity with no name: its commonest noun phrase, or else its root's pronoun."""
+    """For an entity with no name: its commonest noun phrase, or its commonest pronoun where that is rare."""
     if len(members) == 1:
         return written(document, root)
-    phrases = [written(document, m) for m in members if not is_pronoun(document.mention_texts[m])]
-    counts = Counter(phrase.lower() for phrase in phrases)
-    return max(phrases, key=lambda phrase: counts[phrase.lower()], default=written(document, root))
+    texts = document.mention_texts
+    counts = Counter(texts[member].lower() for member in members)
+    phrases = [member for member in members if not is_pronoun(texts[member])]
+    if len(phrases) < _FEWEST_DESCRIPTIONS * len(members):
+        phrases = list(members)
+    return written(document, max(phrases, key=lambda member: counts[texts[member].lower()]))

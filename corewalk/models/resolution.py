@@ -23,6 +23,7 @@ from corewalk.models.corrections import Correction
 from corewalk.models.entities import Entity, entity_of
 from corewalk.models.options import Decoder
 from corewalk.models.substitution import substituted
+from corewalk.text.colouring import colour_numbers
 from corewalk.text.document import Document, Span, group_by_label
 
 if TYPE_CHECKING:
@@ -206,7 +207,7 @@ class Resolution:
         for group in linked[:_CLUSTERS_SHOWN]:
             root = self.roots[group[0]]
             called = escape(shorten(self.entity_of(root)["name"], 40))
-            name = html.mention(called, root, root, document.colour_numbers[root])
+            name = html.mention(called, root, root, colour_numbers(document)[root])
             others = first_few([texts[member] for member in group], _MEMBERS_SHOWN, 30)
             rows.append([name, f"{len(group):,}", escape(others)])
         notes = []
@@ -220,7 +221,7 @@ class Resolution:
         return html.card(
             f"Resolution of {document.name}",
             facts,
-            html.marked_text(document.tokens, document.mentions, self.roots, document.colour_numbers),
+            html.marked_text(document.tokens, document.mentions, self.roots, colour_numbers(document)),
             html.table(["entity", "mentions", "in the text"], rows),
             *map(html.note, notes),
         )

@@ -17,12 +17,13 @@ from corewalk.core import limits
 from corewalk.core.arrays import BoolArray, IntArray
 from corewalk.text import name_lists
 from corewalk.text.document import Document
-from corewalk.text.name_evidence import Evidence, Form
+from corewalk.text.name_evidence import HABITUAL, Evidence, Form
 from corewalk.text.names import Name, is_given_name, read_names
 from corewalk.text.word_lists import Gender
 
-# A form that is used this often has a habit of its own: the author means one person by it.
-_HABITUAL = 10
+# A full name joins two habitual forms only if it is used this often, as a part of the rarer one's uses.
+_BRIDGE_SHARE = 0.02
+_SURNAME_SHARE = 0.02
 # Beside the bearer that a form fits best, another counts if it has this part of that one's mentions.
 _RIVAL_SHARE = 0.25
 # Only so many bearers of one word are tried, the latest found, so that a telephone book takes no age.
@@ -110,11 +111,13 @@ class _Sorter:
         self.evidence, self.counts = evidence, evidence.counts
         self.bearers: list[_Bearer] = []
         self.by_word: dict[str, list[int]] = defaultdict(list)
-        self.surnames = {
-            form.words[-1]
-            for form in self.counts
-            if form.title and form.title not in name_lists.BEFORE_GIVEN_NAMES
-        }
+        titled = Counter[str]()
+        for form, count in self.counts.items():
+            titled[form.words[-1]] += count * bool(
+                form.title and form.title not in name_lists.BEFORE_GIVEN_NAMES
+            )
+        # One "Doctor Jo" does not make a surname of "Jo".
+        self.surnames = {word for word in +titled if titled[word] >= _SURNAME_SHARE * evidence.alone(word)}
 
     def sort(self) -> dict[Form, list[int]]:
         """For each form, the bearers that it can mean, the likeliest first."""
@@ -145,21 +148,47 @@ class _Sorter:
     def _bearers_of(self, form: Form) -> list[int]:
         keys = {form.words[-1], form.words[-1].replace(".", ""), *_full_names(form.words[-1])}
         numbers = sorted({number for key in keys for number in self.by_word[key][-_MOST_NAMESAKES:]})
-        numbers = [number for number in numbers if self._can_be(form, self.bearers[number])]
         for loosely in (False, True):
-            if fits := [n for n in numbers if self._words_fit(form, self.bearers[n], loosely)]:
+            namesakes = [number for number in numbers if self._words_fit(form, self.bearers[number], loosely)]
+            namesakes = [number for number in namesakes if self._can_be(form, self.bearers[number])]
+            if (
+                len(namesakes) > 1
+                and form.title
+                and self.counts[form] >= HABITUAL
+                and self._as_surname(form, namesakes)
+            ):
+                return []  # "Miss Bennet" is one of five sisters, and the words do not tell which.
+            if fits := [number for number in namesakes if not self._are_two(form, self.bearers[number])]:
                 return self._likely(form, fits)
         return []
+
+    def _as_surname(self, form: Form, numbers: list[int]) -> list[int]:
+        """Those of the bearers whose surname the form is."""
+        return [number for number in numbers if form.words == self.bearers[number].forms[0].words[-1:]]
 
     def _can_be(self, form: Form, bearer: _Bearer) -> bool:
         gender = self.evidence.gender(form)
         if gender and bearer.gender and gender != bearer.gender:
             return False
-        if not all(
-            titles_agree(form.title, title, bool(gender and bearer.gender)) for title in bearer.titles
-        ):
+        return all(titles_agree(form.title, title, bool(gender and bearer.gender)) for title in bearer.titles)
+
+    def _are_two(self, form: Form, bearer: _Bearer) -> bool:
+        return self.evidence.are_apart(form, bearer.forms) or self._is_a_relative(form, bearer)
+
+    def _is_a_relative(self, form: Form, bearer: _Bearer) -> bool:
+        """Whether a surname, with or without a title, is more likely another member of the family."""
+        full = bearer.forms[0].words
+        if len(form.words) > 1 or len(full) < 2 or form.words[0] != full[-1]:
             return False
-        return not self.evidence.are_apart(form, bearer.forms)
+        by_given_name = sum(self.counts[each] for each in bearer.forms if each.words == full[:1])
+        in_full = Counter[str]()
+        for each in bearer.forms:
+            in_full[each.title] += self.counts[each] * (len(each.words) > 1)
+        if form.title == "mrs" and by_given_name > 1 and not in_full["mrs"]:
+            return True  # The mother of "Diana" Barry.
+        if form.title and min(by_given_name, in_full[form.title]) >= HABITUAL:
+            return True  # "Mr. John Knightley" is spelt out, to tell him from "Mr. Knightley".
+        return in_full.total() < _BRIDGE_SHARE * min(by_given_name, self.counts[form])
 
     def _words_fit(self, form: Form, bearer: _Bearer, loosely: bool) -> bool:
         """`loosely` lets a nickname stand for a given name."""
@@ -183,17 +212,26 @@ class _Sorter:
         return word in full or (len(word) > 1 and same_given_name(word, full[0], loosely))
 
     def _likely(self, form: Form, fits: list[int]) -> list[int]:
-        count, is_surname = self.counts[form], form.words[-1] == self.bearers[fits[0]].forms[0].words[-1]
-        if len(form.words) == 1 and not form.title and is_surname and not self.evidence.gender(form):
+        count = self.counts[form]
+        if not form.title and not self.evidence.gender(form):
             # A bare surname is seldom a woman who is "Mrs." or "Miss" elsewhere.
-            fits = [n for n in fits if self.bearers[n].titles.keys().isdisjoint(("mrs", "miss"))] or fits
-        if len(fits) > 1 and form.title and is_surname and count >= _HABITUAL:
-            return []  # "Miss Bennet" is one of five sisters, and the words do not tell which.
+            women = [
+                n for n in self._as_surname(form, fits) if self.bearers[n].titles.keys() & {"mrs", "miss"}
+            ]
+            others = [number for number in fits if number not in women]
+            if not others and count >= HABITUAL:
+                return []
+            fits = others or fits
+        if form.words[0] in self.surnames:
+            fits = self._as_surname(form, fits) or fits
         fits = sorted(fits, key=lambda number: -self.bearers[number].mentions)
-        most = self.bearers[fits[0]].mentions
-        if count >= max(_HABITUAL, 3 * most):
+        likeliest = self.bearers[fits[0]]
+        # What somebody is mostly called is no short form.
+        if count >= max(HABITUAL, *(self.counts[each] for each in likeliest.forms)):
             return fits[:1]
-        return [number for number in fits if self.bearers[number].mentions >= _RIVAL_SHARE * most]
+        return [
+            number for number in fits if self.bearers[number].mentions >= _RIVAL_SHARE * likeliest.mentions
+        ]
 
 
 def _full_names(word: str) -> frozenset[str]:
@@ -204,7 +242,7 @@ def same_given_name(one: str, other: str, loosely: bool) -> bool:
     """The same word, an initial and its word, or `loosely` a name and its nickname."""
     if one == other or (min(len(one), len(other)) == 1 and one[0] == other[0]):
         return True
-    return loosely and not _full_names(one).isdisjoint(_full_names(other))
+    return loosely and (one in _full_names(other) or other in _full_names(one))
 
 
 def _initials(words: Sequence[str]) -> str:

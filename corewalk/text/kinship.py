@@ -7,7 +7,7 @@ from itertools import product
 from corewalk.text import name_lists
 from corewalk.text.bearers import Naming, same_given_name, titles_agree
 from corewalk.text.name_evidence import Form
-from corewalk.text.names import Name
+from corewalk.text.names import Name, is_given_name
 from corewalk.text.word_lists import Gender
 
 _MOST_FORMS = 6
@@ -61,4 +61,5 @@ def _may_be_short_for(one: str, other: str) -> bool:
     """A known nickname, or one made in the usual way: "Trot" for "Trotwood", "Steerie" for "Steerforth"."""
     short, long = sorted((one, other), key=len)
     stem = short.removesuffix("ie").removesuffix("y")
-    return same_given_name(one, other, True) or (len(stem) >= _SHORTEST_STEM and long.startswith(stem))
+    is_cut = len(stem) >= _SHORTEST_STEM and long.startswith(stem) and not is_given_name(short)
+    return len(short) > 1 and (same_given_name(one, other, True) or (is_cut and not long.endswith("s")))

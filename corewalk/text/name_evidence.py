@@ -23,7 +23,8 @@ _FEWEST_VOTES, _MAJORITY = 5, 0.7
 _FEWEST_MEETINGS, _MEETING_SHARE = 3, 0.02
 _MEETING_WITHIN = 12
 _BREAKS = frozenset(".!?;:\"“”‘’'")
-_OFTEN_ALONE = 20
+# A form that is used this often has a habit of its own: the author means one person by it.
+HABITUAL = 10
 
 
 class Form(NamedTuple):
@@ -67,8 +68,12 @@ class Evidence:
 
     def is_run_together(self, form: Form) -> bool:
         """A name that is met once and is made of two common ones, as in "To Jane Elizabeth said"."""
-        alone = [self.counts[Form("", (word,))] for word in form.words]
-        return self.counts[form] == 1 and len(alone) > 1 and min(alone) >= _OFTEN_ALONE
+        alone = [self.alone(word) for word in form.words]
+        return not form.title and self.counts[form] == 1 and len(alone) > 1 and min(alone) >= HABITUAL
+
+    def alone(self, word: str) -> int:
+        """How often the word is a name by itself."""
+        return self.counts[Form("", (word,))]
 
     @cached_property
     def _votes(self) -> dict[Form, Counter[Gender]]:

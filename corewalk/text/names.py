@@ -79,7 +79,7 @@ class _Reader:
         lower, capital = self._uses
         if plain_word(before) in name_lists.TITLES or word in name_lists.TITLES:
             return True
-        if word in name_lists.BEFORE_NAMES:
+        if word in name_lists.BEFORE_NAMES or word.endswith("-old"):
             return capital[word] > lower[word] and not token.isupper()
         if before[-1:].isalpha() and not (token.isupper() and before.isupper()):
             return True
@@ -108,10 +108,15 @@ class _Reader:
         begin = head + 1
         for place in range(head, first - 1, -1):
             if self._is_name_word(place) or (place == head and self._is_second_half(first, place)):
+                if self._is_title(begin, head) and not self._is_title(place, head):
+                    break  # What stands before a title is another name, or none.
                 begin = place
             elif place == head or self.tokens[place] not in name_lists.PARTICLES | {"-", "&", "."}:
                 break
         return begin
+
+    def _is_title(self, place: int, head: int) -> bool:
+        return place < head and _is_title(plain_word(self.tokens[place]), plain_word(self.tokens[place + 1]))
 
     def _is_second_half(self, first: int, place: int) -> bool:
         """As "yan" in "Cheuk - yan", which a corpus has as three tokens."""
@@ -131,11 +136,16 @@ class _Reader:
         return text.replace(" - ", "-").replace(" .", ".").removesuffix("'s").removesuffix("’s")
 
 
+def _is_title(word: str, following: str) -> bool:
+    """ "King" is none in "Martin Luther King Jr."."""
+    return word in name_lists.TITLES and following not in ("jr", "sr")
+
+
 def _split(tokens: Sequence[str]) -> tuple[str, tuple[str, ...]]:
     """The last title, and the words after it."""
     words = [plain_word(token).removesuffix("'s") for token in tokens if token not in POSSESSIVE_MARKS]
     words = [word for word in words if word not in name_lists.PARTICLES | {"-", "&", ".", "the"}] or words
-    titles = [place for place, word in enumerate(words[:-1]) if word in name_lists.TITLES]
+    titles = [place for place, word in enumerate(words[:-1]) if _is_title(word, words[place + 1])]
     if not titles:
         return "", tuple(words)
     return name_lists.TITLES[words[titles[-1]]], tuple(words[titles[-1] + 1 :])

@@ -6,6 +6,7 @@ from typing import Any
 from corewalk.display.colours import CLUSTERS, NEUTRAL
 from corewalk.figures.entities import count_parts
 from corewalk.models.entities import Entity, timeline
+from corewalk.text.colouring import colour_numbers
 from corewalk.text.document import Document
 
 
@@ -23,7 +24,7 @@ def cast_data(
                 "name": entity["name"],
                 "size": f"{entity['size']:,}",
                 "aliases": " · ".join(aliases) or "no name",
-                "colour": CLUSTERS[document.colour_numbers[entity["root"]]]
+                "colour": CLUSTERS[colour_numbers(document)[entity["root"]]]
                 if entity["size"] > 1
                 else NEUTRAL,
                 "counts": counts,

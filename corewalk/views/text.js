@@ -30,7 +30,10 @@ function build(root, data, view) {
   data.tokens.forEach((token, place) => {
     const closesQuote = token === '"' && quoted;
     if (token === '"') quoted = !quoted;
-    if (!glued && !closesQuote && (breaks.has(place) || !NO_SPACE_BEFORE.test(token))) inner().append(" ");
+    const spaced = !glued && !closesQuote && (breaks.has(place) || !NO_SPACE_BEFORE.test(token));
+    const gap = data.gaps?.[place] ?? (spaced ? " " : "");
+    if (gap) inner().append(" ");
+    if (gap === "¶" || gap === "\n") element("span", gap === "¶" ? "cw-paragraph" : "cw-line-break", inner());
     glued = NO_SPACE_AFTER.test(token) || (token === '"' && quoted);
     while (next < data.spans.length && data.spans[next][0] === place) enter(next++);
     inner().append(token);

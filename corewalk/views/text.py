@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 from corewalk.display.colours import CLUSTER_FILLS
+from corewalk.text.colouring import colour_numbers
 from corewalk.text.document import Document
 
 # A longer document is shown this many mentions at a time, around the selected one.
 PAGE = 800
+# A line this long that ends within a sentence shows that the text is wrapped.
+_WRAPPED_LINE = 55
 
 
 def text_data(
@@ -39,12 +42,14 @@ def text_data(
     last = len(document.tokens)
     if end < size:
         last = max(document.mentions[end][0], *(span[1] + 1 for span in spans))
-    sizes, numbers = Counter(roots), document.colour_numbers
-    breaks = accumulate(len(sentence) for sentence in document.sentences)
+    sizes, numbers = Counter(roots), colour_numbers(document)
+    ends = accumulate(len(sentence) for sentence in document.sentences)
+    breaks = [place - first for place in ends if first < place < last]
     return {
-        "key": f"{document.digest}:{begin}",
+        "key": f"{document.digest}:{begin}:{hash(document.text)}",
         "tokens": document.tokens[first:last],
-        "breaks": [place - first for place in breaks if first < place < last],
+        "breaks": breaks,
+        "gaps": _gaps(document, first, last, breaks) if document.keeps_original_text else None,
         "spans": [(start - first, stop - first) for start, stop in spans],
         "begin": begin,
         "total": size,
@@ -58,3 +63,18 @@ def text_data(
         "marks": {str(mention): mark for mention, mark in (marks or {}).items()},
         "notes": {str(mention): note for mention, note in (notes or {}).items()},
     }
+
+
+def _gaps(document: Document, first: int, last: int, breaks: Sequence[int]) -> list[str]:
+    """What stands before each token: nothing, a space, a line break, or "¶" where a paragraph begins."""
+    text, offsets = document.text, document.token_offsets[first:last]
+    gaps, long_lines = [""], []
+    for (_, end), (start, _) in pairwise(offsets):
+        lines = text.count("\n", end, start)
+        if lines == 1 and "\n" not in text[max(end - _WRAPPED_LINE, 0) : end] and end >= _WRAPPED_LINE:
+            long_lines.append(len(gaps))
+        gaps.append("¶" if lines > 1 else "\n" if lines else " " * (start > end))
+    if not set(long_lines) <= set(breaks):
+        for place in long_lines:
+            gaps[place] = " "
+    return gaps

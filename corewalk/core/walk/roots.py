@@ -11,8 +11,8 @@ from corewalk.core.walk.transitions import Walk
 # Values within this relative distance are tied, and the earliest mention wins.
 TIE = 1e-12
 # A root is first taken to need at least this probability. A document with a less likely one is decoded again.
-_FIRST_FLOOR = 1e-3
-_FEW_COLUMNS = 512
+_FIRST_FLOOR = 0.02
+_FEW_COLUMNS = 256
 
 
 def absorb(walk: Walk, ends: FloatArray | BoolArray) -> FloatArray:
@@ -46,8 +46,8 @@ def chances_of(walk: Walk, roots: IntArray) -> FloatArray:
     mentions, chances = np.arange(walk.size), walk.stops.copy()
     # Where no walk comes back, a mention's chance of ending at itself is just its q_i0.
     wanted = np.unique(roots[roots != mentions] if walk.is_ordered else roots)
-    for begin in range(0, len(wanted), _FEW_COLUMNS // 2):
-        columns = wanted[begin : begin + _FEW_COLUMNS // 2]
+    for begin in range(0, len(wanted), _FEW_COLUMNS):
+        columns = wanted[begin : begin + _FEW_COLUMNS]
         rows, places = np.nonzero(roots[:, None] == columns)
         chances[rows] = absorb(walk, mentions[:, None] == columns)[rows, places]
     return chances
@@ -138,19 +138,26 @@ def _decode_above(walk: Walk, floor: float) -> tuple[IntArray, float, float]:
         ):
             row = held[mention] if last > number else held.pop(mention)
             known[place, : len(row)] = row
-        # Where a walk first leaves the block, and where it stops without leaving.
-        solved = solve_triangle(-within, np.hstack([outward, np.diag(walk.stops[block])]))
-        rows = np.hstack([solved[:, : len(earlier)] @ known, solved[:, len(earlier) :]])
-        columns, best = np.concatenate([columns, block]), rows.max(axis=1)
-        places, winners = np.nonzero(rows >= best[:, None] * (1 - TIE))
-        roots[block] = np.minimum.reduceat(columns[winners], np.searchsorted(places, np.arange(len(block))))
+        # The columns of the names that are yet to come are still zero.
+        reached = np.flatnonzero(known.any(axis=0))
+        rows = np.zeros((len(block), len(reached) + len(block)))
+        rows[:, : len(reached)] = outward @ known.take(reached, axis=1)
+        np.fill_diagonal(rows[:, len(reached) :], walk.stops[block])
+        rows = solve_triangle(-within, rows)
+        best = rows.max(axis=1)
+        places, winners = np.divmod(np.flatnonzero(rows >= best[:, None] * (1 - TIE)), rows.shape[1])
+        winners = np.concatenate([columns[reached], block])[winners]
+        roots[block] = np.minimum.reduceat(winners, np.searchsorted(places, np.arange(len(block))))
         least = min(least, float(best.min()))
 
-        are_roots = roots[columns] == columns
-        columns, needed = columns[are_roots], last_use[block] > number
+        are_roots, needed = roots[block] == block, last_use[block] > number
+        whole = np.zeros((needed.sum(), len(columns) + are_roots.sum()))
+        whole[:, reached] = rows[needed, : len(reached)]
+        whole[:, len(columns) :] = rows[needed, len(reached) :][:, are_roots]
+        columns = np.concatenate([columns, block[are_roots]])
         # Copies, as a view would keep all of the block's rows alive.
-        held.update(zip(block[needed].tolist(), map(np.copy, rows[needed][:, are_roots]), strict=True))
-        if len(columns) > most_columns:
+        held.update(zip(block[needed].tolist(), map(np.copy, whole), strict=True))
+        if len(columns) > most_columns and len(reached) > _FEW_COLUMNS:
             peaks = np.zeros(len(columns))
             for row in held.values():
                 np.maximum(peaks[: len(row)], row, out=peaks[: len(row)])

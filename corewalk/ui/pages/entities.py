@@ -49,7 +49,7 @@ def draw() -> None:
     with side:
         controls.switch(page, "side", "Show", get_args(Side), help=_SIDE_HELP, label_visibility="collapsed")
         if data.plot is not None:
-            components.mount("plot", data.plot, key=page.state.side.lower(), on=on, height=fill(above))
+            components.mount("plot", data.plot, key=f"entities-{page.state.side}", on=on, height=fill(above))
             return
         with st.container(key="entities-side", gap="xsmall"):
             (_suggestions if page.state.side == "Suggestions" else corrections.listing)(page, data.snapshot)

@@ -97,7 +97,7 @@ def _add(page: DataPage) -> None:
             ["auto", "all", "literary"],
             format_func=lambda kind: "by its length" if kind == "auto" else kind,
             help="What to find in plain text. **all** is every referring phrase; **literary** is people, "
-            f"places, organisations and vehicles, and is chosen for a text of {BOOK_BYTES // 1000} kB or more.",
+            f"places, organisations and vehicles, chosen for a text of {BOOK_BYTES // 1000} kB or more.",
         )
     if way == "Paste":
         controls.button(
