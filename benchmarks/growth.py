@@ -29,7 +29,8 @@ def measure(corpora: Corpora) -> Iterator[Row]:
     yield _ratio("`errors` on {:,} pronouns", 20_000, errors_on_pronouns, repeats=3)
     for graph in ("backward", "names-first"):
         work = f"A training step of the walk model on {{:,}} mentions, {graph}"
-        yield _ratio(work, 20_000, partial(training_step, corpora.litbank, graph), repeats=7)
+        # A tenth is still too long for the dense solve, whose slowness would flatter the ratio.
+        yield _ratio(work, 22_000, partial(training_step, corpora.litbank, graph), repeats=7)
     yield _ratio("Adding {:,} small documents on Data", 5_000, adding_documents, repeats=3)
     pair_cache.clear()
 

@@ -15,7 +15,7 @@ from corewalk.debugging import search
 from corewalk.debugging.barriers import barrier, within_reach
 from corewalk.debugging.clustering import Clustering
 from corewalk.debugging.comparison import mends_and_breaks
-from corewalk.features.candidates import gold_in_order
+from corewalk.features.candidates import gold_in_order, is_pruned
 from corewalk.models import Model, Resolution
 from corewalk.models.model import STOP
 from corewalk.models.options import graphs_of
@@ -118,7 +118,8 @@ class FixRequest:
         document, model, ends = self.resolution.document, self.resolution.model, (self.mention, self.wanted)
         cause = barrier(document, model.graph, *ends)
         if cause is None:
-            return f"no chain of candidate links leads from mention {self.mention} to mention {self.wanted}"
+            why = ", as a long document keeps only each mention's likely candidates" * is_pruned(document)
+            return f"no chain of candidate links leads from mention {ends[0]} to mention {ends[1]}{why}"
         remedy = next(graph for graph in GRAPHS if barrier(document, graph, *ends) is None)
         whose = "the" if remedy in graphs_of(model.kind) else "the walk model's"
         return f"{cause}, so no weights can make it the root; use {whose} {remedy} graph"

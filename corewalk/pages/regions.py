@@ -210,7 +210,7 @@ class RegionsPage(Page[RegionsState]):
             state.stopped[1] if state.stopped and state.stopped[0] == document.gold_digest else None
         )
         unusual = {
-            f"{state.graph} graph": state.graph != "backward",
+            f"the {state.graph} graph": state.graph != "backward",
             counted(len(chosen), "feature"): chosen,
             f"l2 {options.l2:g}": options.l2 != (example.L2 if is_example else 1),
             f"at most {counted(state.max_steps, 'step')}": state.max_steps,

@@ -126,6 +126,14 @@ def test_a_long_document_is_explained_and_mended():
     assert FixRequest(why.resolution, last, wanted).fix.model.resolve(document).roots[last] == wanted
 
 
+def test_a_name_too_far_ahead_in_a_long_document_is_out_of_reach():
+    (story,) = corewalk.loads("[She]1 ran. " * 700 + "[Ada Quill]1 sat.")
+    model = corewalk.load_model("basic", graph="names-first")
+    assert "keeps only each mention's likely candidates" in explain(story, 3, model, want_root=700).reason
+    stays = model.with_weights(stop=60)
+    assert explain(story, 699, stays, want_root=700).fix.model.resolve(story).roots[699] == 700
+
+
 def test_the_root_on_offer_puts_a_mention_with_its_entity():
     strong = np.full((5, 5), -1.0)
     strong[[1, 3, 4], [0, 1, 0]] = 1

@@ -109,7 +109,7 @@ def test_the_order_alone_keeps_two_names_from_joining_through_a_pronoun():
     full = model.with_graph("full").resolve(story).walk
     weights = np.zeros((3, 3))
     weights[full.pairs.sources, full.pairs.targets] = np.exp(full.scores)
-    # Here "Henry Quill" may move to "Tom Finch" in both orders, so the rule on compatible names has no part.
+    # Here "Henry" may move to "Tom" in both orders, so the rule on compatible names has no part.
     for graph, ranks, roots in (("backward", [0, 1, 2], [0, 0, 0]), ("names-first", [2, 0, 1], [1, 1, 2])):
         allowed = weights * np.greater.outer(ranks, ranks)
         totals = np.exp(model.stop) + allowed.sum(axis=1)

@@ -114,7 +114,7 @@ def test_the_summary_of_learned_roots_sets_the_graphs_side_by_side(tab, open_pag
     (run := tab.workspace.state.runs["run 2"]).wait()
     counts, shown = count_roots(run.result), show(app, tab).replace("\\", "")
     assert "run 1: backward" in shown
-    assert f"run 2: names-first (shown) | {counts.clusters} | {counts.first_mentions} (" in shown
+    assert f"run 2: names-first (shown) | {counts.clusters} | {counts.first_mentions} |" in shown
     assert [each.label for each in app.button if each.label.startswith("Train on")] == ["Train on full"]
 
 

@@ -28,7 +28,7 @@ FREE = walk_model("full", stop=1, gender_agrees=3, same_pronoun=2, pronoun_dista
 DRAWS, _SEED = 200, 7
 NEVER = "Never"
 
-FARE = story("the fare", "Before [he]1 sailed, [Tom Finch]1 paid [Henry Quill]2.")
+FARE = story("the fare", "Before [he]1 sailed, [Tom]1 paid [Henry]2.")
 HE, TOM, HENRY = 0, 1, 2
 # No feature favours a move from one name to another, so only the pronoun can bring the two together.
 ORDERED = walk_model(stop=2, gender_agrees=3.5, pronoun_distance=-1)
@@ -134,8 +134,8 @@ def check_orders() -> Verdict:
     roots = set(names_first.roots)
     return Verdict(
         ONE_PRONOUN if HE in roots else TWO_NAMES if len(roots) == 2 else ONE_NAME,
-        f"Backward, “Henry Quill” ends at “he” with probability {backward.root_distribution(HENRY)[HE]:.2f}. "
-        f"Now no name can move to a pronoun, and “he” ends at “Tom Finch” with probability "
+        f"Backward, “Henry” ends at “he” with probability {backward.root_distribution(HENRY)[HE]:.2f}. "
+        f"Now no name can move to a pronoun, and “he” ends at “Tom” with probability "
         f"{names_first.root_distribution(HE)[TOM]:.2f}. There is still no loop.",
         {"graph": "names-first"},
     )

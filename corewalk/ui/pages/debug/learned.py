@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from corewalk.debugging.learned_roots import FLAGS, LearnedRoot, collapse
-from corewalk.debugging.wording import named
+from corewalk.debugging.wording import named, points
 from corewalk.display.words import counted
 from corewalk.figures.debug.shares import collapse_spec, shares_spec
 from corewalk.models import Fit
@@ -20,6 +20,10 @@ from corewalk.ui.pages.debug import parts
 from corewalk.views.ranked import cluster_id
 from corewalk.workspace import TrainingRun
 
+_SUMMARY_HELP = (
+    "For each run, its gold clusters of several mentions, and in how many the member with the most of ρ is "
+    "the first in the text, a name or a pronoun. A root can be both first and a name."
+)
 _WAYS = {
     "same": (" and train again", "Train with the same options, and the pins as they then stand."),
     "reward": (", and train with reward", "Members before a pinned root then earn nothing, in place of −∞."),
@@ -82,31 +86,23 @@ def _wait_for(page: DebugPage, run: TrainingRun) -> None:
 
 def _summary(page: DebugPage, shown: str, fit: Fit) -> float:
     """Returns the height that it takes from what is below, in rem."""
-    rows = []
-    for name, (own, counts) in learned.summary(page).items():
-        sorts = counts.first_mentions, counts.names, counts.pronouns
-        rows.append(
-            [
-                f"{name}: {own.options.graph}" + " (shown)" * (name == shown),
-                f"{counts.clusters:,}",
-                *(f"{count:,} ({count / max(counts.clusters, 1):.0%})" for count in sorts),
-                f"{counts.named:,}",
-            ]
-        )
+    rows = [
+        [
+            f"{name}: {own.options.graph}" + " (shown)" * (name == shown),
+            f"{counts.clusters:,}",
+            f"{counts.first_mentions:,}",
+            f"{counts.names:,} of {counts.named:,}",
+            f"{counts.pronouns:,}",
+        ]
+        for name, (own, counts) in learned.summary(page).items()
+    ]
     with st.container(horizontal=True, gap="small"):
         with st.container(width="content"):
-            parts.table(
-                [
-                    "Learned roots of",
-                    "clusters",
-                    "first mentions",
-                    "names",
-                    "pronouns",
-                    "clusters with a name",
-                ],
-                rows,
+            parts.table(["Learned roots of", "clusters", "first mentions", "names", "pronouns"], rows)
+        with st.container(horizontal=True, width="content", gap="xsmall", vertical_alignment="center"):
+            st.caption(
+                "Names are counted among the clusters that have one.", help=_SUMMARY_HELP, width="content"
             )
-        with st.container(horizontal=True, width="content", gap="xsmall"):
             for graph, event in learned.graphs_to_compare(page, fit).items():
                 hint = "The same documents and options, without pins, to compare the roots."
                 controls.button(page, f"Train on {graph}", event, help=hint)
@@ -162,6 +158,8 @@ def _cluster(page: DebugPage, fit: Fit, cluster: LearnedRoot, taken: float) -> N
         else "Training favours"
     )
     flags = " ".join(FLAGS[flag] for flag in cluster.flags) or "No flags."
+    if cluster.cost:
+        flags += f" Mending its costliest error gains {points(cluster.cost)} F1."
     st.markdown(
         f"{how} **{favoured}**. Decoding gives the root **{decoded}** to {cluster.agreeing:,} of the "
         f"{len(cluster.members):,} members.  \n:small[{flags}]"
