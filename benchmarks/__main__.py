@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks import growth, speed
+from benchmarks import growth, novels, speed
 from benchmarks.corpora import Corpora, parser_with_corpora
 from benchmarks.timing import Row, markdown_table
 
@@ -22,6 +22,7 @@ PARTS: dict[str, Callable[[Corpora], Iterable[Row]]] = {
     "commands": speed.commands,
     "long": speed.long_documents,
     "growth": growth.measure,
+    "novels": novels.measure,
     "slider": slider,
 }
 

@@ -5,13 +5,17 @@ from typing import Any
 from unittest import mock
 
 import corewalk
+from benchmarks import novels
 from benchmarks.corpora import Corpora, parser_with_corpora
 from corewalk.features import candidates, pair_cache
 from corewalk.models import Model
 from corewalk.models.options import Decoder
 from corewalk.text.document import Document
+from corewalk.text.mentions import mention_types
 
 _MAX_ANTECEDENT = {"model": "max-antecedent"}
+_NAMES_FIRST: dict[str, Any] = {"graph": "names-first"}
+_FIRM_WALK = {"roots": "first", "l2": 5}
 # Options that differ from the defaults: the walk model, backward graph, log-reward and learned roots.
 _COMPARED: list[dict[str, Any]] = [
     {"features": "rich", **_MAX_ANTECEDENT},
@@ -33,6 +37,8 @@ _CROSS_VALIDATED: dict[str, dict[str, Any]] = {
     "walk, `--objective reward --roots first`": {"objective": "reward", "roots": "first"},
     "walk, `--objective reward`": {"objective": "reward"},
     "walk, default options": {},
+    "max-antecedent, names-first": _MAX_ANTECEDENT | _NAMES_FIRST,
+    "walk, names-first, `--roots first --l2 5`": _FIRM_WALK | _NAMES_FIRST,
 }
 _MOST_STEPS = 400
 
@@ -65,6 +71,56 @@ def comparison(corpora: Corpora, jobs: int) -> Iterator[list[str]]:
         yield [options["features"], chosen.model, *walk, *map(str.__add__, figures, marks)]
 
 
+def names_as_roots(corpora: Corpora, jobs: int) -> Iterator[list[str]]:
+    """Each ordered graph on LitBank's folds 2 and 3 after folds 4 to 9, and on GUM dev after GUM train."""
+    yield [
+        "Features",
+        "Model",
+        "Graph",
+        "LitBank F1",
+        "pruned",
+        "Rooted at a name",
+        "GUM dev F1",
+        "Rooted at a name",
+    ]
+    held_out = corpora.litbank_folds(2, 3)
+    for features, name, options in (
+        ("rich", "max-antecedent", _MAX_ANTECEDENT),
+        ("rich", "walk, `--roots first --l2 5`", _FIRM_WALK),
+        ("rich", "walk, default options", {}),
+        ("basic", "max-antecedent", _MAX_ANTECEDENT),
+        ("basic", "walk, `--roots first`", {"roots": "first"}),
+    ):
+        for graph in ("backward", "names-first"):
+            litbank, gum = (
+                corewalk.train(
+                    documents, features=features, graph=graph, max_steps=_MOST_STEPS, **options
+                ).model
+                for documents in (corpora.litbank_folds(4, 5, 6, 7, 8, 9), corpora.gum_train)
+            )
+            yield [
+                features,
+                name,
+                graph,
+                _score(litbank, held_out, "roots"),
+                _score_pruned(litbank, held_out),
+                _rooted_at_a_name(litbank, held_out),
+                _score(gum, corpora.gum_dev, "roots"),
+                _rooted_at_a_name(gum, corpora.gum_dev),
+            ]
+
+
+def _rooted_at_a_name(model: Model, documents: Sequence[Document]) -> str:
+    """Of the other mentions of gold clusters that have a name, the share whose root is one of those names."""
+    rooted = []
+    for document in documents:
+        roots, types = model.resolve(document).roots, mention_types(document)
+        for members in document.gold_groups:
+            names = {member for member in members if types[member] == "name"}
+            rooted += [roots[member] in names for member in members if names and member not in names]
+    return f"{_percent(sum(rooted) / len(rooted))}%"
+
+
 def _score(model: Model, documents: Sequence[Document], decode: Decoder) -> str:
     return _percent(
         corewalk.score(documents, [model.resolve(each, decode) for each in documents])["conll_f1"]
@@ -84,7 +140,12 @@ def _percent(share: float) -> str:
     return f"{100 * share:.1f}"
 
 
-TABLES = {"folds": cross_validation, "comparison": comparison}
+TABLES = {
+    "folds": cross_validation,
+    "comparison": comparison,
+    "names": names_as_roots,
+    "casts": lambda corpora, jobs: novels.casts(corpora),
+}
 
 
 def main() -> None:

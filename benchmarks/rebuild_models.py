@@ -37,6 +37,8 @@ def recipe(
     """The documents and the training options of a shipped model."""
     if kind == "max-antecedent":
         return documents, {"model": "max-antecedent"}
+    if graph == "names-first" and features == "rich":
+        return documents, {"roots": "first", "l2": 5}
     if graph != "full":
         # For each set, the options that score best in docs/accuracy.md.
         return documents, {"roots": "first", "objective": "reward" if features == "rich" else "log-reward"}

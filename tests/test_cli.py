@@ -8,7 +8,7 @@ import pytest
 
 import corewalk
 from corewalk.cli import main
-from tests.support import CASES, REFERENCE, SAMPLES, sample
+from tests.support import CASES, REFERENCE, SAMPLES, STORED, sample
 
 CHAIN, BUSH = SAMPLES / "chain.txt", REFERENCE / "walk" / "bush.json"
 
@@ -102,3 +102,49 @@ def test_the_api_is_whole_and_needs_no_streamlit():
         "sys.exit('streamlit' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+FERRY = "Before she sailed, Ada Quill met Bo.\n\nAda lost her hat.\n"
+
+
+def test_entities_takes_rich_names_first_and_literary_mentions(run, tmp_path):
+    (path := tmp_path / "ferry.txt").write_text(FERRY)
+    with pytest.warns(corewalk.CorewalkWarning):
+        (document,) = corewalk.load(path, mentions="literary")
+    entities = corewalk.load_model("rich", graph="names-first").resolve(document).entities
+    assert json.loads(run("entities", path, "--json")) == {
+        "documents": [{"doc_key": "ferry", "entities": entities}]
+    }
+    assert (entities[0]["name"], entities[0]["aliases"]) == ("Ada Quill", {"Ada Quill": 1, "Ada": 1})
+    assert "Ada Quill 1, Ada 1" in run("entities", path).splitlines()[2]
+    assert run("entities", path, "--to", "csv", "--search", "bo").splitlines()[1:] == [
+        "ferry,Bo,2,1,Bo (1),2"
+    ]
+    assert "Bo" not in run("entities", path, "--no-singletons", "--model", "max-antecedent")
+    assert "her hat" in run("entities", path, "--mentions", "all")
+    assert "one of them" in run("entities", path, "--json", "--to", "csv", status=2)
+
+
+def test_both_commands_take_a_file_of_corrections(run):
+    saved = STORED / "corrections-1.json"
+    resolved = json.loads(run("resolve", CHAIN, "--model-file", "basic", "--corrections", saved))
+    assert resolved["roots"] == [0, 1, 0, 3, 4, 1, 1, 4]
+    listed = json.loads(run("entities", CHAIN, "--corrections", saved, "--json"))["documents"][0]["entities"]
+    assert listed[0]["mentions"] == [1, 5, 6]
+    assert "corrections-1.json: correction 1" in run(
+        "entities", SAMPLES / "bush.txt", "--corrections", saved, status=2
+    )
+
+
+def test_resolve_writes_the_text_with_names(run):
+    assert run("resolve", CHAIN, "--to", "substituted").startswith(
+        "Ada Quill bought an old ferry last spring. Ada Quill painted"
+    )
+
+
+@pytest.mark.parametrize(("graph", "advised"), [("backward", True), ("names-first", False)])
+def test_a_long_document_on_the_backward_graph_is_told_of_names_first(capsys, monkeypatch, graph, advised):
+    monkeypatch.setattr("corewalk.cli.resolving.is_pruned", lambda document: True)
+    with pytest.raises(SystemExit):
+        main(["resolve", str(CHAIN), "--graph", graph])
+    assert ("names-first keeps names apart" in capsys.readouterr().err) == advised

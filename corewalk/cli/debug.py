@@ -28,6 +28,7 @@ def explain_command(
         str | None, typer.Option("--document", metavar="NAME", help="Which, where there are several.")
     ] = None,
     model_file: options.ModelFile = None,
+    kind: options.ModelKind = None,
     graph: options.GraphOption = None,
     weight: options.Weights = None,
     want_root: Annotated[
@@ -37,13 +38,14 @@ def explain_command(
     as_json: options.AsJson = False,
     out: options.Out = None,
     format: options.Format = None,
+    mentions: options.Mentions = "all",
 ) -> None:
     """Tell why a mention has its root."""
     from corewalk.debugging import explain
 
     output.check_out(out)
-    chosen = _pick(load(path, format=format), document, path)
-    (model,) = options.models_for([chosen], model_file, graph, weight)
+    chosen = _pick(options.read([path], format, mentions), document, path)
+    (model,) = options.models_for([chosen], model_file, graph, weight, kind)
     with output.progress("Explaining"), threadpool_limits(1):
         why = explain(chosen, mention, model, want_root=want_root)
         result = why.to_json()
@@ -56,6 +58,7 @@ def explain_command(
 def errors_command(
     paths: options.Paths,
     model_file: options.ModelFile = None,
+    kind: options.ModelKind = None,
     graph: options.GraphOption = None,
     weight: options.Weights = None,
     as_json: options.AsJson = False,
@@ -68,7 +71,7 @@ def errors_command(
 
     output.check_out(out)
     documents = with_gold(load(paths, format=format), "find errors")
-    models = dict(zip(documents, options.models_for(documents, model_file, graph, weight), strict=True))
+    models = dict(zip(documents, options.models_for(documents, model_file, graph, weight, kind), strict=True))
     with output.progress("Finding errors") as advance, threadpool_limits(1):
         report = survey(documents, models.get, lambda done, total: advance(completed=done, total=total))
     if as_json:

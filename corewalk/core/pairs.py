@@ -178,13 +178,6 @@ class PairFeatures:
             usage=sparse.csr_array((self.usage.data, self.usage.indices, rows), shape=shape),
         )
 
-    def first_mentions(self, count: int) -> "PairFeatures":
-        """Only the pairs of the first `count` mentions, which in the backward graph need no others."""
-        end = self.starts[count]
-        return replace(
-            self, starts=self.starts[: count + 1], targets=self.targets[:end], usage=self.usage[:end]
-        )
-
     def absolute(self) -> "PairFeatures":
         """With |f(i,j)| for the features."""
         patterns = None if self.patterns is None else _absolute(self.patterns)

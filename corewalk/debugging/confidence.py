@@ -8,7 +8,7 @@ import numpy as np
 from corewalk.core import limits
 from corewalk.core.arrays import BoolArray, FloatArray, IntArray
 from corewalk.core.walk.roots import earliest_maximum
-from corewalk.core.walk.solves import blocks, solve_triangle
+from corewalk.core.walk.sweep import sweep
 from corewalk.core.walk.transitions import Walk
 from corewalk.models import Resolution
 
@@ -16,7 +16,6 @@ from corewalk.models import Resolution
 NEAR = 0.8
 # A near miss is first taken to need this probability. A document with a less likely one is read again.
 _FIRST_FLOOR = 1e-3
-_FEW_COLUMNS = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,39 +52,15 @@ class Confidence:
         self.runners_up[rows] = np.where(chances > 0, columns[best], -1)
 
     def _read_by_blocks(self, walk: Walk, roots: IntArray, floor: float) -> float:
-        """Eq. 9, holding only the rows that a later mention moves to, and the columns that can still matter.
+        """Returns the largest value of P that was left out."""
 
-        Later rows are mixtures of the held ones, so a column that is below `floor` in all of those stays
-        below it, and goes unless it is some later mention's root. Returns the largest value that went.
-        """
-        last_use, last_member = np.full(walk.size, -1), np.full(walk.size, -1)
-        for number, each in enumerate(walk.pairs.blocks):
-            last_use[each.earlier] = last_member[roots[each.mentions]] = number
-        columns, most_columns, dropped = np.zeros(0, dtype=int), _FEW_COLUMNS, 0.0
-        held: dict[int, FloatArray] = {}
-        for number, (block, earlier, outward, within) in enumerate(blocks(walk)):
-            known = np.zeros((len(earlier), len(columns)))
-            for place, mention in enumerate(earlier.tolist()):
-                row = held[mention] if last_use[mention] > number else held.pop(mention)
-                known[place, : len(row)] = row
-            piece = solve_triangle(-within, np.hstack([outward @ known, np.diag(walk.stops[block])]))
-            columns = np.concatenate([columns, block])
+        def read(block: IntArray, columns: IntArray, piece: FloatArray) -> BoolArray:
             ascending = np.argsort(columns)
             self._read(piece[:, ascending], block, columns[ascending], roots)
-
             # A walk that stops at j has reached j, so P[i,j] / P[i,root(j)] ≤ P[j,j] / P[j,root(j)].
-            kept = walk.stops[columns] >= NEAR * self.probabilities[columns]
-            columns, needed = columns[kept], last_use[block] > number
-            held.update(zip(block[needed].tolist(), map(np.copy, piece[needed][:, kept]), strict=True))
-            if len(columns) > most_columns:
-                peaks = np.zeros(len(columns))
-                for row in held.values():
-                    np.maximum(peaks[: len(row)], row, out=peaks[: len(row)])
-                kept = (peaks >= floor) | (last_member[columns] > number)
-                held = {mention: row[kept[: len(row)]] for mention, row in held.items()}
-                columns, dropped = columns[kept], max(dropped, float(peaks[~kept].max(initial=0)))
-                most_columns = len(columns) * 5 // 4 + _FEW_COLUMNS
-        return dropped
+            return walk.stops[block] >= NEAR * self.probabilities[block]
+
+        return sweep(walk, read, floor, roots)
 
     def near_misses(self) -> IntArray:
         close = self.runner_up_probabilities >= NEAR * self.probabilities

@@ -1,15 +1,15 @@
 """The sentences that the command line, the page and the saved explanation share. They are plain text."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from corewalk.debugging.barriers import NAMES_RULE, barrier
 from corewalk.debugging.explanation import Explanation, Link, telling_features
-from corewalk.debugging.ranking import TYPES, Error, ErrorReport
+from corewalk.debugging.ranking import Error, ErrorReport
 from corewalk.debugging.walks import Path
 from corewalk.display.words import counted
 from corewalk.features.candidates import gold_in_order
+from corewalk.models.entities import gold_name
 from corewalk.text.bearers import naming
 from corewalk.text.document import Document
 
@@ -53,12 +53,7 @@ def flattered(report: ErrorReport) -> str:
 
 
 def entity_name(error: Error, mention: int, limit: int = 30) -> str:
-    """A mention's gold entity goes by its commonest name, or else noun phrase, or else pronoun."""
-    document, types = error.document, error.findings.types
-    members = document.gold_groups[document.label_numbers[mention]]
-    best = min((types[member] for member in members), key=TYPES.index)
-    texts = Counter(document.mention_texts[member] for member in members if types[member] == best)
-    return f"“{one_line(texts.most_common(1)[0][0], limit)}”"
+    return f"“{one_line(gold_name(error.document, mention), limit)}”"
 
 
 def error_story(error: Error) -> str:

@@ -1,16 +1,21 @@
 """Which pairs "i refers to j" a model scores: all of them, or in a long document the likely ones."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Sequence
 from itertools import pairwise
+from operator import itemgetter
 
 import numpy as np
 
-from corewalk.core.arrays import IntArray, starts_from_counts
+from corewalk.core.arrays import BoolArray, IntArray, starts_from_counts
 from corewalk.core.pairs import Graph, all_candidates, names_first
+from corewalk.features.quotations import quotation
+from corewalk.features.sides import Text
 from corewalk.text import word_lists as lists
 from corewalk.text.bearers import Naming, naming
 from corewalk.text.document import Document
-from corewalk.text.mentions import MentionType, Phrase, read_mentions
+from corewalk.text.mentions import MentionType, Phrase
+from corewalk.text.name_evidence import Form
 
 # A document with more mentions than this keeps likely candidates only.
 EVERY_PAIR_MENTIONS = 600
@@ -22,6 +27,8 @@ SAME_NAME = 10
 _KEYS = 2
 # In the names-first graph those lie within this many mentions, unless their head is as common as this.
 REACH, COMMON_HEAD = 1_000, 20
+# A story is told in the first person if this share of its mentions are a narrator's.
+_NARRATOR_SHARE = 0.05
 _ENDEARMENTS = lists.words("dear dearest love darling pet")
 _OTHERS_OWN = lists.words("his her their your")
 
@@ -57,18 +64,20 @@ def count_candidates(document: Document, graph: Graph) -> int:
     return 2 * earlier if graph == "full" else earlier
 
 
-def candidates(document: Document, graph: Graph, training: bool = False) -> tuple[IntArray, IntArray]:
+def candidates(
+    text: Text, graph: Graph, gold: Sequence[Sequence[int]] | None = None
+) -> tuple[IntArray, IntArray]:
     """The `starts` and `targets` of the pairs, as `PairFeatures` holds them.
 
     The full graph has each backward pair in both directions. In the names-first graph a name has only
-    compatible names, except in `training`: a gold cluster may hold others, and its walks must reach its root.
-    For the same reason, training on a long document adds each mention's nearest gold antecedent.
+    compatible names. Training gives the `gold` clusters, in the graph's order, as all their walks must reach
+    their roots: then a name has incompatible ones too, and a long document has each gold antecedent.
     """
-    size = len(document.mentions)
+    document, size = text.document, text.size
     if is_pruned(document):
-        parts = _likely_names_first(document) if graph == "names-first" else _likely_backward(document)
-        if training:
-            parts.append(_gold_antecedents(document, graph))
+        parts = _likely_names_first(text) if graph == "names-first" else _likely_backward(text)
+        if gold is not None:
+            parts.append(_gold_antecedents(gold))
         sources, targets = map(np.concatenate, zip(*parts, strict=True))
         if graph == "full":
             sources, targets = np.concatenate([sources, targets]), np.concatenate([targets, sources])
@@ -78,7 +87,7 @@ def candidates(document: Document, graph: Graph, training: bool = False) -> tupl
     else:
         starts, targets = all_candidates(size, graph, graph_order(document, graph))
         sources = np.repeat(np.arange(size), np.diff(starts))
-    if graph == "names-first" and not training:
+    if graph == "names-first" and gold is None:
         named = naming(document)
         allowed = ~named.is_name[sources]
         allowed[~allowed] = named.compatible(sources[~allowed], targets[~allowed])
@@ -86,27 +95,43 @@ def candidates(document: Document, graph: Graph, training: bool = False) -> tupl
     return starts_from_counts(np.bincount(sources, minlength=size)), targets.astype(np.int32)
 
 
-def _likely_backward(document: Document) -> list[_Pairs]:
-    near = _at_distances(len(document.mentions), np.arange(-NEAREST, 0))
-    return [near, _same_head(read_mentions(document), NEAREST)]
+def _likely_backward(text: Text) -> list[_Pairs]:
+    return [_at_distances(text.size, np.arange(-NEAREST, 0)), _same_head(text.phrases, NEAREST)]
 
 
-def _likely_names_first(document: Document) -> list[_Pairs]:
-    named, size = naming(document), len(document.mentions)
-    ranks = np.argsort(names_first(named.is_name))
-    around = _at_distances(size, np.arange(-NEAREST_BEFORE, NEAREST_AFTER + 1))
-    phrases = read_mentions(document)
-    far_sources, far_targets = _same_head(phrases, NEAREST_BEFORE)
-    heads = Counter(phrase.head for phrase in phrases)
-    is_common = np.array([heads[phrase.head] >= COMMON_HEAD for phrase in phrases])
-    lasts = ~named.is_name & ~np.array(list(map(_belongs_to_its_scene, phrases)))
-    kept = lasts[far_sources] & (is_common[far_sources] | (far_sources - far_targets <= REACH))
-    allowed = ranks[around[1]] < ranks[around[0]]
+def _likely_names_first(text: Text) -> list[_Pairs]:
+    """Over a whole book, a small chance of a wrong move at each of many steps adds up to a wrong root.
+
+    So the long chains are kept clean: those of a name, and that of a narrator's "I".
+    """
+    named, is_narrator = naming(text.document), _narrators_own(text)
+    is_other = ~named.is_name & ~is_narrator
+    sources, targets = _at_distances(text.size, np.arange(-NEAREST_BEFORE, NEAREST_AFTER + 1))
+    near = is_other[sources] & ((targets < sources) | named.is_name[targets])
+    far_sources, far_targets = _same_head(text.phrases, NEAREST_BEFORE)
+    is_common = np.bincount(text.head.codes)[text.head.codes] >= COMMON_HEAD
+    lasts = is_other & ~np.array(list(map(_belongs_to_its_scene, text.phrases)), dtype=bool)
+    far = lasts[far_sources] & (is_common[far_sources] | (far_sources - far_targets <= REACH))
+    narrators = np.flatnonzero(is_narrator).tolist()
     return [
-        (around[0][allowed], around[1][allowed]),
-        (far_sources[kept], far_targets[kept]),
+        (sources[near], targets[near]),
+        (far_sources[far], far_targets[far]),
         _same_bearer(named),
+        _as_arrays(
+            [(i, j) for place, i in enumerate(narrators) for j in _first_and_latest(narrators, place)]
+        ),
     ]
+
+
+def _narrators_own(text: Text) -> BoolArray:
+    """In a story that is told in the first person, each "I", "me" and "my" outside the quotations."""
+    own = text.is_pronoun & (text.head == "i") & (quotation(text) < 0)
+    return own & (own.sum() >= _NARRATOR_SHARE * text.size and text.document.speakers is None)
+
+
+def _first_and_latest(mentions: list[int], end: int | None = None) -> list[int]:
+    end = len(mentions) if end is None else end
+    return mentions[: min(end, 1)] + mentions[max(end - SAME_NAME, 1) : end]
 
 
 def _belongs_to_its_scene(phrase: Phrase) -> bool:
@@ -127,9 +152,14 @@ def _as_arrays(pairs: list[tuple[int, int]]) -> _Pairs:
     return sources, targets
 
 
-def _gold_antecedents(document: Document, graph: Graph) -> _Pairs:
-    """Each mention with the one before it in its gold cluster."""
-    return _as_arrays([(i, j) for members in gold_in_order(document, graph) for j, i in pairwise(members)])
+def _gold_antecedents(gold: Sequence[Sequence[int]]) -> _Pairs:
+    """Each mention with the one before it in its gold cluster, or with the nearest of its names."""
+    pairs = []
+    for members in gold:
+        for place, (j, i) in enumerate(pairwise(members), 1):
+            # A link to the last name would tie the whole book into every cluster's solve.
+            pairs.append((i, j if j < i else min(members[:place], key=lambda name: abs(name - i))))
+    return _as_arrays(pairs)
 
 
 def _same_head(phrases: list[Phrase], nearest: int) -> _Pairs:
@@ -139,21 +169,24 @@ def _same_head(phrases: list[Phrase], nearest: int) -> _Pairs:
         for key in _keys(phrases[i - nearest - 1]):
             beyond_nearest[key].append(i - nearest - 1)
         for key in _keys(phrases[i]):
-            earlier = beyond_nearest[key]
-            pairs += [(i, j) for j in earlier[:1] + earlier[-SAME_NAME:]]
+            pairs += [(i, j) for j in _first_and_latest(beyond_nearest[key])]
     return _as_arrays(pairs)
 
 
 def _same_bearer(named: Naming) -> _Pairs:
-    """Each name with the first and the latest names of the two latest bearers that it can mean."""
+    """A name that has come before goes by its own earlier uses; a new or ambiguous one, by its bearers'."""
     of_bearer: dict[int, list[int]] = defaultdict(list)
+    of_form: dict[tuple[int, Form], list[int]] = defaultdict(list)
     pairs = []
-    for i in np.flatnonzero(named.is_name).tolist():
-        bearers = named.meanings[named.meaning[i]]
-        known = sorted((of_bearer[each] for each in bearers if of_bearer[each]), key=lambda names: names[-1])
-        pairs += [(i, j) for earlier in known[-_KEYS:] for j in earlier[:1] + earlier[-SAME_NAME:]]
-        if len(bearers) == 1:
-            of_bearer[min(bearers)].append(i)
+    for i, name in enumerate(named.names):
+        if name is not None:
+            bearers = named.meanings[named.meaning[i]]
+            same = of_form[min(bearers), Form.of(name)] if len(bearers) == 1 else []
+            known = [same] if same else sorted(filter(None, map(of_bearer.get, bearers)), key=itemgetter(-1))
+            pairs += [(i, j) for earlier in known[-_KEYS:] for j in _first_and_latest(earlier)]
+            if len(bearers) == 1:
+                same.append(i)
+                of_bearer[min(bearers)].append(i)
     return _as_arrays(pairs)
 
 

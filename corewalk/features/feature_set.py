@@ -21,7 +21,7 @@ from corewalk.core.pairs import GRAPHS, Graph, PairFeatures
 from corewalk.core.read_only import read_only
 from corewalk.features import pair_cache
 from corewalk.features.blocks import BUILT_IN, FOR_NAMES_FIRST, SETS
-from corewalk.features.candidates import candidates, graph_order, is_pruned
+from corewalk.features.candidates import candidates, gold_in_order, graph_order, is_pruned
 from corewalk.features.encoding import (
     AND,
     Column,
@@ -246,12 +246,17 @@ class FeatureSet:
             # A user's function may read a global that has changed, so its values are never kept.
             kept = self._before_own._compute(document, graph, training, progress)
             terms = self._expanded[0][len(self._before_own._expanded[0]) :]
-            fresh = self._encoded(terms, self.names[len(kept.names) :], document, kept.starts, kept.targets)
+            fresh = self._encoded(
+                terms, self.names[len(kept.names) :], Text(document, self.tables), kept.starts, kept.targets
+            )
             return kept.beside(fresh)
 
         def work() -> PairFeatures:
-            starts, targets = candidates(document, graph, training)
-            pairs = self._encoded(self._expanded[0], self.names, document, starts, targets, progress)
+            if progress is not None:
+                progress(0)
+            text = Text(document, self.tables)
+            starts, targets = candidates(text, graph, gold_in_order(document, graph) if training else None)
+            pairs = self._encoded(self._expanded[0], self.names, text, starts, targets, progress)
             pairs = replace(pairs, order=graph_order(document, graph))
             return pairs.expanded() if self.given_names else pairs
 
@@ -262,15 +267,13 @@ class FeatureSet:
         self,
         terms: tuple[Term, ...],
         names: tuple[str, ...],
-        document: Document,
+        text: Text,
         starts: IntArray,
         targets: IntArray,
         progress: Listener | None = None,
     ) -> PairFeatures:
         sources = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
-        return PairFeatures(
-            names, starts, targets, *encode(terms, Text(document, self.tables), sources, targets, progress)
-        )
+        return PairFeatures(names, starts, targets, *encode(terms, text, sources, targets, progress))
 
     def check_fits(self, document: Document, graph: Graph) -> None:
         if graph not in GRAPHS:

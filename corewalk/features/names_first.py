@@ -13,6 +13,7 @@ from corewalk.features.rich.grammar import Form, Role, form, i_kind, j_role, rol
 from corewalk.features.rich.names import count_earlier, word_match
 from corewalk.features.sides import Array, Side, Text, once, per_mention
 from corewalk.text.bearers import Naming, naming
+from corewalk.text.word_lists import Gender
 
 
 @once
@@ -43,6 +44,19 @@ def _named_before(text: Text) -> Array:
 def compatible_names(i: Side, j: Side) -> Array:
     """Two names that can mean one person: "Lizzy" and "Miss Elizabeth Bennet"."""
     return _naming(i.whole).compatible(i.mentions, j.mentions)
+
+
+@per_mention
+def _name_form(text: Text) -> Array:
+    return text.as_words(
+        " ".join([name.title, *name.words]) if name else "" for name in _naming(text).names
+    ).codes
+
+
+@feature
+def same_name(i: Side, j: Side) -> Array:
+    """Two names have the same title and words, even if those are common words: "Ham" and "poor Ham"."""
+    return (_name_form(i) == _name_form(j)) & _bears_a_name(i)
 
 
 @feature
@@ -146,7 +160,20 @@ def guessed_same_bearer(i: Side, j: Side) -> Array:
     return (_bearer_of_entity(i) == _bearer_of_entity(j)) & (_bearer_of_entity(i) >= 0)
 
 
-BASIC_TERMS: tuple[Term, ...] = ((compatible_names,), (forward_distance,))
+@per_mention
+def _gender(text: Text) -> Array:
+    """That of a name's bearer, or of "he" or "she"."""
+    return np.where(text.is_pronoun, text.gender, _naming(text).genders) % Gender.NEUTER
+
+
+@choice(None, "bearer_gender_agrees", "bearer_gender_differs")
+def bearer_gender(i: Side, j: Side) -> Array:
+    """Whether "he" or "she" suits the name j, by all that the text tells of its bearer."""
+    known = i.is_pronoun & ~j.is_pronoun & (_gender(i) > 0) & (_gender(j) > 0)
+    return first_true(known & (_gender(i) == _gender(j)), known)
+
+
+BASIC_TERMS: tuple[Term, ...] = ((compatible_names,), (same_name,), (forward_distance,))
 RICH_TERMS: tuple[Term, ...] = (
     (name_move,),
     (name_move, word_match),
@@ -164,4 +191,8 @@ RICH_TERMS: tuple[Term, ...] = (
     (answers_to_name, i_standing),
     (guessed_same_bearer,),
     (compatible_names,),
+    (compatible_names, entities.sentences_apart),
+    (compatible_names, entities.mentions_apart),
+    (bearer_gender,),
+    (same_name,),
 )

@@ -8,11 +8,10 @@ from corewalk.formats.tables import csv_text
 from corewalk.text import word_lists as lists
 from corewalk.text.bearers import naming
 from corewalk.text.document import Document
+from corewalk.text.kinship import is_narrator
 from corewalk.text.mentions import plain_word
+from corewalk.text.name_lists import BEFORE_GIVEN_NAMES
 from corewalk.text.names import Name, is_given_name
-
-# As a share of an entity's mentions. A narrator is "I", though somebody once says "child".
-_FEWEST_DESCRIPTIONS = 0.02
 
 
 class Entity(TypedDict):
@@ -94,24 +93,23 @@ def is_pronoun(text: str) -> bool:
 def _full_name(names: Counter[Name]) -> str:
     """The commonest full name that holds the commonest name: "Emma Woodhouse", and not "Miss Woodhouse"."""
     ranked = [name for name, _ in names.most_common()]
-    given = {name.words[0] for name in ranked if len(name.words) > 1}
 
     def is_full(name: Name) -> bool:
-        return len(name.words) > 1 or bool(
-            name.title and not (name.words[0] in given or is_given_name(name.words[0]))
-        )
+        is_surname = name.title not in ("", *BEFORE_GIVEN_NAMES) and not is_given_name(name.words[0])
+        # Capitals mark a heading, a signature or a playbill.
+        return (len(name.words) > 1 or is_surname) and not name.written.split()[-1].isupper()
 
     holding = (name for name in ranked if is_full(name) and set(ranked[0].words) <= set(name.words))
     return next(holding, ranked[0]).written
 
 
 def _description(document: Document, root: int, members: Sequence[int]) -> str:
-    """For an entity with no name: its commonest noun phrase, or its commonest pronoun where that is rare."""
+    """For an entity with no name: its commonest noun phrase, or else its commonest pronoun."""
     if len(members) == 1:
         return written(document, root)
     texts = document.mention_texts
     counts = Counter(texts[member].lower() for member in members)
     phrases = [member for member in members if not is_pronoun(texts[member])]
-    if len(phrases) < _FEWEST_DESCRIPTIONS * len(members):
+    if not phrases or is_narrator(document, members):
         phrases = list(members)
     return written(document, max(phrases, key=lambda member: counts[texts[member].lower()]))

@@ -10,13 +10,12 @@ from corewalk.core.walk.roots import absorb
 from corewalk.core.walk.solves import solve
 from corewalk.models.entities import Entity
 from corewalk.models.resolution import Resolution
-from corewalk.text.bearers import naming
-from corewalk.text.kinship import Kinship
+from corewalk.text.kinship import Profile
 
 # Only this many of the largest entities are looked at, with a column of P for each.
 _LARGE = 80
-# Of an unnamed entity's walks, at least this share must end at a named one for a merge to be offered.
-_LEAST_OVERLAP = 0.1
+# An unnamed entity is offered to a named one if this share of the walks from either ends at the other.
+_LEAST_OVERLAP = 0.15
 _UNSURE = 0.7
 
 
@@ -56,25 +55,32 @@ class Suggestions:
 def _merges(resolution: Resolution, large: list[Entity], ends: FloatArray) -> list[LikelyMerge]:
     """Each smaller entity with its likeliest partner; first those that are likely and would move most."""
     overlaps = np.array([ends[entity["mentions"]].mean(axis=0) for entity in large])
-    kinship = Kinship(naming(resolution.document), [e["mentions"] for e in large])
+    profiles = [Profile(resolution.document, entity["mentions"]) for entity in large]
     best: dict[int, tuple[float, LikelyMerge]] = {}
     for larger, smaller in combinations(range(len(large)), 2):
         one, other = large[larger], large[smaller]
-        if _were_parted(resolution, one, other):
-            continue
+        source = one if overlaps[larger, smaller] >= overlaps[smaller, larger] else other
         overlap = max(overlaps[larger, smaller], overlaps[smaller, larger])
-        if one["aliases"] and other["aliases"]:
-            strength, reason = kinship.between(larger, smaller)
-            strength += overlap * bool(strength)
-        else:
-            source, target = (smaller, larger) if one["aliases"] else (larger, smaller)
-            share = overlaps[source, target] * bool(large[target]["aliases"])
-            strength = share * (share >= _LEAST_OVERLAP)
-            reason = f"{share:.0%} of the walks from “{large[source]['name']}” end at the other"
-        if strength > best.get(smaller, (0, None))[0]:
+        strength, reason = _likeness(profiles[larger], profiles[smaller], overlap, source)
+        if strength > best.get(smaller, (0, None))[0] and not _were_parted(resolution, one, other):
             best[smaller] = strength, LikelyMerge(one, other, reason)
     ranked = sorted(best.values(), key=lambda found: -found[0] * found[1].other["size"] ** 0.5)
     return [merge for _, merge in ranked]
+
+
+def _likeness(one: Profile, other: Profile, overlap: float, source: Entity) -> tuple[float, str]:
+    """`overlap` is the share of the walks from `source`, which is one of the two, that end at the other."""
+    named, rest = (one, other) if one.names else (other, one)
+    if rest.is_narrator and named.is_only_called and not rest.names:
+        return 0.6 + overlap, "The name is called out and hardly narrated, as a narrator's is"
+    if not named.names or not one.has_gender_of(other):
+        return 0, ""
+    if rest.names:
+        strength, reason = one.kinship(other)
+        return strength and strength + overlap, reason
+    return overlap * (
+        overlap >= _LEAST_OVERLAP
+    ), f"{overlap:.0%} of the walks from “{source['name']}” end at the other"
 
 
 def _were_parted(resolution: Resolution, one: Entity, other: Entity) -> bool:

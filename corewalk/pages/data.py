@@ -13,6 +13,7 @@ from corewalk.figures.style import probability
 from corewalk.formats import FORMAT_TITLES, READ_FORMATS, read_uploads
 from corewalk.models import Resolution
 from corewalk.models.corrections import count_moved
+from corewalk.models.game_score import gold_roots
 from corewalk.pages.events import Event, Redo, Select, Undo
 from corewalk.pages.explore import snapshot_of
 from corewalk.pages.tab import Page, Tab
@@ -171,7 +172,7 @@ class DataPage(Page[DataState]):
         if not document.mentions:
             return EditorData(editor_data(document, [], [], None))
         snapshot = snapshot_of(self.tab, self.state.picture, self.state.clusters)
-        gold = document.gold_roots(snapshot.rewarded)
+        gold = gold_roots(document, snapshot.model.graph, snapshot.rewarded)
         try:
             plot, predicted = plot_data(snapshot.figure(), "edit-graph", "points"), snapshot.resolution
         except CorewalkError as error:

@@ -27,7 +27,7 @@ Side = Literal["Graph", "Timeline", "Suggestions", "Corrections"]
 
 _LISTED = 40
 _IN_THE_TIMELINE = 14
-_SUGGESTED = 10
+_SUGGESTED = 8
 # A larger entity's graph shows the selected mention's neighbours, as all of it could not be read.
 _WHOLE_GRAPH = 25
 _ROOM = 0.8

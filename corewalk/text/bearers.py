@@ -36,11 +36,13 @@ class Naming:
     names: each mention's name, or None.
     meanings: the sets of bearers that some name can mean.
     meaning: each mention's place in `meanings`, or -1 for one that is no name.
+    genders: each mention's, where it is a name and all that it can mean have one.
     """
 
     names: Sequence[Name | None]
     meanings: Sequence[frozenset[int]]
     meaning: IntArray
+    genders: IntArray
     evidence: Evidence
 
     @property
@@ -68,11 +70,15 @@ def naming(document: Document) -> Naming:
     names = read_names(document)
     meant: list[frozenset[int] | None] = [name and frozenset([0]) for name in names]
     evidence = Evidence(document, names)
+    sorter = _Sorter(evidence)
     if document.pair_features is None:
-        meant = _meant_by_each(names, _Sorter(evidence).sort())
+        meant = _meant_by_each(names, sorter.sort())
     numbers: dict[frozenset[int], int] = {}
-    meaning = [-1 if bearers is None else numbers.setdefault(bearers, len(numbers)) for bearers in meant]
-    return Naming(names, list(numbers), np.array(meaning, dtype=np.int32), evidence)
+    meaning = np.array(
+        [-1 if each is None else numbers.setdefault(each, len(numbers)) for each in meant], np.int32
+    )
+    genders = np.array([*map(sorter.gender_of, numbers), Gender.UNKNOWN], np.int8)
+    return Naming(names, list(numbers), meaning, genders[meaning], evidence)
 
 
 def _meant_by_each(
@@ -130,6 +136,10 @@ class _Sorter:
                 bearer.titles[form.title] += self.counts[form]
                 bearer.gender = bearer.gender or self.evidence.gender(form)
         return fitting
+
+    def gender_of(self, bearers: frozenset[int]) -> Gender:
+        genders = {self.bearers[number].gender for number in bearers if self.bearers}
+        return genders.pop() if len(genders) == 1 else Gender.UNKNOWN
 
     def _turn(self, form: Form) -> tuple[int, int, int]:
         """Of single words, given names come first: "Tom" has more claim to Tom Tulliver than his father."""
@@ -193,6 +203,8 @@ class _Sorter:
     def _words_fit(self, form: Form, bearer: _Bearer, loosely: bool) -> bool:
         """`loosely` lets a nickname stand for a given name."""
         short, full = form.words, bearer.forms[0].words
+        # "Tom" is the son of "Sir Thomas".
+        loosely = loosely and name_lists.NOBLE_TITLES.isdisjoint([form.title, *bearer.titles])
         if len(short) > 1:
             rest = iter(full)
             same_start = same_given_name(short[0], full[0], loosely)
@@ -205,8 +217,11 @@ class _Sorter:
             return True
         if form.title:
             takes_given_name = form.title in name_lists.BEFORE_GIVEN_NAMES or is_given_name(word)
-            return takes_given_name and same_given_name(word, full[0], loosely)
-        # Whoever is mostly "Lady Catherine" is not plain "Catherine", and still less "Kitty".
+            outranks = (
+                form.title in name_lists.NOBLE_TITLES and len(full) == 1 and self.counts[form] >= HABITUAL
+            )
+            return takes_given_name and not outranks and same_given_name(word, full[0], loosely)
+        # Whoever is mostly "Lady Catherine" is not plain "Catherine".
         if 2 * sum(bearer.titles[title] for title in name_lists.NOBLE_TITLES) > max(bearer.mentions, 2):
             return False
         return word in full or (len(word) > 1 and same_given_name(word, full[0], loosely))

@@ -71,6 +71,19 @@ class Evidence:
         alone = [self.alone(word) for word in form.words]
         return not form.title and self.counts[form] == 1 and len(alone) > 1 and min(alone) >= HABITUAL
 
+    def calls(self, form: Form) -> int:
+        """How often it is set off by commas or the like, as a name that is called out is."""
+        return self._calls[form]
+
+    @cached_property
+    def _calls(self) -> Counter[Form]:
+        tokens = ("", *self._tokens, "")
+        return Counter(
+            form
+            for form, first, last in self._uses
+            if not (tokens[first][-1:].isalnum() or tokens[last + 2][-1:].isalnum())
+        )
+
     def alone(self, word: str) -> int:
         """How often the word is a name by itself."""
         return self.counts[Form("", (word,))]

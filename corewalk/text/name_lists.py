@@ -44,7 +44,7 @@ PARTICLES = words("de du la le van von der den di da del bin al")
 # Words that open a sentence or a call before a name, and are no part of it.
 BEFORE_NAMES = words(
     "oh o ah well yes no now come why dear dearest poor little old young good sweet darling sure but and "
-    "then so if when while though even only hello hi thanks said says"
+    "then so if when while though even only hello hi thanks said says whereat whereupon"
 )
 
 # A given name, and then its short forms.

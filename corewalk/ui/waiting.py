@@ -11,12 +11,10 @@ from corewalk.core.exceptions import CorewalkError
 from corewalk.features.candidates import is_pruned
 from corewalk.pages.tab import Tab
 
-_PATIENCE_SECONDS = 0.4
-
 
 @contextmanager
-def bar(title: str) -> Iterator[Callable[[float], None]]:
-    """Call it with the part that is done. It shows only once the work has taken a moment.
+def bar(title: str, patience: float = 0.4) -> Iterator[Callable[[float], None]]:
+    """Call it with the part that is done. It shows only once the work has taken `patience` seconds.
 
     Streamlit interrupts a script at its next drawing. That would lose the work, so it waits for the end.
     """
@@ -24,7 +22,7 @@ def bar(title: str) -> Iterator[Callable[[float], None]]:
     interruptions: list[BaseException] = []
 
     def advance(part: float) -> None:
-        if interruptions or time.monotonic() < start + _PATIENCE_SECONDS:
+        if interruptions or time.monotonic() < start + patience:
             return
         try:
             shown[:] = [(shown[0] if shown else st).progress(part, title)]
@@ -43,5 +41,5 @@ def for_features(tab: Tab) -> None:
     if (document := tab.document) is not None and is_pruned(document):
         model = tab.workspace.state.model_for(document)
         # A refusal is the page's to show.
-        with suppress(CorewalkError), bar("Comparing the mentions…") as advance:
+        with suppress(CorewalkError), bar("Comparing the mentions…", patience=0) as advance:
             model.features.compute(document, model.graph, advance)

@@ -11,6 +11,7 @@ from corewalk.debugging.ranking import Error, NearMiss
 from corewalk.debugging.wording import entity_name, named, one_line
 from corewalk.display.words import counted
 from corewalk.models import Fit
+from corewalk.models.entities import gold_name
 from corewalk.text.document import Document
 
 PAGE = 40
@@ -128,7 +129,7 @@ def cluster_card(cluster: LearnedRoot, fit: Fit) -> Card:
         document.name,
         "\n".join(
             [
-                f"A cluster of {counted(len(cluster.members), 'mention')}.",
+                f"“{gold_name(document, cluster.learned)}”: {counted(len(cluster.members), 'mention')}.",
                 *map(FLAGS.__getitem__, cluster.flags),
             ]
         ),

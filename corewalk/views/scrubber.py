@@ -19,6 +19,7 @@ from corewalk.figures.regions.trajectory import Trajectory
 from corewalk.figures.regions.transitions import Transitions
 from corewalk.models import Fit
 from corewalk.models.fit import STOP_REASONS
+from corewalk.models.game_score import gold_roots
 from corewalk.regions.history import History
 from corewalk.regions.profile import Profile
 from corewalk.views.plot import plot_data
@@ -65,7 +66,9 @@ class Player:
             place, page = map(int, frame["text"].split(":"))
             document = self.history.fit.documents[place]
             if frame["text"] not in texts:
-                texts[frame["text"]] = text_data(document, document.gold_roots(), selected=page * PAGE)
+                texts[frame["text"]] = text_data(
+                    document, gold_roots(document, self.history.fit.model.graph), selected=page * PAGE
+                )
         return {
             **self._fixed,
             "step": step,

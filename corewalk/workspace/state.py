@@ -1,8 +1,8 @@
 """The part of a workspace that undo restores. It never changes: an action makes a new one."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import count
 
 from corewalk.features.feature_set import FeatureSet
@@ -24,8 +24,15 @@ from corewalk.workspace.jobs import EvaluationRun, TrainingRun
 
 
 def unused_name(wanted: str, taken: Collection[str]) -> str:
-    names = (wanted if number == 1 else f"{wanted} ({number})" for number in count(1))
-    return next(name for name in names if name not in taken)
+    return next(name for name in _numbered(wanted) if name not in taken)
+
+
+def _numbered(name: str) -> Iterator[str]:
+    return (name if number == 1 else f"{name} ({number})" for number in count(1))
+
+
+def _is_same(one: Document, other: Document) -> bool:
+    return (one.gold_digest, one.predicted_labels) == (other.gold_digest, other.predicted_labels)
 
 
 @lru_cache(maxsize=32)
@@ -60,7 +67,11 @@ class State:
     corrections: Mapping[str, tuple[Correction, ...]] = field(default_factory=dict)
 
     def find(self, name: object) -> Document | None:
-        return next((document for document in self.documents if document.name == name), None)
+        return self._by_name.get(name) if isinstance(name, str) else None
+
+    @cached_property
+    def _by_name(self) -> Mapping[str, Document]:
+        return {document.name: document for document in self.documents}
 
     def documents_like(self, subject: Document | Model) -> list[Document]:
         """Those that this model fits, or that share a model with this document."""
@@ -69,13 +80,10 @@ class State:
 
     def with_documents(self, documents: Iterable[Document]) -> tuple["State", list[Document]]:
         """With those that are not there yet, under names of their own; and all of them as they are kept."""
-        held, kept = {document.name: document for document in self.documents}, []
+        held, kept = dict(self._by_name), []
         for document in documents:
-            content = document.gold_digest, document.predicted_labels
-            others = {
-                name for name, each in held.items() if (each.gold_digest, each.predicted_labels) != content
-            }
-            name = unused_name(document.name, others)
+            names = _numbered(document.name)
+            name = next(name for name in names if name not in held or _is_same(held[name], document))
             kept.append(
                 held.setdefault(name, document if name == document.name else replace(document, name=name))
             )

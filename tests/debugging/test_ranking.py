@@ -153,7 +153,7 @@ def test_a_document_too_long_to_hold_p_has_the_same_near_misses(monkeypatch, see
     resolution = model.with_weights(stop=5).resolve(document)
     dense = Confidence.of(resolution)
     monkeypatch.setattr(limits, "DENSE_MENTIONS", 10)
-    monkeypatch.setattr("corewalk.debugging.confidence._FEW_COLUMNS", 1)
+    monkeypatch.setattr("corewalk.core.walk.sweep._FEW_COLUMNS", 1)
     monkeypatch.setattr("corewalk.debugging.confidence._FIRST_FLOOR", floor)
     blocked, close = Confidence.of(resolution), dense.near_misses()
     assert blocked.probabilities == pytest.approx(dense.probabilities)

@@ -7,11 +7,14 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
+from corewalk.models import corrections as make
+from corewalk.pages import corrections
 from corewalk.pages import data as data_events
 from corewalk.pages.data import DataPage
 from corewalk.pages.debug import mention as mending
 from corewalk.pages.debug.page import DebugPage
 from corewalk.pages.debug.state import ApplyFix, FindFix, TakeBack
+from corewalk.pages.entities import EntitiesPage
 from corewalk.pages.events import Change, Pin, Redo, Select, Undo, UseModel, UseRun
 from corewalk.pages.explore import ExplorePage, MoveWeights, ResetWeights, SetDecoder, SetGraph
 from corewalk.pages.learn import page as learn_events
@@ -69,7 +72,7 @@ class TwoTabs(RuleBasedStateMachine):
         """All that Undo restores. Runs are checked apart, as starting one is no step of it."""
         state = self.workspace.state
         models = {key: (each.base, dict(each.changes), each.fixes) for key, each in state.models.items()}
-        return state.documents, models, dict(state.in_use), dict(state.pins), state.decode
+        return state.documents, models, dict(state.in_use), dict(state.pins), state.corrections, state.decode
 
     def send(self, number, kind, event):
         """Returns whether it was carried out. The other tab is not drawn again."""
@@ -135,6 +138,19 @@ class TwoTabs(RuleBasedStateMachine):
         }[action]
         self.edit(number, DataPage, event)
 
+    @rule(number=TABS, other=NUMBERS, action=st.sampled_from(["root", "link", "merge", "take back"]))
+    def correct(self, number, other, action):
+        screen = self.screens[number]
+        if screen.snapshot is None or (action == "take back" and not screen.snapshot.corrections):
+            return
+        shown, other = screen.snapshot, other % len(screen.document.mentions)
+        if action == "take back":
+            event = corrections.TakeBack(screen.document, pick(shown.corrections, other))
+        else:
+            mentions = [screen.mention, other][: 1 + (action != "root")]
+            event = corrections.Correct(screen.document, getattr(make, action)(shown.resolution, *mentions))
+        self.edit(number, EntitiesPage, event)
+
     @rule(number=TABS, weight=NUMBERS, value=st.integers(-3, 3))
     def move_a_weight(self, number, weight, value):
         screen = self.screens[number]
@@ -152,7 +168,10 @@ class TwoTabs(RuleBasedStateMachine):
         self.send(number, ExplorePage, UseModel(pick(names, choice), screen.document))
         assert {key: self.workspace.state.models[key].changes for key in moved} == moved
 
-    @rule(number=TABS, action=st.sampled_from(["backward", "full", "roots", "best-link", "reset"]))
+    @rule(
+        number=TABS,
+        action=st.sampled_from(["backward", "names-first", "full", "roots", "best-link", "reset"]),
+    )
     def switch(self, number, action):
         screen = self.screens[number]
         if action == "reset":

@@ -11,7 +11,7 @@ def test_every_control_has_help(open_page, name):
     assert [control.label for control in controls if not control.proto.help] == []
 
 
-@pytest.mark.parametrize("name", ["explore", "data", "train", "debug"])
+@pytest.mark.parametrize("name", ["explore", "entities", "data", "train", "debug"])
 def test_an_empty_workspace_says_what_to_do_next(tab, open_page, name):
     tab.workspace.remove_documents(tab.workspace.documents)
     app = open_page(name)

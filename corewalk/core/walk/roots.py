@@ -5,14 +5,14 @@ import numpy as np
 from corewalk.core import limits
 from corewalk.core.arrays import BoolArray, FloatArray, IntArray, reduce_runs
 from corewalk.core.exceptions import CorewalkError
-from corewalk.core.walk.solves import blocks, solve, solve_triangle
+from corewalk.core.walk.solves import solve
+from corewalk.core.walk.sweep import sweep
 from corewalk.core.walk.transitions import Walk
 
 # Values within this relative distance are tied, and the earliest mention wins.
 TIE = 1e-12
 # A root is first taken to need at least this probability. A document with a less likely one is decoded again.
 _FIRST_FLOOR = 0.02
-_FEW_COLUMNS = 256
 
 
 def absorb(walk: Walk, ends: FloatArray | BoolArray) -> FloatArray:
@@ -43,13 +43,15 @@ def root_distribution(walk: Walk, mention: int) -> FloatArray:
 
 def chances_of(walk: Walk, roots: IntArray) -> FloatArray:
     """P[i, roots[i]] for each mention."""
-    mentions, chances = np.arange(walk.size), walk.stops.copy()
-    # Where no walk comes back, a mention's chance of ending at itself is just its q_i0.
-    wanted = np.unique(roots[roots != mentions] if walk.is_ordered else roots)
-    for begin in range(0, len(wanted), _FEW_COLUMNS):
-        columns = wanted[begin : begin + _FEW_COLUMNS]
-        rows, places = np.nonzero(roots[:, None] == columns)
-        chances[rows] = absorb(walk, mentions[:, None] == columns)[rows, places]
+    if not walk.is_ordered:
+        return root_probabilities(walk)[np.arange(walk.size), roots]
+    chances = np.zeros(walk.size)
+
+    def read(block: IntArray, columns: IntArray, piece: FloatArray) -> BoolArray:
+        chances[block] = piece.sum(axis=1, where=roots[block, None] == columns)
+        return roots[block] == block
+
+    sweep(walk, read, np.inf, roots)
     return chances
 
 
@@ -107,62 +109,17 @@ def _follow(links: IntArray) -> IntArray:
 
 
 def _decode_ordered(walk: Walk) -> IntArray:
+    """By Theorem 1 only a mention that is its own root is anybody's root, so other columns of P go."""
+    roots, chances = np.arange(walk.size), np.ones(walk.size)
+
+    def read(block: IntArray, columns: IntArray, piece: FloatArray) -> BoolArray:
+        best = chances[block] = piece.max(axis=1)
+        rows, winners = np.divmod(np.flatnonzero(piece >= best[:, None] * (1 - TIE)), len(columns))
+        roots[block] = np.minimum.reduceat(columns[winners], np.searchsorted(rows, np.arange(len(block))))
+        return roots[block] == block
+
     floor = _FIRST_FLOOR
-    while True:
-        roots, least, dropped = _decode_above(walk, floor)
-        if dropped == 0 or dropped < least * (1 - TIE):
-            return _follow(roots)
-        floor = min(least, floor) / 2
-
-
-def _decode_above(walk: Walk, floor: float) -> tuple[IntArray, float, float]:
-    """Eq. 9 block by block, holding only the part of P that can still decide a root.
-
-    By Theorem 1 only a mention that is its own root is anybody's root, so other columns go.
-    A row is held only while a later mention can move to it. Later rows are mixtures of the held ones,
-    so a column that is below `floor` in all of those stays below it, and goes too.
-
-    Returns the roots, the least probability of any, and the largest that went. The roots are exact
-    where that is the smaller.
-    """
-    roots, least, dropped = np.arange(walk.size), 1.0, 0.0
-    last_use = np.full(walk.size, -1)
-    for number, each in enumerate(walk.pairs.blocks):
-        last_use[each.earlier] = number
-    columns, most_columns = np.zeros(0, dtype=int), _FEW_COLUMNS
-    held: dict[int, FloatArray] = {}
-    for number, (block, earlier, outward, within) in enumerate(blocks(walk)):
-        known = np.zeros((len(earlier), len(columns)))
-        for place, (mention, last) in enumerate(
-            zip(earlier.tolist(), last_use[earlier].tolist(), strict=True)
-        ):
-            row = held[mention] if last > number else held.pop(mention)
-            known[place, : len(row)] = row
-        # The columns of the names that are yet to come are still zero.
-        reached = np.flatnonzero(known.any(axis=0))
-        rows = np.zeros((len(block), len(reached) + len(block)))
-        rows[:, : len(reached)] = outward @ known.take(reached, axis=1)
-        np.fill_diagonal(rows[:, len(reached) :], walk.stops[block])
-        rows = solve_triangle(-within, rows)
-        best = rows.max(axis=1)
-        places, winners = np.divmod(np.flatnonzero(rows >= best[:, None] * (1 - TIE)), rows.shape[1])
-        winners = np.concatenate([columns[reached], block])[winners]
-        roots[block] = np.minimum.reduceat(winners, np.searchsorted(places, np.arange(len(block))))
-        least = min(least, float(best.min()))
-
-        are_roots, needed = roots[block] == block, last_use[block] > number
-        whole = np.zeros((needed.sum(), len(columns) + are_roots.sum()))
-        whole[:, reached] = rows[needed, : len(reached)]
-        whole[:, len(columns) :] = rows[needed, len(reached) :][:, are_roots]
-        columns = np.concatenate([columns, block[are_roots]])
-        # Copies, as a view would keep all of the block's rows alive.
-        held.update(zip(block[needed].tolist(), map(np.copy, whole), strict=True))
-        if len(columns) > most_columns and len(reached) > _FEW_COLUMNS:
-            peaks = np.zeros(len(columns))
-            for row in held.values():
-                np.maximum(peaks[: len(row)], row, out=peaks[: len(row)])
-            kept = peaks >= floor
-            held = {mention: row[kept[: len(row)]] for mention, row in held.items()}
-            columns, dropped = columns[kept], max(dropped, float(peaks[~kept].max(initial=0)))
-            most_columns = len(columns) * 5 // 4 + _FEW_COLUMNS
-    return roots, least, dropped
+    # The roots are exact once no value that went could have beaten one of them.
+    while (dropped := sweep(walk, read, floor)) and dropped >= chances.min() * (1 - TIE):
+        floor = min(chances.min(), floor) / 2
+    return _follow(roots)

@@ -38,7 +38,9 @@ class Ladder:
     def y_range(self) -> tuple[float, float]:
         """Bottom, then top."""
         rows = len(self.scene.rows)
-        spare = max(0.75, 0.025 * rows, (_FEWEST_ROWS - rows + 1) / 2)
+        # A long cluster's root may stand above its first row.
+        outside = self.scene.members > rows and self.scene.vertices[0] < self.scene.rows[0]
+        spare = max(0.75, (0.05 if outside else 0.025) * rows, (_FEWEST_ROWS - rows + 1) / 2)
         return rows - 1 + spare, -spare
 
     @cached_property

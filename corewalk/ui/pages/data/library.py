@@ -8,6 +8,7 @@ from corewalk.core import limits
 from corewalk.display.words import counted, shorten
 from corewalk.formats import FORMAT_TITLES, READ_FORMATS, WRITE_FORMATS
 from corewalk.formats.writing import write
+from corewalk.models.entities import gold_name
 from corewalk.pages.data import (
     BOOK_BYTES,
     BY_CONTENT,
@@ -208,11 +209,12 @@ def _details(page: DataPage, document: Document) -> None:
 
 
 def _first_mentions(document: Document) -> None:
-    rows = ["| | First mentions | Gold cluster |", "| --: | --- | --: |"]
+    rows = ["| | First mentions | Gold cluster |", "| --: | --- | --- |"]
     for mention, (first, last) in enumerate(document.mentions[:_FIRST_MENTIONS]):
         label = document.label_numbers[mention]
         words = safe.markdown(shorten(" ".join(document.tokens[first : last + 1]), 40))
-        rows.append(f"| {mention} | {words} | {document.gold_groups[label][0] if label >= 0 else 'none'} |")
+        cluster = safe.markdown(shorten(gold_name(document, mention), 20)) if label >= 0 else "none"
+        rows.append(f"| {mention} | {words} | {cluster} |")
     st.markdown("\n".join(rows))
 
 

@@ -33,6 +33,10 @@ def draw() -> None:
         _fixes(page, data)
         controls.pin_list(page)
         controls.undo_buttons(page)
+    if data.document.name in page.workspace.state.corrections:
+        st.caption(
+            "Debug shows the model's own walks, without the corrections that you made to this document."
+        )
     _SECTIONS[page.state.section](page, toolbar)
 
 

@@ -1,0 +1,123 @@
+"""Whole novels from their raw text: how whole the chief characters are, and how long it all takes."""
+
+import statistics
+import time
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import corewalk
+from benchmarks.corpora import Corpora
+from benchmarks.timing import Row, run_command, yardstick_seconds
+from corewalk.models.entities import Entity
+from corewalk.text.document import Document
+
+_SHORT, _LONG = "pride_and_prejudice", "david_copperfield"
+_MOVES = 9
+# For measuring only: each novel's ten chief characters, by the name that it most often gives them.
+# The lists are model-written.
+CHIEF = {
+    _SHORT: "Elizabeth, Mr. Darcy, Jane, Mr. Bingley, Wickham, Lydia, Mrs. Bennet, Mr. Collins, "
+    "Lady Catherine, Mr. Bennet",
+    "emma": "Emma, Harriet, Mr. Knightley, Jane, Mrs. Weston, Mr. Elton, Frank Churchill, Mr. Weston, "
+    "Mrs. Elton, Mr. Woodhouse",
+    "the_hound_of_the_baskervilles": "Holmes, Sir Henry, Watson, Sir Charles, Dr. Mortimer, Stapleton, "
+    "Barrymore, Mrs. Laura Lyons, Selden, Miss Stapleton",
+    "little_women": "Jo, Meg, Amy, Laurie, Beth, John, Mrs. March, Hannah, Mr. Bhaer, Mr. Laurence",
+    _LONG: "Copperfield, Mr. Micawber, Dora, Traddles, Peggotty, Agnes, Steerforth, Mr. Peggotty, Uriah, "
+    "Mrs. Micawber",
+}
+
+# The sliders' input, or a click on a button, until the frame after the graph is drawn again.
+_UNTIL_DRAWN = """async (button) => {
+    const start = performance.now();
+    const drawn = new Promise((done) => document.addEventListener("cw-drawn", done, {once: true}));
+    const slider = document.querySelector('input[aria-label="stop"]');
+    if (button) button.click();
+    else {
+        slider.value = Number(slider.value) + 0.1;
+        slider.dispatchEvent(new Event("input"));
+    }
+    await drawn;
+    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    return (performance.now() - start) / 1000;
+}"""
+
+
+def path_of(corpora: Corpora, title: str) -> Path:
+    return next((corpora.folder / "novels").glob(f"*_{title}.txt"))
+
+
+def read(corpora: Corpora, title: str) -> Document:
+    with warnings.catch_warnings(action="ignore", category=corewalk.CorewalkWarning):
+        return corewalk.load(path_of(corpora, title), mentions="literary")[0]
+
+
+def casts(corpora: Corpora) -> Iterator[list[str]]:
+    """The table of docs/entities.md."""
+    yield ["Novel", "Mentions", "Entities for the ten", "Least share of a name in its entity", "Of all names"]
+    model = corewalk.load_model(graph="names-first")
+    for title, listed in CHIEF.items():
+        document = read(corpora, title)
+        entities = model.resolve(document).entities
+        homes = [_home(entities, name) for name in listed.split(", ")]
+        counts = sum((Counter(entity["aliases"]) for entity in entities), Counter[str]())
+        least = min((_home(entities, name)[1], name) for name, count in counts.items() if count >= 50)
+        yield [
+            title.replace("_", " ").capitalize(),
+            f"{len(document.mentions):,}",
+            str(len({root for root, _ in homes})),
+            f"{min(share for _, share in homes):.0%}",
+            f"{least[0]:.0%}" + f" ({least[1]})" * (least[0] < 1),
+        ]
+
+
+def _home(entities: list[Entity], name: str) -> tuple[int, float]:
+    """The root of the entity that has most of this name, and its share of it."""
+    counts = Counter({entity["root"]: entity["aliases"].get(name, 0) for entity in entities})
+    root, count = counts.most_common(1)[0]
+    return root, count / counts.total()
+
+
+def measure(corpora: Corpora) -> Iterator[Row]:
+    runs = [(yardstick_seconds(), run_command("entities", path_of(corpora, _SHORT))[0]) for _ in range(3)]
+    yardstick, short = sorted(runs, key=lambda run: run[1] / run[0])[1]
+    detail = f"{short:.1f} s; yardstick {1000 * yardstick:.0f} ms"
+    yield Row(
+        "`corewalk entities`, *Pride and Prejudice*", "yardstick", short / yardstick, 500, detail=detail
+    )
+    long, megabytes = run_command("entities", path_of(corpora, _LONG))
+    yield Row(
+        "`corewalk entities`, *David Copperfield*", "the row above", long / short, 4, detail=f"{long:.1f} s"
+    )
+    yield Row("Its peak memory", "", megabytes, 3000, "MB")
+    for title in (_SHORT, _LONG):
+        yield from _in_the_app(corpora, title)
+
+
+def _in_the_app(corpora: Corpora, title: str) -> Iterator[Row]:
+    """In a passage of the largest entity near the book's end, as nothing there can be left for later."""
+    # Only this part needs Playwright and Chromium.
+    from tests.browser import Visitor, chromium, serving
+
+    with serving() as (url, _), chromium() as browser:
+        visitor = Visitor(browser, url).open("/data")
+        page = visitor.page
+        page.locator("input[type=file]").set_input_files(path_of(corpora, title))
+        page.get_by_text("Read 1 document").wait_for()
+        strip = visitor.click("Who is who").page.locator(".cw-strip").first
+        strip.click(position={"x": strip.bounding_box()["width"] - 3, "y": 5})
+        corrections = []
+        for _ in range(_MOVES):
+            visitor.settle().page.locator(".cw-text").press("ArrowLeft")
+            button = visitor.settle().button("Make it a root").element_handle()
+            corrections.append(page.evaluate(_UNTIL_DRAWN, button))
+        visitor.settle().go("Explore")
+        moves = [visitor.settle().page.evaluate(_UNTIL_DRAWN, None) for _ in range(_MOVES)]
+        time.sleep(1)
+        yardstick = yardstick_seconds()
+    for work, times in (("A slider move", moves), ("A correction", corrections)):
+        seconds, name = statistics.median(times), title.replace("_", " ").title().replace("And", "and")
+        detail = f"{seconds:.2f} s; yardstick {1000 * yardstick:.0f} ms"
+        yield Row(f"{work} to repaint, *{name}*", "yardstick", seconds / yardstick, 25, detail=detail)
