@@ -247,14 +247,18 @@ class FeatureSet:
             kept = self._before_own._compute(document, graph, training, progress)
             terms = self._expanded[0][len(self._before_own._expanded[0]) :]
             fresh = self._encoded(
-                terms, self.names[len(kept.names) :], Text(document, self.tables), kept.starts, kept.targets
+                terms,
+                self.names[len(kept.names) :],
+                Text(document, self.tables, graph),
+                kept.starts,
+                kept.targets,
             )
             return kept.beside(fresh)
 
         def work() -> PairFeatures:
             if progress is not None:
                 progress(0)
-            text = Text(document, self.tables)
+            text = Text(document, self.tables, graph)
             starts, targets = candidates(text, graph, gold_in_order(document, graph) if training else None)
             pairs = self._encoded(self._expanded[0], self.names, text, starts, targets, progress)
             pairs = replace(pairs, order=graph_order(document, graph))

@@ -13,7 +13,6 @@ from corewalk.features.rich.grammar import Form, Role, form, i_kind, j_role, rol
 from corewalk.features.rich.names import count_earlier, word_match
 from corewalk.features.sides import Array, Side, Text, once, per_mention
 from corewalk.text.bearers import Naming, naming
-from corewalk.text.word_lists import Gender
 
 
 @once
@@ -44,19 +43,6 @@ def _named_before(text: Text) -> Array:
 def compatible_names(i: Side, j: Side) -> Array:
     """Two names that can mean one person: "Lizzy" and "Miss Elizabeth Bennet"."""
     return _naming(i.whole).compatible(i.mentions, j.mentions)
-
-
-@per_mention
-def _name_form(text: Text) -> Array:
-    return text.as_words(
-        " ".join([name.title, *name.words]) if name else "" for name in _naming(text).names
-    ).codes
-
-
-@feature
-def same_name(i: Side, j: Side) -> Array:
-    """Two names have the same title and words, even if those are common words: "Ham" and "poor Ham"."""
-    return (_name_form(i) == _name_form(j)) & _bears_a_name(i)
 
 
 @feature
@@ -129,12 +115,11 @@ def _answerer(text: Text) -> Array:
     speakers = dict(zip(quotes, dialogue.speaker(text).tolist(), strict=True))
     votes: dict[int, Counter[int]] = defaultdict(Counter)
     for call in np.flatnonzero((role(text) == Role.VOCATIVE) & _bears_a_name(text)).tolist():
+        quote = quotes[call]
         beside = {
-            speakers.get(quotes[call] + step)
-            for step in (-1, 1)
-            if min(quotes[call], quotes[call] + step) >= 0
+            speakers[each] for each in (quote - 1, quote + 1) if min(quote, each) >= 0 and each in speakers
         }
-        votes[meaning[call]].update(sorted(beside - {None, speakers[quotes[call]]}))
+        votes[meaning[call]].update(sorted(beside - {speakers[quote]}))
     found = {bearer: counts.most_common(1)[0][0] for bearer, counts in votes.items() if counts}
     return np.array([found.get(bearer, -1) for bearer in meaning], dtype=np.int32)
 
@@ -145,35 +130,7 @@ def answers_to_name(i: Side, j: Side) -> Array:
     return _answerer(j) == dialogue.entity(i)
 
 
-@per_mention
-def _bearer_of_entity(text: Text) -> Array:
-    """The first name of each mention's guessed entity, as its meaning, or -2."""
-    entity, names = dialogue.entity(text), np.flatnonzero(_bears_a_name(text))[::-1]
-    bearers = np.full(entity.max(initial=0) + 1, -2)
-    bearers[entity[names]] = _naming(text).meaning[names]
-    return bearers[entity]
-
-
-@feature
-def guessed_same_bearer(i: Side, j: Side) -> Array:
-    """The two mentions' guessed entities have names with one bearer."""
-    return (_bearer_of_entity(i) == _bearer_of_entity(j)) & (_bearer_of_entity(i) >= 0)
-
-
-@per_mention
-def _gender(text: Text) -> Array:
-    """That of a name's bearer, or of "he" or "she"."""
-    return np.where(text.is_pronoun, text.gender, _naming(text).genders) % Gender.NEUTER
-
-
-@choice(None, "bearer_gender_agrees", "bearer_gender_differs")
-def bearer_gender(i: Side, j: Side) -> Array:
-    """Whether "he" or "she" suits the name j, by all that the text tells of its bearer."""
-    known = i.is_pronoun & ~j.is_pronoun & (_gender(i) > 0) & (_gender(j) > 0)
-    return first_true(known & (_gender(i) == _gender(j)), known)
-
-
-BASIC_TERMS: tuple[Term, ...] = ((compatible_names,), (same_name,), (forward_distance,))
+BASIC_TERMS: tuple[Term, ...] = ((compatible_names,), (forward_distance,))
 RICH_TERMS: tuple[Term, ...] = (
     (name_move,),
     (name_move, word_match),
@@ -189,10 +146,7 @@ RICH_TERMS: tuple[Term, ...] = (
     (i_standing, name_ahead, meaning.sort_fit),
     (answers_to_name,),
     (answers_to_name, i_standing),
-    (guessed_same_bearer,),
     (compatible_names,),
     (compatible_names, entities.sentences_apart),
     (compatible_names, entities.mentions_apart),
-    (bearer_gender,),
-    (same_name,),
 )

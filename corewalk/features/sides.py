@@ -1,15 +1,19 @@
 """What a feature is given: the two sides of many pairs "i refers to j", as arrays."""
 
 from collections.abc import Callable, Container, Iterable, Mapping
-from functools import cached_property, wraps
+from functools import cached_property, lru_cache, wraps
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from corewalk.core.arrays import BoolArray, IntArray
+from corewalk.core.pairs import Graph
+from corewalk.text.bearers import naming
 from corewalk.text.document import Document
-from corewalk.text.mentions import MentionType, plain_word, read_mentions
+from corewalk.text.mentions import MentionType, Phrase, plain_word, read_mentions
+from corewalk.text.names import Name
+from corewalk.text.word_lists import Gender
 
 Array = NDArray[Any]
 WordTables = Mapping[str, Mapping[str, str]]
@@ -43,12 +47,16 @@ class Text:
     """A document without its labels, and all that has been worked out about its mentions.
 
     Each array has one value for each mention. A `Side` offers the same ones for each pair.
+    For the names-first graph, names are read as that graph reads them, by its `naming`.
     """
 
-    def __init__(self, document: Document, tables: WordTables) -> None:
+    def __init__(self, document: Document, tables: WordTables, graph: Graph = "backward") -> None:
         self.document = document.without_labels()
         self.tables = tables
         self.phrases = read_mentions(self.document)
+        self.naming = naming(document) if graph == "names-first" else None
+        if self.naming is not None:
+            self.phrases = list(map(_as_named, self.phrases, self.naming.names, self.naming.genders.tolist()))
         self.size = len(self.phrases)
         self.known: dict[object, Any] = {}
         self._vocabulary: dict[str, int] = {}
@@ -88,6 +96,15 @@ class Text:
     def as_words(self, strings: Iterable[str]) -> Words:
         codes = [self._vocabulary.setdefault(string, len(self._vocabulary)) for string in strings]
         return Words(np.array(codes, dtype=np.int32), self._vocabulary)
+
+
+@lru_cache(maxsize=2**14)
+def _as_named(phrase: Phrase, name: Name | None, gender: int) -> Phrase:
+    if name is None:
+        return phrase
+    return phrase._replace(
+        type=MentionType.NAME, name_words=name.words, gender=Gender(gender) or phrase.gender
+    )
 
 
 class Side:

@@ -61,8 +61,8 @@ class Profile:
         if self._meaning == other._meaning:
             return 1, f"“{one.written}” and “{two.written}” are forms of one name"
         # "Lady Lucas" is the mother of "Charlotte Lucas", but "Master Davy" may grow into "Mr. Copperfield".
-        titles = {"mr" if name.title == "master" else name.title for name in (one, two)}
-        if len(titles) > 1 and (not titles.isdisjoint(_ELDERS) or not titles_agree(*titles, True)):
+        own, others = ("mr" if name.title == "master" else name.title for name in (one, two))
+        if own != others and (own in _ELDERS or others in _ELDERS or not titles_agree(own, others, True)):
             return 0, ""
         # Whoever keeps writing both "Mr. Knightley" and "Mr. John Knightley" means two men.
         is_habit = min(self._evidence.counts[Form.of(name)] for name in (one, two)) >= HABITUAL

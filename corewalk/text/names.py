@@ -20,6 +20,8 @@ _YES = lists.words("yes y true 1 x")
 _GIVEN_NAMES = lists.MALE_NAMES | lists.FEMALE_NAMES
 _NEVER_IN_A_NAME = lists.DETERMINERS | lists.PREPOSITIONS | lists.RELATIVES | set(lists.PRONOUNS)
 _NO_NAME_ALONE = lists.PERSON_NOUNS | lists.THING_NOUNS | lists.PLURAL_NOUNS | set(name_lists.TITLES)
+# Beside these, "M." is "Monsieur" and no initial.
+_FRENCH_TITLES = lists.words("monsieur madame mme mademoiselle")
 _WITHIN_A_SENTENCE = frozenset(",;")
 
 
@@ -51,7 +53,7 @@ def is_given_name(word: str) -> bool:
 
 
 def _is_capitalised(token: str) -> bool:
-    return token.lstrip("_")[:1].isupper()
+    return token.lstrip("_").removeprefix("d'").removeprefix("d’")[:1].isupper()
 
 
 class _Reader:
@@ -94,6 +96,8 @@ class _Reader:
         if begin > head:
             return None
         title, words = _split(self.tokens[begin : head + 1])
+        if not title and words[0] == "m" and len(words) > 1 and self._uses[1].keys() & _FRENCH_TITLES:
+            title, words = "mr", words[1:]
         end = head if title or words[0] in _GIVEN_NAMES else self._end_after_of(head, last)
         if end > head:
             words += _split(self.tokens[head + 2 : end + 1])[1]

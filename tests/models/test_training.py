@@ -125,7 +125,7 @@ def test_a_later_pin_needs_reward_or_the_full_graph():
     ("options", "message"),
     [
         ({"modle": "walk"}, "did you mean 'model'"),
-        ({"graph": "forward"}, "backward, full"),
+        ({"graph": "forward"}, "backward, names-first, full"),
         ({"l2": float("nan")}, "l2 must be"),
         ({"restarts": 0}, "restarts must be"),
         ({"start": {"same_txt": 1}}, "did you mean 'same_text'"),

@@ -33,6 +33,7 @@ def can_move(document, source, target):
         ("He ran [the Bank of England]1.", "Bank of England"),
         ("We heard [Martin Luther King Jr.]1 speak.", "Martin Luther King Jr."),
         ("It was [_Emma_]1.", "Emma"),
+        ("It was [d'Artagnan]1.", "d'Artagnan"),
         ("Then [she]1 left.", None),
         ("[Sailors]1 drink, as sailors will.", None),
         ("We met [the Doctor]1.", None),
@@ -81,6 +82,7 @@ def test_forms_of_one_name_are_compatible_in_either_order(names):
         ("Dr. Strong", "Mrs. Strong"),
         ("Aunt March", "Mrs. March"),
         ("Darcy", "Bingley"),
+        ("M. Bonacieux", "Madame Bonacieux"),
         ("J. Quill", "Ada Quill"),
         ("Mr. Lucas", "Lucas House"),
         ("the Bank of England", "the Bank of France"),
@@ -149,6 +151,25 @@ def test_a_lady_is_not_called_by_a_nickname():
 def test_a_habitual_title_among_several_sisters_is_left_to_itself():
     document = cast("Jane Bennet", "Lydia Bennet", *["Miss Bennet"] * 10)
     assert [can_move(document, 5, target) for target in range(3)] == [False, False, True]
+
+
+def test_the_features_read_a_common_word_as_the_name_that_it_is():
+    document = story("We ate ham. We met [Ham]1. We liked [Ham]1.")
+    features = corewalk.feature_set("basic")
+    column = features.names.index("name_alias")
+    assert [features.compute(document, graph).rows()[0, column] for graph in ("backward", "names-first")] == [
+        0,
+        1,
+    ]
+
+
+def test_in_a_long_story_a_name_and_the_narrator_keep_to_their_own_chains():
+    document = story("[I]1 met [Ada Quill]2. “[I]2 row,” said [Ada]2, and [she]2 rowed. " * 130)
+    pairs = corewalk.feature_set("basic").compute(document, "names-first")
+    reached = [set(pairs.targets[pairs.sources == mention] % 5) for mention in range(500, 505)]
+    assert reached == [{0}, {1}, {0, 1, 2, 3, 4}, {3}, {0, 1, 2, 3, 4}]
+    assert pairs.find(3, 1) is not None
+    assert pairs.to_earlier.all()
 
 
 def pair_document(**more):

@@ -62,6 +62,8 @@ def _names_agree(first: Phrase, second: Phrase) -> bool:
 @per_mention
 def name_group(text: Text) -> Array:
     """One number for the forms of one name, or -1. A short form joins the commonest that it fits."""
+    if text.naming is not None:
+        return text.naming.meaning
     keys = [(phrase.title, phrase.name_words) for phrase in text.phrases]
     counts = Counter(keys)
     examples = {key: phrase for key, phrase in zip(keys, text.phrases, strict=True) if phrase.name_words}

@@ -56,7 +56,7 @@ class StoredModel(Struct):
     features: Json
 
 
-class StoredDocument(Struct):
+class StoredDocument(Struct, omit_defaults=True):
     name: str
     sentences: tuple[tuple[str, ...], ...]
     mentions: tuple[tuple[Token, Token], ...]
