@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from benchmarks.corpora import parser_with_corpora
+from benchmarks.novels import path_of
 from tests.browser import Visitor, app_with, chromium, serving
 
 IMAGES = Path(__file__).parent / "images"
@@ -26,6 +27,12 @@ def main() -> None:
         with serving(app_with(corpora.litbank_folder / f"{LITBANK_DOCUMENT}.conll")) as (url, _):
             visitor = Visitor(browser, url).open().click("gold").select(ITS_MENTION)
             visitor.screenshot(IMAGES / "explore-litbank.png")
+        with serving() as (url, _):
+            page = (visitor := Visitor(browser, url).open("/data")).page
+            page.locator("input[type=file]").set_input_files(path_of(corpora, "pride_and_prejudice"))
+            page.get_by_text("Read 1 document").wait_for()
+            visitor.click("Who is who").page.locator(".cw-strip").nth(1).click()
+            visitor.settle().click("Suggestions").screenshot(IMAGES / "entities.png")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Train the mention finder that ships, in about an hour on one core. It needs torch and transformers."""
+"""Train the mention finder that ships, in about 40 minutes on one core. It needs torch and transformers."""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -16,9 +16,10 @@ from benchmarks.finder.teacher import ENCODER, Encoder, teach
 from corewalk.text.finder.network import Network
 from corewalk.text.finder.spans import find_mentions
 
-EPOCHS = 20
+EPOCHS = 14
 # The novels would otherwise drown the only modern text there is.
 _GUM_REPEATS = 4
+_RARE_NAME_REPEATS = 4
 _CREDITS = (
     *(credit.replace("folds 2 to 9", "folds 4 to 9") for credit in CREDITS),
     "Five novels in the public domain, from LitBank's original/ folder, with model-labelled mentions.",
@@ -41,9 +42,10 @@ def distil(
         print(f"Student, pass {epoch} of {epochs}: held-out F1", *scores, flush=True)
 
     examples = list(chain.from_iterable(taught))
-    student = train_student(
-        Lexicon(examples, encoder), examples + taught[0] * (_GUM_REPEATS - 1), epochs, report
-    )
+    lexicon = Lexicon(examples, encoder)
+    rare = list(filter(lexicon.shows_a_rare_use_of_a_name, examples))
+    examples += taught[0] * (_GUM_REPEATS - 1) + rare * (_RARE_NAME_REPEATS - 1)
+    student = train_student(lexicon, examples, epochs, report)
     credits = np.frombuffer("\n".join(_CREDITS).encode(), dtype=np.uint8)
     np.savez_compressed(path, allow_pickle=False, credits=credits, **student.arrays())
 

@@ -27,7 +27,7 @@ class Lexicon:
 
     def __init__(self, examples: Sequence[Example], encoder: Encoder) -> None:
         counts = Counter(word for example in examples for word in example.words)
-        names = _personal_names(examples, counts)
+        self._names = names = _personal_names(examples, counts)
         common = {
             word for word in counts if counts[word.lower()] >= 2 or word in _TITLES or word == "I"
         } - names
@@ -64,6 +64,20 @@ class Lexicon:
     def numbers(self, words: Sequence[str]) -> Tensor:
         return torch.tensor([self.forms[word] for word in words])
 
+    def shows_a_rare_use_of_a_name(self, example: Example) -> bool:
+        """A call that opens the sentence, as "Ada, come here", or a full name with no title."""
+        words = [word for word in example.words if word not in ('"', "'")]
+        is_call = len(words) > 1 and words[0] in self._names and words[1] in (",", "!", "?")
+        return is_call or any(
+            last == first + 1
+            and probability > 0.5
+            and self._is_full_name(*example.words[int(first) : int(last) + 1])
+            for first, last, probability in example.spans["literary"].tolist()
+        )
+
+    def _is_full_name(self, given: str, family: str) -> bool:
+        return given in self._names and family.istitle()
+
     def varied(self, forms: Tensor) -> tuple[Tensor, Tensor]:
         """A batch's vocabulary rows and spellings, with names and words swapped, lower-cased or forgotten."""
 
@@ -87,7 +101,8 @@ class Lexicon:
         frequent = {word.lower() for word, _ in counts.most_common(_FUNCTION_WORDS)}
         kinds: dict[tuple[bool, str], list[str]] = {}
         for word in rows:
-            if word.isalpha() and len(word) > 3 and word.lower() not in frequent:
+            opens_sentences = not word.islower() and counts[word.lower()] >= 2
+            if word.isalpha() and len(word) > 3 and word.lower() not in frequent and not opens_sentences:
                 kinds.setdefault((word.islower(), _ENDING.findall(word)[0]), []).append(word)
         for words in kinds.values():
             vectors = torch.nn.functional.normalize(self.pretrained[[rows[word] for word in words]])
@@ -117,7 +132,10 @@ def _invented_names(vocabulary: Sequence[str]) -> list[str]:
 
 
 def _forgetting_rate(word: str, count: int, is_common: bool) -> float:
-    return 0.15 if word.istitle() and not is_common else 0.01 + 0.3 / (2 + count)
+    """A new word with a capital is nearly always a name, so "Well" and "Oh" are never shown as new."""
+    if word.istitle():
+        return 0.0 if is_common else 0.15
+    return 0.01 + 0.3 / (2 + count)
 
 
 def _pretrained_vectors(vocabulary: Sequence[str], encoder: Encoder) -> Tensor:

@@ -13,6 +13,8 @@ from corewalk.text.mentions import plain_word
 from corewalk.text.name_lists import BEFORE_GIVEN_NAMES
 from corewalk.text.names import Name, is_given_name
 
+_SHORT_LABEL = 24
+
 
 class Entity(TypedDict):
     """`aliases` counts its names as written, the commonest first."""
@@ -107,9 +109,10 @@ def _description(document: Document, root: int, members: Sequence[int]) -> str:
     """For an entity with no name: its commonest noun phrase, or else its commonest pronoun."""
     if len(members) == 1:
         return written(document, root)
-    texts = document.mention_texts
-    counts = Counter(texts[member].lower() for member in members)
-    phrases = [member for member in members if not is_pronoun(texts[member])]
+    texts = {member: document.mention_texts[member].lower() for member in members}
+    phrases = [member for member in members if not is_pronoun(document.mention_texts[member])]
     if not phrases or is_narrator(document, members):
         phrases = list(members)
-    return written(document, max(phrases, key=lambda member: counts[texts[member].lower()]))
+    counts = Counter(texts.values())
+    # Of those that are equally common, the first that is short enough to be a label.
+    return written(document, max(phrases, key=lambda m: (counts[texts[m]], len(texts[m]) <= _SHORT_LABEL)))

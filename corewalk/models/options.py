@@ -139,6 +139,8 @@ class TrainingOptions:
     def to_json(self) -> dict[str, Any]:
         """The options that bear on this kind of model."""
         others = [option for kind, own in _ONLY_FOR.items() if kind != self.model for option in own]
+        if self.model != "walk" and self.graph == "backward":
+            others.append("graph")
         values = {option.name: getattr(self, option.name) for option in fields(self)}
         values.update(
             features=self.features if isinstance(self.features, str) else self.features.name,

@@ -1,5 +1,6 @@
 """Correcting the selected mention or its entity, which Explore and Entities share."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -49,11 +50,13 @@ class Menus:
     def of(cls, resolution: Resolution, mention: int) -> "Menus":
         entity = resolution.entity_of(mention)
         near = map(resolution.entity_of, resolution.roots[max(mention - _NEAR, 0) : mention + _NEAR])
-        others = {
-            each["root"]: f"{shorten(each['name'], 40)} ({each['size']:,}, ★{each['root']})"
+        labels = {
+            each["root"]: f"{shorten(each['name'], 40)} ({each['size']:,})"
             for each in (*resolution.entities[:_LARGEST], *near)
             if each is not entity
         }
+        uses = Counter(labels.values())
+        others = {root: label + f" ★{root}" * (uses[label] > 1) for root, label in labels.items()}
         aliases = list(entity["aliases"])
         return cls(entity, others, aliases if len(aliases) > 1 else [])
 

@@ -30,7 +30,6 @@ _IN_THE_TIMELINE = 14
 _SUGGESTED = 8
 # A larger entity's graph shows the selected mention's neighbours, as all of it could not be read.
 _WHOLE_GRAPH = 25
-_ROOM = 0.8
 
 
 class EntitiesState(Struct, frozen=True):
@@ -81,7 +80,8 @@ class EntitiesPage(Page[EntitiesState]):
     def snapshot(self) -> ExploreSnapshot:
         return snapshot_of(self.tab, "Neighbours", "predicted")
 
-    def data(self) -> EntitiesData:
+    def data(self, room: float = 1) -> EntitiesData:
+        """`room` is the picture's area, as a part of that on Explore."""
         with self.workspace.lock:
             snapshot = self.snapshot()
         resolution, state, document = snapshot.resolution, self.state, snapshot.document
@@ -93,7 +93,7 @@ class EntitiesPage(Page[EntitiesState]):
         elif state.side == "Graph":
             if resolution.entity_of(snapshot.mention)["size"] <= _WHOLE_GRAPH:
                 snapshot = snapshot.showing("Cluster")
-            plot = plot_data(snapshot.figure(_ROOM), "walk-graph", "points")
+            plot = plot_data(snapshot.figure(room), "walk-graph", "points")
         text = text_data(
             document,
             resolution.roots,

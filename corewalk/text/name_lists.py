@@ -23,14 +23,15 @@ _SPELLINGS = (
     "mother mamma",
     "father papa",
 )
-TITLES = {title: title for title in lists.TITLES - words("st saint")} | {
+_TRADES = words("farmer parson deacon constable detective nurse")
+TITLES = {title: title for title in (lists.TITLES | _TRADES) - words("st saint")} | {
     spelling: row.split()[0] for row in _SPELLINGS for spelling in row.split()
 }
 TITLE_GENDERS = dict.fromkeys(lists.MALE_TITLES, Gender.MALE) | dict.fromkeys(
     lists.FEMALE_TITLES, Gender.FEMALE
 )
 # Whoever holds one of these is also plain "Mr." or "Ms.".
-OFFICES = words(
+OFFICES = _TRADES | words(
     "president senator governor mayor minister judge justice secretary chairman chief professor reverend "
     "inspector officer"
 )

@@ -52,7 +52,7 @@ def actions(page: Page[Any], snapshot: ExploreSnapshot) -> None:
             hint = "It joins that entity for certain, and takes along the walks that pass through it."
             menu("Link it to", list(menus.others), corrections.link, format_func=menus.others.get, help=hint)
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.markdown(f"Its entity **{name}**", width="stretch")
+            st.markdown(f"Entity **{name}**", width="stretch")
             hint = "All mentions with that name become an entity of their own."
             menu("Split off", menus.aliases, corrections.split, help=hint)
             hint = "The later root moves to the earlier for certain, so the two entities become one."

@@ -149,7 +149,7 @@ def test_the_menus_offer_other_entities_and_only_names_that_can_leave(tab):
     add(tab, *corewalk.loads("[Ada Quill]1 rowed. [Ada]1 slept. [Bo]2 hid."))
     resolution = explore(tab).snapshot().resolution
     assert (Menus.of(resolution, 1).others, Menus.of(resolution, 1).aliases) == (
-        {2: "Bo (1, ★2)"},
+        {2: "Bo (1)"},
         ["Ada Quill", "Ada"],
     )
     assert Menus.of(resolution, 2).aliases == []

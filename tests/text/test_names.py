@@ -54,6 +54,7 @@ def test_a_name_is_read_without_what_stands_around_it(text, written):
         ("Ada Quill", "Quill"),
         ("Miss Ada Quill", "Miss Quill"),
         ("Doctor Quill", "Dr. Quill"),
+        ("Farmer Oak", "Gabriel Oak"),
         ("James Mortimer", "J. Mortimer"),
         ("John F. Kennedy", "John Kennedy"),
         ("Elizabeth Bennet", "Lizzy"),

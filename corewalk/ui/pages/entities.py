@@ -21,6 +21,7 @@ _SIDE_HELP = (
     "**Suggestions** are the corrections most worth a look, and **Corrections** those that you made."
 )
 _CONTEXT = 6
+_ROOM, _PRESENTING_ROOM = 0.75, 0.68
 
 
 def draw() -> None:
@@ -34,18 +35,22 @@ def draw() -> None:
         navigation.nothing_to_show("This document has no mentions. Mark some on the Data page.")
         return
     waiting.for_features(page.tab)
-    data = page.data()
+    data = page.data(_PRESENTING_ROOM if presenting else _ROOM)
     if toolbar is not None:
         with toolbar:
             _downloads(data)
     on, above = (page, partial(page.event_of, data.snapshot)), 7.0 if presenting else 12.2
-    cast, text, side = st.columns([25, 40, 35], gap="small")
+    cast, text, side = st.columns([24, 33, 43] if presenting else [24, 40, 36], gap="small")
     with cast:
-        _filters(page)
-        components.mount("cast", data.cast, key="cast", on=on, max_height=fill(above))
+        if not presenting:
+            _filters(page)
+        components.mount("cast", data.cast, key="cast", on=on, max_height=fill(above - 3.4 * presenting))
     with text:
-        corrections.actions(page, data.snapshot)
-        components.mount("text", data.text, key="text", on=on, height=fill(above + 3))
+        if not presenting:
+            corrections.actions(page, data.snapshot)
+        components.mount(
+            "text", data.text, key="entities-text", on=on, height=fill(above + (-3.4 if presenting else 3))
+        )
     with side:
         controls.switch(page, "side", "Show", get_args(Side), help=_SIDE_HELP, label_visibility="collapsed")
         if data.plot is not None:
@@ -114,7 +119,8 @@ def _suggestions(page: EntitiesPage, snapshot: ExploreSnapshot) -> None:
             )
     st.markdown("**Least sure links**" if found.links else "The large entities have no unsure link.")
     for place, link in enumerate(found.links):
-        st.markdown(f"{_in_context(document, link.mention)} :small[About {link.walks:,.0f} walks pass here.]")
+        walks = f" :small[About {link.walks:,.0f} walks pass here.]" * (link.walks >= 2)
+        st.markdown(_in_context(document, link.mention) + walks)
         with st.container(horizontal=True, gap="xsmall"):
             for entity, chance in ((link.entity, link.probability), (link.rival, link.rival_probability)):
                 controls.button(
