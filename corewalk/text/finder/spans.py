@@ -1,5 +1,6 @@
 """From sentences to mentions: batches for the network, and the choice among the spans that it scores."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
@@ -20,6 +21,9 @@ _PRONOUNS = (
 )
 # These always refer to someone, so they need no score. "I" is left to the network, as it is also a numeral.
 _ALWAYS_MENTIONS = frozenset(form for word in _PRONOUNS.split() for form in (word, word.title())) - {"I", "i"}
+_CONTINUES_A_PHRASE = frozenset(
+    "about at by for from in of on to upon with without that which who whom whose".split()  # noqa: SIM905
+)
 
 
 def check_style(style: str) -> None:
@@ -45,11 +49,27 @@ def find_mentions(
         first, last, logits = network.scored_spans(words, style)
         best = np.argsort(-logits, kind="stable")[: np.count_nonzero(logits > _LEAST_LOGIT[style])]
         places = np.concatenate(batch)
-        mentions += without_crossing(
-            zip(places[first[best]].tolist(), places[last[best]].tolist(), strict=True)
-        )
+        likely = zip(places[first[best]].tolist(), places[last[best]].tolist(), strict=True)
+        mentions += without_crossing(one_extent_each(likely, tokens))
     pronouns = ((place, place) for place, token in enumerate(tokens) if token in _ALWAYS_MENTIONS)
     return sorted({*mentions, *pronouns}, key=text_order)
+
+
+def one_extent_each(best_first: Iterable[Span], tokens: Sequence[str]) -> Iterator[Span]:
+    """Spans are scored alone, so "the king" and "the king of Spain" may both pass. The better one stays."""
+    lasts: dict[int, list[int]] = defaultdict(list)
+    for first, last in best_first:
+        added = (tokens[min(last, other) + 1 : max(last, other) + 1] for other in lasts[first])
+        if not any(map(_means_the_same, added)):
+            lasts[first].append(last)
+            yield first, last
+
+
+def _means_the_same(added: Sequence[str]) -> bool:
+    """Whether a phrase refers to the same thing with these words after it."""
+    words = list(map(plain_form, added))
+    is_aside = words[0] == "," and not {"and", "or"} & set(words)
+    return words in (["'s"], ["'"]) or words[0] in _CONTINUES_A_PHRASE or is_aside
 
 
 def without_crossing(best_first: Iterable[Span]) -> list[Span]:
