@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from corewalk.core import reference as plain
 from corewalk.core.max_antecedent.likelihood import Problem
 from corewalk.core.pairs import PairFeatures, names_first
-from corewalk.core.walk import roots, sweep
+from corewalk.core.walk import roots, screening, sweep
 from corewalk.core.walk.log_rewards import log_rewards
 from corewalk.core.walk.objectives import Game, fixed_logits, log_root_shares, objective_and_gradient
 from corewalk.core.walk.transitions import Walk
@@ -107,6 +107,32 @@ def test_theorem_1_holds_ties_included(seed, size, spread):
     pairs = pairs_of(scores[..., None], is_name)
     walk = Walk.from_scores(pairs, pairs.scores(np.ones(1)), 0.0, GRAPH)
     assert roots.decode_roots(walk).tolist() == likeliest.tolist()
+
+
+@pytest.mark.parametrize("stop", [-3.0, 0.0, 3.0])
+@pytest.mark.parametrize("spread", [0, 1, 3])
+@pytest.mark.parametrize(
+    ("faint", "room", "close_calls"), [(1e-4, 150, 9), (0.05, 150, 999), (1e-4, 1, 999), (2, 9, 9)]
+)
+def test_bounds_prove_only_true_roots_and_the_rest_are_solved(
+    stop, spread, faint, room, close_calls, monkeypatch
+):
+    """With no spread there are exact ties. Coarse bounds and a full store leave many roots to be solved."""
+    monkeypatch.setattr("corewalk.core.pairs.BLOCK", 8)
+    monkeypatch.setattr("corewalk.core.limits.DENSE_MENTIONS", 10)
+    monkeypatch.setattr(screening, "_FAINT", faint)
+    monkeypatch.setattr(screening, "_ENTRIES_OF_A_MENTION", room)
+    monkeypatch.setattr(roots, "_MOST_CLOSE_CALLS", close_calls)
+    rng = np.random.default_rng(0)
+    pairs = pairs_of(spread * rng.normal(size=(300, 300, 1)), rng.random(300) < 0.2)
+    pairs = pairs.select(np.abs(pairs.sources - pairs.targets) < 12)
+    walk = Walk.from_scores(pairs, pairs.scores(np.ones(1)), stop, GRAPH)
+    expected = plain.roots(plain.root_probabilities(walk.matrix.toarray(), walk.stops))
+    proved = screening.proved_roots(walk, roots.TIE)
+    assert proved[proved >= 0].tolist() == expected[proved >= 0].tolist()
+    if spread and (faint, room) == (1e-4, 150):
+        assert (proved >= 0).mean() > 0.98
+    assert roots.decode_roots(walk).tolist() == expected.tolist()
 
 
 @pytest.mark.parametrize("stop", [-3.0, 0.0, 3.0])

@@ -5,6 +5,7 @@ import numpy as np
 from corewalk.core import limits
 from corewalk.core.arrays import BoolArray, FloatArray, IntArray, reduce_runs
 from corewalk.core.exceptions import CorewalkError
+from corewalk.core.walk.screening import proved_roots
 from corewalk.core.walk.solves import solve
 from corewalk.core.walk.sweep import sweep
 from corewalk.core.walk.transitions import Walk
@@ -13,6 +14,8 @@ from corewalk.core.walk.transitions import Walk
 TIE = 1e-12
 # A root is first taken to need at least this probability. A document with a less likely one is decoded again.
 _FIRST_FLOOR = 0.02
+# Past this many roots that bounds cannot settle, one sweep over P is quicker than a row for each.
+_MOST_CLOSE_CALLS, _ROWS_AT_ONCE = 1_000, 100
 
 
 def absorb(walk: Walk, ends: FloatArray | BoolArray) -> FloatArray:
@@ -31,9 +34,13 @@ def root_probabilities(walk: Walk) -> FloatArray:
 
 def visits(walk: Walk, mention: int) -> FloatArray:
     """How often a walk from `mention` is expected to be at each mention: a row of (I − Q)⁻¹."""
-    start = np.zeros((walk.size, 1))
-    start[mention] = 1
-    return solve(walk, start, transposed=True)[:, 0]
+    return _visits(walk, np.array([mention]))[0]
+
+
+def _visits(walk: Walk, mentions: IntArray) -> FloatArray:
+    starts = np.zeros((walk.size, len(mentions)))
+    starts[mentions, np.arange(len(mentions))] = 1
+    return solve(walk, starts, transposed=True).T
 
 
 def root_distribution(walk: Walk, mention: int) -> FloatArray:
@@ -70,9 +77,17 @@ def earliest_maximum(probabilities: FloatArray) -> IntArray:
 
 def decode_roots(walk: Walk) -> IntArray:
     """root(i) = argmax_j P[i,j] (§5)."""
-    if walk.is_ordered:
-        return _decode_ordered(walk)
-    return roots_of(root_probabilities(walk))
+    if not walk.is_ordered:
+        return roots_of(root_probabilities(walk))
+    if walk.size > limits.DENSE_MENTIONS:
+        roots = proved_roots(walk, TIE)
+        close = np.flatnonzero(roots < 0)
+        if len(close) <= _MOST_CLOSE_CALLS:
+            for begin in range(0, len(close), _ROWS_AT_ONCE):
+                some = close[begin : begin + _ROWS_AT_ONCE]
+                roots[some] = earliest_maximum(_visits(walk, some) * walk.stops)
+            return _follow(roots)
+    return _decode_ordered(walk)
 
 
 def roots_of(probabilities: FloatArray) -> IntArray:
