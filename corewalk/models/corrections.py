@@ -13,6 +13,7 @@ from corewalk.core.arrays import IntArray
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.display.words import shorten
 from corewalk.formats.stored.schemas import Correction
+from corewalk.models.entities import written
 from corewalk.text.bearers import naming
 from corewalk.text.document import Document
 
@@ -56,9 +57,9 @@ def split(resolution: "Resolution", mention: int, alias: str) -> Correction:
     entity, names = resolution.entity_of(mention), naming(resolution.document).names
     if alias not in entity["aliases"]:
         raise unknown_name(f"name of {entity['name']}", alias, entity["aliases"])
-    written = {member: name.written for member in entity["mentions"] if (name := names[member])}
-    leaving = tuple(member for member in written if written[member] == alias)
-    staying = tuple(sorted({*written, entity["root"]}.difference(leaving)))
+    aliases = {member: name.written for member in entity["mentions"] if (name := names[member])}
+    leaving = tuple(member for member in aliases if aliases[member] == alias)
+    staying = tuple(sorted({*aliases, entity["root"]}.difference(leaving)))
     if not staying:
         raise CorewalkError(
             f"“{alias}” is this entity's only name, so nothing would be left; make one mention a root instead"
@@ -113,7 +114,7 @@ def count_moved(before: Sequence[int], after: Sequence[int]) -> int:
 
 
 def _mention(resolution: "Resolution", mention: int) -> str:
-    return f"“{shorten(resolution.document.mention_texts[mention], _LETTERS)}”"
+    return f"“{shorten(written(resolution.document, mention), _LETTERS)}”"
 
 
 def _entity(resolution: "Resolution", mention: int) -> str:

@@ -19,7 +19,7 @@ def test_one_bad_file_is_reported_and_the_others_load(tab, open_page):
     assert "never-closed.conll: line 4" in shown(app.error)
     assert "Read 1 document as CoNLL-2012: 7 words, 3 mentions, 2 gold clusters" in shown(app.success)
     assert "marked twice" in shown(app.warning)
-    assert "| 2 | She | 0 |" in shown(app.markdown)
+    assert "| 2 | She | Ada |" in shown(app.markdown)
     assert [document.name for document in tab.workspace.documents] == [*samples(), "twice"]
     press(app, "Undo")
     assert (len(tab.workspace.documents), shown(app.success)) == (len(samples()), "")

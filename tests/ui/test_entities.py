@@ -54,4 +54,4 @@ def test_a_users_words_stay_words(visitor):
     for side in ("Timeline", "Suggestions", "Corrections"):
         visitor.click(side)
         assert page.locator('[data-testid="stMain"] img, .katex').count() == 0
-    expect(page.locator(".st-key-entities-side")).to_contain_text("<img src")
+    expect(page.locator(".st-key-entities-advice")).to_contain_text("<img src")

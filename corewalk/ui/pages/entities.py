@@ -56,7 +56,7 @@ def draw() -> None:
         if data.plot is not None:
             components.mount("plot", data.plot, key=f"entities-{page.state.side}", on=on, height=fill(above))
             return
-        with st.container(key="entities-side", gap="xsmall"):
+        with st.container(key="entities-advice", gap="xsmall"):
             (_suggestions if page.state.side == "Suggestions" else corrections.listing)(page, data.snapshot)
 
 
