@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks import growth, novels, speed
+from benchmarks import encoder, growth, novels, speed
 from benchmarks.corpora import Corpora, parser_with_corpora
 from benchmarks.timing import Row, markdown_table
 
@@ -23,6 +23,7 @@ PARTS: dict[str, Callable[[Corpora], Iterable[Row]]] = {
     "long": speed.long_documents,
     "growth": growth.measure,
     "novels": novels.measure,
+    "encoder": encoder.measure,
     "slider": slider,
 }
 

@@ -1,12 +1,18 @@
 """Measure CoNLL F1, and print the tables of docs/accuracy.md a row at a time."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import product
 from typing import Any
 from unittest import mock
 
 import corewalk
 from benchmarks import novels
 from benchmarks.corpora import Corpora, parser_with_corpora
+from benchmarks.encoder_heads import trained_features
+from benchmarks.proposals import found_in, mention_f1, raw_text_conll_f1
+from benchmarks.rebuild_models import recipe
+from benchmarks.running_text import running_text
 from corewalk.features import candidates, pair_cache
 from corewalk.models import Model
 from corewalk.models.options import Decoder
@@ -110,6 +116,41 @@ def names_as_roots(corpora: Corpora, jobs: int) -> Iterator[list[str]]:
             ]
 
 
+def given_and_raw(corpora: Corpora, jobs: int, features: str) -> Iterator[list[str]]:
+    """The shipped recipes, trained again without LitBank's folds 2 and 3, on those folds and on GUM dev."""
+    scores = ["given", "raw text", "mentions", "rooted at a name"]
+    yield [
+        "Features",
+        "Model",
+        "Graph",
+        *(f"{name}, {each}" for name in ("LitBank", "GUM") for each in scores),
+    ]
+    litbank = corpora.litbank_folds(4, 5, 6, 7, 8, 9)
+    chosen = trained_features(litbank, corpora.gum_train) if features == "encoder" else features
+    for kind, graph in product(("max-antecedent", "walk"), ("backward", "names-first")):
+        documents, options = recipe(features, kind, graph, litbank + corpora.gum_train)
+        model = corewalk.train(documents, features=chosen, graph=graph, **options).model
+        row = [features, kind, graph]
+        for style, held_out in (("literary", corpora.litbank_folds(2, 3)), ("all", corpora.gum_dev)):
+            pairs = [(gold, found_in(running_text(gold), style, model.finder)) for gold in held_out]
+            row += [
+                _score(model, held_out, "roots"),
+                _percent(raw_text_conll_f1(model, pairs)),
+                _percent(mention_f1(pairs)),
+                _rooted_at_a_name(model, held_out),
+            ]
+        yield row
+
+
+def dutch(corpora: Corpora, jobs: int) -> Iterator[list[str]]:
+    """The max-antecedent model on OpenBoek's dev split, after its train split."""
+    yield ["Features", "CoNLL F1"]
+    training, dev = (corewalk.load(corpora.folder / "openboek" / split) for split in ("train", "dev"))
+    for options in ({"features": "rich"}, {"features": "encoder", "encoder": "FacebookAI/xlm-roberta-base"}):
+        model = corewalk.train(training, **_MAX_ANTECEDENT | options).model
+        yield [", ".join(options.values()), _score(model, dev, "roots")]
+
+
 def _rooted_at_a_name(model: Model, documents: Sequence[Document]) -> str:
     """Of the other mentions of gold clusters that have a name, the share whose root is one of those names."""
     rooted = []
@@ -144,6 +185,9 @@ TABLES = {
     "folds": cross_validation,
     "comparison": comparison,
     "names": names_as_roots,
+    "raw-text": partial(given_and_raw, features="rich"),
+    "encoder": partial(given_and_raw, features="encoder"),
+    "dutch": dutch,
     "casts": lambda corpora, jobs: novels.casts(corpora),
 }
 

@@ -32,7 +32,10 @@ CHIEF = {
 # The sliders' input, or a click on a button, until the frame after the graph is drawn again.
 _UNTIL_DRAWN = """async (button) => {
     const start = performance.now();
-    const drawn = new Promise((done) => document.addEventListener("cw-drawn", done, {once: true}));
+    const drawn = new Promise((done, fail) => {
+        document.addEventListener("cw-drawn", done, {once: true});
+        setTimeout(() => fail(new Error("the graph was not drawn again")), 30000);
+    });
     const slider = document.querySelector('input[aria-label="stop"]');
     if (button) button.click();
     else {
@@ -108,13 +111,15 @@ def _in_the_app(corpora: Corpora, title: str) -> Iterator[Row]:
         page.get_by_text("Read 1 document").wait_for()
         strip = visitor.click("Who is who").page.locator(".cw-strip").first
         strip.click(position={"x": strip.bounding_box()["width"] - 3, "y": 5})
+        # The slider comes first, as the graph of a corrected mention would not change with it.
+        visitor.settle().go("Explore")
+        moves = [visitor.settle().page.evaluate(_UNTIL_DRAWN, None) for _ in range(_MOVES)]
+        visitor.go("Entities")
         corrections = []
         for _ in range(_MOVES):
             visitor.settle().page.locator(".cw-text").press("ArrowLeft")
             button = visitor.settle().button("Make it a root").element_handle()
             corrections.append(page.evaluate(_UNTIL_DRAWN, button))
-        visitor.settle().go("Explore")
-        moves = [visitor.settle().page.evaluate(_UNTIL_DRAWN, None) for _ in range(_MOVES)]
         time.sleep(1)
         yardstick = yardstick_seconds()
     for work, times in (("A slider move", moves), ("A correction", corrections)):

@@ -14,11 +14,11 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-import corewalk
 from benchmarks.corpora import parser_with_corpora
-from benchmarks.finder.examples import HELD_OUT_FOLDS, TRAINING_FOLDS
+from benchmarks.finder.examples import HELD_OUT_FOLDS
 from benchmarks.running_text import gold_spans_on, running_text
 from corewalk.formats import read_upload
+from corewalk.formats.source import Finder
 from corewalk.metrics import Overlaps, conll_f1, group_numbers
 from corewalk.models.model import Model
 from corewalk.text.document import Document
@@ -26,8 +26,8 @@ from corewalk.text.document import Document
 _PRONOUNS = frozenset({"i", "me", "my", "you", "your", "he", "him", "his", "she", "her"})
 
 
-def found_in(text: str | bytes, style: str) -> Document:
-    return read_upload("text", text, "text", mentions=style).documents[0]
+def found_in(text: str | bytes, style: str, finder: Finder | None = None) -> Document:
+    return read_upload("text", text, "text", mentions=style, finder=finder).documents[0]
 
 
 def kind_of(words: str) -> str:
@@ -36,6 +36,11 @@ def kind_of(words: str) -> str:
         return "pronouns"
     is_short = words.lower() in {"we", "us", "our", "it", "its", "they", "them", "their", "this", "that"}
     return "names" if words.istitle() and not is_short else "others"
+
+
+def mention_f1(pairs: Sequence[tuple[Document, Document]]) -> float:
+    right = sum(len(set(gold_spans_on(found.tokens, gold)) & set(found.mentions)) for gold, found in pairs)
+    return 2 * right / sum(len(document.mentions) for pair in pairs for document in pair)
 
 
 def print_mention_scores(pairs: Sequence[tuple[Document, Document]]) -> None:
@@ -50,10 +55,9 @@ def print_mention_scores(pairs: Sequence[tuple[Document, Document]]) -> None:
             for span, words in zip(own, document.mention_texts, strict=True):
                 every[kind_of(words)] += 1
                 hits[kind_of(words)] += span in shared
-    f1 = 2 * right.total() / (marked.total() + proposed.total())
     print(
         f"  mentions: precision {right.total() / proposed.total():.1%}, "
-        f"recall {right.total() / marked.total():.1%} of {marked.total():,}, F1 {f1:.1%}"
+        f"recall {right.total() / marked.total():.1%} of {marked.total():,}, F1 {mention_f1(pairs):.1%}"
     )
     for kind in ("names", "pronouns"):
         print(
@@ -98,27 +102,17 @@ def print_speed(novel: Path) -> None:
 
 def main() -> None:
     parser = parser_with_corpora(__doc__)
-    parts = ("mentions", "clusters", "speed")
+    parts = ("mentions", "speed")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts, help="which figures")
     arguments = parser.parse_args()
     corpora = arguments.corpora
-    model = None
-    if "clusters" in arguments.only:
-        # The shipped `rich` has seen folds 2 and 3, so its recipe is trained again without them.
-        training = corpora.litbank_folds(*TRAINING_FOLDS) + corpora.gum_train
-        model = corewalk.train(training, features="rich", roots="first", objective="reward").model
     held_out = (
         ("GUM dev", "all", corpora.gum_dev),
         ("LitBank folds 2 and 3", "literary", corpora.litbank_folds(*HELD_OUT_FOLDS)),
     )
-    for title, style, documents in held_out if {"mentions", "clusters"} & set(arguments.only) else ():
+    for title, style, documents in held_out if "mentions" in arguments.only else ():
         print(f"{title}, {style}")
-        pairs = [(gold, found_in(running_text(gold), style)) for gold in documents]
-        print_mention_scores(pairs)
-        if model is not None:
-            given = corewalk.score(documents, [model.resolve(gold) for gold in documents])["conll_f1"]
-            raw = raw_text_conll_f1(model, pairs)
-            print(f"  CoNLL F1: {raw:.1%} from raw text, {given:.1%} with given mentions")
+        print_mention_scores([(gold, found_in(running_text(gold), style)) for gold in documents])
     if "speed" in arguments.only:
         for name in ("1342_pride_and_prejudice", "766_david_copperfield"):
             print_speed(corpora.folder / "novels" / f"{name}.txt")

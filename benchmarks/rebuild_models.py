@@ -1,11 +1,15 @@
 """Train the shipped models on LitBank and GUM train, and write them to corewalk/trained/."""
 
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import corewalk
-from benchmarks.corpora import CREDITS, parser_with_corpora
+from benchmarks.corpora import CREDITS, Corpora, parser_with_corpora
+from benchmarks.encoder_heads import trained_features
+from corewalk.features.feature_set import FeatureSet
 from corewalk.models.options import CHOICES, graphs_of
-from corewalk.models.storage import TRAINED, shipped_file
+from corewalk.models.storage import HEADS_FILE, TRAINED, shipped_file, with_parts
 from corewalk.text.document import Document
 from corewalk.text.mentions import mention_types
 
@@ -18,6 +22,8 @@ SHIPPED = {
 # The full graph has twice the pairs: without the longest documents they stay within training's limit.
 _FULL_GRAPH_MENTIONS = 350
 _EARLY = 6
+_ALL_ENCODER = "encoder"
+_ENCODER_CREDIT = "The heads read FacebookAI/roberta-base (Liu et al. 2019, MIT licence)."
 
 
 def early_names(document: Document) -> list[int]:
@@ -37,27 +43,44 @@ def recipe(
     """The documents and the training options of a shipped model."""
     if kind == "max-antecedent":
         return documents, {"model": "max-antecedent"}
-    if graph == "names-first" and features == "rich":
+    if graph == "names-first" and features != "basic":
         return documents, {"roots": "first", "l2": 5}
     if graph != "full":
         # For each set, the options that score best in docs/accuracy.md.
-        return documents, {"roots": "first", "objective": "reward" if features == "rich" else "log-reward"}
+        return documents, {"roots": "first", "objective": "log-reward" if features == "basic" else "reward"}
     shorter = [document for document in documents if len(document.mentions) <= _FULL_GRAPH_MENTIONS]
     pins = {document.name: early_names(document) for document in shorter}
     return shorter, {"roots": "first", "pins": pins, "max_steps": 100}
 
 
+def encoder_features(corpora: Corpora, anew: bool) -> FeatureSet:
+    """With the heads that all the encoder models share: trained and written `anew`, or as they ship."""
+    if not anew:
+        return replace(
+            corewalk.feature_set("encoder"), encoder=corewalk.load_model("encoder").features.encoder
+        )
+    features = trained_features(corpora.litbank, corpora.gum_train)
+    (TRAINED / HEADS_FILE).write_bytes(features.encoder.heads)
+    return features
+
+
 def main() -> None:
     parser = parser_with_corpora(__doc__)
-    parser.add_argument("--only", nargs="+", choices=SHIPPED, default=list(SHIPPED), help="which models")
+    choices = [_ALL_ENCODER, *SHIPPED]
+    hint = f"which models; {_ALL_ENCODER} is the encoder's heads and finder, and all of its models"
+    parser.add_argument("--only", nargs="+", choices=choices, default=choices, help=hint)
     arguments = parser.parse_args()
-    for name in arguments.only:
-        features, kind, graph = SHIPPED[name]
-        documents, options = recipe(
-            features, kind, graph, arguments.corpora.litbank + arguments.corpora.gum_train
-        )
-        fit = corewalk.train(documents, features=features, graph=graph, credits=CREDITS, **options)
-        fit.model.save(TRAINED / f"{name}.json")
+    corpora, anew = arguments.corpora, _ALL_ENCODER in arguments.only
+    with_heads = cache(lambda: encoder_features(corpora, anew))
+    for name, (features, kind, graph) in SHIPPED.items():
+        if name not in arguments.only and not (anew and features == "encoder"):
+            continue
+        documents, options = recipe(features, kind, graph, corpora.litbank + corpora.gum_train)
+        if features == "encoder":
+            options |= {"features": with_heads(), "credits": (*CREDITS, _ENCODER_CREDIT)}
+        fit = corewalk.train(documents, graph=graph, **{"features": features, "credits": CREDITS} | options)
+        model = fit.model if features != "encoder" else with_parts(fit.model, heads=None)
+        model.save(TRAINED / f"{name}.json")
         print(
             f"{name}: {fit.stop_reason} after {fit.search.best.steps} steps at {fit.objective:.1f}",
             flush=True,

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from benchmarks.corpora import ROOT, Corpora, parser_with_corpora
 from benchmarks.timing import Row, markdown_table
+from corewalk.encoder import source
 from tests.browser import Visitor, app_with, chromium, serving
 
 # A hand on the slider for an hour, at about the rate that the page answers.
@@ -48,6 +49,7 @@ def measure(corpora: Corpora, moves: int = 600) -> list[Row]:
     """On the LitBank document whose largest cluster is of median size, with that cluster drawn."""
     by_size = sorted(corpora.litbank, key=lambda document: max(map(len, document.gold_groups)))
     document = by_size[len(by_size) // 2]
+    models = ["basic", "rich", *["encoder"] * source.is_ready(source.DEFAULT)]
     script = str(Path(__file__).with_name("slider_only.py"))
     bare_command = [sys.executable, "-m", "streamlit", "run", script, "--server.port"]
     with (
@@ -59,9 +61,11 @@ def measure(corpora: Corpora, moves: int = 600) -> list[Row]:
         bare.goto(bare_url)
         bare.wait_for_selector(".cw-range")
         members = max(document.gold_groups, key=len)
-        basic, rich = (Visitor(browser, url).open().select(members[len(members) // 2]) for _ in range(2))
-        pages = [bare, basic.page, rich.choose("Model", "rich").page]
-        times: list[list[float]] = [[], [], []]
+        visitors = [Visitor(browser, url).open().select(members[len(members) // 2]) for _ in models]
+        for visitor, name in zip(visitors[1:], models[1:], strict=True):
+            visitor.choose("Model", name).page.wait_for_selector(".cw-plot")
+        basic, pages = visitors[0], [bare, *(visitor.page for visitor in visitors)]
+        times: list[list[float]] = [[] for _ in pages]
         # The pages take turns, so that a busy moment of the machine slows them alike.
         for _ in range(_ROUNDS + 1):
             for page, own in zip(pages, times, strict=True):
@@ -69,13 +73,13 @@ def measure(corpora: Corpora, moves: int = 600) -> list[Row]:
         before = _resident_megabytes(server.pid)
         basic.page.evaluate(_HURRY)
         basic.page.evaluate(_MOVE, [moves, True])
-        bare_ms, explore_ms, rich_ms = (statistics.median(own[_MOVES_A_ROUND:]) for own in times)
+        bare_ms, *others_ms = (statistics.median(own[_MOVES_A_ROUND:]) for own in times)
         after = _resident_megabytes(server.pid)
     work, against = "Slider to repaint in Chromium, a LitBank document", "a page with only the slider"
     return [
         *(
             Row(f"{work}: `{name}`", against, ms / bare_ms, 5, detail=f"{ms:.0f} ms against {bare_ms:.0f} ms")
-            for name, ms in (("basic", explore_ms), ("rich", rich_ms))
+            for name, ms in zip(models, others_ms, strict=True)
         ),
         Row(
             f"Server's growth over {moves:,} slider moves",

@@ -1,6 +1,15 @@
+import pytest
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_home(tmp_path_factory):
+    """No test sees the encoders that the developer has agreed to."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("COREWALK_HOME", str(tmp_path_factory.mktemp("home")))
+        yield

@@ -8,9 +8,8 @@ import numpy as np
 import torch
 
 from benchmarks.corpora import CREDITS, ROOT, parser_with_corpora
-from benchmarks.finder.examples import HELD_OUT_FOLDS, TRAINING_FOLDS, Example, labelled, unlabelled
+from benchmarks.finder.examples import HELD_OUT_FOLDS, TRAINING_FOLDS, Example, f1, labelled, unlabelled
 from benchmarks.finder.lexicon import Lexicon
-from benchmarks.finder.network import f1
 from benchmarks.finder.student import Student, train_student
 from benchmarks.finder.teacher import ENCODER, Encoder, teach
 from corewalk.text.finder.network import Network

@@ -30,6 +30,9 @@ class Example:
     # What the teacher makes of each word, for the student to imitate.
     hints: FloatArray | None = None
 
+    def __len__(self) -> int:
+        return len(self.words)
+
 
 def labelled(documents: Sequence[Document], style: str) -> list[Example]:
     examples: list[Example] = []
@@ -68,15 +71,13 @@ def _examples(sentences: Sequence[Sequence[str]], spans: list[Span], style: str 
             yield Example([plain_form(words[place]) for place in kept], gold)
 
 
-def batches(examples: Sequence[Example], tokens: int, random: np.random.Generator) -> list[list[int]]:
-    """Places in `examples`, in shuffled groups of like length that each hold about `tokens` words."""
-    lengths = np.array([len(example.words) for example in examples])
-    groups: list[list[int]] = [[]]
-    size = 0
-    for place in np.argsort(lengths * random.uniform(0.93, 1.07, len(lengths))).tolist():
-        if size >= tokens:
-            groups.append([])
-            size = 0
-        groups[-1].append(place)
-        size += lengths[place]
-    return [groups[place] for place in random.permutation(len(groups))]
+def f1(found: Sequence[np.ndarray], examples: Sequence[Example], style: str) -> float:
+    """On the examples' own tokens: a guide during training, and not the figure that is reported."""
+
+    def spans(tables: Sequence[np.ndarray]) -> set[tuple[int, float, float]]:
+        return {
+            (n, first, last) for n, rows in enumerate(tables) for first, last, p in rows.tolist() if p > 0.5
+        }
+
+    response, key = spans(found), spans([example.spans[style] for example in examples])
+    return 200 * len(response & key) / (len(response) + len(key))

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from benchmarks.finder.examples import Example, batches
+from benchmarks.finder.examples import Example
 from benchmarks.finder.lexicon import PRETRAINED_SIZE, Lexicon
-from benchmarks.finder.network import BiLstm, SpanScorer, dropped, presence
 from benchmarks.finder.teacher import HINT_SIZE
+from corewalk.encoder.span_scorer import BiLstm, SpanScorer, batches, dropped, presence
 from corewalk.text.finder.spans import MENTION_STYLES
 from corewalk.text.finder.words import SPELLING_ROWS
 

@@ -5,24 +5,25 @@ from functools import cache
 
 import numpy as np
 import torch
-from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_sequence
+from torch import Tensor
 from transformers import AutoModel, AutoTokenizer
 
-from benchmarks.finder.examples import Example, batches
-from benchmarks.finder.network import BiLstm, SpanScorer, dropped, f1, presence
+from benchmarks.finder.examples import Example, f1
+from corewalk.encoder.finder import Sentence, train_finder
+from corewalk.encoder.source import DEFAULT as ENCODER
+from corewalk.encoder.span_scorer import batches
 from corewalk.text.finder.spans import MENTION_STYLES
 
-ENCODER = "FacebookAI/roberta-base"
 HINT_SIZE = 64
 _LAYERS = (6, 9)
 _WINDOW_PIECES = 160
 _PIECES_OF_A_WORD = 3
-_EPOCHS = 6
 _CHUNK = 2_000
 
 
 class Encoder:
+    """Short windows and the lower layers only, as a million words of novels are to be read."""
+
     def __init__(self) -> None:
         self.tokenizer = AutoTokenizer.from_pretrained(ENCODER)
         model = AutoModel.from_pretrained(ENCODER, add_pooling_layer=False, num_hidden_layers=max(_LAYERS))
@@ -64,67 +65,40 @@ class Encoder:
         yield window
 
 
-class Teacher(nn.Module):
-    def __init__(self, sample: Tensor) -> None:
-        super().__init__()
-        self.mean, self.spread = sample.mean(0).bfloat16(), sample.std(0).bfloat16()
-        self.narrow = nn.Linear(sample.shape[1], 256)
-        self.lstm = BiLstm(256, 128)
-        self.scorers = nn.ModuleDict({style: SpanScorer(512, 128) for style in MENTION_STYLES})
-        standard = ((sample - self.mean) / self.spread)[:, -sample.shape[1] // 2 :]
-        variances, axes = torch.linalg.eigh(standard.T @ standard / len(standard))
-        self.hint_axes = axes[:, -HINT_SIZE:] / variances[-HINT_SIZE:].sqrt()
+class Teacher:
+    """The encoder's finder. Its hints to the student are the main axes of the upper layer's vectors."""
 
-    def forward(self, vectors: Sequence[Tensor], present: Tensor) -> Tensor:
-        standard = (pad_sequence(list(vectors), batch_first=True) - self.mean) / self.spread
-        with torch.autocast("cpu"):
-            words = self.narrow(dropped(standard, 0.25, self.training))
-            words = nn.functional.gelu(words)
-            states = torch.cat([words, self.lstm(dropped(words, 0.15, self.training), present)], -1)
-        return dropped(states.float(), 0.15, self.training)
+    def __init__(self, gold: dict[str, list[Example]], vectors: dict[str, list[Tensor]]) -> None:
+        self.finder = train_finder(
+            {
+                style: [
+                    Sentence(own, each.spans[style])
+                    for own, each in zip(vectors[style], gold[style], strict=True)
+                ]
+                for style in MENTION_STYLES
+            }
+        )
+        sample = self._upper(torch.cat([each for style in MENTION_STYLES for each in vectors[style][::4]]))
+        variances, axes = torch.linalg.eigh(sample.T @ sample / len(sample))
+        self._hint_axes = axes[:, -HINT_SIZE:] / variances[-HINT_SIZE:].sqrt()
+
+    def _upper(self, vectors: Tensor) -> Tensor:
+        return self.finder.standardised(vectors)[:, vectors.shape[1] // 2 :]
 
     @torch.no_grad()
     def label(self, examples: Sequence[Example], vectors: Sequence[Tensor]) -> list[Example]:
         """The examples as the teacher sees them, in both styles."""
-        self.eval()
         taught = [Example(example.words) for example in examples]
         for group in batches(examples, 1_500, np.random.default_rng(0)):
-            present = presence([examples[place] for place in group])
-            states = self([vectors[place] for place in group], present)
+            states, present = self.finder([vectors[place] for place in group])
             for style in MENTION_STYLES:
-                for place, rows in zip(group, self.scorers[style].spans(states, present, 0.02), strict=True):
+                for place, rows in zip(
+                    group, self.finder.scorer(style).spans(states, present, 0.02), strict=True
+                ):
                     taught[place].spans[style] = rows
         for example, words in zip(taught, vectors, strict=True):
-            standard = ((words - self.mean) / self.spread)[:, -len(self.hint_axes) :]
-            example.hints = (standard.float() @ self.hint_axes).half().numpy()
+            example.hints = (self._upper(words) @ self._hint_axes).half().numpy()
         return taught
-
-
-def train_teacher(
-    examples: dict[str, list[Example]], vectors: dict[str, list[Tensor]], random: np.random.Generator
-) -> Teacher:
-    teacher = Teacher(torch.cat([each for style in MENTION_STYLES for each in vectors[style][::4]]).float())
-    # GUM is a third of LitBank's size and the harder to learn, so it is read twice a pass.
-    steps = [
-        (style, group)
-        for _ in range(_EPOCHS)
-        for style in ("all", "all", "literary")
-        for group in batches(examples[style], 500, random)
-    ]
-    optimizer = torch.optim.AdamW(teacher.parameters(), weight_decay=0.1, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 2e-3, total_steps=len(steps), pct_start=0.1)
-    for step in random.permutation(len(steps)):
-        style, group = steps[step]
-        batch = [examples[style][place] for place in group]
-        present = presence(batch)
-        states = teacher([vectors[style][place] for place in group], present)
-        loss = teacher.scorers[style].loss(states, present, [example.spans[style] for example in batch])
-        optimizer.zero_grad()
-        (loss / 500).backward()
-        nn.utils.clip_grad_norm_(teacher.parameters(), 1.0)
-        optimizer.step()
-        schedule.step()
-    return teacher
 
 
 def teach(
@@ -133,7 +107,7 @@ def teach(
     """Each style's `gold` sentences with the other style added, and then the `prose` in chunks."""
     vectors = {style: encoder.encode(gold[style]) for style in MENTION_STYLES}
     print("The corpora are encoded", flush=True)
-    teacher = train_teacher(gold, vectors, np.random.default_rng(0))
+    teacher = Teacher(gold, vectors)
     for style in MENTION_STYLES:
         found = [
             each.spans[style] for each in teacher.label(held_out[style], encoder.encode(held_out[style]))

@@ -31,6 +31,7 @@ def explain_command(
     kind: options.ModelKind = None,
     graph: options.GraphOption = None,
     weight: options.Weights = None,
+    encoder: options.EncoderName = None,
     want_root: Annotated[
         int | None,
         typer.Option("--want-root", metavar="J", help="Find a small change of weights that gives this root."),
@@ -44,9 +45,10 @@ def explain_command(
     from corewalk.debugging import explain
 
     output.check_out(out)
-    chosen = _pick(options.read([path], format, mentions), document, path)
-    (model,) = options.models_for([chosen], model_file, graph, weight, kind)
-    with output.progress("Explaining"), threadpool_limits(1):
+    choice = options.ModelChoice(model_file, kind, graph, weight, encoder)
+    chosen = _pick(options.read([path], format, mentions, choice.given), document, path)
+    (model,) = choice.for_each([chosen])
+    with output.progress("Explaining"), threadpool_limits(1, "blas"):
         why = explain(chosen, mention, model, want_root=want_root)
         result = why.to_json()
     if as_json:
@@ -61,6 +63,7 @@ def errors_command(
     kind: options.ModelKind = None,
     graph: options.GraphOption = None,
     weight: options.Weights = None,
+    encoder: options.EncoderName = None,
     as_json: options.AsJson = False,
     out: options.Out = None,
     format: options.Format = None,
@@ -70,9 +73,10 @@ def errors_command(
     from corewalk.evaluation import with_gold
 
     output.check_out(out)
+    choice = options.ModelChoice(model_file, kind, graph, weight, encoder)
     documents = with_gold(load(paths, format=format), "find errors")
-    models = dict(zip(documents, options.models_for(documents, model_file, graph, weight, kind), strict=True))
-    with output.progress("Finding errors") as advance, threadpool_limits(1):
+    models = dict(zip(documents, choice.for_each(documents), strict=True))
+    with output.progress("Finding errors") as advance, threadpool_limits(1, "blas"):
         report = survey(documents, models.get, lambda done, total: advance(completed=done, total=total))
     if as_json:
         output.write_json(report.to_json(), out)

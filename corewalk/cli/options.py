@@ -30,8 +30,14 @@ ModelFile = Annotated[
     str | None,
     typer.Option(
         "--model-file",
-        metavar="FILE|basic|rich",
+        metavar="FILE|basic|rich|encoder",
         help="The model. By default rich, and weights of zero for a pair-feature document.",
+    ),
+]
+EncoderName = Annotated[
+    str | None,
+    typer.Option(
+        "--encoder", metavar="NAME", help="Agree to load the model's encoder, or give a folder with a copy."
     ),
 ]
 GraphOption = Annotated[
@@ -56,10 +62,17 @@ Weights = Annotated[
 ]
 
 
-def read(paths: Sequence[str], format: str | None, mentions: str) -> list[Document]:
+def read(
+    paths: Sequence[str], format: str | None, mentions: str, model: Model | None = None
+) -> list[Document]:
+    finder = model.finder if model else None
     with output.progress("Reading") as advance:
         return load(
-            paths, format=format, mentions=mentions, progress=lambda part: advance(completed=part, total=1)
+            paths,
+            format=format,
+            mentions=mentions,
+            finder=finder,
+            progress=lambda part: advance(completed=part, total=1),
         )
 
 
@@ -76,29 +89,38 @@ def parse_weights(settings: Sequence[str] | None, flag: str) -> dict[str, float]
     return weights
 
 
-def models_for(
-    documents: Sequence[Document],
-    model_file: str | None,
-    graph: str | None,
-    weights: Sequence[str] | None,
-    kind: str | None = None,
-) -> list[Model]:
-    """The model that --model-file, --model, --graph and --weight describe, for each document."""
-    chosen_graph = None if graph is None else choose("graph", graph)
-    changes = parse_weights(weights, "--weight")
-    chosen_kind = None if kind is None else choose("model", kind)
-    given = None if model_file is None else load_model(model_file, graph=chosen_graph, kind=chosen_kind)
-    by_features: dict[tuple[str, ...], Model] = {}
-    for document in documents:
-        own = tuple(document.pair_features or ())
-        if own not in by_features:
-            model = given or default_model(document, chosen_graph, chosen_kind)
-            by_features[own] = model.for_documents(documents)
-    # Among documents with different features, a weight needs to be known to one model only.
-    known = {name for model in by_features.values() for name in model.weights}
-    for own, model in by_features.items():
-        fitting = {
-            name: value for name, value in changes.items() if name in model.weights or name not in known
-        }
-        by_features[own] = model.with_weights(fitting)
-    return [by_features[tuple(document.pair_features or ())] for document in documents]
+class ModelChoice:
+    """What --model-file, --model, --graph, --weight and --encoder ask for. `given` is the model named."""
+
+    def __init__(
+        self,
+        model_file: str | None,
+        kind: str | None,
+        graph: str | None,
+        weights: Sequence[str] | None,
+        encoder: str | None,
+    ) -> None:
+        self._graph = None if graph is None else choose("graph", graph)
+        self._kind = None if kind is None else choose("model", kind)
+        self._changes = parse_weights(weights, "--weight")
+        self.given = None
+        if model_file is not None or encoder is not None:
+            self.given = load_model(model_file, graph=self._graph, kind=self._kind, encoder=encoder)
+
+    def for_each(self, documents: Sequence[Document]) -> list[Model]:
+        by_features: dict[tuple[str, ...], Model] = {}
+        for document in documents:
+            own = tuple(document.pair_features or ())
+            if own not in by_features:
+                model = self.given or default_model(document, self._graph, self._kind)
+                by_features[own] = model.for_documents(documents)
+        # Among documents with different features, a weight needs to be known to one model only.
+        known = {name for model in by_features.values() for name in model.weights}
+        for own, model in by_features.items():
+            fitting = {
+                name: value
+                for name, value in self._changes.items()
+                if name in model.weights or name not in known
+            }
+            by_features[own] = model.with_weights(fitting)
+        return [by_features[tuple(document.pair_features or ())] for document in documents]

@@ -32,6 +32,7 @@ def resolve_command(
     model: options.ModelKind = None,
     graph: options.GraphOption = None,
     weight: options.Weights = None,
+    encoder: options.EncoderName = None,
     decode: options.Decode = "roots",
     corrections: options.Corrections = None,
     probabilities: Annotated[bool, typer.Option("--probabilities", help="Add P, Q and the stops.")] = False,
@@ -53,8 +54,9 @@ def resolve_command(
     if probabilities and to != "jsonl":
         raise CorewalkError(f"{to} cannot hold --probabilities; use --to jsonl")
     output.check_out(out)
-    documents = options.read(paths, format, mentions)
-    models = options.models_for(documents, model_file, graph, weight, model)
+    choice = options.ModelChoice(model_file, model, graph, weight, encoder)
+    documents = options.read(paths, format, mentions, choice.given)
+    models = choice.for_each(documents)
     for document, own in zip(documents, models, strict=True):
         if probabilities:
             require_dense(len(document.mentions), f"{document.name}: the probabilities")
@@ -83,6 +85,7 @@ def entities_command(
     model: options.ModelKind = None,
     graph: options.GraphOption = None,
     weight: options.Weights = None,
+    encoder: options.EncoderName = None,
     decode: options.Decode = "roots",
     corrections: options.Corrections = None,
     search: Annotated[str, typer.Option("--search", help="Only those with this in a name.")] = "",
@@ -103,10 +106,11 @@ def entities_command(
     if to and as_json:
         raise CorewalkError("--json and --to csv ask for two outputs; give one of them")
     output.check_out(out)
-    documents = options.read(paths, format, mentions)
     if graph is None and model_file in (None, *CHOICES["features"]):
         graph = "names-first"
-    models = options.models_for(documents, model_file, graph, weight, model)
+    choice = options.ModelChoice(model_file, model, graph, weight, encoder)
+    documents = options.read(paths, format, mentions, choice.given)
+    models = choice.for_each(documents)
     found = [
         (each.document, matching(each.entities, search, not no_singletons))
         for each in _resolved(documents, models, decode, corrections)
@@ -127,7 +131,7 @@ def _resolved(
     corrected = (
         {} if corrections is None else parse_corrections(read_bytes(corrections), corrections, documents)
     )
-    with output.progress("Resolving") as advance, threadpool_limits(1):
+    with output.progress("Resolving") as advance, threadpool_limits(1, "blas"):
         for number, (document, model) in enumerate(zip(documents, models, strict=True)):
 
             def show(part: float, done: int = number) -> None:

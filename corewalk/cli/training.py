@@ -22,6 +22,7 @@ Jobs = Annotated[int, typer.Option("--jobs", help="Processes to work in; -1 for 
 
 _TYPES = {
     **dict.fromkeys(("model", "features", "graph", "objective", "roots", "optimizer"), str),
+    "encoder": str | None,
     "one_stage": bool,
     "l2": float,
     "seed": int,
@@ -41,7 +42,9 @@ def _with_training_options(command: Callable[..., None]) -> Callable[..., None]:
 
     flags = []
     for name, kind in _TYPES.items():
-        metavar = "NAME=VALUE" if name == "start" else "|".join(CHOICES.get(name, ())) or None
+        metavar = {"start": "NAME=VALUE", "encoder": "NAME"}.get(
+            name, "|".join(CHOICES.get(name, ()))
+        ) or None
         flag = typer.Option("--" + name.replace("_", "-"), help=HELP[name], metavar=metavar)
         default = getattr(TrainingOptions, name)
         keyword = inspect.Parameter.KEYWORD_ONLY
@@ -73,7 +76,12 @@ def train_command(
             advance(description=f"{step.stage or 'Training'}: {step.objective:.6g}")
             return interrupted.is_set()
 
-        fit = train(documents, callback=hear, jobs=jobs, credits=credit or (), **training)
+        def prepare(part: float) -> None:
+            advance(description="Encoding, and training the heads", completed=part, total=1)
+            if interrupted.is_set():
+                raise KeyboardInterrupt
+
+        fit = train(documents, callback=hear, progress=prepare, jobs=jobs, credits=credit or (), **training)
     if out is not None:
         fit.model.save(out)
     if as_json:

@@ -3,6 +3,7 @@
 FILE_BYTES = 50 * 2**20
 UNPACKED_ZIP_BYTES = 200 * 2**20
 WORKSPACE_BYTES = 200 * 2**20
+ENCODER_CACHE_BYTES = 4 * 10**9
 MENTIONS = 200_000
 # Whatever holds a number for every pair of mentions: the full graph, all of Q or all of P.
 DENSE_MENTIONS = 2_000

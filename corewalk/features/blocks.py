@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from corewalk.features import basic, names_first, rich
+from corewalk.features import basic, encoder, names_first, rich
 from corewalk.features.encoding import Term
 from corewalk.features.rich import word_tables
 from corewalk.features.sides import WordTables
@@ -18,10 +18,14 @@ class Block:
     fit: Callable[[Sequence[Document]], WordTables] = lambda documents: {}
 
 
+_RICH = Block(rich.TERMS, word_tables.learn)
 SETS: dict[str, tuple[Block, ...]] = {
     "basic": (Block(tuple((each,) for each in basic.FEATURES)),),
-    "rich": (Block(rich.TERMS, word_tables.learn),),
+    "rich": (_RICH,),
+    "encoder": (_RICH, Block(tuple((each,) for each in encoder.FEATURES))),
 }
-FOR_NAMES_FIRST = {"basic": names_first.BASIC_TERMS, "rich": names_first.RICH_TERMS}
+FOR_NAMES_FIRST = {"basic": names_first.BASIC_TERMS} | dict.fromkeys(
+    ("rich", "encoder"), names_first.RICH_TERMS
+)
 _TERMS = (*(block.terms for blocks in SETS.values() for block in blocks), *FOR_NAMES_FIRST.values())
 BUILT_IN = {each.name: each for terms in _TERMS for term in terms for each in term}

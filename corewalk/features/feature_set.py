@@ -19,9 +19,12 @@ from corewalk.core.arrays import IntArray
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.core.pairs import GRAPHS, Graph, PairFeatures
 from corewalk.core.read_only import read_only
+from corewalk.encoder import source
+from corewalk.encoder.parts import EncoderParts
 from corewalk.features import pair_cache
 from corewalk.features.blocks import BUILT_IN, FOR_NAMES_FIRST, SETS
 from corewalk.features.candidates import candidates, gold_in_order, graph_order, is_pruned
+from corewalk.features.encoder import FEATURES as ENCODER_FEATURES
 from corewalk.features.encoding import (
     AND,
     Column,
@@ -33,8 +36,8 @@ from corewalk.features.encoding import (
 )
 from corewalk.features.feature import Feature, feature
 from corewalk.features.sides import Array, Side, Text, WordTables
-from corewalk.formats.progress import Listener
-from corewalk.formats.stored.schemas import StoredExtra, StoredFeatures
+from corewalk.formats.progress import Listener, Progress
+from corewalk.formats.stored.schemas import StoredEncoder, StoredExtra, StoredFeatures
 from corewalk.text.document import Document
 
 __all__ = ["FeatureSet", "feature", "feature_set"]
@@ -70,6 +73,7 @@ class FeatureSet:
         given_names: the features that a pair-feature document brings itself.
         extras: what was added since, in order: a user's features, attributes and conjunctions.
         tables: what `fit` learned about words.
+        encoder: for the set `encoder`, the encoder's name and the heads that `fit` trained.
     """
 
     name: str
@@ -77,6 +81,7 @@ class FeatureSet:
     given_names: tuple[str, ...] = ()
     extras: tuple[Feature | _Attribute | _Conjunction, ...] = ()
     tables: WordTables = field(default_factory=dict)
+    encoder: EncoderParts | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "tables", read_only(self.tables))
@@ -100,12 +105,22 @@ class FeatureSet:
             for each, level in self._column(name)
         )
 
-    def fit(self, documents: Iterable[Document]) -> "FeatureSet":
-        """With word tables learned from these documents' gold labels. No other step sees labels."""
+    def fit(
+        self, documents: Iterable[Document], seed: int = 0, progress: Listener | None = None
+    ) -> "FeatureSet":
+        """With word tables learned from these documents' gold labels. No other step sees labels.
+
+        An encoder's heads are trained too, unless it has some.
+        """
         labelled, tables = list(documents), dict(self.tables)
         for block in SETS.get(self.name, ()):
             tables |= block.fit(labelled)
-        return replace(self, tables=tables)
+        if self.encoder is None or self.encoder.heads is not None:
+            return replace(self, tables=tables)
+        pairs_of = functools.partial(
+            replace(feature_set("rich"), tables=tables).compute_for_training, graph="backward"
+        )
+        return replace(self, tables=tables, encoder=self.encoder.trained(labelled, pairs_of, seed, progress))
 
     def only(self, names: Sequence[str]) -> "FeatureSet":
         """With just these of its plain features, in this order."""
@@ -158,6 +173,12 @@ class FeatureSet:
         return self._compute(document, graph, training=is_pruned(document) or graph == "names-first")
 
     def to_json(self) -> dict[str, Any]:
+        stored = self._without_encoder_json()
+        if (parts := self.encoder) is not None:
+            stored["encoder"] = msgspec.to_builtins(StoredEncoder(parts.name, parts.heads, parts.texts))
+        return stored
+
+    def _without_encoder_json(self) -> dict[str, Any]:
         return {
             "name": self.name,
             "terms": [AND.join(each.name for each in term) for term in self.terms],
@@ -178,7 +199,10 @@ class FeatureSet:
             raise CorewalkError(f"the list of features is damaged ({error}); save the model again") from error
         terms = tuple(tuple(map(_built_in, term.split(AND))) for term in stored.terms)
         extras = tuple(_restored_extra(extra, own) for extra in stored.extras)
-        return cls(stored.name, terms, stored.given, extras, stored.tables)._checked()
+        parts = None if stored.encoder is None else EncoderParts(**msgspec.structs.asdict(stored.encoder))
+        if parts is None and any(each in ENCODER_FEATURES for term in terms for each in term):
+            raise CorewalkError("the list of features is damaged (it names no encoder); save the model again")
+        return cls(stored.name, terms, stored.given, extras, stored.tables, parts)._checked()
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Built-in features travel by name, so that a worker process uses its own.
@@ -197,8 +221,8 @@ class FeatureSet:
     @cached_property
     def _key(self) -> Hashable:
         # The extras themselves, since a notebook may define another function under an old name.
-        stored = json.dumps(self.to_json(), sort_keys=True)
-        return hashlib.sha256(stored.encode()).hexdigest(), self.extras
+        stored = json.dumps(self._without_encoder_json(), sort_keys=True)
+        return hashlib.sha256(stored.encode()).hexdigest(), self.extras, self.encoder and self.encoder.digest
 
     @cached_property
     def _expanded(self) -> tuple[tuple[Term, ...], dict[str, Column]]:
@@ -249,7 +273,7 @@ class FeatureSet:
             fresh = self._encoded(
                 terms,
                 self.names[len(kept.names) :],
-                Text(document, self.tables, graph),
+                self._text(document, graph),
                 kept.starts,
                 kept.targets,
             )
@@ -258,14 +282,23 @@ class FeatureSet:
         def work() -> PairFeatures:
             if progress is not None:
                 progress(0)
-            text = Text(document, self.tables, graph)
+            whole = Progress(progress)
+            # The forward pass takes nearly all of the time.
+            encoding, comparing = (
+                (whole.part(0, 19, 20), whole.part(19, 20, 20)) if self.encoder else (whole, whole)
+            )
+            text = self._text(document, graph, encoding.report)
             starts, targets = candidates(text, graph, gold_in_order(document, graph) if training else None)
-            pairs = self._encoded(self._expanded[0], self.names, text, starts, targets, progress)
+            pairs = self._encoded(self._expanded[0], self.names, text, starts, targets, comparing.report)
             pairs = replace(pairs, order=graph_order(document, graph))
             return pairs.expanded() if self.given_names else pairs
 
         gold = training and is_pruned(document) and document.gold_digest
         return pair_cache.remembered((document.digest, self._key, graph, training, gold), work)
+
+    def _text(self, document: Document, graph: Graph, progress: Listener | None = None) -> Text:
+        encoded = self.encoder.terms(document, progress) if self.encoder and document.mentions else None
+        return Text(document, self.tables, graph, encoded)
 
     def _encoded(
         self,
@@ -301,17 +334,18 @@ class FeatureSet:
 
 
 @functools.cache
-def feature_set(name: str) -> FeatureSet:
-    """The built-in set `basic` or `rich`, as yet without word tables."""
+def feature_set(name: str, encoder: str | None = None) -> FeatureSet:
+    """The built-in set `basic`, `rich` or `encoder`, as yet untrained. `encoder` names the last one's."""
     if name not in SETS:
         raise unknown_name("feature set", name, SETS)
-    return FeatureSet(name, tuple(term for block in SETS[name] for term in block.terms))
+    parts = EncoderParts(source.full_name(encoder or source.DEFAULT)) if name == "encoder" else None
+    return FeatureSet(name, tuple(term for block in SETS[name] for term in block.terms), encoder=parts)
 
 
-def feature_set_for(document: Document, name: str) -> FeatureSet:
+def feature_set_for(document: Document, name: str, encoder: str | None = None) -> FeatureSet:
     """The features that the document brings itself, or else the built-in set with this name."""
     own = document.pair_features
-    return feature_set(name) if own is None else FeatureSet.given(own)
+    return feature_set(name, encoder) if own is None else FeatureSet.given(own)
 
 
 def _look_up(name: str, columns: Mapping[str, Column]) -> Column:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from corewalk.core.arrays import BoolArray, IntArray
 from corewalk.core.pairs import Graph
+from corewalk.encoder.terms import Terms
 from corewalk.text.bearers import naming
 from corewalk.text.document import Document
 from corewalk.text.mentions import MentionType, Phrase, plain_word, read_mentions
@@ -50,7 +51,10 @@ class Text:
     For the names-first graph, names are read as that graph reads them, by its `naming`.
     """
 
-    def __init__(self, document: Document, tables: WordTables, graph: Graph = "backward") -> None:
+    def __init__(
+        self, document: Document, tables: WordTables, graph: Graph = "backward", encoded: Terms | None = None
+    ) -> None:
+        self.encoded = encoded
         self.document = document.without_labels()
         self.tables = tables
         self.phrases = read_mentions(self.document)

@@ -1,13 +1,12 @@
 """Plain text: it is split into sentences and tokens, and the finder proposes its mentions."""
 
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from corewalk.formats.draft import Draft
 from corewalk.formats.source import Source
 from corewalk.text.document import Document, Span
-from corewalk.text.finder.spans import find_mentions
+from corewalk.text.finder.spans import find_mentions, with_speakers
 from corewalk.text.language import looks_english
 from corewalk.text.tokenizer import iterate_sentences
 from corewalk.text.turns import split_into_turns
@@ -46,18 +45,13 @@ def _spoken_sentences(text: str, speakers: list[str], labels: list[Span]) -> Ite
 def _with_found_mentions(
     sentences: Iterable[Sentence], characters: int, labels: list[Span], draft: Draft
 ) -> Document:
-    draft.sentences = []
-    tokens_read = characters_read = 0
-    for block in _blocks(sentences):
-        for first, last in find_mentions(block, draft.source.mention_style):
-            span = tokens_read + first, tokens_read + last
-            if not _touches_a_label(span, labels):
-                draft.add_mention(span, None, draft.line)
-        draft.sentences += block
-        tokens_read += sum(map(len, block))
-        characters_read += _characters(block)
-        draft.source.progress.report(characters_read / max(characters, 1))
-    for span in labels:
+    source = draft.source
+    if source.finder is None:
+        found = _by_the_small_finder(sentences, characters, labels, draft)
+    else:
+        draft.sentences = list(sentences)
+        found = source.finder(draft.sentences, source.mention_style, labels, source.progress.report)
+    for span in found:
         draft.add_mention(span, None, draft.line)
     if draft.labels:
         draft.warn(draft.line, "the text marks no mentions, so they are a model's proposals; check them")
@@ -68,10 +62,18 @@ def _with_found_mentions(
     return draft.finish(proposed=True)
 
 
-def _touches_a_label(span: Span, labels: list[Span]) -> bool:
-    """A speaker's name is a mention whatever the finder thinks, and no other takes in it or its colon."""
-    place = bisect_left(labels, (span[1] + 1, 0))
-    return place > 0 and span[0] <= labels[place - 1][1] + 1
+def _by_the_small_finder(
+    sentences: Iterable[Sentence], characters: int, labels: list[Span], draft: Draft
+) -> Iterator[Span]:
+    draft.sentences = []
+    places, characters_read = range(0), 0
+    for block in _blocks(sentences):
+        places = range(places.stop, places.stop + sum(map(len, block)))
+        found = find_mentions(block, draft.source.mention_style)
+        yield from with_speakers(((places[first], places[last]) for first, last in found), labels, places)
+        draft.sentences += block
+        characters_read += _characters(block)
+        draft.source.progress.report(characters_read / max(characters, 1))
 
 
 def _blocks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:

@@ -17,7 +17,7 @@ from corewalk.formats.detect import detect, foreign_format
 from corewalk.formats.encodings import WESTERN, decode
 from corewalk.formats.files import check_size, read_bytes, read_stream
 from corewalk.formats.progress import Listener, Progress, only_rising
-from corewalk.formats.source import Source, UnknownFormat
+from corewalk.formats.source import Finder, Source, UnknownFormat
 from corewalk.text.document import Document
 from corewalk.text.finder.spans import check_style
 
@@ -59,6 +59,7 @@ def load(
     *,
     format: str | None = None,
     mentions: str = "all",
+    finder: Finder | None = None,
     progress: Listener | None = None,
 ) -> list[Document]:
     """Read files, folders (with their subfolders), zips, or "-" for standard input.
@@ -69,9 +70,10 @@ def load(
     Args:
         mentions: what to find in a text that marks none: "all" for every referring phrase, as in GUM, or
             "literary" for people, places, organisations and vehicles, as in LitBank.
+        finder: an encoder model's `finder`, in place of the small one.
         progress: hears the fraction that is done, rising to 1.
     """
-    reader = _Reader(format, mentions, keep_going=False)
+    reader = _Reader(format, mentions, finder, keep_going=False)
     listed = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str | bytes) else [paths]
     for path, part in _shared_out(listed, _whole(progress)):
         if not isinstance(path, str | os.PathLike):
@@ -86,6 +88,7 @@ def loads(
     format: str | None = None,
     name: str = "text",
     mentions: str = "all",
+    finder: Finder | None = None,
     progress: Listener | None = None,
 ) -> list[Document]:
     """Read documents from a string, or from the bytes of a file. The options are those of `load`.
@@ -95,7 +98,7 @@ def loads(
     """
     if not isinstance(text, str | bytes):
         raise CorewalkError(f"text is needed, not {type(text).__name__}; corewalk.load reads paths")
-    reader = _Reader(format, mentions, keep_going=False)
+    reader = _Reader(format, mentions, finder, keep_going=False)
     reader.add_file(name, lambda: text, _whole(progress))
     return reader.documents_or_refusal(name)
 
@@ -106,10 +109,11 @@ def read_upload(
     format: str | None = None,
     *,
     mentions: str = "all",
+    finder: Finder | None = None,
     progress: Listener | None = None,
 ) -> Reading:
     """Read one upload. Nothing is raised, and a bad file in a zip does not stop the others."""
-    return read_uploads([(name, data)], format, mentions=mentions, progress=progress)
+    return read_uploads([(name, data)], format, mentions=mentions, finder=finder, progress=progress)
 
 
 def read_uploads(
@@ -117,10 +121,11 @@ def read_uploads(
     format: str | None = None,
     *,
     mentions: str = "all",
+    finder: Finder | None = None,
     progress: Listener | None = None,
 ) -> Reading:
     """Read several uploads. One whose name has a "/" came in a folder, and is skipped as a folder's are."""
-    reader = _Reader(format, mentions, keep_going=True)
+    reader = _Reader(format, mentions, finder, keep_going=True)
     for (name, data), part in _shared_out(files, _whole(progress)):
         in_folder = "/" in name
         if not (in_folder and archives.is_skipped(name)):
@@ -163,12 +168,14 @@ def _shared_out(items: Iterable[Item], progress: Progress) -> Iterator[tuple[Ite
 
 
 class _Reader:
-    def __init__(self, format: str | None, mention_style: str, keep_going: bool) -> None:
+    def __init__(
+        self, format: str | None, mention_style: str, finder: Finder | None, keep_going: bool
+    ) -> None:
         self.format = format if format is None else _ALIASES.get(str(format).lower(), str(format).lower())
         if self.format is not None and self.format not in _READERS:
             raise unknown_name("format", str(format), READ_FORMATS)
         check_style(mention_style)
-        self.mention_style = mention_style
+        self.mention_style, self.finder = mention_style, finder
         self.keep_going = keep_going
         self.reading = Reading()
 
@@ -190,7 +197,10 @@ class _Reader:
         in_zip: bool = False,
     ) -> None:
         source = Source(
-            name.encode(errors="replace").decode(), mention_style=self.mention_style, progress=progress
+            name.encode(errors="replace").decode(),
+            mention_style=self.mention_style,
+            finder=self.finder,
+            progress=progress,
         )
         try:
             data = fetch()

@@ -1,9 +1,14 @@
 """The file being read: its name for messages, how to read it, and the warnings that reading it gives."""
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from corewalk.core.exceptions import CorewalkError
-from corewalk.formats.progress import Progress
+from corewalk.formats.progress import Listener, Progress
+from corewalk.text.document import Span
+
+# From sentences, a style of mentions, the speakers' names and a listener, to the mentions in text order.
+Finder = Callable[[Sequence[Sequence[str]], str, Sequence[Span], Listener], Iterator[Span]]
 
 
 class UnknownFormat(CorewalkError):
@@ -17,6 +22,7 @@ class Source:
     encoding: str = "utf_8"
     looks_garbled: bool = False
     mention_style: str = "all"
+    finder: Finder | None = None
     progress: Progress = field(default_factory=Progress)
 
     def message(self, line: int | None, text: str) -> str:

@@ -21,6 +21,7 @@ from corewalk.display import html
 from corewalk.display.words import counted
 from corewalk.features.feature_set import FeatureSet
 from corewalk.formats.files import write_atomically
+from corewalk.formats.source import Finder
 from corewalk.models.corrections import Correction, check_mentions, fixed_rows
 from corewalk.models.options import Decoder, Kind, choose, require_graph
 from corewalk.models.resolution import Resolution
@@ -28,7 +29,7 @@ from corewalk.text.document import Document
 
 STOP = "stop"
 FORMAT = "corewalk-model"
-VERSION = 1
+VERSION = 2
 
 
 def weight_names(kind: Kind, features: FeatureSet) -> tuple[str, ...]:
@@ -77,6 +78,11 @@ class Model:
     def stop(self) -> float:
         """The score of stopping. The max-antecedent model's 1 is exp(0)."""
         return self.weights.get(STOP, 0.0)
+
+    @property
+    def finder(self) -> Finder | None:
+        """For `load`: an encoder model's own mention finder. None stands for the small one."""
+        return self.features.encoder.find_mentions if self.features.encoder else None
 
     def with_weights(self, weights: Mapping[str, float] | None = None, /, **named: float) -> "Model":
         """The same model with these weights changed. A mapping takes names that are no Python words."""
@@ -134,7 +140,8 @@ class Model:
     def to_json(self) -> dict[str, Any]:
         return {
             "format": FORMAT,
-            "version": VERSION,
+            # Version 2 adds the encoder, and earlier releases can read any model without one.
+            "version": VERSION if self.features.encoder else 1,
             "kind": self.kind,
             "graph": self.graph,
             "weights": dict(self.weights),

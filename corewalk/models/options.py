@@ -9,6 +9,7 @@ from typing import Any, Literal, get_args
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.core.pairs import GRAPHS, Graph
 from corewalk.core.walk.objectives import Objective
+from corewalk.encoder.source import DEFAULT as DEFAULT_ENCODER
 from corewalk.features.feature_set import FeatureSet
 
 Kind = Literal["walk", "max-antecedent"]
@@ -17,7 +18,7 @@ Optimizer = Literal["lbfgs", "boundary", "overshoot", "region-maxima", "enumerat
 
 CHOICES: dict[str, tuple[str, ...]] = {
     "model": ("walk", "max-antecedent"),
-    "features": ("basic", "rich"),
+    "features": ("basic", "rich", "encoder"),
     "graph": GRAPHS,
     "objective": ("log-reward", "reward"),
     "roots": ("learned", "first"),
@@ -28,8 +29,9 @@ CHOICES: dict[str, tuple[str, ...]] = {
 HELP = {
     "model": "walk: a random walk ends at each entity's root. max-antecedent: a cluster scores as its "
     "best member.",
-    "features": "basic: a few features to teach with. rich: two thousand, for accuracy. A pair-feature "
-    "document brings its own.",
+    "features": "basic: a few features to teach with. rich: two thousand, for accuracy. encoder: rich, and "
+    "four from a pretrained encoder. A pair-feature document brings its own.",
+    "encoder": f"For those features: a name on Hugging Face, or a folder. By default {DEFAULT_ENCODER}.",
     "graph": "backward: a walker moves to earlier mentions only. names-first: all names count as "
     "earlier, so a walk tends to end at one. full: to any other mention, in the walk model only.",
     "objective": "reward: the expected number of walks that end at their root. log-reward: the sum of "
@@ -105,6 +107,7 @@ class TrainingOptions:
     max_steps: int | None = None
     restarts: int = 1
     pins: Mapping[str, Sequence[int]] | None = None
+    encoder: str | None = None
 
     @classmethod
     def named(cls, options: Mapping[str, Any]) -> "TrainingOptions":
@@ -120,6 +123,10 @@ class TrainingOptions:
             choose(option, getattr(self, option))
         if not isinstance(self.features, FeatureSet) and self.features != "given":
             choose("features", self.features)
+        if self.encoder is not None and (self.features != "encoder" or not isinstance(self.encoder, str)):
+            raise CorewalkError(
+                "the option encoder takes a name, and needs the features encoder; choose those"
+            )
         if not isinstance(self.l2, Real) or not 0 <= self.l2 < math.inf:
             raise CorewalkError(f"l2 must be a finite number, 0 or more, not {self.l2!r}")
         require_whole("seed", self.seed, 0)
@@ -141,6 +148,8 @@ class TrainingOptions:
         others = [option for kind, own in _ONLY_FOR.items() if kind != self.model for option in own]
         if self.model != "walk" and self.graph == "backward":
             others.append("graph")
+        if self.encoder is None:
+            others.append("encoder")
         values = {option.name: getattr(self, option.name) for option in fields(self)}
         values.update(
             features=self.features if isinstance(self.features, str) else self.features.name,

@@ -11,6 +11,7 @@ import msgspec
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.pairs import Graph
+from corewalk.encoder import source as encoders
 from corewalk.features.feature_set import FeatureSet
 from corewalk.formats.files import read_text
 from corewalk.formats.stored.reading import parse_json, reading, require_version
@@ -20,6 +21,7 @@ from corewalk.models.options import CHOICES, Kind, choose, require_graph
 from corewalk.text.document import Document
 
 TRAINED = Path(__file__).parent.parent / "trained"
+HEADS_FILE = "encoder-heads.safetensors"
 BEST = "rich"
 
 
@@ -29,21 +31,32 @@ def load_model(
     graph: Graph | None = None,
     kind: Kind | None = None,
     features: Iterable[Any] = (),
+    encoder: str | None = None,
 ) -> Model:
-    """A model that ships ("basic", or by default "rich"), or the one in a file.
+    """A model that ships ("basic", "encoder", or by default "rich"), or the one in a file.
 
     `graph` and `kind` pick among the shipped models, each trained for its own graph; a file's
     weights are put on `graph` as they are. `features` are your own, where the file uses some.
+
+    A model on the default encoder downloads it at first use. Any other is loaded only once you agree, by
+    giving its name as `encoder`. That may also be a folder with a copy of the model's encoder.
 
     >>> load_model("basic", graph="full").graph
     'full'
     """
     if source is None or source in CHOICES["features"]:
-        model = _shipped(shipped_file(str(source or BEST), kind or "walk", graph or "backward"))
+        model = shipped_model(str(source or BEST), kind or "walk", graph or "backward")
     else:
         model = parse_model(read_text(fspath(source)), str(source), features)
         if kind not in (None, model.kind):
             raise CorewalkError(f"{source}: this is a {model.kind} model, not a {kind} model")
+    parts = model.features.encoder
+    if encoder is not None:
+        if parts is None:
+            raise CorewalkError(f"{source or BEST}: this model uses no encoder; choose the model encoder")
+        model = with_parts(model, name=encoders.full_name(encoder))
+    if parts is not None and (encoder is not None or parts.name == encoders.DEFAULT):
+        encoders.fetch(encoder or parts.name)
     return model if graph in (None, model.graph) else model.with_graph(graph)
 
 
@@ -60,8 +73,23 @@ def shipped_file(features: str, kind: Kind, graph: Graph) -> str:
 
 
 @cache
-def _shipped(name: str) -> Model:
-    return parse_model(read_text(TRAINED / name), name)
+def shipped_model(features: str, kind: Kind, graph: Graph) -> Model:
+    """As `load_model`, but no encoder is fetched."""
+    name = shipped_file(features, kind, graph)
+    model = parse_model(read_text(TRAINED / name), name)
+    return model if model.features.encoder is None else with_parts(model, heads=_shipped_heads())
+
+
+@cache
+def _shipped_heads() -> bytes:
+    return (TRAINED / HEADS_FILE).read_bytes()
+
+
+def with_parts(model: Model, **changes: Any) -> Model:
+    assert model.features.encoder is not None
+    return replace(
+        model, features=replace(model.features, encoder=replace(model.features.encoder, **changes))
+    )
 
 
 def parse_model(text: str | bytes, source: str, features: Iterable[Any] = ()) -> Model:

@@ -20,6 +20,7 @@ from corewalk.core.walk.train import ascend, plan_stages
 from corewalk.display.words import first_few
 from corewalk.features.candidates import count_candidates, gold_in_order
 from corewalk.features.feature_set import FeatureSet, feature_set_for
+from corewalk.formats.progress import Listener
 from corewalk.models.collapse import collapse_warning
 from corewalk.models.fit import STOP_REASONS, Fit
 from corewalk.models.model import Model
@@ -37,6 +38,7 @@ def train(
     callback: Callback | None = None,
     jobs: int = 1,
     credits: Iterable[str] = (),
+    progress: Listener | None = None,
     **options: Any,
 ) -> Fit:
     """Fit a model to the documents' gold clusters.
@@ -45,8 +47,10 @@ def train(
         callback: hears each step, and stops the run by returning True.
         jobs: processes for independent restarts; -1 uses every core, or a joblib cluster.
         credits: lines that the model file keeps about its training data.
+        progress: hears how far the training of an encoder's heads has come, from 0 to 1.
         model: "walk" (the default) or "max-antecedent".
-        features: "basic" (the default), "rich", or a set that you extended.
+        features: "basic" (the default), "rich", "encoder", or a set that you extended.
+        encoder: for the features "encoder", a name on Hugging Face or a folder; by default roberta-base.
         l2: the penalty (l2/2)·‖w‖² on the feature weights; by default 1.
         seed: seeds the random starts.
         start: starting weights by name; those not named start at zero.
@@ -66,7 +70,7 @@ def train(
     True
     """
     chosen = TrainingOptions.named(options)
-    fit = fit_quietly(documents, chosen, callback=callback, jobs=jobs, credits=credits)
+    fit = fit_quietly(documents, chosen, callback=callback, jobs=jobs, credits=credits, progress=progress)
     for message in fit.warnings:
         warnings.warn(message, CorewalkWarning, stacklevel=2)
     return fit
@@ -79,13 +83,14 @@ def fit_quietly(
     callback: Callback | None = None,
     jobs: int = 1,
     credits: Iterable[str] = (),
+    progress: Listener | None = None,
     on_names: Callable[[tuple[str, ...]], None] = lambda names: None,
 ) -> Fit:
     """As `train`, with the warnings left in the fit. `on_names` hears what the steps' weights are called."""
     require_jobs(jobs)
     labelled, notes = _training_documents(documents, options)
     pins = checked_pins(labelled, options)
-    model = Model.zeros(options.model, _features(labelled, options), options.graph)
+    model = Model.zeros(options.model, _features(labelled, options, progress), options.graph)
     on_names(tuple(model.weights))
     start = np.array(list(model.with_weights(options.start).weights.values())) if options.start else None
     pairs = [model.features.compute_for_training(document, options.graph) for document in labelled]
@@ -142,7 +147,9 @@ def name_some(documents: Sequence[Document]) -> str:
     return first_few([document.name for document in documents], 3)
 
 
-def _features(documents: Sequence[Document], options: TrainingOptions) -> FeatureSet:
+def _features(
+    documents: Sequence[Document], options: TrainingOptions, progress: Listener | None
+) -> FeatureSet:
     first = documents[0]
     for document in documents:
         if set(document.pair_features or ()) != set(first.pair_features or ()):
@@ -152,8 +159,8 @@ def _features(documents: Sequence[Document], options: TrainingOptions) -> Featur
             )
     chosen = options.features
     if isinstance(chosen, str):
-        chosen = feature_set_for(first, chosen)
-    return chosen.for_graph(options.graph).for_documents(documents).fit(documents)
+        chosen = feature_set_for(first, chosen, options.encoder)
+    return chosen.for_graph(options.graph).for_documents(documents).fit(documents, options.seed, progress)
 
 
 def checked_pins(documents: Sequence[Document], options: TrainingOptions) -> list[IntArray]:

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.display.words import counted, shorten
+from corewalk.encoder import source
 from corewalk.figures.style import probability
 from corewalk.formats import FORMAT_TITLES, READ_FORMATS, read_uploads
 from corewalk.models import Resolution
@@ -23,6 +24,7 @@ from corewalk.text.document import Document, Span
 from corewalk.views.editor import editor_data
 from corewalk.views.plot import plot_data
 from corewalk.workspace import State
+from corewalk.workspace.edited_model import OWN_TEXT, slot_of
 from corewalk.workspace.storage import open_workspace, workspace_bytes
 
 BY_CONTENT = "auto"
@@ -197,7 +199,12 @@ class DataPage(Page[DataState]):
         )
         if mentions == "auto":
             mentions = "literary" if any(len(content) >= BOOK_BYTES for _, content in files) else "all"
-        reading = read_uploads(files, format, mentions=mentions, progress=self.tab.on_progress)
+        edited = self.workspace.state.edited_in(OWN_TEXT)
+        parts = edited.base.features.encoder
+        # Reading holds up the page, and an encoder takes minutes over a book.
+        is_short = sum(len(content) for _, content in files) < BOOK_BYTES
+        finder = edited.base.finder if is_short and parts and source.is_ready(parts.name) else None
+        reading = read_uploads(files, format, mentions=mentions, finder=finder, progress=self.tab.on_progress)
         before, summary = len(self.workspace.documents), ""
         if kept := self.workspace.add_documents(reading.documents):
             self.tab.select(kept[0].name)
@@ -205,6 +212,9 @@ class DataPage(Page[DataState]):
             summary = f"Read {counted(len(kept), 'document')} as {formats}: {counts(kept)}."
             if known := len(kept) - (len(self.workspace.documents) - before):
                 summary += f" {known:,} {'was' if known == 1 else 'were'} loaded already."
+            if slot_of(kept[0]) == OWN_TEXT:
+                self.tab.is_newly_read = True
+                summary += f" Your text opens with the model {edited.name}, on the {edited.base.graph} graph."
         self._report = self.workspace.documents, Report(summary, reading.failures, reading.warnings)
 
     def _open_workspace(self, name: str, content: bytes) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from corewalk.models import Fit
+from corewalk.models import Fit, Model
 from corewalk.text.document import Document
 from corewalk.workspace import Job
 
@@ -44,6 +44,13 @@ class UseRun(Event, frozen=True):
     name: str
     fit: Fit
     page: str | None = None
+
+
+class Encode(Event, frozen=True):
+    """Agree to this model's encoder, and have it read the document."""
+
+    model: Model
+    document: Document
 
 
 class Pin(Event, frozen=True):

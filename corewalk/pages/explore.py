@@ -1,6 +1,7 @@
 """Explore: the text, the weights and the walk graph. The notebook widget is this page too."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -109,6 +110,12 @@ def snapshot_of(
     )
     if tab.snapshot is None or now != tab.snapshot:
         tab.snapshot = now.after(tab.snapshot)
+    if tab.is_newly_read:
+        # A refusal is the page's to show.
+        with suppress(CorewalkError):
+            largest = max(tab.snapshot.resolution.groups, key=len)
+            tab.select(document.name, tab.snapshot.resolution.roots[largest[0]])
+            return snapshot_of(tab, picture, clusters, edges)
     return tab.snapshot
 
 

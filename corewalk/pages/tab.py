@@ -10,7 +10,20 @@ import msgspec
 from corewalk.core.exceptions import CorewalkError
 from corewalk.formats.stored.reading import as_far_as_it_fits
 from corewalk.formats.stored.schemas import Count
-from corewalk.pages.events import Change, Event, Go, Pin, Present, Redo, Select, Stop, Undo, UseModel, UseRun
+from corewalk.pages.events import (
+    Change,
+    Encode,
+    Event,
+    Go,
+    Pin,
+    Present,
+    Redo,
+    Select,
+    Stop,
+    Undo,
+    UseModel,
+    UseRun,
+)
 from corewalk.regions.search import RegionSearch
 from corewalk.snapshots.explore import ExploreSnapshot
 from corewalk.text.document import Document
@@ -60,6 +73,7 @@ class Tab:
     notices: what the person has yet to be told.
     destination: the page that an action asked to go to.
     snapshot: the latest that any page made, with all that has been computed for it.
+    is_newly_read: the selected text has yet to be shown, and opens at its largest entity.
     on_progress: hears how far a slow action has come.
     """
 
@@ -68,6 +82,7 @@ class Tab:
         self.notices: list[Notice] = []
         self.destination: str | None = None
         self.snapshot: ExploreSnapshot | None = None
+        self.is_newly_read = False
         self.on_progress: Callable[[float], object] | None = None
         self._pages: dict[str, Page[Any]] = {}
         self._seen_revision = workspace.revision
@@ -129,6 +144,7 @@ class Tab:
         return self.workspace.state.edited_for(self.document)
 
     def select(self, document: str, mention: int | None = None) -> None:
+        self.is_newly_read = False
         if mention is None:
             mention = self.state.selection.mention if document == self.state.selection.document else 0
         self.state.selection = msgspec.structs.replace(
@@ -206,6 +222,8 @@ class Page(Generic[State]):
             case UseRun(name, fit, page):
                 self.tab.use(EditedModel.of_fit(name, fit), f"choosing the model {name}")
                 self.tab.destination = page
+            case Encode(model, document):
+                self.workspace.encoding(model, document, asked=True)
             case Pin(document, mention, pinned):
                 self.workspace.pin(document, mention, pinned)
             case Stop(jobs):

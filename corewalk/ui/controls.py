@@ -116,6 +116,7 @@ def model_picker(page: Page[Any], **settings: Any) -> None:
         value=page.tab.edited.name,
         event=lambda name: UseModel(name, document),
         help="basic has a few weights to teach with; rich has two thousand, and is more accurate. "
+        "encoder adds four from a pretrained encoder, and is the most accurate. "
         "Models from the Train page are here too. Each keeps the weights that you moved.",
         **settings,
     )

@@ -6,11 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from corewalk.features import encoder
 from corewalk.models import Model, Resolution
 from corewalk.models.model import STOP
 
 # With more weights than this, the view has a search and shows those that act first.
 SHOWN = 40
+# These stay together at the top, so that a class can turn the encoder down.
+_ENCODER_WEIGHTS = {each.name for each in encoder.FEATURES}
 
 
 def slider(
@@ -41,7 +44,14 @@ def weights_to_show(
     )
     words = search.lower().split()
     found = [name for name in names if all(word in name.lower() for word in words)]
-    found.sort(key=lambda name: (name != STOP, name not in changed, -effect.get(name, 0)))
+    found.sort(
+        key=lambda name: (
+            name != STOP,
+            name not in _ENCODER_WEIGHTS,
+            name not in changed,
+            -effect.get(name, 0),
+        )
+    )
     what = f"{len(found)} found" if words else f"{len(names)} weights"
     return found[:SHOWN], f"{what}; first, those that act most on mention {mention}"
 

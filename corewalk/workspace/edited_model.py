@@ -9,15 +9,18 @@ from cachetools import LRUCache, cached
 
 from corewalk.core.pairs import Graph
 from corewalk.formats.stored.schemas import AppliedFix
-from corewalk.models import Fit, Model, load_model
+from corewalk.models import Fit, Model
 from corewalk.models.options import Kind, graphs_of
+from corewalk.models.storage import shipped_model
 from corewalk.text.document import Document
 
 SHIPPED: dict[str, tuple[str, Kind]] = {
     "basic": ("basic", "walk"),
     "rich": ("rich", "walk"),
+    "encoder": ("encoder", "walk"),
     "basic, max-antecedent": ("basic", "max-antecedent"),
     "rich, max-antecedent": ("rich", "max-antecedent"),
+    "encoder, max-antecedent": ("encoder", "max-antecedent"),
 }
 ZEROS = "all weights zero"
 
@@ -42,7 +45,7 @@ def slot_of(document: Document | None) -> Signature:
 def shipped(name: str, graph: Graph = "backward") -> Model:
     """On the backward graph, where its kind lacks this one."""
     features, kind = SHIPPED[name]
-    return load_model(features, kind=kind, graph=graph if graph in graphs_of(kind) else "backward")
+    return shipped_model(features, kind, graph if graph in graphs_of(kind) else "backward")
 
 
 @cached(LRUCache(16), key=lambda model, document: (model, *document.attributes), lock=Lock())

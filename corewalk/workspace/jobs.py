@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.trace import Step
+from corewalk.encoder import source
 from corewalk.evaluation import Evaluation, evaluate
 from corewalk.models import Fit, Model, TrainingOptions
 from corewalk.models.training import fit_quietly
@@ -131,3 +132,24 @@ class SearchRun(Job[SearchResult]):
     def _hear(self, step: Step) -> bool:
         self.steps, self.latest = self.steps + (not step.repeated), step
         return self.stopping
+
+
+class EncodingRun(Job[bool]):
+    """An encoder's download, if need be, and then its reading of a document. It is started at once."""
+
+    def __init__(self, model: Model, document: Document) -> None:
+        super().__init__()
+        self.is_downloading, self.progress = True, 0.0
+        self.start(lambda: self._encode(model, document))
+
+    def _encode(self, model: Model, document: Document) -> bool:
+        assert model.features.encoder is not None
+        source.fetch(model.features.encoder.name, self._advance)
+        self.is_downloading, self.progress = False, 0.0
+        model.features.compute(document, model.graph, self._advance)
+        return True
+
+    def _advance(self, part: float) -> None:
+        self.progress = part
+        if self.stopping:
+            raise CorewalkError("stopped; what the encoder has read so far is kept")

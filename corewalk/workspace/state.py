@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import count
 
+from corewalk.encoder import source
 from corewalk.features.feature_set import FeatureSet
 from corewalk.formats.stored.schemas import Correction, Response
 from corewalk.models import Model
@@ -35,11 +36,20 @@ def _is_same(one: Document, other: Document) -> bool:
     return (one.gold_digest, one.predicted_labels) == (other.gold_digest, other.predicted_labels)
 
 
-@lru_cache(maxsize=32)
 def starting_model(pair_features: tuple[str, ...]) -> EditedModel:
-    """`basic` to teach with, the best model for `OWN_TEXT`, and zeros for a document's own features."""
+    """`basic` to teach with, the best installed model for `OWN_TEXT`, and zeros for pair features."""
     if pair_features == OWN_TEXT:
-        return EditedModel("rich", shipped("rich", "names-first"), for_own_text=True)
+        return _for_own_text("encoder" if source.is_ready(source.DEFAULT) else "rich")
+    return _for_given_mentions(pair_features)
+
+
+@cache
+def _for_own_text(name: str) -> EditedModel:
+    return EditedModel(name, shipped(name, "names-first"), for_own_text=True)
+
+
+@lru_cache(maxsize=32)
+def _for_given_mentions(pair_features: tuple[str, ...]) -> EditedModel:
     if pair_features:
         return EditedModel(ZEROS, Model.zeros("walk", FeatureSet.given(pair_features)))
     return EditedModel("basic", shipped("basic"))
@@ -105,9 +115,13 @@ class State:
     def edited_for(self, document: Document | None) -> EditedModel:
         """The model in use for this document."""
         slot = slot_of(document)
+        return self.edited_in(slot, tuple(document.pair_features or ()) if document else ())
+
+    def edited_in(self, slot: Signature, pair_features: tuple[str, ...] = ()) -> EditedModel:
+        """`pair_features` are a document's own, in its order."""
         if slot in self.in_use:
             return self.models[slot, self.in_use[slot]]
-        return starting_model(tuple(document.pair_features or slot) if document else slot)
+        return starting_model(pair_features or slot)
 
     def model_for(self, document: Document | None) -> Model:
         return self.edited_for(document).model_for(document)

@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 from weakref import WeakSet
@@ -10,12 +10,13 @@ from weakref import WeakSet
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.debugging.surveys import Surveys
 from corewalk.display.words import counted
+from corewalk.encoder import source
 from corewalk.models import Model, TrainingOptions
 from corewalk.models.corrections import Correction, renumbered, renumbering
 from corewalk.models.training import checked_pins
 from corewalk.text.document import Document
 from corewalk.workspace.edited_model import EditedModel, signature_of
-from corewalk.workspace.jobs import EvaluationRun, Job, TrainingRun
+from corewalk.workspace.jobs import EncodingRun, EvaluationRun, Job, TrainingRun
 from corewalk.workspace.samples import samples
 from corewalk.workspace.state import State
 
@@ -52,6 +53,7 @@ class Workspace:
         self._undo: deque[tuple[str, State]] = deque(maxlen=UNDO_DEPTH)
         self._redo: deque[tuple[str, State]] = deque()
         self._gesture: object = None
+        self._encodings: dict[Hashable, EncodingRun] = {}
         self._jobs: WeakSet[Job[Any]] = WeakSet()
 
     def apply(self, action: str, state: State, gesture: object = None) -> None:
@@ -212,6 +214,19 @@ class Workspace:
         run.evaluate(documents, arguments, started_from)
         self._in_every_state(lambda state: replace(state, evaluations={**state.evaluations, name: run}))
         return name
+
+    def encoding(self, model: Model, document: Document, asked: bool = False) -> EncodingRun | None:
+        """The encoder's one reading of this document, for all tabs; None until the encoder is agreed to.
+
+        Being `asked` is agreeing, and starts a reading again that failed or was stopped.
+        """
+        key, parts = (model.features, model.graph, document.digest), model.features.encoder
+        assert parts is not None
+        with self.lock:
+            run = self._encodings.get(key)
+            if (asked or source.is_ready(parts.name)) if run is None else (asked and run.error):
+                run = self._encodings[key] = self.watch(EncodingRun(model, document))
+            return run
 
     def _in_every_state(self, change: Callable[[State], State]) -> None:
         """Starting work is no step of undo, so that an Undo too many cannot lose a result."""

@@ -79,10 +79,16 @@ def test_a_model_file_of_version_1_gives_the_numbers_that_it_gave(name):
     np.testing.assert_allclose(resolution.root_probabilities, expected["root_probabilities"], atol=1e-12)
 
 
+def test_a_model_file_of_version_2_opens_whole_without_its_encoder():
+    model = corewalk.load_model(STORED / "model-2.json")
+    assert json.loads(json.dumps(model.to_json())) == json.loads((STORED / "model-2.json").read_text())
+    assert model.features.encoder.name == "someone/encoder"
+
+
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda data: data.update(version=2), "version 2.*upgrade"),
+        (lambda data: data.update(version=3), "version 3.*upgrade"),
         (lambda data: data.update(format="other"), "not a corewalk model"),
         (lambda data: data.pop("kind"), "missing required field `kind`"),
         (lambda data: data["weights"].pop("stop"), "no weight for 'stop'"),

@@ -164,7 +164,11 @@ class TwoTabs(RuleBasedStateMachine):
     def choose_a_model(self, number, choice):
         screen = self.screens[number]
         moved = {key: each.changes for key, each in self.workspace.state.models.items() if each.changes}
-        names = [name for name in screen.state.model_names(screen.document) if "rich" not in name]
+        names = [
+            name
+            for name in screen.state.model_names(screen.document)
+            if not name.startswith(("rich", "encoder"))
+        ]
         self.send(number, ExplorePage, UseModel(pick(names, choice), screen.document))
         assert {key: self.workspace.state.models[key].changes for key in moved} == moved
 

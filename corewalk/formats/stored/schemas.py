@@ -28,12 +28,21 @@ class StoredExtra(Struct):
     own: str | None = None
 
 
+class StoredEncoder(Struct):
+    """`heads` is a safetensors file. A model that ships leaves it out, as all of those share one."""
+
+    name: Annotated[str, Meta(min_length=1, max_length=1_000, pattern=r"^[^\x00-\x1f]*\Z")]
+    heads: bytes | None
+    texts: tuple[tuple[str, Annotated[int, Meta(ge=1, le=limits.FILE_BYTES)]], ...]
+
+
 class StoredFeatures(Struct):
     name: str
     terms: list[str]
     given: tuple[str, ...]
     extras: list[StoredExtra]
     tables: dict[str, dict[str, str]]
+    encoder: StoredEncoder | None = None
 
 
 class SeenDocument(Struct):

@@ -1,11 +1,15 @@
 """From sentences to mentions: batches for the network, and the choice among the spans that it scores."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import filterfalse
 
 import numpy as np
+from numpy.typing import NDArray
 
+from corewalk.core.arrays import IntArray
 from corewalk.core.exceptions import unknown_name
 from corewalk.text.document import Span, text_order
 from corewalk.text.finder.network import Network, shipped_network
@@ -14,7 +18,7 @@ from corewalk.text.finder.words import is_emphasis_mark, plain_form
 MENTION_STYLES = ("all", "literary")
 LONGEST_SENTENCE = 160
 
-_LEAST_LOGIT = {"all": -0.4, "literary": -0.4}
+_LEAST_LOGIT = -0.4
 _BATCH_WORDS = 4_000
 _PRONOUNS = (
     "i me my myself you your yourself he him his himself she her herself we our ourselves thou thee thy"
@@ -47,12 +51,35 @@ def find_mentions(
     for batch in _batches(_pieces(sentences)):
         words = [[plain(tokens[place]) for place in piece] for piece in batch]
         first, last, logits = network.scored_spans(words, style)
-        best = np.argsort(-logits, kind="stable")[: np.count_nonzero(logits > _LEAST_LOGIT[style])]
         places = np.concatenate(batch)
-        likely = zip(places[first[best]].tolist(), places[last[best]].tolist(), strict=True)
-        mentions += without_crossing(one_extent_each(likely, tokens))
-    pronouns = ((place, place) for place, token in enumerate(tokens) if token in _ALWAYS_MENTIONS)
+        mentions += likely_spans(places[first], places[last], logits, tokens)
+    return with_pronouns(mentions, tokens, range(len(tokens)))
+
+
+def likely_spans(
+    first: IntArray, last: IntArray, logits: NDArray[np.floating], tokens: Sequence[str]
+) -> list[Span]:
+    """Of the spans that a finder scored, those to keep."""
+    best = np.argsort(-logits, kind="stable")[: np.count_nonzero(logits > _LEAST_LOGIT)]
+    return without_crossing(
+        one_extent_each(zip(first[best].tolist(), last[best].tolist(), strict=True), tokens)
+    )
+
+
+def with_pronouns(mentions: Iterable[Span], tokens: Sequence[str], places: range) -> list[Span]:
+    pronouns = ((place, place) for place in places if tokens[place] in _ALWAYS_MENTIONS)
     return sorted({*mentions, *pronouns}, key=text_order)
+
+
+def with_speakers(mentions: Iterable[Span], labels: Sequence[Span], places: range) -> list[Span]:
+    """The "Sam" of "Sam:" is a mention whatever a finder thinks, and no other takes in it or its colon."""
+
+    def touches_one(span: Span) -> bool:
+        before = bisect_left(labels, (span[1] + 1, 0))
+        return before > 0 and span[0] <= labels[before - 1][1] + 1
+
+    own = labels[bisect_left(labels, (places.start, 0)) : bisect_left(labels, (places.stop, 0))]
+    return sorted([*filterfalse(touches_one, mentions), *own], key=text_order)
 
 
 def one_extent_each(best_first: Iterable[Span], tokens: Sequence[str]) -> Iterator[Span]:

@@ -13,7 +13,17 @@ from corewalk.pages.entities import EntitiesData, EntitiesPage, Side
 from corewalk.pages.events import Select
 from corewalk.snapshots.explore import ExploreSnapshot
 from corewalk.text.document import Document
-from corewalk.ui import components, controls, corrections, navigation, presentation, safe, session, waiting
+from corewalk.ui import (
+    components,
+    controls,
+    corrections,
+    encoder,
+    navigation,
+    presentation,
+    safe,
+    session,
+    waiting,
+)
 from corewalk.ui.components import fill
 
 _SIDE_HELP = (
@@ -33,6 +43,8 @@ def draw() -> None:
     toolbar = None if presenting else _toolbar(page)
     if not document.mentions:
         navigation.nothing_to_show("This document has no mentions. Mark some on the Data page.")
+        return
+    if not encoder.has_read(page):
         return
     waiting.for_features(page.tab)
     data = page.data(_PRESENTING_ROOM if presenting else _ROOM)

@@ -18,6 +18,7 @@ from corewalk.ui import (
     components,
     controls,
     corrections,
+    encoder,
     host,
     navigation,
     presentation,
@@ -51,6 +52,8 @@ def draw() -> None:
         navigation.nothing_to_show("This document has no mentions. Mark some on the Data page.")
         return
 
+    if not encoder.has_read(page):
+        return
     waiting.for_features(page.tab)
     # The controls stand outside the fragment, so a slider move redraws nothing but the views.
     columns = st.columns([25, 47, 28] if presenting else [30, 45, 25], gap="small")

@@ -7,7 +7,7 @@ import streamlit as st
 from corewalk.pages.data import AcceptPredictions, DataPage, counts, editor_event
 from corewalk.pages.events import Select
 from corewalk.snapshots.explore import CLUSTERS, GRAPHS
-from corewalk.ui import components, controls, safe
+from corewalk.ui import components, controls, encoder, safe
 from corewalk.ui.components import fill
 from corewalk.views.clicks import clicked_mention
 
@@ -18,6 +18,8 @@ def draw(page: DataPage) -> None:
     document = page.tab.document
     if document is None:
         st.info("Nothing is loaded. Add a document under Documents, then edit it here.")
+        return
+    if not encoder.has_read(page):
         return
     data = page.editor(document)
     text, graph = st.columns([53, 47], gap="small")

@@ -4,7 +4,7 @@ import streamlit as st
 
 from corewalk.pages.debug.page import DebugData, DebugPage
 from corewalk.pages.debug.state import TakeBack
-from corewalk.ui import controls, navigation, safe, session
+from corewalk.ui import controls, encoder, navigation, safe, session
 from corewalk.ui.pages.debug import compare, find, learned
 
 _SECTIONS = {
@@ -26,6 +26,8 @@ def draw() -> None:
     data = page.data()
     if data.document is None:
         navigation.nothing_to_show("No document is loaded yet.")
+        return
+    if not encoder.has_read(page):
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         controls.switch(page, "section", "Section", list(_SECTIONS), help=_HELP, label_visibility="collapsed")

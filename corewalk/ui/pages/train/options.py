@@ -14,14 +14,20 @@ from corewalk.workspace.workspace import count_or_name
 
 
 def form(page: TrainPage, setup: TrainingSetup) -> None:
-    def switch(option: str, **settings: Any) -> None:
-        controls.switch(page, option, option.capitalize(), CHOICES[option], help=HELP[option], **settings)
+    def switch(option: str) -> None:
+        controls.switch(page, option, option.capitalize(), CHOICES[option], help=HELP[option])
 
     _documents(page, setup)
     is_walk = setup.options.model == "walk"
     with st.container(horizontal=True):
         switch("model")
-        switch("features", disabled=bool(setup.plain.given_names))
+        hint = (
+            "basic: a few features to teach with. rich: two thousand, for accuracy. A pair-feature document "
+            "brings its own. To train on an encoder, use corewalk train --features encoder."
+        )
+        controls.switch(
+            page, "features", "Features", ("basic", "rich"), help=hint, disabled=bool(setup.plain.given_names)
+        )
         graphs = graphs_of(setup.options.model)
         controls.switch(page, "graph", "Graph", graphs, value=setup.options.graph, help=HELP["graph"])
         for option in ("objective", "roots") if is_walk else ():

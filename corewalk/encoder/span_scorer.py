@@ -1,13 +1,12 @@
-"""The network that teacher and student share. `corewalk.text.finder.network` is its twin in NumPy."""
+"""Scoring spans in torch. `corewalk.text.finder.network` is the twin in NumPy, for the small finder."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
-from benchmarks.finder.examples import Example
 from corewalk.text.finder.network import EDGE_LOGIT, INSIDE_SCALE
 
 WIDEST = 40
@@ -90,9 +89,9 @@ class SpanScorer(nn.Module):
         return np.split(rows, np.searchsorted(sentence[kept].numpy(), np.arange(1, len(states))))
 
 
-def presence(examples: Sequence[Example]) -> Tensor:
+def presence(sentences: Sequence[Sized]) -> Tensor:
     """Which places of the padded batch hold a word."""
-    lengths = torch.tensor([len(example.words) for example in examples])
+    lengths = torch.tensor(list(map(len, sentences)))
     return torch.arange(int(lengths.max())) < lengths[:, None]
 
 
@@ -103,13 +102,15 @@ def dropped(values: Tensor, rate: float, training: bool) -> Tensor:
     return values * ((torch.rand(len(values), 1, values.shape[-1]) > rate) / (1 - rate)).to(values.dtype)
 
 
-def f1(found: Sequence[np.ndarray], examples: Sequence[Example], style: str) -> float:
-    """On the examples' own tokens: a guide during training, and not the figure that is reported."""
-
-    def spans(tables: Sequence[np.ndarray]) -> set[tuple[int, float, float]]:
-        return {
-            (n, first, last) for n, rows in enumerate(tables) for first, last, p in rows.tolist() if p > 0.5
-        }
-
-    response, key = spans(found), spans([example.spans[style] for example in examples])
-    return 200 * len(response & key) / (len(response) + len(key))
+def batches(sentences: Sequence[Sized], words: int, random: np.random.Generator) -> list[list[int]]:
+    """Places in `sentences`, in shuffled groups of like length that each hold about so many `words`."""
+    lengths = np.array(list(map(len, sentences)))
+    groups: list[list[int]] = [[]]
+    size = 0
+    for place in np.argsort(lengths * random.uniform(0.93, 1.07, len(lengths))).tolist():
+        if size >= words:
+            groups.append([])
+            size = 0
+        groups[-1].append(place)
+        size += lengths[place]
+    return [groups[place] for place in random.permutation(len(groups))]

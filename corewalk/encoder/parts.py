@@ -1,0 +1,66 @@
+"""What a model holds of an encoder: its name, and the heads that were trained on it. This needs no torch."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from corewalk.core.exceptions import CorewalkError
+from corewalk.core.pairs import PairFeatures
+from corewalk.encoder import source
+from corewalk.encoder.terms import Terms, Texts
+from corewalk.text.document import Document, Span
+
+if TYPE_CHECKING:
+    from corewalk.encoder.networks import Networks
+
+
+@dataclass(frozen=True, eq=False)
+class EncoderParts:
+    """Attributes:
+    name: the encoder, on Hugging Face or as a folder.
+    heads: the heads and the finder, as the bytes of a safetensors file. None before training.
+    texts: those that the heads were trained on.
+    """
+
+    name: str = source.DEFAULT
+    heads: bytes | None = None
+    texts: Texts = ()
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(repr((self.name, self.texts)).encode() + (self.heads or b"")).hexdigest()
+
+    def trained(
+        self,
+        documents: Sequence[Document],
+        plain_pairs: Callable[[Document], PairFeatures],
+        seed: int,
+        progress: Callable[[float], object] | None,
+    ) -> "EncoderParts":
+        """Asking to train on an encoder is agreeing to it."""
+        source.fetch(self.name)
+        from corewalk.encoder.training import train_networks
+
+        return EncoderParts(self.name, *train_networks(self.name, documents, plain_pairs, seed, progress))
+
+    def terms(self, document: Document, progress: Callable[[float], object] | None = None) -> Terms:
+        return self._networks().terms(document, self.texts, progress)
+
+    def find_mentions(
+        self,
+        sentences: Sequence[Sequence[str]],
+        style: str,
+        labels: Sequence[Span],
+        progress: Callable[[float], object],
+    ) -> Iterator[Span]:
+        return self._networks().find_mentions(sentences, style, labels, progress)
+
+    def _networks(self) -> "Networks":
+        if self.heads is None:
+            raise CorewalkError("the encoder features have no heads yet; train a model on them first")
+        source.folder_of(self.name)
+        from corewalk.encoder.networks import networks_of
+
+        return networks_of(self.name, self.heads)

@@ -1,0 +1,210 @@
+"""The forward pass, and what is kept of it: each word's vector, and the attention between mentions.
+
+Both are cached on disk a window at a time, so a text is encoded once, and an edit costs a window or two.
+"""
+
+import hashlib
+import threading
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import diskcache
+import numpy as np
+import torch
+import transformers
+from numpy.typing import NDArray
+from torch import Tensor
+
+from corewalk.core import limits
+from corewalk.encoder import source
+from corewalk.encoder.windows import Window, windows_of
+from corewalk.text.document import Span
+
+# Attention is kept between a mention and so many before it, where they share a window.
+NEAREST = 48
+# A phrase's head is nearly always among its first words, in most languages.
+_LEADING_WORDS = 4
+# The layers whose states make a word's vector, as parts of the encoder's depth.
+_DEPTHS = (2 / 3, 11 / 12)
+_LONGEST_WINDOW = 512
+DEVICE = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+# A processor without bfloat16 of its own is many times as slow in it.
+IS_HALVED = DEVICE.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
+
+
+def _recording_attention(
+    module: Any, query: Tensor, key: Tensor, *others: Any, recorded: list[Tensor], **settings: Any
+) -> Any:
+    """The fast kernel never forms the weights. The few that are wanted come from its queries and keys."""
+    recorded += query[0], key[0]
+    return transformers.AttentionInterface()["sdpa"](module, query, key, *others, **settings)
+
+
+transformers.AttentionInterface.register("corewalk", _recording_attention)
+
+
+@dataclass(frozen=True, eq=False)
+class Mentions:
+    """What the heads read of some mentions.
+
+    Attributes:
+        vectors: (mentions, 3, size): its first word's, its last word's and the mean of its words'.
+        attention: (mentions, NEAREST, 2 × heads): to the mention so many before it and back, as 255·√weight.
+    """
+
+    vectors: NDArray[np.float16]
+    attention: NDArray[np.uint8]
+
+
+class Encoder:
+    def __init__(self, name: str) -> None:
+        self.name, self.folder = name, source.folder_of(name)
+        self.tokenizer = self._loaded(transformers.AutoTokenizer)
+        config = self._loaded(transformers.AutoConfig)
+        if config.is_encoder_decoder or not hasattr(config, "max_position_embeddings") or self._marks is None:
+            raise source.unsuitable(name, f"it is a {config.model_type} model")
+        self.layers = [round(depth * config.num_hidden_layers) for depth in _DEPTHS]
+        self.size = len(_DEPTHS) * config.hidden_size
+        self.heads = config.num_hidden_layers * config.num_attention_heads
+        self.room = min(_LONGEST_WINDOW, config.max_position_embeddings, self.tokenizer.model_max_length) - 2
+        self._lock = threading.Lock()
+
+    @property
+    def _marks(self) -> tuple[int, int] | None:
+        marks = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
+        return None if None in marks else marks
+
+    def _loaded(self, kind: Any, **settings: Any) -> Any:
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            return kind.from_pretrained(
+                self.folder, local_files_only=True, trust_remote_code=False, **settings
+            )
+        except Exception as error:
+            raise source.unsuitable(self.name, str(error).partition("\n")[0]) from error
+
+    @cached_property
+    def model(self) -> Any:
+        """Loaded only once a window is not in the cache."""
+        dtype = torch.bfloat16 if IS_HALVED else torch.float32
+        model = self._loaded(
+            transformers.AutoModel, use_safetensors=True, attn_implementation="corewalk", dtype=dtype
+        )
+        return model.to(DEVICE).eval()
+
+    def windows(self, sentences: Sequence[Sequence[str]]) -> list[Window]:
+        with self._lock:
+            return list(windows_of(sentences, self.tokenizer, self.room))
+
+    @torch.inference_mode()
+    def forward(self, window: Window) -> tuple[Tensor, list[Tensor]]:
+        """Each piece's vector, and each layer's queries and keys. Piece 0 is the opening mark."""
+        assert self._marks is not None
+        pieces = torch.tensor([[self._marks[0], *window.pieces.tolist(), self._marks[1]]], device=DEVICE)
+        recorded: list[Tensor] = []
+        with self._lock:
+            states = self.model(pieces, output_hidden_states=True, recorded=recorded).hidden_states
+        if sum(map(len, recorded)) != 2 * self.heads:
+            raise source.unsuitable(self.name, "its attention cannot be read")
+        return torch.cat([states[layer][0] for layer in self.layers], -1), recorded
+
+    def signature(self) -> Tensor:
+        """What it makes of a fixed word, by which heads know the encoder that they were trained on."""
+        (reading,) = self.read([["corewalk"]])
+        return torch.from_numpy(reading.words[0]).float()
+
+    def read(self, sentences: Sequence[Sequence[str]]) -> Iterator["Reading"]:
+        with diskcache.Cache(
+            source.cache_folder(),
+            size_limit=limits.ENCODER_CACHE_BYTES,
+            eviction_policy="least-recently-used",
+        ) as cache:
+            stamp = source.stamp_of(self.folder)
+            for window in self.windows(sentences):
+                yield Reading(self, window, cache, stamp)
+
+
+class Reading:
+    """One window. The encoder runs on it at most once, and only for what the cache lacks."""
+
+    def __init__(self, encoder: Encoder, window: Window, cache: Any, stamp: str) -> None:
+        self.encoder, self.window, self._cache, self._stamp = encoder, window, cache, stamp
+
+    @cached_property
+    def _forward(self) -> tuple[Tensor, list[Tensor]]:
+        return self.encoder.forward(self.window)
+
+    def _cached(self, dtype: type, work: Callable[[], Tensor], *inputs: object) -> NDArray[Any]:
+        key = hashlib.sha256(repr((self._stamp, self.window.pieces.tolist(), inputs)).encode()).hexdigest()
+        if (content := self._cache.get(key)) is None:
+            content = self._cache[key] = work().cpu().numpy().astype(dtype).tobytes()
+        return np.frombuffer(bytearray(content), dtype)
+
+    @cached_property
+    def words(self) -> NDArray[np.float16]:
+        """The vector of each of the window's own words, at its first piece."""
+        places = (self.window.firsts[self.window.begin - self.window.seen :] + 1).tolist()
+        return self._cached(np.float16, lambda: self._forward[0][places].float(), places).reshape(
+            len(places), -1
+        )
+
+    def mentions(self, spans: Sequence[Span]) -> Mentions:
+        """Those of the `spans` that begin among the window's own words. `spans` are in text order."""
+        window = self.window
+        seen, begin, end = (
+            bisect_left(spans, word, key=lambda span: span[0])
+            for word in (window.seen, window.begin, window.end)
+        )
+        own = [self.words[first - window.begin : last + 1 - window.begin] for first, last in spans[begin:end]]
+        vectors = [(words[0], words[-1], words.mean(axis=0, dtype=np.float32)) for words in own]
+        leads = [
+            (first - window.seen, min(last, first + _LEADING_WORDS - 1, window.end - 1) - window.seen)
+            for first, last in spans[max(seen, begin - NEAREST) : end]
+        ]
+        places = window.firsts.tolist(), window.lasts.tolist()
+        attention = self._cached(np.uint8, lambda: self._attention(leads, len(own)), leads, len(own), places)
+        return Mentions(
+            np.array(vectors, dtype=np.float16).reshape(len(own), 3, self.encoder.size),
+            attention.reshape(len(own), NEAREST, 2 * self.encoder.heads),
+        )
+
+    @torch.inference_mode()
+    def _attention(self, leads: list[Span], own: int) -> Tensor:
+        """From a mention's leading words, on average, to all of another's. For the last `own` of them."""
+        if not own:
+            return torch.zeros(0)
+        window, recorded = self.window, self._forward[1]
+        first, last = np.array(leads).T[..., None]
+        words, pieces = np.arange(len(window.firsts)), np.arange(-1, len(window.pieces) + 1)
+        gives = (first <= words) & (words <= last)
+        asking = np.flatnonzero(gives.any(axis=0))
+        gives, takes = (
+            torch.from_numpy(matrix).to(recorded[0])
+            for matrix in (
+                gives[:, asking] / (last + 1 - first),
+                (window.firsts[first] <= pieces) & (pieces <= window.lasts[last]),
+            )
+        )
+        rows = (window.firsts[asking] + 1).tolist()
+        weights = torch.cat(
+            [
+                gives @ (((query[:, rows] * query.shape[-1] ** -0.5) @ key.mT).softmax(-1) @ takes.T)
+                for query, key in zip(recorded[::2], recorded[1::2], strict=True)
+            ]
+        )
+        levels = (
+            (255 * weights.float().clamp(max=1).sqrt()).round().to(torch.uint8).permute(1, 2, 0).contiguous()
+        )
+        later = torch.arange(len(leads) - own, len(leads), device=DEVICE)[:, None]
+        earlier = later - 1 - torch.arange(NEAREST, device=DEVICE)
+        before = earlier.clamp(min=0)
+        return torch.cat([levels[later, before], levels[before, later]], -1) * (earlier >= 0)[..., None]
+
+
+@lru_cache(maxsize=2)
+def encoder_named(name: str) -> Encoder:
+    return Encoder(name)

@@ -1,0 +1,76 @@
+"""A text as an encoder's pieces, cut into windows that each end with a sentence."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from corewalk.core.arrays import IntArray, starts_from_counts
+from corewalk.text.finder.words import plain_form
+
+# A window's own words take at most this part of it. The text before them fills the rest.
+_OWN_PART = 0.8
+# A longer word is cut, so that any word fits a window.
+_LETTERS = 24
+_NO_SPACE_BEFORE = frozenset({*",.;:!?)]%", "n't", "'s", "'m", "'d", "'re", "'ve", "'ll"})
+
+
+@dataclass(frozen=True, eq=False)
+class Window:
+    """The words from `seen` up to `end`, of which those from `begin` are its own and the others context.
+
+    `firsts` and `lasts` are the places in `pieces` of each of those words' first and last piece.
+    """
+
+    pieces: IntArray
+    seen: int
+    begin: int
+    end: int
+    firsts: IntArray
+    lasts: IntArray
+
+
+def windows_of(sentences: Sequence[Sequence[str]], tokenizer: Any, room: int) -> Iterator[Window]:
+    """`room` is the most pieces in a window. All but a short text's have just so many, which is quickest."""
+    sentences = [sentence for sentence in sentences if sentence]
+    if not sentences:
+        return
+    pieces, firsts, lasts = _pieces(sentences, tokenizer)
+    sentence_ends = starts_from_counts(np.array(list(map(len, sentences))))
+    begin = 0
+    while begin < len(firsts):
+        reach = firsts[begin] + (int(_OWN_PART * room) if begin else room)
+        end = max(int(np.searchsorted(lasts, reach)), begin + 1)
+        whole = int(sentence_ends[np.searchsorted(sentence_ends, end, side="right") - 1])
+        end = whole if whole > begin else end
+        start = max(min(lasts[end - 1] + 1 - room, firsts[begin]), 0)
+        seen = int(np.searchsorted(firsts, start))
+        own = pieces[start : start + room]
+        yield Window(
+            own, seen, begin, end, firsts[seen:end] - start, (lasts[seen:end] - start).clip(max=room - 1)
+        )
+        begin = end
+
+
+def _pieces(sentences: Sequence[Sequence[str]], tokenizer: Any) -> tuple[IntArray, IntArray, IntArray]:
+    """The words are joined as print would have them, since that is what an encoder learned from."""
+    spaced = [
+        [" " * (word.lower() not in _NO_SPACE_BEFORE) + word[:_LETTERS] for word in map(plain_form, sentence)]
+        for sentence in sentences
+    ]
+    found = tokenizer(
+        list(map("".join, spaced)), add_special_tokens=False, return_offsets_mapping=True, verbose=False
+    )
+    # A text of nothing but characters that the tokenizer drops still needs a piece.
+    pieces = np.array([*chain.from_iterable(found["input_ids"])] or [tokenizer.unk_token_id])
+    words = list(chain.from_iterable(spaced))
+    edges = starts_from_counts(np.array(list(map(len, words))))
+    shifts = edges[starts_from_counts(np.array(list(map(len, spaced))))].tolist()
+    ends = [
+        shift + end for shift, own in zip(shifts, found["offset_mapping"], strict=False) for _, end in own
+    ]
+    first_letters = edges[:-1] + [word.startswith(" ") for word in words]
+    firsts = np.searchsorted(ends, first_letters, side="right").clip(max=len(pieces) - 1)
+    return pieces, firsts, np.searchsorted(ends, edges[1:]).clip(firsts, len(pieces) - 1)

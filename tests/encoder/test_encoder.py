@@ -1,0 +1,253 @@
+"""The encoder features, on the smallest encoder and with the model that ships."""
+
+import json
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import corewalk
+from corewalk import CorewalkError, Document
+from corewalk.cli import main
+from corewalk.core import limits
+from corewalk.encoder import source
+from corewalk.encoder.windows import windows_of
+from corewalk.features import pair_cache
+from corewalk.features.encoder import FEATURES
+from corewalk.models.storage import HEADS_FILE, TRAINED
+from tests.encoder.conftest import SMALLEST
+from tests.support import SAMPLES, STORED
+
+pytestmark = pytest.mark.filterwarnings("ignore::corewalk.CorewalkWarning")
+NAMES = [each.name for each in FEATURES]
+WORDS = st.sampled_from(
+    ["Ada", "did", "n't", "’s", ",", "unbelievably", "漢字", "x7" * 300, "\u200b", "[SEP]"]
+)
+
+
+@pytest.fixture(scope="module")
+def model(encoder, documents):
+    return corewalk.train(documents, features="encoder", encoder=SMALLEST, model="max-antecedent").model
+
+
+def story(sentences):
+    return " ".join(f"[Ada]1 sold [[her]1 boat number {n}]." for n in range(sentences))
+
+
+def values(model, document, graph="backward"):
+    pairs = model.features.compute(document, graph)
+    return pairs, pairs.rows()[:, [pairs.names.index(name) for name in NAMES]].toarray()
+
+
+@settings(max_examples=40)
+@given(st.lists(st.lists(WORDS, max_size=30), max_size=6), st.integers(8, 40))
+def test_every_word_is_its_own_in_one_window(encoder, sentences, room):
+    windows = list(windows_of(sentences, encoder.tokenizer, room))
+    words = [word for sentence in sentences for word in sentence]
+    assert [place for each in windows for place in range(each.begin, each.end)] == list(range(len(words)))
+    for window in windows:
+        assert window.seen <= window.begin
+        assert 0 <= window.firsts.min() <= window.lasts.max() < len(window.pieces) <= room
+        pieces = encoder.tokenizer.convert_ids_to_tokens(window.pieces[window.firsts].tolist())
+        assert all(p == "ada" for p, w in zip(pieces, words[window.seen :], strict=False) if w == "Ada")
+
+
+def test_vectors_and_attention_are_those_of_the_plain_model(encoder):
+    import torch
+    import transformers
+
+    words, spans = "The old man sold his boat , and he left".split(), [(0, 2), (4, 5), (4, 4), (8, 8)]  # noqa: SIM905
+    plain = transformers.AutoModel.from_pretrained(encoder.folder, attn_implementation="eager").eval()
+    with torch.no_grad():
+        pieces = encoder.tokenizer(" ".join(words), return_tensors="pt")
+        output = plain(**pieces, output_attentions=True, output_hidden_states=True)
+    attention = torch.cat(output.attentions, 1)[0, :, 1:, 1:].numpy()
+    states = torch.cat([output.hidden_states[4], output.hidden_states[6]], -1)[0, 1:].numpy()
+    (found,) = (reading.mentions(spans) for reading in encoder.read([words]))
+
+    def from_to(one, other):
+        return attention[:, one[0] : one[1] + 1, other[0] : other[1] + 1].sum(axis=2).mean(axis=1)
+
+    for i, (first, last) in enumerate(spans):
+        expected = [states[first], states[last], states[first : last + 1].mean(axis=0)]
+        assert np.corrcoef(found.vectors[i].ravel(), np.ravel(expected))[0, 1] > 0.999
+        assert not found.attention[i, i:].any()
+        for j in range(i):
+            both = np.append(from_to(spans[i], spans[j]), from_to(spans[j], spans[i]))
+            assert found.attention[i, i - j - 1] / 255 == pytest.approx(np.sqrt(both), abs=0.03)
+
+
+def test_a_text_is_encoded_once_for_finding_and_resolving_and_an_edit_costs_little(model, passes):
+    text = "\n".join(f"Sam: Ada sold her boat number {n} to the mayor." for n in range(170))
+    (document,) = corewalk.loads(text, finder=model.finder)
+    windows = len(passes)
+    assert windows == len(model.features.encoder._networks().encoder.windows(document.sentences)) > 4
+    for graph in ("backward", "names-first"):
+        model.with_graph(graph).resolve(corewalk.loads(text, finder=model.finder)[0])
+    assert len(passes) == windows
+    model.resolve(Document.from_tokens(document.sentences, document.mentions[:150] + document.mentions[151:]))
+    assert windows < len(passes) <= windows + 2
+
+
+def test_the_cache_keeps_within_its_size(encoder, tmp_path, monkeypatch):
+    monkeypatch.setenv("COREWALK_HOME", str(tmp_path))
+    monkeypatch.setattr(limits, "ENCODER_CACHE_BYTES", 1_500_000)
+    words = [reading.words for reading in encoder.read(corewalk.loads(story(250))[0].sentences)]
+    assert sum(each.nbytes for each in words) > 2_500_000
+    assert sum(path.stat().st_size for path in tmp_path.rglob("*.val")) <= 1_500_000
+
+
+def test_the_features_add_up_to_the_mean_of_the_heads_scores(model):
+    import torch
+
+    (document,) = corewalk.loads(story(30))
+    networks, (pairs, found) = model.features.encoder._networks(), values(model, document)
+    (mentions,) = (
+        reading.mentions(document.mentions) for reading in networks.encoder.read(document.sentences)
+    )
+    expected = np.zeros(found.shape)
+    with torch.no_grad():
+        for head in networks.heads:
+            each = head.of_mentions(networks.standardised(torch.from_numpy(mentions.vectors)))
+            attention = head.of_attention(torch.from_numpy(mentions.attention))
+            for place, (i, j) in enumerate(zip(pairs.sources, pairs.targets, strict=True)):
+                near = attention[i, i - j - 1] if i - j <= attention.shape[1] else 0
+                terms = each.as_later[i] @ each.as_earlier[j], near, each.refers_back[i], each.prominence[j]
+                expected[place] += np.array(list(map(float, terms))) / len(networks.heads)
+    assert found == pytest.approx(expected, abs=1e-4)
+    assert found.std(axis=0).all()
+
+
+def test_a_forward_move_has_the_values_of_its_backward_twin(model, documents):
+    pairs, found = values(model, documents[0], "full")
+    twins = [pairs.find(j, i) for i, j in zip(pairs.sources, pairs.targets, strict=True)]
+    assert found[twins] == pytest.approx(found)
+
+
+def test_no_head_scores_text_that_it_was_trained_on(encoder, documents, monkeypatch):
+    from corewalk.encoder import training
+    from corewalk.encoder.networks import HEADS, heads_without
+
+    seen = []
+    monkeypatch.setattr(training, "_train_head", lambda head, networks, stretches, *_: seen.append(stretches))
+    monkeypatch.setattr(training, "finder_for", lambda *_: training.Finder(encoder.size, ["all"]))
+    parts = corewalk.feature_set("encoder", SMALLEST).fit(documents).encoder
+    without = np.concatenate([heads_without(document, parts.texts) for document in documents])
+    assert set(without) == set(range(HEADS))
+    for number, stretches in enumerate(seen):
+        assert all(each.without != number for each in stretches)
+        assert sum(len(each.attention) for each in stretches) == np.sum(without != number)
+    shown = parts.terms(documents[0]).as_later.reshape(len(documents[0].mentions), HEADS, -1).any(axis=2)
+    assert shown.tolist() == np.eye(HEADS)[heads_without(documents[0], parts.texts)].tolist()
+
+
+def test_the_values_do_not_depend_on_labels(model, documents):
+    before = values(model, documents[0])[1]
+    pair_cache.clear()
+    assert np.array_equal(values(model, documents[0].without_labels())[1], before)
+
+
+def test_with_its_weights_at_zero_the_model_is_a_rich_one(model, documents):
+    rich = model.with_features(replace(corewalk.feature_set("rich"), tables=model.features.tables))
+    silent = model.with_weights(dict.fromkeys(NAMES, 0))
+    assert silent.resolve(documents[0]).transitions == pytest.approx(rich.resolve(documents[0]).transitions)
+    assert model.resolve(documents[0]).transitions != pytest.approx(rich.resolve(documents[0]).transitions)
+
+
+@pytest.mark.parametrize("text", ["", "...", "\u200b", "[Ada]1", "[" + "very " * 600 + "long]1 [it]1"])
+def test_odd_texts_resolve(model, text):
+    document = corewalk.loads(text + " .", format="brackets" if "[" in text else "text", finder=model.finder)[
+        0
+    ]
+    assert len(model.resolve(document).roots) == len(document.mentions)
+
+
+def run(*arguments):
+    with pytest.raises(SystemExit) as ended:
+        main(list(map(str, arguments)))
+    return ended.value.code
+
+
+def test_a_file_that_names_another_encoder_loads_it_only_once_agreed(model, tmp_path, monkeypatch, capsys):
+    path, text = tmp_path / "model.json", SAMPLES / "chain.txt"
+    model.save(path)
+    roots = model.resolve(corewalk.load(text)[0]).roots
+    monkeypatch.setenv("COREWALK_HOME", str(tmp_path))
+    pair_cache.clear()
+    assert corewalk.load_model(path).features == model.features
+    assert run("resolve", text, "--model-file", path) == 2
+    assert f"--encoder {SMALLEST}" in capsys.readouterr().err
+    for agreeing in (["--encoder", SMALLEST], []):
+        assert run("resolve", text, "--model-file", path, *agreeing) == 0
+        assert json.loads(capsys.readouterr().out)["roots"] == roots
+
+
+def test_a_folder_serves_as_the_encoder_and_its_code_is_never_run(encoder, tmp_path):
+    folder = shutil.copytree(encoder.folder, tmp_path / "copy")
+    config = json.loads((folder / "config.json").read_text())
+    config["auto_map"] = {"AutoModel": "own.Model", "AutoConfig": "own.Config"}
+    (folder / "config.json").write_text(json.dumps(config))
+    (folder / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    path = tmp_path / "model.json"
+    assert (
+        run("train", SAMPLES / "chain.txt", "--features", "encoder", "--encoder", folder, "--out", path) == 0
+    )
+    assert corewalk.load_model(path).features.encoder.name == str(folder)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_heads_refuse_another_encoder_of_the_same_shape_and_damage(model, encoder, documents, tmp_path):
+    import transformers
+
+    folder = shutil.copytree(encoder.folder, tmp_path / "other")
+    transformers.AutoModel.from_config(transformers.AutoConfig.from_pretrained(folder)).save_pretrained(
+        folder
+    )
+    model.save(tmp_path / "model.json")
+    damaged = replace(model.features, encoder=replace(model.features.encoder, heads=b"heads"))
+    for wrong in (
+        corewalk.load_model(tmp_path / "model.json", encoder=str(folder)),
+        model.with_features(damaged),
+    ):
+        with pytest.raises(CorewalkError, match="damaged, or were trained on another encoder"):
+            wrong.resolve(documents[0])
+
+
+def test_an_encoder_that_cannot_be_had_is_refused_with_the_cause(home, tmp_path, monkeypatch):
+    with pytest.raises(CorewalkError, match=r"its folder has no model\.safetensors"):
+        source.fetch(str(tmp_path))
+    with pytest.raises(CorewalkError, match="this is no folder, and Hugging Face gives no model"):
+        source.fetch("/no/such/folder")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    with pytest.raises(CorewalkError, match="you may be offline"):
+        source.fetch("corewalk/not-downloaded")
+
+
+def test_the_shipped_model_resolves_a_paragraph_and_explains_it(home):
+    model = corewalk.load_model("encoder", graph="names-first")
+    (document,) = corewalk.loads(
+        "Norvik Shipping ordered two ferries on Monday. The company said that its chief, Edda Holt, "
+        "had signed the contract. She expects the vessels in May.",
+        finder=model.finder,
+    )
+    resolution = model.resolve(document)
+    root = dict(
+        zip(document.mention_texts, (document.mention_texts[r] for r in resolution.roots), strict=True)
+    )
+    assert [root[each] for each in ("The company", "its", "She")] == [*["Norvik Shipping"] * 2, "Edda Holt"]
+    why = json.dumps(corewalk.explain(document, document.mention_texts.index("The company"), model).to_json())
+    assert all(name in why for name in NAMES)
+
+
+def test_the_heads_of_version_2_keep_their_shapes(home):
+    """Users' model files hold heads of these shapes."""
+    import safetensors.numpy
+
+    shapes = {
+        name: list(each.shape) for name, each in safetensors.numpy.load_file(TRAINED / HEADS_FILE).items()
+    }
+    assert shapes == json.loads((STORED / "model-2-heads.json").read_text())
+    assert (TRAINED / HEADS_FILE).stat().st_size < 15_000_000
