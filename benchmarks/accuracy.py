@@ -7,11 +7,11 @@ from typing import Any
 from unittest import mock
 
 import corewalk
-from benchmarks import novels
+from benchmarks import everyday, novels
 from benchmarks.corpora import Corpora, parser_with_corpora
 from benchmarks.encoder_heads import trained_features
 from benchmarks.proposals import found_in, mention_f1, raw_text_conll_f1
-from benchmarks.rebuild_models import recipe
+from benchmarks.rebuild_models import trained
 from benchmarks.running_text import running_text
 from corewalk.features import candidates, pair_cache
 from corewalk.models import Model
@@ -21,20 +21,22 @@ from corewalk.text.mentions import mention_types
 
 _MAX_ANTECEDENT = {"model": "max-antecedent"}
 _NAMES_FIRST: dict[str, Any] = {"graph": "names-first"}
-_FIRM_WALK = {"roots": "first", "l2": 5}
 # Options that differ from the defaults: the walk model, backward graph, log-reward and learned roots.
 _COMPARED: list[dict[str, Any]] = [
     {"features": "rich", **_MAX_ANTECEDENT},
+    {"features": "rich", **_MAX_ANTECEDENT, **_NAMES_FIRST},
     {"features": "rich"},
     {"features": "rich", "roots": "first"},
     {"features": "rich", "objective": "reward"},
     {"features": "rich", "objective": "reward", "roots": "first"},
+    {"features": "rich", "roots": "first", **_NAMES_FIRST},
     {"features": "rich", "graph": "full"},
     {"features": "basic", **_MAX_ANTECEDENT},
     {"features": "basic"},
     {"features": "basic", "roots": "first"},
     {"features": "basic", "objective": "reward"},
     {"features": "basic", "objective": "reward", "roots": "first"},
+    {"features": "basic", "roots": "first", **_NAMES_FIRST},
     {"features": "basic", "graph": "full"},
     {"features": "basic", "graph": "full", "roots": "first"},
 ]
@@ -43,8 +45,7 @@ _CROSS_VALIDATED: dict[str, dict[str, Any]] = {
     "walk, `--objective reward --roots first`": {"objective": "reward", "roots": "first"},
     "walk, `--objective reward`": {"objective": "reward"},
     "walk, default options": {},
-    "max-antecedent, names-first": _MAX_ANTECEDENT | _NAMES_FIRST,
-    "walk, names-first, `--roots first --l2 5`": _FIRM_WALK | _NAMES_FIRST,
+    "max-antecedent, `--graph names-first`": _MAX_ANTECEDENT | _NAMES_FIRST,
 }
 _MOST_STEPS = 400
 
@@ -67,69 +68,30 @@ def comparison(corpora: Corpora, jobs: int) -> Iterator[list[str]]:
         litbank = corewalk.train(corpora.litbank_folds(4, 5, 6, 7, 8, 9), max_steps=_MOST_STEPS, **options)
         gum = corewalk.train(corpora.gum_train, max_steps=_MOST_STEPS, **options)
         chosen = litbank.options
-        walk = [chosen.graph, chosen.objective, chosen.roots] if chosen.model == "walk" else [""] * 3
+        walk = [chosen.objective, chosen.roots] if chosen.model == "walk" else ["", ""]
         figures = [
             *(_score(litbank.model, held_out, decode) for decode in ("roots", "best-link")),
             _score_pruned(litbank.model, held_out),
             *(_score(gum.model, corpora.gum_dev, decode) for decode in ("roots", "best-link")),
         ]
         marks = ["*" if fit.stop_reason == "budget" else "" for fit in [litbank] * 3 + [gum] * 2]
-        yield [options["features"], chosen.model, *walk, *map(str.__add__, figures, marks)]
-
-
-def names_as_roots(corpora: Corpora, jobs: int) -> Iterator[list[str]]:
-    """Each ordered graph on LitBank's folds 2 and 3 after folds 4 to 9, and on GUM dev after GUM train."""
-    yield [
-        "Features",
-        "Model",
-        "Graph",
-        "LitBank F1",
-        "pruned",
-        "Rooted at a name",
-        "GUM dev F1",
-        "Rooted at a name",
-    ]
-    held_out = corpora.litbank_folds(2, 3)
-    for features, name, options in (
-        ("rich", "max-antecedent", _MAX_ANTECEDENT),
-        ("rich", "walk, `--roots first --l2 5`", _FIRM_WALK),
-        ("rich", "walk, default options", {}),
-        ("basic", "max-antecedent", _MAX_ANTECEDENT),
-        ("basic", "walk, `--roots first`", {"roots": "first"}),
-    ):
-        for graph in ("backward", "names-first"):
-            litbank, gum = (
-                corewalk.train(
-                    documents, features=features, graph=graph, max_steps=_MOST_STEPS, **options
-                ).model
-                for documents in (corpora.litbank_folds(4, 5, 6, 7, 8, 9), corpora.gum_train)
-            )
-            yield [
-                features,
-                name,
-                graph,
-                _score(litbank, held_out, "roots"),
-                _score_pruned(litbank, held_out),
-                _rooted_at_a_name(litbank, held_out),
-                _score(gum, corpora.gum_dev, "roots"),
-                _rooted_at_a_name(gum, corpora.gum_dev),
-            ]
+        yield [options["features"], chosen.model, chosen.graph, *walk, *map(str.__add__, figures, marks)]
 
 
 def given_and_raw(corpora: Corpora, jobs: int, features: str) -> Iterator[list[str]]:
     """The shipped recipes, trained again without LitBank's folds 2 and 3, on those folds and on GUM dev."""
     scores = ["given", "raw text", "mentions", "rooted at a name"]
     yield [
-        "Features",
-        "Model",
-        "Graph",
+        *("Features", "Model", "Graph"),
         *(f"{name}, {each}" for name in ("LitBank", "GUM") for each in scores),
+        *("Everyday, given", "wholly right"),
     ]
-    litbank = corpora.litbank_folds(4, 5, 6, 7, 8, 9)
-    chosen = trained_features(litbank, corpora.gum_train) if features == "encoder" else features
+    litbank, short = corpora.litbank_folds(4, 5, 6, 7, 8, 9), everyday.read("dev")
+    chosen = corewalk.feature_set(features)
+    if chosen.encoder:
+        chosen = trained_features(litbank, corpora.gum_train)
     for kind, graph in product(("max-antecedent", "walk"), ("backward", "names-first")):
-        documents, options = recipe(features, kind, graph, litbank + corpora.gum_train)
-        model = corewalk.train(documents, features=chosen, graph=graph, **options).model
+        model = trained(chosen, kind, graph, litbank + corpora.gum_train).model
         row = [features, kind, graph]
         for style, held_out in (("literary", corpora.litbank_folds(2, 3)), ("all", corpora.gum_dev)):
             pairs = [(gold, found_in(running_text(gold), style, model.finder)) for gold in held_out]
@@ -139,7 +101,8 @@ def given_and_raw(corpora: Corpora, jobs: int, features: str) -> Iterator[list[s
                 _percent(mention_f1(pairs)),
                 _rooted_at_a_name(model, held_out),
             ]
-        yield row
+        right = sum(sorted(model.resolve(each).groups) == sorted(each.gold_groups) for each in short)
+        yield [*row, _score(model, short, "roots"), f"{right} of {len(short)}"]
 
 
 def dutch(corpora: Corpora, jobs: int) -> Iterator[list[str]]:
@@ -184,7 +147,6 @@ def _percent(share: float) -> str:
 TABLES = {
     "folds": cross_validation,
     "comparison": comparison,
-    "names": names_as_roots,
     "raw-text": partial(given_and_raw, features="rich"),
     "encoder": partial(given_and_raw, features="encoder"),
     "dutch": dutch,

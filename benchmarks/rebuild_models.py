@@ -5,9 +5,11 @@ from functools import cache
 from typing import Any
 
 import corewalk
+from benchmarks import everyday
 from benchmarks.corpora import CREDITS, Corpora, parser_with_corpora
 from benchmarks.encoder_heads import trained_features
 from corewalk.features.feature_set import FeatureSet
+from corewalk.models import Fit
 from corewalk.models.options import CHOICES, graphs_of
 from corewalk.models.storage import HEADS_FILE, TRAINED, shipped_file, with_parts
 from corewalk.text.document import Document
@@ -22,6 +24,7 @@ SHIPPED = {
 # The full graph has twice the pairs: without the longest documents they stay within training's limit.
 _FULL_GRAPH_MENTIONS = 350
 _EARLY = 6
+_STEPS_FROM_MAX_ANTECEDENT = 5
 _ALL_ENCODER = "encoder"
 _ENCODER_CREDIT = "The heads read FacebookAI/roberta-base (Liu et al. 2019, MIT licence)."
 
@@ -37,20 +40,28 @@ def early_names(document: Document) -> list[int]:
     return pins
 
 
-def recipe(
-    features: str, kind: str, graph: str, documents: list[Document]
-) -> tuple[list[Document], dict[str, Any]]:
-    """The documents and the training options of a shipped model."""
+def trained(features: FeatureSet, kind: str, graph: str, documents: list[Document]) -> Fit:
+    """By the recipe of a shipped model."""
+    options: dict[str, Any] = {"features": features, "graph": graph, "credits": CREDITS}
+    if features.encoder:
+        options["credits"] += (_ENCODER_CREDIT,)
+    reads_pasted_text = graph == "names-first" and features.name != "basic"
+    if reads_pasted_text:
+        documents = documents + everyday.repeated_for_training()
+        options["credits"] += (everyday.CREDIT,)
     if kind == "max-antecedent":
-        return documents, {"model": "max-antecedent"}
-    if graph == "names-first" and features != "basic":
-        return documents, {"roots": "first", "l2": 5}
-    if graph != "full":
-        # For each set, the options that score best in docs/accuracy.md.
-        return documents, {"roots": "first", "objective": "log-reward" if features == "basic" else "reward"}
-    shorter = [document for document in documents if len(document.mentions) <= _FULL_GRAPH_MENTIONS]
-    pins = {document.name: early_names(document) for document in shorter}
-    return shorter, {"roots": "first", "pins": pins, "max_steps": 100}
+        return corewalk.train(documents, model=kind, **options)
+    if reads_pasted_text:
+        # Its own optimum roots fewer mentions at names than these weights do, so it stops near them.
+        start = corewalk.train(documents, model="max-antecedent", **options).model.weights
+        options |= {"start": dict(start), "max_steps": _STEPS_FROM_MAX_ANTECEDENT}
+    elif graph == "full":
+        documents = [document for document in documents if len(document.mentions) <= _FULL_GRAPH_MENTIONS]
+        options |= {"pins": {each.name: early_names(each) for each in documents}, "max_steps": 100}
+    elif features.name != "basic":
+        # The objective that scores best in docs/accuracy.md.
+        options["objective"] = "reward"
+    return corewalk.train(documents, roots="first", **options)
 
 
 def encoder_features(corpora: Corpora, anew: bool) -> FeatureSet:
@@ -75,10 +86,8 @@ def main() -> None:
     for name, (features, kind, graph) in SHIPPED.items():
         if name not in arguments.only and not (anew and features == "encoder"):
             continue
-        documents, options = recipe(features, kind, graph, corpora.litbank + corpora.gum_train)
-        if features == "encoder":
-            options |= {"features": with_heads(), "credits": (*CREDITS, _ENCODER_CREDIT)}
-        fit = corewalk.train(documents, graph=graph, **{"features": features, "credits": CREDITS} | options)
+        chosen = with_heads() if features == "encoder" else corewalk.feature_set(features)
+        fit = trained(chosen, kind, graph, corpora.litbank + corpora.gum_train)
         model = fit.model if features != "encoder" else with_parts(fit.model, heads=None)
         model.save(TRAINED / f"{name}.json")
         print(

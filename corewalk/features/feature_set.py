@@ -3,9 +3,7 @@
 import functools
 import hashlib
 import json
-import math
-import operator
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
@@ -32,36 +30,25 @@ from corewalk.features.encoding import (
     columns_of,
     count_combinations,
     encode,
-    value_of,
+)
+from corewalk.features.extras import (
+    Attribute,
+    Conjunction,
+    Extra,
+    as_feature,
+    extra_to_json,
+    look_up,
+    restored_extra,
 )
 from corewalk.features.feature import Feature, feature
 from corewalk.features.sides import Array, Side, Text, WordTables
 from corewalk.formats.progress import Listener, Progress
-from corewalk.formats.stored.schemas import StoredEncoder, StoredExtra, StoredFeatures
+from corewalk.formats.stored.schemas import StoredEncoder, StoredFeatures
 from corewalk.text.document import Document
 
 __all__ = ["FeatureSet", "feature", "feature_set"]
 
 _MOST_WEIGHTS = 100_000
-
-
-@dataclass(frozen=True)
-class _Attribute:
-    """Agreement in one column of a mention table."""
-
-    column: str
-    name: str
-
-
-@dataclass(frozen=True)
-class _Conjunction:
-    """The product of the features with these names."""
-
-    parts: tuple[str, ...]
-
-    @property
-    def name(self) -> str:
-        return AND.join(self.parts)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,7 +66,7 @@ class FeatureSet:
     name: str
     terms: tuple[Term, ...] = ()
     given_names: tuple[str, ...] = ()
-    extras: tuple[Feature | _Attribute | _Conjunction, ...] = ()
+    extras: tuple[Extra, ...] = ()
     tables: WordTables = field(default_factory=dict)
     encoder: EncoderParts | None = None
 
@@ -131,20 +118,20 @@ class FeatureSet:
 
     def without_attributes(self) -> "FeatureSet":
         """Without what `for_documents` added, unless a conjunction reads it."""
-        read = {part for extra in self.extras if isinstance(extra, _Conjunction) for part in extra.parts}
-        kept = (extra for extra in self.extras if not isinstance(extra, _Attribute) or extra.name in read)
+        read = {part for extra in self.extras if isinstance(extra, Conjunction) for part in extra.parts}
+        kept = (extra for extra in self.extras if not isinstance(extra, Attribute) or extra.name in read)
         return replace(self, extras=tuple(kept))
 
     def for_documents(self, documents: Iterable[Document]) -> "FeatureSet":
         """With an agreement feature, `same_COLUMN`, for each mention-table attribute that has none yet."""
         grown = self
-        present = {extra.column for extra in self.extras if isinstance(extra, _Attribute)}
+        present = {extra.column for extra in self.extras if isinstance(extra, Attribute)}
         for column in dict.fromkeys(column for document in documents for column in document.attributes):
             if column not in present and not self.given_names:
                 name = "same_" + "".join(letter if letter.isalnum() else "_" for letter in column)
                 while name in grown.names:
                     name += "_column"
-                grown = grown._with(_Attribute(column, name))
+                grown = grown._with(Attribute(column, name))
         return grown
 
     def for_graph(self, graph: Graph) -> "FeatureSet":
@@ -162,7 +149,7 @@ class FeatureSet:
         """With one more feature, named "a & b": the product of two or more that the set has."""
         if len(set(names)) < 2:
             raise CorewalkError("a conjunction needs two or more different features")
-        return self._with(_Conjunction(names))
+        return self._with(Conjunction(names))
 
     def compute(self, document: Document, graph: Graph, progress: Listener | None = None) -> PairFeatures:
         """The document's candidate pairs and their features, computed once and without its labels."""
@@ -183,7 +170,7 @@ class FeatureSet:
             "name": self.name,
             "terms": [AND.join(each.name for each in term) for term in self.terms],
             "given": list(self.given_names),
-            "extras": [_extra_to_json(extra) for extra in self.extras],
+            "extras": [extra_to_json(extra) for extra in self.extras],
             "tables": {name: dict(table) for name, table in self.tables.items()},
         }
 
@@ -198,7 +185,7 @@ class FeatureSet:
         except msgspec.ValidationError as error:
             raise CorewalkError(f"the list of features is damaged ({error}); save the model again") from error
         terms = tuple(tuple(map(_built_in, term.split(AND))) for term in stored.terms)
-        extras = tuple(_restored_extra(extra, own) for extra in stored.extras)
+        extras = tuple(restored_extra(extra, own) for extra in stored.extras)
         parts = None if stored.encoder is None else EncoderParts(**msgspec.structs.asdict(stored.encoder))
         if parts is None and any(each in ENCODER_FEATURES for term in terms for each in term):
             raise CorewalkError("the list of features is damaged (it names no encoder); save the model again")
@@ -230,7 +217,7 @@ class FeatureSet:
         terms: list[Term] = []
         columns: dict[str, Column] = {}
         for entry in (*self.terms, *((_given(name),) for name in self.given_names), *self.extras):
-            term = entry if isinstance(entry, tuple) else (_as_feature(entry, columns),)
+            term = entry if isinstance(entry, tuple) else (as_feature(entry, columns),)
             if count_combinations(term) + len(columns) > _MOST_WEIGHTS:
                 raise CorewalkError(f"the features are past the limit of {_MOST_WEIGHTS:,}; use fewer")
             for name, column in columns_of(term).items():
@@ -252,14 +239,14 @@ class FeatureSet:
         return self._expanded[1]
 
     def _column(self, name: str) -> Column:
-        return _look_up(name, self._columns)
+        return look_up(name, self._columns)
 
     def _checked(self) -> "FeatureSet":
         """Refuses now, and not at first use, a set whose names are unknown or repeated."""
         _ = self._expanded
         return self
 
-    def _with(self, *extras: Feature | _Attribute | _Conjunction) -> "FeatureSet":
+    def _with(self, *extras: Extra) -> "FeatureSet":
         return replace(self, extras=self.extras + extras)._checked()
 
     def _compute(
@@ -348,12 +335,6 @@ def feature_set_for(document: Document, name: str, encoder: str | None = None) -
     return feature_set(name, encoder) if own is None else FeatureSet.given(own)
 
 
-def _look_up(name: str, columns: Mapping[str, Column]) -> Column:
-    if name not in columns:
-        raise unknown_name("feature", name, columns)
-    return columns[name]
-
-
 def _built_in(name: str) -> Feature:
     if name not in BUILT_IN:
         raise CorewalkError(
@@ -368,48 +349,6 @@ def _given(name: str) -> Feature:
         return matrix[i.mentions, j.mentions]
 
     return Feature(name, "A feature that the document brings itself.", values)
-
-
-def _as_feature(extra: Feature | _Attribute | _Conjunction, columns: Mapping[str, Column]) -> Feature:
-    if isinstance(extra, Feature):
-        return extra
-    if isinstance(extra, _Attribute):
-        column = extra.column
-
-        def agree(i: Side, j: Side) -> Array:
-            cells = i.whole.as_words(i.whole.document.attributes.get(column, [""] * i.whole.size))
-            return (cells.take(i.mentions) == cells.take(j.mentions)) & (cells.take(i.mentions) != "")
-
-        return Feature(extra.name, f"Both mentions have the same value in the column {column!r}.", agree)
-    parts = [part for name in extra.parts for part in _look_up(name, columns)]
-    scale = math.prod(value_of(columns[name]) for name in extra.parts)
-
-    def product(i: Side, j: Side) -> Array:
-        factors = [each(i, j) if level is None else each(i, j) == level for each, level in parts]
-        # Floats, because a product of small integers can overflow.
-        values = functools.reduce(operator.mul, (f if f.dtype == bool else f.astype(float) for f in factors))
-        return values if scale == 1 else scale * values
-
-    return Feature(extra.name, f"The product of {' and '.join(extra.parts)}.", product)
-
-
-def _extra_to_json(extra: Feature | _Attribute | _Conjunction) -> dict[str, Any]:
-    if isinstance(extra, _Attribute):
-        return {"attribute": extra.column, "name": extra.name}
-    return {"own": extra.name} if isinstance(extra, Feature) else {"conjunction": list(extra.parts)}
-
-
-def _restored_extra(stored: StoredExtra, own: Mapping[str, Feature]) -> Feature | _Attribute | _Conjunction:
-    if stored.attribute is not None:
-        return _Attribute(stored.attribute, stored.name)
-    if stored.conjunction is not None:
-        return _Conjunction(stored.conjunction)
-    if stored.own is None or stored.own not in own:
-        raise CorewalkError(
-            f"the model needs the feature {stored.own!r}, which is not built in; "
-            "hand it in with load_model(path, features=[...])"
-        )
-    return own[stored.own]
 
 
 def _check_are_features(features: Sequence[object]) -> None:

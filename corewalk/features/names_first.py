@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
+from corewalk.features import cues
 from corewalk.features.basic import points_forward
 from corewalk.features.encoding import Term
 from corewalk.features.feature import binned, choice, feature, first_true
 from corewalk.features.quotations import quotation
 from corewalk.features.rich import dialogue, entities, meaning
-from corewalk.features.rich.grammar import Form, Role, form, i_kind, j_role, role
+from corewalk.features.rich.grammar import Form, Role, form, i_kind, j_kind, j_role, role
 from corewalk.features.rich.names import count_earlier, word_match
 from corewalk.features.sides import Array, Side, Text, once, per_mention
 from corewalk.text.bearers import Naming, naming
@@ -149,4 +150,16 @@ RICH_TERMS: tuple[Term, ...] = (
     (compatible_names,),
     (compatible_names, entities.sentences_apart),
     (compatible_names, entities.mentions_apart),
+    (cues.subject_cue,),
+    (cues.subject_cue, i_kind),
+    (cues.description_cue,),
+    (cues.description_cue, j_role),
+    (cues.speaker_cue,),
+    (cues.speaker_cue, dialogue.i_part),
+    (cues.address_cue,),
+    (cues.i_opening, cues.subject_cue, i_kind),
+    (cues.i_opening, cues.description_cue),
+    (cues.i_opening, i_kind, meaning.sort_fit),
+    (cues.i_opening, i_kind, entities.guess),
+    (cues.i_opening, i_kind, j_kind),
 )

@@ -58,7 +58,7 @@ def _is_capitalised(token: str) -> bool:
 
 class _Reader:
     def __init__(self, document: Document) -> None:
-        self.tokens = document.tokens
+        self.tokens, self.has_speakers = document.tokens, document.speakers is not None
 
     @cached_property
     def _uses(self) -> tuple[Counter[str], Counter[str]]:
@@ -92,6 +92,8 @@ class _Reader:
         head = first + phrase.head_place
         if phrase.type == MentionType.PRONOUN or phrase.is_list or head > last:
             return None
+        if head == first and self._is_typed_in_lower_case(head):
+            return Name(self.tokens[head], "", (self.tokens[head],))
         begin = self._start_of_run(first, head)
         if begin > head:
             return None
@@ -106,6 +108,10 @@ class _Reader:
         if not title and phrase.first_word in lists.INDEFINITES | lists.QUANTIFIERS:
             return None
         return Name(self._written(begin, end), title, words)
+
+    def _is_typed_in_lower_case(self, place: int) -> bool:
+        """As "jake", in a chat or in a text that does without capitals."""
+        return self.tokens[place] in _GIVEN_NAMES and (self.has_speakers or not self._uses[1])
 
     def _start_of_run(self, first: int, head: int) -> int:
         """Where the capitalised words begin that end at the head; past the head, if it is no such word."""

@@ -154,6 +154,9 @@ def test_most_referring_phrases_are_found_and_little_else():
 @pytest.mark.parametrize(
     ("shorter", "added", "are_rivals"),
     [
+        ("a crow", "sitting in a tree", True),
+        ("its sales", "rose by 12 percent", True),
+        ("the crow 's", "nest", False),
         ("the king", "of Spain", True),
         ("Bo", "’s", True),
         ("Ada", ", the pilot", True),

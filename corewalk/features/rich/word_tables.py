@@ -16,14 +16,14 @@ _RATES = ("seldom", "sometimes", "often")
 
 
 def learn(documents: Iterable[Document]) -> WordTables:
-    """Three tables from a head word to a class. Each document has one vote on each word.
+    """Three tables from a head word to a class. Each text has one vote on each word, however repeated.
 
     `pronoun` is the pronoun that stands for the word. `repeats` is how often a mention corefers
     with the last one of the same head, and `refers` how often a head's first use refers back.
     """
     pronouns: dict[str, Counter[str]] = defaultdict(Counter)
     shares: dict[str, dict[str, list[float]]] = {"repeats": defaultdict(list), "refers": defaultdict(list)}
-    for document in documents:
+    for document in {document.gold_digest: document for document in documents}.values():
         phrases, labels = read_mentions(document), document.label_numbers.tolist()
         by_head: dict[str, list[int]] = defaultdict(list)
         for mention, phrase in enumerate(phrases):

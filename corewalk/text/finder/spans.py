@@ -14,6 +14,7 @@ from corewalk.core.exceptions import unknown_name
 from corewalk.text.document import Span, text_order
 from corewalk.text.finder.network import Network, shipped_network
 from corewalk.text.finder.words import is_emphasis_mark, plain_form
+from corewalk.text.word_lists import DETERMINERS
 
 MENTION_STYLES = ("all", "literary")
 LONGEST_SENTENCE = 160
@@ -25,6 +26,7 @@ _PRONOUNS = (
 )
 # These always refer to someone, so they need no score. "I" is left to the network, as it is also a numeral.
 _ALWAYS_MENTIONS = frozenset(form for word in _PRONOUNS.split() for form in (word, word.title())) - {"I", "i"}
+_OWNS = ("'s", "'")
 _CONTINUES_A_PHRASE = frozenset(
     "about at by for from in of on to upon with without that which who whom whose".split()  # noqa: SIM905
 )
@@ -86,17 +88,22 @@ def one_extent_each(best_first: Iterable[Span], tokens: Sequence[str]) -> Iterat
     """Spans are scored alone, so "the king" and "the king of Spain" may both pass. The better one stays."""
     lasts: dict[int, list[int]] = defaultdict(list)
     for first, last in best_first:
-        added = (tokens[min(last, other) + 1 : max(last, other) + 1] for other in lasts[first])
-        if not any(map(_means_the_same, added)):
+        cuts = ((min(last, other) + 1, max(last, other) + 1) for other in lasts[first])
+        if not any(_means_the_same(tokens[first:cut], tokens[cut:end]) for cut, end in cuts):
             lasts[first].append(last)
             yield first, last
 
 
-def _means_the_same(added: Sequence[str]) -> bool:
+def _means_the_same(phrase: Sequence[str], added: Sequence[str]) -> bool:
     """Whether a phrase refers to the same thing with these words after it."""
     words = list(map(plain_form, added))
     is_aside = words[0] == "," and not {"and", "or"} & set(words)
-    return words in (["'s"], ["'"]) or words[0] in _CONTINUES_A_PHRASE or is_aside
+    # After "a crow", "sitting in a tree" can only describe it. After "her", "boat" is something else.
+    is_whole = len(phrase) > 1 and phrase[0].lower() in DETERMINERS and plain_form(phrase[-1]) not in _OWNS
+    describes = (
+        is_whole and words[0].isalpha() and words[0].islower() and words[0] not in ("and", "or", "nor")
+    )
+    return " ".join(words) in _OWNS or words[0] in _CONTINUES_A_PHRASE or is_aside or describes
 
 
 def without_crossing(best_first: Iterable[Span]) -> list[Span]:
