@@ -58,7 +58,10 @@ def weights_to_show(
 
 def _effects(resolution: Resolution, mention: int) -> dict[str, float]:
     """Each weight's part in the scores of the mention's moves, the likelier moves counting for more."""
-    own = slice(*resolution.pairs.starts[mention : mention + 2])
+    own = np.arange(*resolution.pairs.starts[mention : mention + 2])
+    if not len(own):
+        # A first name has no moves, and the weights act on those that lead to it.
+        own = np.flatnonzero(resolution.pairs.targets == mention)
     moves = resolution.walk.moves[own]
     presence = abs(resolution.pairs.rows(own)).T @ (moves + 0.01 / max(1, len(moves)))
     effects = presence * (np.abs(resolution.model.vector) + 0.01)

@@ -7,6 +7,7 @@ from scipy.stats import binomtest
 import corewalk
 from corewalk.debugging import explain, learned_roots, wording
 from corewalk.debugging.confidence import Bin
+from corewalk.figures.debug import walks
 from corewalk.figures.debug.bars import contributions_spec, sensitivity_spec
 from corewalk.figures.debug.calibration import calibration_spec
 from corewalk.figures.debug.shares import shares_spec
@@ -65,3 +66,13 @@ def test_the_softmax_is_filled_in_even_where_it_would_overflow(weight, expected)
     document = pair_document({"a": [[0, 0, 0], [0, 0, 0], [1, -1, 0]]})
     why = explain(document, 2, model_of(document, a=weight))
     assert wording.softmax(why, why.links[0]).endswith(expected)
+
+
+def test_the_walks_of_a_root_give_those_who_move_to_it_a_row_each(monkeypatch):
+    scenes, draw = [], walks.graph_spec
+    monkeypatch.setattr(
+        walks, "graph_spec", lambda *given, **named: (scenes.append(given[1]), draw(*given, **named))[1]
+    )
+    (story,) = corewalk.loads("[Ada]1 left. [She]1 took [her]1 coat.")
+    paths_spec(corewalk.explain(story, 0, corewalk.load_model(graph="names-first")))
+    assert scenes[0].rows == scenes[0].vertices == [0, 1, 2]

@@ -1,4 +1,4 @@
-"""Everyday text under the model that a person's own text opens with. None of it is among the training texts."""
+"""Everyday text, under the model that a person's own text opens with. It was trained on none of these."""
 
 import pytest
 

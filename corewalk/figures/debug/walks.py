@@ -1,6 +1,7 @@
 """One mention's walks: the likeliest on the graph, where they leak, and the clusters in which they end."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from corewalk.debugging.explanation import Ending, Explanation
@@ -91,7 +92,8 @@ def _graph(
     strongest = [link.target for link in why.links[:2]]
     rows = sorted({why.mention, *ends, *strongest, *(end for edge in colours for end in edge)})
     scene = build_scene(resolution, why.mention, "neighbours", gold=gold, rows=rows, edges=2, include=drawn)
-    spec = graph_spec(resolution, scene, drawn, height=_HEIGHT_PX)
+    # No slider moves this picture, so every vertex can have a row.
+    spec = graph_spec(resolution, replace(scene, rows=scene.vertices), drawn, height=_HEIGHT_PX)
     layout, hidden = spec["layout"], percent(scene.hidden)
     layout["title"]["text"] = f"{title} {why.mention} {plain(why.document.mention_texts[why.mention], 24)}"
     layout["annotations"][0]["text"] = f"{key}<br>Moves not drawn hold {hidden} of these rows' probability"
