@@ -1,11 +1,14 @@
 """Whole novels from their raw text: how whole the chief characters are, and how long it all takes."""
 
+import os
 import statistics
 import time
 import warnings
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest import mock
 
 import corewalk
 from benchmarks.corpora import Corpora
@@ -68,12 +71,16 @@ def casts(corpora: Corpora) -> Iterator[list[str]]:
         counts = sum((Counter(entity["aliases"]) for entity in entities), Counter[str]())
         least = min((_home(entities, name)[1], name) for name, count in counts.items() if count >= 50)
         yield [
-            title.replace("_", " ").capitalize(),
+            _in_print(title),
             f"{len(document.mentions):,}",
             str(len({root for root, _ in homes})),
             f"{min(share for _, share in homes):.0%}",
             f"{least[0]:.0%}" + f" ({least[1]})" * (least[0] < 1),
         ]
+
+
+def _in_print(title: str) -> str:
+    return title.replace("_", " ").title().replace(" And", " and").replace(" Of The", " of the")
 
 
 def _home(entities: list[Entity], name: str) -> tuple[int, float]:
@@ -104,7 +111,13 @@ def _in_the_app(corpora: Corpora, title: str) -> Iterator[Row]:
     # Only this part needs Playwright and Chromium.
     from tests.browser import Visitor, chromium, serving
 
-    with serving() as (url, _), chromium() as browser:
+    # In a home of its own no encoder is agreed to, so the book opens with `rich`.
+    with (
+        TemporaryDirectory() as home,
+        mock.patch.dict(os.environ, COREWALK_HOME=home),
+        serving() as (url, _),
+        chromium() as browser,
+    ):
         visitor = Visitor(browser, url).open("/data")
         page = visitor.page
         page.locator("input[type=file]").set_input_files(path_of(corpora, title))
@@ -123,6 +136,6 @@ def _in_the_app(corpora: Corpora, title: str) -> Iterator[Row]:
         time.sleep(1)
         yardstick = yardstick_seconds()
     for work, times in (("A slider move", moves), ("A correction", corrections)):
-        seconds, name = statistics.median(times), title.replace("_", " ").title().replace("And", "and")
+        seconds, name = statistics.median(times), _in_print(title)
         detail = f"{seconds:.2f} s; yardstick {1000 * yardstick:.0f} ms"
         yield Row(f"{work} to repaint, *{name}*", "yardstick", seconds / yardstick, 25, detail=detail)
