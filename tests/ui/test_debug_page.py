@@ -3,7 +3,7 @@ import pytest
 import corewalk
 from corewalk.core import limits
 from corewalk.debugging.learned_roots import count_roots
-from corewalk.pages.data import DataPage, OpenWorkspace
+from corewalk.pages.data import DataPage, LoadFiles, OpenWorkspace
 from corewalk.pages.debug.page import DebugPage
 from corewalk.pages.debug.state import RESPONSE, OpenCard
 from tests.debugging.problems import random_problem
@@ -32,6 +32,12 @@ def test_it_opens_on_the_costliest_error_and_shows_a_filter_that_is_on(tab, open
     app.pills(key="debug.kinds").set_value(["split"]).run()
     assert f"{len(report.select(kinds=['split']))} of {len(report.errors)} errors" in words(app)
     assert f" of {len(report.errors)} errors" not in words(press(app, "Only split ✕"))
+
+
+def test_scores_that_come_from_another_model_than_the_one_on_show_say_so(tab, open_page):
+    assert "their own model" not in words(open_page("debug"))
+    act(tab.page(DataPage), LoadFiles([("own.txt", b"Ada left. She ran.")]))
+    assert "under their own model: basic." in words(open_page("debug"))
 
 
 def test_a_mention_picked_on_another_page_stays_selected(tab, open_page):

@@ -13,6 +13,8 @@ from corewalk.core.walk.transitions import Walk
 
 # A block leaves out a column to which no earlier row gives this much. A held row keeps a tenth of it.
 _FAINT = 1e-4
+# Slack adds up along a book, so in one with more mentions than this, less is left out.
+_LONG = 25_000
 _ENTRIES_OF_A_MENTION = 150
 
 
@@ -23,19 +25,19 @@ class _HeldRows:
         self.columns = np.empty(size * _ENTRIES_OF_A_MENTION, dtype=np.int32)
         self.values = np.empty(len(self.columns))
         self.begins, self.counts, self.used = np.zeros(size, dtype=int), np.zeros(size, dtype=int), 0
-        self.slack = np.zeros(size)
+        self.slack, self._faint = np.zeros(size), _FAINT * _LONG / max(size, _LONG)
         self._places = np.zeros(size, dtype=int)
 
     def add(self, mentions: IntArray, columns: IntArray, rows: FloatArray, slack: FloatArray) -> bool:
         """False if there is no room."""
-        kept = rows > _FAINT / 10
+        kept = rows > self._faint / 10
         cells, counts = np.flatnonzero(kept), kept.sum(axis=1)
         room = slice(self.used, self.used + len(cells))
         if room.stop > len(self.values):
             return False
         self.columns[room], self.values[room] = columns[cells % len(columns)], rows.ravel()[cells]
         self.begins[mentions], self.counts[mentions] = self.used + starts_from_counts(counts)[:-1], counts
-        self.slack[mentions], self.used = slack + _FAINT / 10, room.stop
+        self.slack[mentions], self.used = slack + self._faint / 10, room.stop
         return True
 
     def mixed(self, mentions: IntArray, shares: FloatArray) -> tuple[IntArray, FloatArray, FloatArray]:
@@ -44,7 +46,7 @@ class _HeldRows:
         starts, rows = starts_from_counts(counts), np.repeat(np.arange(len(mentions)), counts)
         entries = (self.begins[mentions] - starts[:-1])[rows] + np.arange(len(rows))
         columns, values = self.columns[entries], self.values[entries]
-        wanted = np.unique(columns[values * shares.max(axis=0)[rows] > _FAINT])
+        wanted = np.unique(columns[values * shares.max(axis=0)[rows] > self._faint])
         # Place 0 takes the entries that are left out, and then the slack.
         self._places[wanted] = np.arange(1, len(wanted) + 1)
         places, self._places[wanted] = self._places[columns], 0

@@ -27,6 +27,7 @@ from corewalk.pages.tab import Page, Tab
 from corewalk.text.document import Document
 from corewalk.views.ranked import PAGE, error_id
 from corewalk.workspace import EditedModel, State
+from corewalk.workspace.edited_model import slot_of
 from corewalk.workspace.workspace import changed_since
 
 _RUNS_COUNTED = 32
@@ -35,11 +36,15 @@ _FILTERS = ("kinds", "source_types", "target_types", "documents", "confidence_at
 
 @dataclass(frozen=True)
 class DebugData:
-    """What stands above every section. Each of the model's fixes comes with whether it can be taken back."""
+    """What stands above every section. Each of the model's fixes comes with whether it can be taken back.
+
+    `scored_models` are those that the scores come from, where the model on show is not among them.
+    """
 
     model: EditedModel
     document: Document | None
     fixes: list[tuple[AppliedFix, bool]]
+    scored_models: list[str]
 
 
 class DebugPage(Page[DebugState]):
@@ -106,9 +111,13 @@ class DebugPage(Page[DebugState]):
                 super().handle(event)
 
     def data(self) -> DebugData:
-        edited = self.tab.edited
+        edited, state = self.tab.edited, self.workspace.state
+        fixes = [(fix, edited.can_take_back(fix)) for fix in reversed(edited.fixes)]
+        scored = {slot_of(each): each for each in state.documents if each.has_gold}
+        if slot_of(self.tab.document) in scored:
+            scored = {}
         return DebugData(
-            edited, self.tab.document, [(fix, edited.can_take_back(fix)) for fix in reversed(edited.fixes)]
+            edited, self.tab.document, fixes, [state.edited_for(each).name for each in scored.values()]
         )
 
     def cards_shown(self, key: str) -> int:

@@ -39,6 +39,11 @@ def draw() -> None:
         st.caption(
             "Debug shows the model's own walks, without the corrections that you made to this document."
         )
+    if data.scored_models:
+        st.caption(
+            "This document has no gold labels. The scores and errors are those of the labelled documents, "
+            f"under their own model: {safe.markdown(', '.join(data.scored_models))}."
+        )
     _SECTIONS[page.state.section](page, toolbar)
 
 
