@@ -6,7 +6,7 @@ from itertools import chain
 from corewalk.formats.draft import Draft
 from corewalk.formats.source import Source
 from corewalk.text.document import Document, Span
-from corewalk.text.finder.spans import find_mentions, with_speakers
+from corewalk.text.finder.spans import batches, find_mentions, with_speakers
 from corewalk.text.language import looks_english
 from corewalk.text.tokenizer import iterate_sentences
 from corewalk.text.turns import split_into_turns
@@ -67,26 +67,13 @@ def _by_the_small_finder(
 ) -> Iterator[Span]:
     draft.sentences = []
     places, characters_read = range(0), 0
-    for block in _blocks(sentences):
+    for block in batches(sentences, _BLOCK_TOKENS):
         places = range(places.stop, places.stop + sum(map(len, block)))
         found = find_mentions(block, draft.source.mention_style)
         yield from with_speakers(((places[first], places[last]) for first, last in found), labels, places)
         draft.sentences += block
         characters_read += _characters(block)
         draft.source.progress.report(characters_read / max(characters, 1))
-
-
-def _blocks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
-    block: list[Sentence] = []
-    size = 0
-    for sentence in sentences:
-        block.append(sentence)
-        size += len(sentence)
-        if size >= _BLOCK_TOKENS:
-            yield block
-            block, size = [], 0
-    if block:
-        yield block
 
 
 def _characters(sentences: list[Sentence]) -> int:

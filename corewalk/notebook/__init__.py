@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def explore(document: Document, model: Model | None = None) -> "Explorer":
     """The Explore page as a notebook widget: the text, the live graph and a slider for each weight.
 
-    Without a model it starts as the app does, with `basic`. The widget's `model`, `resolution`
+    Without a model it starts with the one that the app would. The widget's `model`, `resolution`
     and `mention` are those on show. It needs the `notebook` extra, and no server or network.
 
     >>> import corewalk

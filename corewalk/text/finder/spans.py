@@ -2,9 +2,10 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from functools import cache
 from itertools import filterfalse
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,8 @@ from corewalk.text.word_lists import DETERMINERS
 
 MENTION_STYLES = ("all", "literary")
 LONGEST_SENTENCE = 160
+
+_Sentence = TypeVar("_Sentence", bound=Sized)
 
 _LEAST_LOGIT = -0.4
 _BATCH_WORDS = 4_000
@@ -50,7 +53,7 @@ def find_mentions(
     tokens = [token for sentence in sentences for token in sentence]
     plain = cache(plain_form)
     mentions: list[Span] = []
-    for batch in _batches(_pieces(sentences)):
+    for batch in batches(sorted(_pieces(sentences), key=len, reverse=True), _BATCH_WORDS):
         words = [[plain(tokens[place]) for place in piece] for piece in batch]
         first, last, logits = network.scored_spans(words, style)
         places = np.concatenate(batch)
@@ -132,13 +135,14 @@ def _pieces(sentences: Sequence[Sequence[str]]) -> Iterator[list[int]]:
         start += len(sentence)
 
 
-def _batches(pieces: Iterable[list[int]]) -> Iterator[list[list[int]]]:
-    batch: list[list[int]] = []
+def batches(sentences: Iterable[_Sentence], words: int) -> Iterator[list[_Sentence]]:
+    """Each but the last has at least so many words."""
+    batch: list[_Sentence] = []
     size = 0
-    for piece in sorted(pieces, key=len, reverse=True):
-        batch.append(piece)
-        size += len(piece)
-        if size >= _BATCH_WORDS:
+    for sentence in sentences:
+        batch.append(sentence)
+        size += len(sentence)
+        if size >= words:
             yield batch
             batch, size = [], 0
     if batch:
