@@ -38,6 +38,7 @@ def test_scores_that_come_from_another_model_than_the_one_on_show_say_so(tab, op
     assert "their own model" not in words(open_page("debug"))
     act(tab.page(DataPage), LoadFiles([("own.txt", b"Ada left. She ran.")]))
     assert "under their own model: basic." in words(open_page("debug"))
+    assert tab.document.name == "own"
 
 
 def test_a_mention_picked_on_another_page_stays_selected(tab, open_page):

@@ -27,7 +27,7 @@ def system_shown(page: DebugPage) -> str:
 
 
 def error_list(page: DebugPage, report: ErrorReport) -> ErrorList:
-    """A first visit opens the costliest error, unless a mention was picked on another page."""
+    """A first visit opens the costliest error, unless a mention or an unlabelled text was picked."""
     state, present = page.state, {"merged", "split", *(error.kind for error in report.errors)}
     choices = {
         "kinds": [str(kind) for kind in KINDS if kind in present],
@@ -43,7 +43,7 @@ def error_list(page: DebugPage, report: ErrorReport) -> ErrorList:
     leads = {"kinds": "", "source_types": "from a ", "target_types": "to a ", "documents": "in "}
     filters = [leads[name] + first_few(values, 2, 30) for name, values in chosen.items() if values]
     filters += [f"confidence {low:g} to {high:g}"] * ((low, high) != (0, 1))
-    if state.opened is None and errors and not page.tab.mention:
+    if state.opened is None and errors and not page.tab.mention and not page.data().scored_models:
         page.handle(OpenCard(error_id(errors[0])))
     if report.errors:
         empty = "No error passes the filters."
