@@ -205,6 +205,13 @@ class PairFeatures:
         np.maximum.at(largest, values.indices, values.data)
         return largest
 
+    @cached_property
+    def present(self) -> BoolArray:
+        """For each feature, whether any pair has a value for it."""
+        used = np.zeros(self.usage.shape[1], dtype=bool)
+        used[self.usage.indices[self.usage.data != 0]] = True
+        return used if self.patterns is None else _absolute(self.patterns).T @ used > 0
+
     def among_labelled(self, labels: IntArray) -> "PairFeatures":
         """Without the pairs that touch a mention whose label is -1: training leaves those out."""
         labelled = labels >= 0

@@ -19,8 +19,7 @@ from corewalk.debugging.reach import Reach
 from corewalk.debugging.walks import Leak, Path
 from corewalk.models import Model, Resolution
 from corewalk.models.model import STOP
-from corewalk.models.resolution import require_mention
-from corewalk.text.document import Document
+from corewalk.text.document import Document, require_mention
 
 PATHS = 5
 LEAKS = 5

@@ -19,7 +19,7 @@ from corewalk.features.candidates import gold_in_order, is_pruned
 from corewalk.models import Model, Resolution
 from corewalk.models.model import STOP
 from corewalk.models.options import graphs_of
-from corewalk.models.resolution import require_mention
+from corewalk.text.document import require_mention
 
 
 @dataclass(frozen=True, eq=False)

@@ -49,7 +49,7 @@ def table(header: Sequence[str], rows: Sequence[Iterable[str]]) -> str:
 def mention(inner: str, number: int, root: int, colour: int | None) -> str:
     """Around HTML, tagged with its root (-1 for none). `colour` is a place in `CLUSTER_FILLS`."""
     fill = "none" if colour is None else CLUSTER_FILLS[colour]
-    tag = "?" if root < 0 else f"{'★' * (root == number)}{root}"
+    tag = f"★{root}" if root == number else f"→{'?' if root < 0 else root}"
     return (
         f'<span title="mention {number}" style="background:{fill};border:1px solid {NEUTRAL};'
         f'border-radius:0.3em;padding:0.05em 0.2em">{inner}<sub>{tag}</sub></span>'

@@ -4,6 +4,8 @@ from .regions import region_map as region_map
 from .regions import region_trajectory as region_trajectory
 from .regions import region_transitions as region_transitions
 from .regions import step_profile as step_profile
+from .states.diagram import state_diagram as state_diagram
+from .states.gallery import cluster_gallery as cluster_gallery
 from .training import learned_roots as learned_roots
 from .training import objective_trajectory as objective_trajectory
 from .training import weight_paths as weight_paths

@@ -90,3 +90,12 @@ def layout(title: str = "", **settings: Any) -> Spec:
 def figure(spec: Spec) -> go.Figure:
     """On white, since a notebook does not lend it the theme's text colour as the plot view does."""
     return go.Figure(spec).update_layout(paper_bgcolor="#ffffff")
+
+
+def sized_figure(spec: Spec) -> go.Figure:
+    """One that was laid out for the room in its `layout.meta`, and cannot stretch."""
+    width, height = spec["layout"]["meta"]["room"]
+    # Plotly's own type is wider than the labels have room for.
+    return figure(spec).update_layout(
+        width=width, height=height, font_family="Source Sans Pro, Arial, sans-serif"
+    )

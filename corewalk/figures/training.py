@@ -47,7 +47,7 @@ def trajectory_spec(steps: Sequence[Step]) -> Spec:
             }
         )
         name = stage[0][1].stage
-        domain = [0, 1] if len(stages) == 1 else [[0, 0.43], [0.57, 1]][panel]
+        domain = [0, 1] if len(stages) == 1 else [[0, 0.44], [0.56, 1]][panel]
         title = f"step<br>{plain(name)}" if name else "step"
         layout[f"xaxis{suffix}"] = style.axis(title, domain=domain, anchor=f"y{suffix}", tickformat="d")
         layout[f"yaxis{suffix}"] = style.axis(anchor=f"x{suffix}", zeroline=False, exponentformat="none")

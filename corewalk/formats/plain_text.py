@@ -11,6 +11,7 @@ from corewalk.text.language import looks_english
 from corewalk.text.tokenizer import iterate_sentences
 from corewalk.text.turns import split_into_turns
 
+PROPOSED = "the text marks no mentions, so they are a model's proposals; check them"
 Sentence = tuple[str, ...]
 
 # The finder takes this many tokens at a time, so that a text past the limit is refused early.
@@ -54,7 +55,7 @@ def _with_found_mentions(
     for span in found:
         draft.add_mention(span, None, draft.line)
     if draft.labels:
-        draft.warn(draft.line, "the text marks no mentions, so they are a model's proposals; check them")
+        draft.warn(draft.line, PROPOSED)
     if not looks_english(list(chain.from_iterable(draft.sentences[:500]))):
         draft.warn(
             draft.line, "the text does not look like English, which proposals and features are made for"

@@ -78,7 +78,7 @@ def path_so_far(history: History, step: int) -> list[Spec]:
 
 
 def gold_text(**looks: Any) -> dict[str, Any]:
-    return text_data(STORY, STORY.gold_roots(), **looks)
+    return text_data(STORY, STORY.gold_roots(), tag_of=str, **looks)
 
 
 def told(history: History, step: int) -> tuple[dict[str, Any], str]:
@@ -90,5 +90,5 @@ def told(history: History, step: int) -> tuple[dict[str, Any], str]:
         marks = {link.old: "rival", link.new: "selected" if switches else "rival"}
         looks = {"selected": int(link.mention), "marks": marks}
     document = history.fit.documents[0]
-    text = text_data(document, document.gold_roots(), **looks)
+    text = text_data(document, document.gold_roots(), tag_of=str, **looks)
     return text, caption(history, step, switches, count, ridges)

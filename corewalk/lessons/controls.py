@@ -1,7 +1,7 @@
 """The controls of a lesson, as data. Each has a name, a starting value and a line of help."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 Values = Mapping[str, Any]
@@ -24,10 +24,13 @@ class Slider:
 
 @dataclass(frozen=True)
 class Pick:
+    """An option is shown by its title, if it has one."""
+
     name: str
     start: str
     options: Sequence[str]
     help: str
+    titles: Mapping[Any, str] = field(default_factory=dict)
 
     def nearest(self, value: object) -> str:
         return value if isinstance(value, str) and value in self.options else self.start

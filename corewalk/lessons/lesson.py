@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from corewalk.core.exceptions import unknown_name
+from corewalk.figures.typesetting import USUAL_ROOM, Room
 from corewalk.lessons.controls import Control, Values, settled
 from corewalk.snapshots.explore import ExploreSnapshot
 from corewalk.snapshots.regions import RegionsSnapshot
@@ -17,7 +18,7 @@ class Picture:
 
     Attributes:
         text: the data of the text view, above the figure.
-        figure: a Plotly figure or its spec.
+        figure: a Plotly figure or its spec, or a function that lays one out for a `Room`.
         reading: Markdown under the figure, with the numbers of the moment.
         opens: the same document and weights, for Explore or Regions.
         walkers: the data of the walkers that move over the figure, if any do.
@@ -30,6 +31,9 @@ class Picture:
     opens: ExploreSnapshot | RegionsSnapshot
     walkers: Mapping[str, Any] | None = None
     highs: Mapping[str, int] = field(default_factory=dict)
+
+    def drawn(self, room: Room = USUAL_ROOM) -> Any:
+        return self.figure(room) if callable(self.figure) else self.figure
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from corewalk.core.arrays import FloatArray
 from corewalk.display.words import with_minus
 from corewalk.figures import style
 from corewalk.figures.style import Spec
+from corewalk.figures.typesetting import Room
 from corewalk.figures.walk.graph import graph_spec
-from corewalk.figures.walk.ladder import Ladder
 from corewalk.figures.walk.scene import Edge, Scene, build_scene
 from corewalk.models import Resolution
 from corewalk.views.text import text_data
@@ -28,22 +28,17 @@ def coloured_text(resolution: Resolution, mention: int | None = None, **looks: A
     return text_data(resolution.document, resolution.roots, selected=mention, **looks)
 
 
-def whole_scene(resolution: Resolution, mention: int, gold: bool = False) -> Scene:
-    """Every mention and move. With `gold`, only the root of the mention's gold cluster is rewarded."""
+def whole_scene(resolution: Resolution, mention: int) -> Scene:
+    """Every mention and move."""
     moves = list(zip(resolution.pairs.sources.tolist(), resolution.pairs.targets.tolist(), strict=True))
-    return build_scene(resolution, mention, "cluster" if gold else "document", gold=gold, include=moves)
-
-
-def ladder_of(scene: Scene) -> Ladder:
-    """Where `whole_graph` puts things."""
-    return Ladder(scene, _WIDTH_PX)
+    return build_scene(resolution, mention, "document", include=moves)
 
 
 def whole_graph(resolution: Resolution, scene: Scene, colours: Mapping[Edge, str] | None = None) -> Spec:
     """The graph without what only a long document needs: its title, its footnote and "elsewhere"."""
-    spec = graph_spec(resolution, replace(scene, shows_elsewhere=False), colours, _WIDTH_PX)
+    spec = graph_spec(resolution, replace(scene, shows_elsewhere=False), colours, Room(_WIDTH_PX, 570))
     layout = spec["layout"]
-    layout.update(title={}, annotations=[], font={"size": TYPE_SIZE - 2})
+    layout.update(title={}, annotations=[], font={"size": TYPE_SIZE - 2}, meta={"width": _WIDTH_PX})
     layout["margin"].update(t=30, b=2)
     layout["xaxis"].update(automargin=True, range=[0.05, 1.005])
     layout["yaxis"].update(fixedrange=True, range=[len(scene.rows) - 0.5, -0.5])
@@ -128,7 +123,7 @@ def dot(x: float, y: float) -> Spec:
 
 def in_large_type(spec: Spec) -> Spec:
     layout = spec["layout"]
-    layout["font"] = {"size": TYPE_SIZE}
+    layout.update(font={"size": TYPE_SIZE}, meta={"width": _WIDTH_PX})
     for name, axis in layout.items():
         if name[1:5] == "axis":
             axis["title"]["font"] = {"size": TYPE_SIZE}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,8 +13,10 @@ from corewalk.core.pairs import Graph
 from corewalk.core.walk.objectives import Game, objective_and_gradient
 from corewalk.core.walk.roots import absorb
 from corewalk.features.candidates import gold_in_order
-from corewalk.models.resolution import Resolution
 from corewalk.text.document import Document
+
+if TYPE_CHECKING:
+    from corewalk.models.resolution import Resolution
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ def check_shares(document: Document, shares: Sequence[float]) -> None:
         )
 
 
-def log_rewards(resolution: Resolution, shares: FloatArray) -> FloatArray:
+def log_rewards(resolution: "Resolution", shares: FloatArray) -> FloatArray:
     """log Σ_j ρ_j P[i,j] over the gold cluster of each labelled mention i (eq. 8), given ρ."""
     walk, labels = resolution.walk, resolution.document.label_numbers
     game = Game(walk.pairs, labels)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,27 +18,21 @@ from corewalk.display.words import counted, first_few, shorten
 from corewalk.features.candidates import is_pruned
 from corewalk.formats import document_to_json
 from corewalk.models import corrections
+from corewalk.models.chains import ClusterGraphs
 from corewalk.models.corrections import Correction
 from corewalk.models.entities import Entity, entity_of
 from corewalk.models.options import Decoder
 from corewalk.models.substitution import substituted
 from corewalk.text.colouring import colour_numbers
-from corewalk.text.document import Document, Span, group_by_label
+from corewalk.text.document import Document, Span, group_by_label, require_mention
 
 if TYPE_CHECKING:
+    import networkx as nx
     import pandas as pd
 
     from corewalk.models.model import Model
 
 _CLUSTERS_SHOWN, _MEMBERS_SHOWN = 10, 6
-
-
-def require_mention(document: Document, mention: object) -> int:
-    """The mention's number, if the document has it."""
-    if not isinstance(mention, Integral) or not 0 <= int(mention) < len(document.mentions):
-        known = f"0 to {len(document.mentions) - 1}" if document.mentions else "none"
-        raise CorewalkError(f"{document.name}: there is no mention {mention!r}; its mentions are {known}")
-    return int(mention)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -163,6 +156,20 @@ class Resolution:
             "gold": list(document.labels or [None] * len(self.roots)),
         }
         return pd.DataFrame(columns).rename_axis("mention")
+
+    def to_networkx(self, mention: int | None = None, gold: bool = False, fold: bool = False) -> "nx.DiGraph":
+        """The walk graph of this mention's cluster or, without a mention, of the whole document.
+
+        A node is called by its first mention's number, and holds `mentions`, `label`, `root` and
+        `root_probability`. Beside them stand "stop", the zero vertex, and "elsewhere". An edge holds
+        its `probability`, and a stop its `reward`. With `fold` there are at most 12 other nodes.
+
+        >>> import corewalk
+        >>> (story,) = corewalk.loads("[Ada]1 left. [She]1 ran.")
+        >>> list(corewalk.load_model("basic").resolve(story).to_networkx(1).edges)
+        [(0, 'stop'), (1, 0), (1, 'stop')]
+        """
+        return ClusterGraphs(self, gold).to_networkx(mention, fold)
 
     def root_distribution(self, mention: int) -> FloatArray:
         """The chance that a walk from this mention stops at each mention: one row of P."""

@@ -25,8 +25,7 @@ from corewalk.models.collapse import collapse_warning
 from corewalk.models.fit import STOP_REASONS, Fit
 from corewalk.models.model import Model
 from corewalk.models.options import TrainingOptions, require_jobs
-from corewalk.models.resolution import require_mention
-from corewalk.text.document import Document
+from corewalk.text.document import Document, require_mention
 
 # Root logits kept in one trace: all steps of a document, a sample of those of a corpus.
 _TRACE_LOGITS = 400_000

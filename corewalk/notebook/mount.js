@@ -23,7 +23,10 @@ export default {
     // JupyterLab would take the arrow keys and the digits for its own shortcuts.
     root.dataset.lmSuppressShortcuts = "true";
     let asked;
-    const host = { plotly: () => window.corewalkNotebookPlotly ?? (asked ??= askForPlotly(model)) };
+    const host = {
+      plotly: () => window.corewalkNotebookPlotly ?? (asked ??= askForPlotly(model)),
+      room: (room) => model.send({ room }),
+    };
     const draw = () => render(root, model.get("_shown"), (event) => model.send(event), host);
     model.on("change:_shown", draw);
     draw();

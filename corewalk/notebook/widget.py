@@ -9,18 +9,16 @@ import anywidget
 import traitlets
 
 from corewalk import views
+from corewalk.figures.typesetting import USUAL_ROOM, Room
 from corewalk.models import Model, Resolution
 from corewalk.models.options import CHOICES, HELP, graphs_of
 from corewalk.pages.events import Change, Event
-from corewalk.pages.explore import ExplorePage, SetDecoder, SetGraph
+from corewalk.pages.explore import ExplorePage, Release, SetDecoder, SetGraph
 from corewalk.pages.tab import Tab
-from corewalk.snapshots.explore import CLUSTERS, PICTURES
+from corewalk.snapshots.explore import CLUSTERS, PICTURE_TITLES, PICTURES
 from corewalk.text.document import Document
 from corewalk.views.plot import PLOTLY_SCRIPT
 from corewalk.workspace import EditedModel, Workspace
-
-# A cell is narrower and lower than the app's page.
-_ROOM = 0.85
 
 
 class Explorer(anywidget.AnyWidget):
@@ -41,6 +39,7 @@ class Explorer(anywidget.AnyWidget):
                 )
             workspace.state = workspace.state.using(EditedModel("your model", model))
         self._page = Tab(workspace).page(ExplorePage)
+        self._room = USUAL_ROOM
         super().__init__(_shown=self._data())
         self.on_msg(lambda _, event, buffers: self._hear(event))
 
@@ -66,13 +65,18 @@ class Explorer(anywidget.AnyWidget):
             # Sent on request and once a browser tab, so that no notebook file ever holds its megabytes.
             self.send({"plotly": True}, [PLOTLY_SCRIPT.read_bytes()])
             return
-        self._page.tab.send(self._page, self._event_of(event))
+        if "room" in event:
+            self._room = Room.reported(*event["room"])
+        else:
+            self._page.tab.send(self._page, self._event_of(event))
         self._shown = self._data()
 
     def _event_of(self, message: Mapping[str, Any]) -> Event:
         page = self._page
         if "Graph" in message:
             return SetGraph(page.shown_model, page.shown.document, message["Graph"])
+        if "release" in message:
+            return Release()
         if "Decoder" in message:
             return SetDecoder(message["Decoder"])
         for switch in ("Picture", "Clusters"):
@@ -82,7 +86,7 @@ class Explorer(anywidget.AnyWidget):
 
     def _data(self) -> dict[str, Any]:
         """The data of explorer.js."""
-        data, notices = self._page.data(_ROOM), self._page.tab.take_notices()
+        data, notices = self._page.data(self._room), self._page.tab.take_notices()
         panes = {name: value for name, value in vars(data).items() if value is not None}
         told = ". ".join(filter(None, [*(notice.text for notice in notices), data.refusal]))
         return panes | {"switches": self._switches(), "refusal": told}
@@ -100,4 +104,7 @@ class Explorer(anywidget.AnyWidget):
             ("Graph", shown.model.graph, graphs_of(shown.model.kind), HELP["graph"]),
             ("Decoder", shown.decode, CHOICES["decode"], HELP["decode"]),
         ]
-        return [dict(zip(("name", "value", "options", "help"), switch, strict=True)) for switch in switches]
+        return [
+            dict(zip(("name", "value", "options", "help"), switch, strict=True)) | {"titles": PICTURE_TITLES}
+            for switch in switches
+        ]

@@ -8,16 +8,17 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from corewalk.core.exceptions import CorewalkError
-from corewalk.display.words import counted, shorten
+from corewalk.display.words import counted
 from corewalk.encoder import source
-from corewalk.figures.style import probability
+from corewalk.figures.typesetting import USUAL_ROOM, Room
 from corewalk.formats import FORMAT_TITLES, READ_FORMATS, read_uploads
-from corewalk.models import Resolution
+from corewalk.formats.plain_text import PROPOSED
 from corewalk.models.corrections import count_moved
 from corewalk.models.game_score import gold_roots
 from corewalk.pages.events import Event, Redo, Select, Undo
 from corewalk.pages.explore import snapshot_of
 from corewalk.pages.tab import Page, Tab
+from corewalk.pages.word_changes import invitation, root_of
 from corewalk.snapshots.explore import Clusters, GraphPicture
 from corewalk.text import editing
 from corewalk.text.document import Document, Span
@@ -53,6 +54,10 @@ class LoadFiles(Event, frozen=True):
 
 class AddText(Event, frozen=True):
     """Read what was pasted."""
+
+
+class ReadText(Event, frozen=True):
+    """Read what was pasted on another page, where there is no report and no choice of format."""
 
 
 class AddDocuments(Event, frozen=True):
@@ -119,7 +124,7 @@ class EditorData:
     editor: dict[str, Any]
     predicted: Sequence[Sequence[int]] | None = None
     plot: dict[str, Any] | None = None
-    last_change: str = ""
+    caption: str = ""
     refusal: str = ""
 
 
@@ -138,6 +143,8 @@ class DataPage(Page[DataState]):
                 self._load(files)
             case AddText():
                 self._load([("pasted", self.state.text)])
+            case ReadText():
+                self._read_text()
             case AddDocuments(documents):
                 self.tab.select(self.workspace.add_documents(documents)[0].name)
             case RemoveDocuments(documents):
@@ -169,14 +176,14 @@ class DataPage(Page[DataState]):
         documents, (reported_on, report) = self.workspace.documents, self._report
         return Library(documents, self.tab.document, report if reported_on is documents else Report())
 
-    def editor(self, document: Document) -> EditorData:
-        """For the selected document."""
+    def editor(self, document: Document, room: Room = USUAL_ROOM) -> EditorData:
+        """For the selected document. `room` is the picture's."""
         if not document.mentions:
             return EditorData(editor_data(document, [], [], None))
         snapshot = snapshot_of(self.tab, self.state.picture, self.state.clusters)
         gold = gold_roots(document, snapshot.model.graph, snapshot.rewarded)
         try:
-            plot, predicted = plot_data(snapshot.figure(), "edit-graph", "points"), snapshot.resolution
+            plot, predicted = plot_data(snapshot.figure(room), "edit-graph", "points"), snapshot.resolution
         except CorewalkError as error:
             return EditorData(editor_data(document, gold, gold, snapshot.mention), refusal=str(error))
         state, name, message = self._last_change
@@ -186,7 +193,7 @@ class DataPage(Page[DataState]):
             ),
             predicted.groups,
             plot,
-            message if state is self.workspace.state and name == document.name else "",
+            message if state is self.workspace.state and name == document.name else invitation(predicted),
         )
 
     def workspace_file(self) -> bytes:
@@ -216,6 +223,19 @@ class DataPage(Page[DataState]):
                 self.tab.is_newly_read = True
                 summary += f" Your text opens with the model {edited.name}, on the {edited.base.graph} graph."
         self._report = self.workspace.documents, Report(summary, reading.failures, reading.warnings)
+
+    def _read_text(self) -> None:
+        if not self.state.text.strip():
+            raise CorewalkError("there is nothing to read yet; paste or type a text into the box first")
+        self.change(format=BY_CONTENT)
+        self._load([("pasted", self.state.text)])
+        report = self._report[1]
+        if report.failures:
+            raise CorewalkError(report.failures[0])
+        self.change(text="")
+        # The page says that the mentions are proposed, and shows the model.
+        for warning in [each for each in report.warnings if PROPOSED not in each][:2]:
+            self.tab.tell(warning)
 
     def _open_workspace(self, name: str, content: bytes) -> None:
         try:
@@ -261,7 +281,7 @@ class DataPage(Page[DataState]):
         if mention is not None:
             changed = count_moved(before.roots, after.roots)
             message = (
-                f"Before: {_root_of(before, mention)}. Now: {_root_of(after, mention)}. "
+                f"Before: {root_of(before, mention)}. Now: {root_of(after, mention)}. "
                 f"{counted(changed, 'root') if changed else 'No root'} changed."
             )
             self._last_change = state, edited.name, message
@@ -300,10 +320,3 @@ def counts(documents: Sequence[Document]) -> str:
 def file_name(documents: Sequence[Document], format: str) -> str:
     stem = re.sub(r"[^\w-]+", "_", documents[0].name)[:80].strip("_") if len(documents) == 1 else ""
     return f"{stem or 'documents'}.{_SUFFIXES.get(format, format)}"
-
-
-def _root_of(resolution: Resolution, mention: int) -> str:
-    root, texts = resolution.roots[mention], resolution.document.mention_texts
-    goal = "itself" if root == mention else f"{root} “{shorten(texts[root], 40)}”"
-    chance = probability(resolution.root_distribution(mention)[root])
-    return f"“{shorten(texts[mention], 40)}” → {goal} ({chance})"

@@ -9,17 +9,18 @@ from msgspec import Meta, Struct
 from corewalk.display.words import shorten
 from corewalk.figures.entities import timeline_spec
 from corewalk.figures.style import FIXED
+from corewalk.figures.typesetting import USUAL_ROOM, Room
 from corewalk.models import Resolution
 from corewalk.models.entities import Entity, entities_csv, matching
 from corewalk.models.suggestions import Suggestions
 from corewalk.pages import corrections
-from corewalk.pages.events import Change, Event, Select
-from corewalk.pages.explore import ExplorePage, ModelEvent, snapshot_of
+from corewalk.pages.events import Change, Event
+from corewalk.pages.explore import ExplorePage, Focus, ModelEvent, snapshot_of
 from corewalk.pages.tab import Page, Tab
 from corewalk.snapshots.explore import ExploreSnapshot
 from corewalk.text.bearers import naming
 from corewalk.views.cast import cast_data
-from corewalk.views.clicks import clicked_mention
+from corewalk.views.clicks import clicked
 from corewalk.views.plot import plot_data
 from corewalk.views.text import text_data
 
@@ -28,8 +29,6 @@ Side = Literal["Graph", "Timeline", "Suggestions", "Corrections"]
 _LISTED = 40
 _IN_THE_TIMELINE = 14
 _SUGGESTED = 8
-# A larger entity's graph shows the selected mention's neighbours, as all of it could not be read.
-_WHOLE_GRAPH = 25
 
 
 class EntitiesState(Struct, frozen=True):
@@ -66,7 +65,7 @@ class EntitiesPage(Page[EntitiesState]):
         match event:
             case corrections.CorrectionEvent():
                 corrections.handle(event, self.tab, self.snapshot)
-            case ModelEvent():
+            case ModelEvent() | Focus():
                 self.tab.page(ExplorePage).handle(event)
             case _:
                 super().handle(event)
@@ -75,13 +74,13 @@ class EntitiesPage(Page[EntitiesState]):
         """What a message from the list, the text or a picture means."""
         if "more" in message:
             return Change("listed", 2 * self.state.listed)
-        return Select(shown.document.name, clicked_mention(message, "Cluster"))
+        return Focus(shown.document.name, **clicked(message, "States"))
 
     def snapshot(self) -> ExploreSnapshot:
-        return snapshot_of(self.tab, "Neighbours", "predicted")
+        return snapshot_of(self.tab, "States", "predicted")
 
-    def data(self, room: float = 1) -> EntitiesData:
-        """`room` is the picture's area, as a part of that on Explore."""
+    def data(self, room: Room = USUAL_ROOM) -> EntitiesData:
+        """`room` is the picture's."""
         with self.workspace.lock:
             snapshot = self.snapshot()
         resolution, state, document = snapshot.resolution, self.state, snapshot.document
@@ -91,15 +90,13 @@ class EntitiesPage(Page[EntitiesState]):
             spec = timeline_spec(document, entities[:_IN_THE_TIMELINE], snapshot.mention)
             plot = plot_data(spec, "timeline", "points")
         elif state.side == "Graph":
-            if resolution.entity_of(snapshot.mention)["size"] <= _WHOLE_GRAPH:
-                snapshot = snapshot.showing("Cluster")
             plot = plot_data(snapshot.figure(room), "walk-graph", "points")
         text = text_data(
             document,
             resolution.roots,
             selected=snapshot.mention,
             notes=dict.fromkeys(resolution.walk.fixed, FIXED),
-            name_of=snapshot.name_of,
+            name_of=snapshot.graphs.name,
             tag_of=lambda mention: _tag(resolution, mention),
         )
         empty = "No entity has that in a name." if state.search.strip() else "Every mention is alone."

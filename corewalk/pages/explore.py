@@ -9,28 +9,39 @@ from msgspec import Struct
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.pairs import Graph
+from corewalk.core.walk.walkers import release
+from corewalk.display.words import shorten
 from corewalk.features.candidates import is_pruned
+from corewalk.figures.typesetting import USUAL_ROOM, Room
+from corewalk.formats.stored.schemas import Unfolded
 from corewalk.models import Resolution
 from corewalk.models.options import Decoder, choose
 from corewalk.pages import corrections
-from corewalk.pages.events import Change, Event, Pin, Redo, Select, Undo
+from corewalk.pages.events import Change, Event, Pin, Redo, Undo
 from corewalk.pages.tab import Page, Tab
 from corewalk.snapshots.explore import Clusters, Edges, ExploreSnapshot, Picture
 from corewalk.snapshots.links import read_link
 from corewalk.text.document import Document
-from corewalk.views.clicks import clicked_mention
+from corewalk.views.clicks import clicked
 from corewalk.views.plot import plot_data
 from corewalk.views.scoreboard import scoreboard_data
-from corewalk.views.sliders import SHOWN, weight_sliders, weights_to_show
+from corewalk.views.sliders import CHIEF, SHOWN, Influence, weight_sliders, weights_to_show
+from corewalk.views.walkers import walkers_data
 from corewalk.workspace import EditedModel
 from corewalk.workspace.samples import is_sample, samples
 
+_MOST_WALKERS = 5000
+
 
 class ExploreState(Struct, frozen=True):
-    picture: Picture = "Cluster"
+    """`unfolded` is a document's name, a mention, and how far the diagram is unfolded around it."""
+
+    picture: Picture = "States"
     clusters: Clusters = "predicted"
     edges: Edges = "strongest"
+    all_weights: bool = False
     search: str = ""
+    unfolded: tuple[str, int, Unfolded] | None = None
 
 
 class ModelEvent(Event, frozen=True):
@@ -60,6 +71,21 @@ class SetDecoder(Event, frozen=True):
     decode: Decoder
 
 
+class Focus(Event, frozen=True):
+    """A click on a diagram: select a mention, and unfold the diagram this far or show another picture."""
+
+    document: str
+    mention: int | None
+    unfolded: int = 0
+    picture: Picture | None = None
+
+
+class Release(Event, frozen=True):
+    """More walkers, from the selected mention."""
+
+    count: int = 100
+
+
 class OpenLink(Event, frozen=True):
     query: Mapping[str, Sequence[str]]
 
@@ -75,6 +101,7 @@ class Toolbar:
     graph: Graph
     decode: Decoder
     pinned: bool
+    picture: Picture
 
 
 @dataclass(frozen=True)
@@ -85,6 +112,7 @@ class ExploreData:
     text: dict[str, Any] | None = None
     plot: dict[str, Any] | None = None
     scores: dict[str, Any] | None = None
+    walkers: dict[str, Any] | None = None
     refusal: str = ""
 
 
@@ -95,7 +123,7 @@ def snapshot_of(
     document, mention, state = tab.document, tab.mention, tab.workspace.state
     if document is None or mention is None:
         raise CorewalkError("there are no mentions to show; load or mark some on the Data page")
-    edited = state.edited_for(document)
+    edited, unfolded = state.edited_for(document), tab.page(ExplorePage).state.unfolded
     now = ExploreSnapshot(
         document,
         edited.model_for(document),
@@ -107,6 +135,7 @@ def snapshot_of(
         state.pins.get(document.name, ()),
         edited.root_shares.get(document.gold_digest),
         state.corrections.get(document.name, ()),
+        unfolded[2] if unfolded and unfolded[:2] == (document.name, mention) else 0,
     )
     if tab.snapshot is None or now != tab.snapshot:
         tab.snapshot = now.after(tab.snapshot)
@@ -130,7 +159,9 @@ class ExplorePage(Page[ExploreState]):
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
         self._serial: str | None = None
-        self._slider_order: tuple[object, list[str], str] = None, [], ""
+        self._influence: tuple[object, Influence | None] = None, None
+        self._slider_order: tuple[object, list[str]] = None, []
+        self._walkers: tuple[object, int] = None, 0
 
     def handle(self, event: Event) -> None:
         workspace = self.workspace
@@ -149,6 +180,16 @@ class ExplorePage(Page[ExploreState]):
             case SetDecoder(decode):
                 if choose("decode", decode) != workspace.state.decode:
                     workspace.apply("switching the decoder", replace(workspace.state, decode=decode))
+            case Focus(name, mention, unfolded, picture):
+                if mention is not None:
+                    self.tab.select(name, mention)
+                    self.change(unfolded=(name, mention, unfolded), picture=picture or self.state.picture)
+            case Release(count):
+                self.change(picture="States")
+                snapshot = self.snapshot()
+                count = min(self._released(snapshot) + count, _MOST_WALKERS)
+                release(snapshot.resolution.walk, snapshot.mention, count)
+                self._walkers = (snapshot.document, snapshot.mention), count
             case OpenLink(query):
                 snapshot, edited = read_link(query)
                 self.open(snapshot, "a link", edited)
@@ -172,6 +213,7 @@ class ExplorePage(Page[ExploreState]):
         self.workspace.apply(f"opening {name}", state)
         self.tab.select(document.name, snapshot.mention)
         self.change(picture=snapshot.picture, clusters=snapshot.clusters, edges=snapshot.edges)
+        self.change(unfolded=(document.name, snapshot.mention, snapshot.unfolded))
 
     def event_of(self, message: Mapping[str, Any]) -> Event:
         """What a message from the sliders, the text or the picture means."""
@@ -182,11 +224,13 @@ class ExplorePage(Page[ExploreState]):
             )
         if "search" in message:
             return Change("search", message["search"])
+        if "all_weights" in message:
+            return Change("all_weights", message["all_weights"])
         if "button" in message:
             return {"Undo": Undo(), "Redo": Redo(), "Reset": ResetWeights(self.shown_model, document)}[
                 message["button"]
             ]
-        return Select(document.name, clicked_mention(message, self.shown.picture))
+        return Focus(document.name, **clicked(message, self.shown.picture))
 
     def snapshot(self) -> ExploreSnapshot:
         return snapshot_of(self.tab, self.state.picture, self.state.clusters, self.state.edges)
@@ -204,41 +248,75 @@ class ExplorePage(Page[ExploreState]):
             edited.base.graph,
             state.decode,
             self.tab.mention in state.pins.get(document.name, ()),
+            self.state.picture,
         )
 
-    def data(self, room: float = 1) -> ExploreData:
-        """`room` is the picture's area, as a part of the usual one."""
+    def data(self, room: Room = USUAL_ROOM) -> ExploreData:
+        """`room` is the picture's."""
         with self.workspace.lock:
             snapshot = self.shown = self.snapshot()
             self.shown_model = self.tab.edited
         try:
-            plot = plot_data(snapshot.figure(room), "walk-graph", "points")
+            figure, walkers = self._picture(snapshot, room)
+            plot = plot_data(figure, "walk-graph", "points")
             scores, board = snapshot.scores(), None
             if scores is not None:
                 trained_on = snapshot.model.was_trained_on(snapshot.document)
                 board = scoreboard_data(
                     scores, snapshot.game_scores(), trained_on, bool(snapshot.corrections)
                 )
-            return ExploreData(self._sliders(snapshot.resolution), snapshot.text(), plot, board)
+            return ExploreData(self._sliders(snapshot.resolution), snapshot.text(), plot, board, walkers)
         except CorewalkError as error:
             return ExploreData(self._sliders(None), refusal=str(error))
 
+    def _released(self, snapshot: ExploreSnapshot) -> int:
+        """Walkers last while the selection and the picture do."""
+        if snapshot.picture != "States" or self._walkers[0] != (snapshot.document, snapshot.mention):
+            self._walkers = None, 0
+        return self._walkers[1]
+
+    def _picture(self, snapshot: ExploreSnapshot, room: Room) -> tuple[Any, dict[str, Any] | None]:
+        if count := self._released(snapshot):
+            diagram = snapshot.diagram(room)
+            try:
+                return diagram.spec(with_routes=True), walkers_data(diagram, count)
+            except CorewalkError as error:
+                self._walkers = None, 0
+                self.tab.tell(str(error))
+        return snapshot.figure(room), None
+
     def _sliders(self, resolution: Resolution | None) -> dict[str, Any]:
-        shown, edited, search = self.shown, self.shown_model, self.state.search
+        shown, edited, weights = self.shown, self.shown_model, self.shown.model.weights
+        search = self.state.search if self.state.all_weights else None
         # The order is kept while weights move, or a slider would slip from under the pointer.
-        ordered_for = shown.document, shown.mention, edited.base, search
-        if self._slider_order[0] != ordered_for:
+        subject = shown.document, shown.mention, edited.base, shown.corrections
+        if self._influence[0] != subject or self._influence[1] is None:
+            self._influence = subject, Influence.on(resolution, shown.mention) if resolution else None
+        influence, texts = self._influence[1], shown.document.mention_texts
+        if self._slider_order[0] != (subject, search):
             self._slider_order = (
-                ordered_for,
-                *weights_to_show(shown.model, resolution, shown.mention, edited.changes, search),
+                (subject, search),
+                weights_to_show(shown.model, influence, edited.changes, search),
             )
-        _, names, caption = self._slider_order
+        names, has_more = self._slider_order[1], len(weights) > CHIEF
+        about = f"“{shorten(texts[shown.mention], 24)}”"
+        if search is None:
+            caption = f"The weights that matter most for {about}" * has_more
+            more = f"Show all {len(weights):,} weights"
+            if hidden := len(set(edited.changes) - set(names)):
+                more += f" ({hidden:,} more moved)"
+        else:
+            caption = (
+                f"First, those that matter most for {about}" if names else "No weight has that in its name"
+            )
+            more = f"Show only the chief {CHIEF}"
         undo, redo = self.workspace.undo_action, self.workspace.redo_action
         return {
-            "sliders": weight_sliders(shown.model, edited.base, names),
+            "sliders": weight_sliders(shown.model, edited.base, names, influence, texts),
             "serial": self._serial,
-            "search": search if len(shown.model.weights) > SHOWN else None,
+            "search": search if len(weights) > SHOWN else None,
             "caption": caption,
+            "more": {"label": more, "all_weights": search is None} if has_more else None,
             "buttons": [
                 {
                     "label": "Undo",

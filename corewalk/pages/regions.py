@@ -11,6 +11,7 @@ from corewalk.core import limits
 from corewalk.display.words import counted
 from corewalk.features.feature_set import feature_set_for
 from corewalk.figures.regions.marks import number
+from corewalk.figures.typesetting import USUAL_ROOM, Room
 from corewalk.formats.stored.schemas import Count, Weight
 from corewalk.models import Fit, TrainingOptions
 from corewalk.models.options import Optimizer
@@ -225,8 +226,11 @@ class RegionsPage(Page[RegionsState]):
             RegionsSnapshot(search, state.step, state.run, self._plane(features.names)),
         )
 
-    def data(self) -> OneRun | Compared | SearchRun:
-        """The pictures of the search; or the search itself, while it runs or where it has failed."""
+    def data(self, room: Room = USUAL_ROOM) -> OneRun | Compared | SearchRun:
+        """The pictures of the search; or the search itself, while it runs or where it has failed.
+
+        `room` is that of the graph of transitions.
+        """
         wanted = self.settings().snapshot
         run = self.tab.search(self.name, wanted.search)
         if run.result is None:
@@ -234,7 +238,9 @@ class RegionsPage(Page[RegionsState]):
         stopped_after = run.result.search.stopped_after
         self.change(stopped=stopped_after and (wanted.document.gold_digest, stopped_after))
         return (
-            self._compared(run.result, wanted) if wanted.search.compare else self._one_run(run.result, wanted)
+            self._compared(run.result, wanted)
+            if wanted.search.compare
+            else self._one_run(run.result, wanted, room)
         )
 
     def _plane(self, names: tuple[str, ...]) -> tuple[str, str] | None:
@@ -244,13 +250,13 @@ class RegionsPage(Page[RegionsState]):
         others = [name for name in names if name != across]
         return across, up if up is not None and up in others else others[0]
 
-    def _one_run(self, result: SearchResult, wanted: RegionsSnapshot) -> OneRun:
+    def _one_run(self, result: SearchResult, wanted: RegionsSnapshot, room: Room) -> OneRun:
         (fit,), best = result.fits, History.of(result.fits[0]).run
         runs = fit.search.runs
         shown = wanted.run if wanted.run is not None and wanted.run < len(runs) else best
         player = self._player(fit, shown, wanted.plane)
         step, alone = min(wanted.step, len(runs[shown].trace) - 1), player.history.as_fit()
-        scrubber, self._wanted = player.data(step, self._wanted), None
+        scrubber, self._wanted = player.data(step, self._wanted, room), None
         ends = [number(run.objective) if run.joined is None else f"joins {run.joined}" for run in runs]
         return OneRun(
             RegionsSnapshot(result.search, step, shown, wanted.plane),

@@ -92,6 +92,7 @@ class Surface:
     patches: list[Patch]
     complete: bool
     maxima: list[Maximum]
+    starts: FloatArray
 
     @classmethod
     def under(cls, histories: Sequence[History], chosen: Sequence[str] | None = None) -> "Surface":
@@ -129,7 +130,16 @@ class Surface:
             Patch(cell.corners, words, numbers.get(landscape.key(cell.winners)))
             for cell, words in zip(cells, lines, strict=True)
         ]
-        return cls(plane, xs, ys, values, patches, complete, maxima)
+        return cls(
+            plane,
+            xs,
+            ys,
+            values,
+            patches,
+            complete,
+            maxima,
+            plane.project(np.array([path[0] for path in paths])),
+        )
 
 
 def path_of(history: History) -> FloatArray:

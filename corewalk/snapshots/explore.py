@@ -12,31 +12,43 @@ from corewalk import metrics
 from corewalk.core.arrays import FloatArray
 from corewalk.core.max_antecedent.likelihood import Choice, cluster_choices
 from corewalk.features.candidates import gold_in_order
+from corewalk.figures.states.diagram import Plan, StateDiagram
+from corewalk.figures.states.gallery import gallery_spec
 from corewalk.figures.style import FIXED, Spec, probability
+from corewalk.figures.typesetting import USUAL_ROOM, Room
 from corewalk.figures.walk.distribution import distribution_spec
 from corewalk.figures.walk.graph import graph_spec
 from corewalk.figures.walk.heat_maps import root_heat_map, transition_heat_map
-from corewalk.figures.walk.ladder import HEIGHT_PX, WIDTH_PX
-from corewalk.figures.walk.scene import MOST_EDGES, Scope, build_scene, cluster_name, plan_rows
+from corewalk.figures.walk.scene import MOST_EDGES, Scope, build_scene, plan_rows
 from corewalk.formats.stored.documents import restore_document, store_for_others
 from corewalk.formats.stored.reading import check
 from corewalk.formats.stored.schemas import StoredExplore
 from corewalk.models import Model, Resolution
+from corewalk.models.chains import ClusterGraphs
 from corewalk.models.corrections import Correction, check_mentions
-from corewalk.models.game_score import GameScore, check_shares, gold_roots, log_rewards, shares_of_roots
+from corewalk.models.game_score import GameScore, check_shares, log_rewards, shares_of_roots
 from corewalk.models.options import Decoder, choose
-from corewalk.models.resolution import require_mention
 from corewalk.models.storage import model_from_json
-from corewalk.text.document import Document
+from corewalk.text.document import Document, require_mention
 from corewalk.views.text import text_data
 from corewalk.workspace.edited_model import signature_of
 
 GraphPicture = Literal["Cluster", "Neighbours", "Document"]
-Picture = Literal[GraphPicture, "Roots", "Q", "P"]
+Picture = Literal["States", "Gallery", GraphPicture, "Roots", "Q", "P"]
 Clusters = Literal["predicted", "gold"]
 Edges = Literal["strongest", "more", "all"]
 
 PICTURES, CLUSTERS = get_args(Picture), get_args(Clusters)
+PICTURE_TITLES: dict[Picture, str] = {
+    "States": "Diagram",
+    "Gallery": "All clusters",
+    "Cluster": "Ladder",
+    "Neighbours": "Ladder of its neighbours",
+    "Document": "Ladder of the document",
+    "Roots": "Where its walk stops",
+    "Q": "Q: every move",
+    "P": "P: where every walk stops",
+}
 GRAPHS: dict[str, Scope] = {"Cluster": "cluster", "Neighbours": "neighbours", "Document": "document"}
 EDGES = {"strongest": None, "more": 150, "all": MOST_EDGES}
 _WORTH_AN_OUTLINE = 0.01
@@ -49,6 +61,7 @@ class ExploreSnapshot:
     """Attributes:
     pins: the mentions fixed as their gold clusters' roots.
     root_shares: ρ for the other gold clusters, as training left it; None puts it on first mentions.
+    unfolded: how many times the state diagram has split the state that would hold the mention.
     """
 
     page: ClassVar[str] = "explore"
@@ -63,9 +76,10 @@ class ExploreSnapshot:
     pins: tuple[int, ...] = ()
     root_shares: tuple[float, ...] | None = None
     corrections: tuple[Correction, ...] = ()
+    unfolded: int = 0
 
     def after(self, earlier: "ExploreSnapshot | None") -> "ExploreSnapshot":
-        """Takes over what need not be computed again, and the graph's rows where only weights have moved."""
+        """Takes over what need not be computed again, and a picture's places if only weights moved."""
         if earlier is None or earlier.document is not self.document:
             return self
         known, own = vars(earlier), vars(self)
@@ -76,17 +90,9 @@ class ExploreSnapshot:
         only_weights = (
             earlier.model.training is self.model.training and earlier.model.graph == self.model.graph
         )
-        if (
-            "_rows" in known
-            and self.picture != "Neighbours"
-            and only_weights
-            and replace(earlier, model=self.model) == self
-        ):
-            own["_rows"] = earlier._rows
+        if self.picture != "Neighbours" and only_weights and replace(earlier, model=self.model) == self:
+            own.update({name: known[name] for name in ("_rows", "_plans") if name in known})
         return self
-
-    def showing(self, picture: Picture) -> "ExploreSnapshot":
-        return replace(self, picture=picture).after(self)
 
     @cached_property
     def resolution(self) -> Resolution:
@@ -111,18 +117,38 @@ class ExploreSnapshot:
         return [root for first, root in largest if root != first]
 
     @cached_property
+    def graphs(self) -> ClusterGraphs:
+        """Those of the clusters that are shown."""
+        return ClusterGraphs(self.resolution, self.gold, self.rewarded)
+
+    @cached_property
     def roots(self) -> list[int]:
         """Each mention's root, among the clusters that are shown."""
-        return (
-            gold_roots(self.document, self.model.graph, self.rewarded) if self.gold else self.resolution.roots
-        )
+        return self.graphs.labelled_roots.tolist() if self.gold else self.resolution.roots
+
+    @cached_property
+    def _plans(self) -> dict[Room, Plan]:
+        return {}
 
     @cached_property
     def _rows(self) -> list[int]:
         return plan_rows(self.resolution, self.mention, GRAPHS[self.picture], self.gold, self.rewarded)
 
-    def figure(self, room: float = 1) -> go.Figure | Spec:
-        """`room` is the drawing area, as a part of the usual one."""
+    def diagram(self, room: Room) -> StateDiagram:
+        diagram = StateDiagram.of_cluster(
+            self.graphs, self.mention, room, self.unfolded, self._plans.get(room)
+        )
+        assert diagram.plan is not None
+        self._plans[room] = diagram.plan
+        return diagram
+
+    def figure(self, room: Room = USUAL_ROOM) -> go.Figure | Spec:
+        if self.picture == "States":
+            return self.diagram(room).spec()
+        if self.picture == "Gallery":
+            return gallery_spec(
+                self.graphs, self.mention, self._log_rewards if self.document.has_gold else None, room
+            )
         if self.picture not in GRAPHS:
             draw = {"Roots": distribution_spec, "Q": transition_heat_map, "P": root_heat_map}[self.picture]
             return draw(self.resolution, self.mention)
@@ -135,23 +161,23 @@ class ExploreSnapshot:
             rows=self._rows,
             edges=EDGES[self.edges],
         )
-        return graph_spec(self.resolution, scene, width=int(room * WIDTH_PX), height=int(room * HEIGHT_PX))
+        return graph_spec(self.resolution, scene, room=room)
 
     def figure_call(self) -> tuple[str, dict[str, Any]]:
         """The function of `corewalk.figures` that draws the same picture, and its arguments."""
         functions = {"Roots": "root_distribution", "Q": "transition_heat_map", "P": "root_heat_map"}
         if self.picture in functions:
             return functions[self.picture], {"mention": self.mention}
+        function = {"States": "state_diagram", "Gallery": "cluster_gallery"}.get(self.picture, "walk_graph")
         options = {
             "gold": self.gold,
             "roots": self.gold and self.rewarded,
             "neighbours": self.picture == "Neighbours",
             "whole": self.picture == "Document",
-            "edges": EDGES[self.edges],
+            "edges": self.picture in GRAPHS and EDGES[self.edges],
+            "unfolded": self.picture == "States" and self.unfolded,
         }
-        return "walk_graph", {"mention": self.mention} | {
-            name: value for name, value in options.items() if value
-        }
+        return function, {"mention": self.mention} | {name: value for name, value in options.items() if value}
 
     def graphml(self, whole: bool) -> str:
         # Imported here, as NetworkX is slow to import.
@@ -181,12 +207,13 @@ class ExploreSnapshot:
         elif self.corrections:
             notes |= dict.fromkeys(self.resolution.walk.fixed, FIXED)
         return text_data(
-            self.document, self.roots, selected=self.mention, marks=marks, notes=notes, name_of=self.name_of
+            self.document,
+            self.roots,
+            selected=self.mention,
+            marks=marks,
+            notes=notes,
+            name_of=self.graphs.name,
         )
-
-    def name_of(self, root: int) -> str:
-        """What the cluster on show with this root is called."""
-        return cluster_name(self.resolution, root, self.gold)
 
     @cached_property
     def choices(self) -> tuple[list[Choice], float]:
@@ -197,9 +224,13 @@ class ExploreSnapshot:
     def scores(self) -> metrics.Scores | None:
         return metrics.score_groups(self.document, self.resolution.groups) if self.document.has_gold else None
 
+    @cached_property
+    def _log_rewards(self) -> FloatArray:
+        return log_rewards(self.resolution, self.shares)
+
     def game_scores(self) -> dict[str, GameScore]:
         """For the selected mention's gold cluster, where it has one, and for the document."""
-        labels, logs = self.document.label_numbers, log_rewards(self.resolution, self.shares)
+        labels, logs = self.document.label_numbers, self._log_rewards
         parts = {}
         if (own := labels[self.mention]) >= 0:
             root = max(self.document.gold_groups[own], key=lambda member: self.shares[member])
@@ -217,6 +248,7 @@ class ExploreSnapshot:
             store_for_others(self.document),
             self.root_shares,
             self.corrections,
+            self.unfolded,
         )
 
     @classmethod
@@ -239,4 +271,5 @@ class ExploreSnapshot:
             stored.pins,
             stored.root_shares,
             stored.corrections,
+            stored.unfolded,
         )

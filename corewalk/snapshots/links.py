@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 import msgspec
 
 from corewalk.core.exceptions import CorewalkError, unknown_name
+from corewalk.formats.stored.schemas import Unfolded
 from corewalk.models.corrections import Correction, check_mentions
 from corewalk.models.game_score import check_shares
 from corewalk.models.options import choose
@@ -29,6 +30,7 @@ def link_query(snapshot: ExploreSnapshot) -> str:
         raise CorewalkError(f"this model is too large for a link; {_INSTEAD}")
     query = [("sample", document.name), ("model", name), ("graph", model.graph)]
     query += [(key, getattr(snapshot, key)) for key in ("decode", "mention", *_CHOICES)]
+    query += [("unfolded", str(snapshot.unfolded))] * bool(snapshot.unfolded)
     query += [("pin", pin) for pin in map(str, snapshot.pins)]
     query += [("weight", f"{key}={value!r}") for key, value in changes.items()]
     query += [("correction", msgspec.json.encode(each).decode()) for each in snapshot.corrections]
@@ -56,6 +58,7 @@ def read_link(query: Mapping[str, Sequence[str]]) -> tuple[ExploreSnapshot, Edit
             key: float(value) for key, _, value in (w.rpartition("=") for w in query.get("weight", ()))
         }
         mention, pins = int(given["mention"]), {int(pin) for pin in query.get("pin", ())}
+        unfolded = msgspec.convert(given.get("unfolded", 0), Unfolded, strict=False)
         shares = tuple(map(float, given["shares"].split())) if "shares" in given else None
         corrections = tuple(
             msgspec.json.decode(each, type=Correction) for each in query.get("correction", ())
@@ -86,6 +89,7 @@ def read_link(query: Mapping[str, Sequence[str]]) -> tuple[ExploreSnapshot, Edit
         pins=tuple(sorted(pins.intersection(mentions))),
         root_shares=shares,
         corrections=corrections,
+        unfolded=unfolded,
         **{key: given[key] if given.get(key) in known else known[0] for key, known in _CHOICES.items()},  # type: ignore[arg-type]
     )
     return snapshot, None if "trained" in given or shares else edited

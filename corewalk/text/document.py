@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
+from numbers import Integral
 
 import numpy as np
 
@@ -252,6 +253,14 @@ class Document:
     def __repr__(self) -> str:
         gold = f"{len(self.gold_groups)} gold clusters" if self.has_gold else "no gold labels"
         return f"<Document {self.name!r}: {len(self.tokens)} tokens, {len(self.mentions)} mentions, {gold}>"
+
+
+def require_mention(document: Document, mention: object) -> int:
+    """The mention's number, if the document has it."""
+    if not isinstance(mention, Integral) or not 0 <= int(mention) < len(document.mentions):
+        known = f"0 to {len(document.mentions) - 1}" if document.mentions else "none"
+        raise CorewalkError(f"{document.name}: there is no mention {mention!r}; its mentions are {known}")
+    return int(mention)
 
 
 def _as_span(span: Sequence[int]) -> Span:

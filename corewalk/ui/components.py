@@ -15,6 +15,7 @@ from streamlit.components.v1 import declare_component
 
 from corewalk import views
 from corewalk.figures.style import Spec
+from corewalk.figures.typesetting import USUAL_ROOM, Room
 from corewalk.pages.events import Event, Select
 from corewalk.pages.tab import Page
 from corewalk.text.document import Document
@@ -51,7 +52,16 @@ def mount(
             host.queue(on[0], lambda: on[1](message), is_value="values" in message)
 
     shell = {"view": data, "height": _css(height), "maxHeight": _css(max_height), "plotly": _plotly_path()}
-    _component(view, _script(view), views.styles(view))(key=key, data=shell, on_event_change=hear)
+    component = _component(view, _script(view), views.styles(view))
+    component(key=key, data=shell, on_event_change=hear, on_room_change=lambda: None)
+
+
+def room(key: str) -> Room:
+    """What the picture with this key last reported, on this visit to its page or an earlier one."""
+    rooms = st.session_state.setdefault("rooms", {})
+    if reported := st.session_state.get(key, {}).get("room"):
+        rooms[key] = Room.reported(*reported)
+    return rooms.get(key, USUAL_ROOM)
 
 
 def plot(

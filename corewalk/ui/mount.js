@@ -9,12 +9,14 @@ function loadPlotly(path) {
   }));
 }
 
-export default function ({ parentElement, data, setTriggerValue }) {
+export default function ({ parentElement, data, setTriggerValue, setStateValue }) {
   const root = parentElement.querySelector(":scope > .cw") ?? element("div", "cw", parentElement);
   assign(root.style, "height", data.height);
   assign(root.style, "maxHeight", data.maxHeight);
-  const host = { plotly: () => loadPlotly(data.plotly) };
-  render(root, data.view, (event) => setTriggerValue("event", event), host);
+  // A plot that is not drawn again keeps its callbacks, and Streamlit ignores those of an earlier run.
+  root.latest = { setTriggerValue, setStateValue };
+  const host = { plotly: () => loadPlotly(data.plotly), room: (room) => root.latest.setStateValue("room", room) };
+  render(root, data.view, (event) => root.latest.setTriggerValue("event", event), host);
   // Streamlit also cleans up after a run that newer data has overtaken, while the view stays on the page.
   return () => root.isConnected || root.view?.dispose?.();
 }

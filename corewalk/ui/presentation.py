@@ -14,7 +14,7 @@ from corewalk.ui import controls, session
 
 # The type follows the window, so that a 1080-line projector shows what a 768-line one does.
 _STYLE = """<style>
-:root { font-size: max(15px, min(2.7vh, 1.52vw)) !important; }
+:root { font-size: max(14px, min(2.7vh, 1.52vw)) !important; }
 [data-testid="stToolbar"]::before,
 [data-testid="stMainMenu"],
 [data-testid="stStatusWidget"],

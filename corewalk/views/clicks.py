@@ -1,12 +1,15 @@
-"""Which mention a click means, on the text or on any picture of Explore."""
+"""What a click means, on the text or on any picture of Explore."""
 
 from collections.abc import Mapping
 from typing import Any
 
 
-def clicked_mention(event: Mapping[str, Any], picture: str) -> int | None:
-    """A box or a bar holds its mention, a move holds its source first, and a heat map's row is its y."""
+def clicked(event: Mapping[str, Any], picture: str) -> Mapping[str, Any]:
+    """The `mention` to select, which may be None; and from a diagram perhaps `unfolded`, or a `picture`.
+
+    A box or a bar holds its mention, a move holds its source first, and a heat map's row is its y.
+    """
     held = event.get("mention", event.get("customdata"))
     if held is None and picture in ("Q", "P"):
-        return event.get("y")
-    return held[0] if isinstance(held, list) else held
+        held = event.get("y")
+    return held if isinstance(held, dict) else {"mention": held[0] if isinstance(held, list) else held}

@@ -1,4 +1,4 @@
-// uses: text, scoreboard, plot, sliders
+// uses: text, scoreboard, plot, walkers, sliders
 // The Explore page in one view, for a notebook. It emits its parts' events, and {Name: value} for a switch.
 
 function build(root) {
@@ -16,15 +16,17 @@ function build(root) {
 }
 
 function renderSwitches(view, switches, emit) {
-  view.selects ??= switches.map(({ name, options, help }) => {
+  view.selects ??= switches.map(({ name, options, help, titles }) => {
     const label = element("label", "", view.switches, `${name} `);
     label.title = help;
     const select = element("select", "", label);
-    for (const option of options) element("option", "", select, option);
+    for (const option of options) element("option", "", select, titles[option] ?? option).value = option;
     select.disabled = options.length < 2;
     select.onchange = () => emit({ [name]: select.value });
     return select;
   });
+  view.release ??= element("button", "cw-button", view.switches, "Release 100 walkers");
+  view.release.onclick = () => emit({ release: true });
   switches.forEach(({ value }, index) => assign(view.selects[index], "value", value));
 }
 
@@ -37,5 +39,5 @@ function render(root, data, emit, host) {
   slidersView(view.sliders, data.sliders, emit);
   if (data.text) textView(view.text, data.text, emit);
   if (data.scores) scoreboardView(view.scores, data.scores);
-  if (data.plot) plotView(view.plot, data.plot, emit, host);
+  if (data.plot) walkersView(view.plot, data, emit, host);
 }

@@ -1,15 +1,40 @@
 // A Plotly figure that is updated in place, so that zoom lasts while `layout.uirevision` does.
 // With `data.clicks` it emits {x, y, customdata, curve}: "points" for a click on a point, "anywhere" for any.
 
+// `layout.meta` may hold the `room` in pixels that the figure was laid out for, and the host is then told the
+// real one; with `scrolls` the figure keeps its height. Any other figure shrinks its type below a `width`.
+
 const BASE_FONT_PX = 16;
 const DOUBLE_CLICK_MS = 400;
+const USUAL_WIDTH_PX = 340;
+const LEAST_SIZE_PX = 170;
+const SMALLEST_SCALE = 0.68;
+const PIXELS = { font: ["size"], line: ["width"], marker: ["size", "standoff"], margin: ["l", "r", "t", "b"] };
 
-function scaleFonts(part, scale) {
+// Lines, markers and margins grow with the type.
+function enlarge(part, scale) {
   for (const [key, value] of Object.entries(part)) {
-    if (!value || typeof value !== "object" || ["x", "y", "meta"].includes(key)) continue;
-    if (/font$/.test(key) && typeof value.size === "number") value.size *= scale;
-    else scaleFonts(value, scale);
+    if (!value || typeof value !== "object" || ["x", "y", "z", "meta", "customdata"].includes(key)) continue;
+    for (const name of PIXELS[/font$/.test(key) ? "font" : key] ?? []) {
+      if (typeof value[name] === "number") value[name] *= scale;
+      else if (Array.isArray(value[name])) value[name] = value[name].map((each) => each * scale);
+    }
+    enlarge(value, scale);
   }
+}
+
+function scaleOf(root, meta) {
+  const type = parseFloat(getComputedStyle(document.documentElement).fontSize) / BASE_FONT_PX;
+  if (meta.room) return Math.max(1, type);
+  return Math.min(type, Math.max(SMALLEST_SCALE, root.clientWidth / (meta.width ?? USUAL_WIDTH_PX)));
+}
+
+function reportRoom(root, meta, host) {
+  const view = root.view;
+  const room = [root.clientWidth, root.clientHeight].map((length) => Math.floor(length / view.scale));
+  if (!meta.room || room.some((length) => length < 100) || `${room}` === view.reported) return;
+  view.reported = `${room}`;
+  host.room(room);
 }
 
 // A trace with `meta.labels`, each [y, text], has more labels than fit. They come most important
@@ -23,6 +48,10 @@ function labelsThatFit(root, { labels, x, gap }, range) {
     if (inView && shown.every(([other]) => Math.abs(other - y) >= room)) shown.push([y, text]);
   }
   return { x: shown.map(() => x), y: shown.map(([y]) => y), text: shown.map(([, text]) => text) };
+}
+
+function sizeOf(root) {
+  return `${root.clientWidth} ${root.clientHeight} ${getComputedStyle(document.documentElement).fontSize}`;
 }
 
 function listen(root, Plotly) {
@@ -62,9 +91,7 @@ function listen(root, Plotly) {
     window.addEventListener("pointerup", release, { once: true });
   });
   view.resizer = new ResizeObserver(() => {
-    const { width, height } = root._fullLayout ?? {};
-    const resized = Math.abs(width - root.clientWidth) > 1 || Math.abs(height - root.clientHeight) > 1;
-    if (resized && root.offsetParent) Plotly.Plots.resize(root);
+    if (root.offsetParent && view.size !== sizeOf(root)) render(root, view.data, view.emit, view.host);
   });
   view.resizer.observe(root);
 }
@@ -76,7 +103,7 @@ function saveButton(Plotly, format, icon) {
     click: (root) => {
       // The page's own background and text colours would leave a dark theme's export unreadable.
       const layout = { ...root.layout, paper_bgcolor: "#fff", font: { ...root.layout.font, color: "#222" } };
-      const size = { width: root.clientWidth, height: root.clientHeight, scale: format === "png" ? 2 : 1 };
+      const size = { width: layout.width, height: layout.height, scale: format === "png" ? 2 : 1 };
       Plotly.downloadImage({ data: root.data, layout }, { format, filename: root.view.data.name, ...size });
     },
   };
@@ -91,16 +118,23 @@ function dispose(root) {
 
 async function render(root, data, emit, host) {
   const view = (root.view ??= { dispose: () => dispose(root) });
-  Object.assign(view, { data, emit });
+  Object.assign(view, { data, emit, host });
   root.classList.add("cw-plot");
   const Plotly = await host.plotly();
   if (view.data !== data || view.isDisposed) return;
 
   const figure = JSON.parse(data.figure);
   const { color, fontFamily } = getComputedStyle(root);
-  view.scale = parseFloat(getComputedStyle(document.documentElement).fontSize) / BASE_FONT_PX;
-  if (view.scale !== 1) scaleFonts(figure, view.scale);
-  const layout = { uirevision: "kept", ...figure.layout, height: undefined, width: undefined, autosize: true };
+  const meta = figure.layout.meta ?? {};
+  root.classList.toggle("cw-scrolls", Boolean(meta.scrolls));
+  view.size = sizeOf(root);
+  view.scale = scaleOf(root, meta);
+  reportRoom(root, meta, host);
+  if (view.scale !== 1) enlarge(figure, view.scale);
+  const [width, height] = [root.clientWidth, meta.scrolls ? meta.room[1] * view.scale : root.clientHeight];
+  // Plotly fails for good where the margins leave no room, as they may for a moment while the window changes.
+  const least = LEAST_SIZE_PX * view.scale;
+  const layout = { uirevision: "kept", ...figure.layout, width: Math.max(width, least), height: Math.max(height, least) };
   layout.paper_bgcolor = "rgba(0,0,0,0)";
   layout.font = { ...layout.font, color, family: fontFamily };
   layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#808894", activecolor: color };

@@ -1,13 +1,16 @@
-// The live scores: a headline, and a small table whose first row heads it.
+// The live scores: a headline that opens to the metrics, and a small table whose first row heads it.
 
 function render(root, data) {
   root.classList.add("cw-scoreboard");
-  root.replaceChildren();
-  const top = element("div", "cw-top", root);
-  element("strong", "cw-headline", top, data.headline).title = data.help;
-  element("span", "cw-detail", top, data.detail);
-  if (data.warning) element("div", "cw-warning", root, `⚠ ${data.warning}`);
-  const table = element("table", "", root);
+  const details = root.firstChild ?? element("details", "", root);
+  // The summary stays, or a click on it would be lost while a slider moves.
+  const summary = details.firstChild ?? element("summary", "", details);
+  summary.replaceChildren();
+  while (summary.nextSibling) summary.nextSibling.remove();
+  element("strong", "cw-headline", summary, data.headline).title = data.help;
+  if (data.warning) element("div", "cw-warning", summary, `⚠ ${data.warning}`);
+  element("div", "cw-detail", details, data.detail);
+  const table = element("table", "", details);
   data.rows.forEach((cells, index) => {
     const row = element("tr", "", table);
     for (const { text, help } of cells) element(index ? "td" : "th", "", row, text).title = help;

@@ -43,9 +43,9 @@ def scoreboard_data(
             ]
         )
     return {
-        "headline": f"CoNLL F1 {100 * scores['conll_f1']:.1f}",
-        "help": "The mean F1 of MUC, B³ and CEAFe for the predicted clusters, singletons included.",
-        "detail": metrics,
+        "headline": f"Score against the labels: {100 * scores['conll_f1']:.1f}",
+        "help": "CoNLL F1, out of 100: the mean F1 of MUC, B³ and CEAFe, singletons included.",
+        "detail": f"CoNLL F1 {100 * scores['conll_f1']:.1f}: {metrics}",
         "warning": " ".join(
             ["The model was trained on this document."] * trained_on
             + ["These include your corrections."] * corrected

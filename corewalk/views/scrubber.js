@@ -4,6 +4,7 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 const PLOTS = ["map", "trajectory", "transitions", "profile"];
+const TAB_TITLES = { map: "Map", trajectory: "Objective", transitions: "Transitions", profile: "One step" };
 const SLOW_MS = 1200;
 const FAST_MS = 250;
 const FRAMES_AHEAD = 8;
@@ -34,6 +35,15 @@ function build(root, view) {
   view.count = element("span", "cw-count", bar);
   view.caption = element("span", "cw-caption", bar);
   view.caption.setAttribute("aria-live", "polite");
+
+  // On a phone these choose the one picture that is shown.
+  const tabs = element("div", "cw-tabs", root);
+  const show = (shown) => {
+    root.dataset.shown = shown;
+    PLOTS.forEach((name, place) => tabs.children[place].setAttribute("aria-pressed", name === shown));
+  };
+  for (const name of PLOTS) element("button", "cw-button", tabs, TAB_TITLES[name]).onclick = () => show(name);
+  show(PLOTS[0]);
 
   view.panels = {};
   for (const name of PLOTS) {
@@ -190,6 +200,7 @@ function render(root, data, emit, host) {
     stop(view);
     Object.assign(view, { key: data.key, step: data.step, frames: new Map(), graphs: {}, texts: {} });
   }
+  if (view.room !== data.room) Object.assign(view, { room: data.room, shown: null, frames: new Map() });
   for (const step of view.frames.keys()) {
     if (view.frames.size > FRAMES_KEPT && Math.abs(step - view.step) > 100) view.frames.delete(step);
   }

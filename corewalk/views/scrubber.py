@@ -17,6 +17,7 @@ from corewalk.figures.regions.marks import number
 from corewalk.figures.regions.profile import profile_spec
 from corewalk.figures.regions.trajectory import Trajectory
 from corewalk.figures.regions.transitions import Transitions
+from corewalk.figures.typesetting import USUAL_ROOM, Room
 from corewalk.models import Fit
 from corewalk.models.fit import STOP_REASONS
 from corewalk.models.game_score import gold_roots
@@ -48,7 +49,7 @@ class Player:
         # A frame costs a few dozen passes over the candidates.
         self._frames_at_once = max(3, min(60, int(4e5 / max(self.history.landscape.partition.starts[-1], 1))))
 
-    def data(self, step: int, wanted: int | None = None) -> dict[str, Any]:
+    def data(self, step: int, wanted: int | None = None, room: Room = USUAL_ROOM) -> dict[str, Any]:
         """The data of scrubber.js at `step`, with the frames around `wanted` (by default, the same step).
 
         The view emits {"step", "wanted"} when it rests or needs frames, and {"start": [x, y]} for a
@@ -67,18 +68,22 @@ class Player:
             document = self.history.fit.documents[place]
             if frame["text"] not in texts:
                 texts[frame["text"]] = text_data(
-                    document, gold_roots(document, self.history.fit.model.graph), selected=page * PAGE
+                    document,
+                    gold_roots(document, self.history.fit.model.graph),
+                    selected=page * PAGE,
+                    tag_of=str,
                 )
         return {
             **self._fixed,
             "step": step,
+            "room": str(room),
             "frames": {str(each): frame for each, frame in frames.items()},
-            "graphs": {str(frame["rows"]): self._graph(frame["rows"]) for frame in frames.values()},
+            "graphs": {str(frame["rows"]): self._graph(frame["rows"], room) for frame in frames.values()},
             "texts": texts,
         }
 
-    def _make_graph(self, first_row: int) -> dict[str, Any]:
-        return plot_data(self._transitions.spec(first_row), "region-transitions", "points")
+    def _make_graph(self, first_row: int, room: Room) -> dict[str, Any]:
+        return plot_data(self._transitions.spec(first_row, room=room), "region-transitions", "points")
 
     def _make_frame(self, step: int) -> dict[str, Any]:
         history = self.history
@@ -105,7 +110,7 @@ class Player:
 
 
 def _no_profile(step: int) -> style.Spec:
-    note = "This step follows no line that was kept." if step else "Step forward to see a step's objective."
+    note = "It follows no line that was kept." if step else "Step forward to see one."
     hidden = {"visible": False}
     words = {"text": note, "showarrow": False, "xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5}
     return {"data": [], "layout": style.layout("One step", xaxis=hidden, yaxis=hidden, annotations=[words])}

@@ -1,4 +1,4 @@
-// Sliders that act while they are dragged. Emits {values, gesture, serial}, {search} or {button}.
+// Sliders that act while they are dragged. Emits {values, gesture, serial}, {search}, {all_weights} or {button}.
 // One change is under way at a time, and Python answers it by echoing `serial`; so a slow
 // document skips the values in between, and the last one always arrives.
 
@@ -29,12 +29,12 @@ function change(view, name, value) {
   send(view);
 }
 
-function buildRow(view, list, { name, help }) {
+function buildRow(view, list, { name, help, label }) {
   const row = element("div", "cw-weight", list);
   row.dataset.name = name;
   row.title = `${name}\n${help}`;
-  row.classList.toggle("cw-long", name.length > 20);
-  element("span", "cw-name", row, name);
+  row.classList.toggle("cw-long", Boolean(label) || name.length > 20);
+  element("span", "cw-name", row, label ?? name);
   const range = element("input", "cw-range", row);
   const box = element("input", "cw-box", row);
   range.type = "range";
@@ -42,7 +42,8 @@ function buildRow(view, list, { name, help }) {
   box.inputMode = "decimal";
   range.setAttribute("aria-label", name);
   box.setAttribute("aria-label", `${name}, exact value`);
-  const parts = { row, range, box };
+  const effect = element("span", "cw-effect", row);
+  const parts = { row, range, box, effect };
   const move = (value) => {
     parts.value = value;
     box.value = rounded(value);
@@ -82,6 +83,7 @@ function build(root) {
   view.search.oninput = () => view.emit({ search: view.search.value });
   view.caption = element("div", "cw-caption", root);
   view.list = element("div", "cw-list", root);
+  view.more = element("button", "cw-button cw-more", root);
   return view;
 }
 
@@ -106,6 +108,9 @@ function render(root, data, emit) {
   assign(view.search, "hidden", typeof data.search !== "string");
   if (!view.search.matches(":focus")) assign(view.search, "value", data.search ?? "");
   assign(view.caption, "textContent", data.caption ?? "");
+  assign(view.more, "hidden", !data.more);
+  assign(view.more, "textContent", data.more?.label ?? "");
+  view.more.onclick = () => view.emit({ all_weights: data.more.all_weights });
 
   const names = JSON.stringify(data.sliders.map(({ name }) => name));
   if (names !== view.names) {
@@ -113,10 +118,12 @@ function render(root, data, emit) {
     view.list.replaceChildren();
     view.rows = data.sliders.map((slider) => buildRow(view, view.list, slider));
   }
-  data.sliders.forEach(({ name, value, base, low, high, step }, index) => {
+  data.sliders.forEach(({ name, value, base, low, high, step, effect, idle }, index) => {
     const parts = view.rows[index];
     parts.step = step ?? 0.01;
     parts.row.classList.toggle("cw-moved", value !== base);
+    parts.row.classList.toggle("cw-idle", Boolean(idle));
+    assign(parts.effect, "textContent", effect ? `${name} ${effect}` : "");
     const unanswered = [view.sent, ...view.waiting].some((event) => event && name in event.values);
     if (unanswered || view.dragging === name) return;
     assign(parts.range, "min", String(Math.min(low, value)));

@@ -1,5 +1,6 @@
 // The text with its mentions. The words are laid out once; a new weight only repaints mentions.
 
+const SHORT_TOKENS = 120;
 const NO_SPACE_BEFORE = /^([.,;:!?%)\]}”’…]+|['’](s|d|m|re|ve|ll)|n['’]t)$/i;
 const NO_SPACE_AFTER = /^[(\[{“‘]$/;
 
@@ -74,7 +75,9 @@ function paint(data, view) {
       node.title = `Mention ${number}, ${role}${name}`;
       node.dataset.root = root;
     }
-    mention.tag.textContent = data.tags?.[index] ?? (root < 0 ? "?" : `${root === number ? "★" : ""}${root}`);
+    // A bare number is always the mention's own, as in the pictures. A long text has no room for both.
+    const own = data.tokens.length < SHORT_TOKENS ? number : "";
+    mention.tag.textContent = data.tags?.[index] ?? (root === number ? `★${root}` : `${own}→${root < 0 ? "?" : root}`);
     if (note) element("span", "cw-note", mention.tag, note);
   });
 }
@@ -92,7 +95,7 @@ function render(root, data, emit) {
     view.key = data.key;
     view.revealed = undefined;
     root.classList.add("cw-text");
-    root.classList.toggle("cw-short", data.tokens.length < 120);
+    root.classList.toggle("cw-short", data.tokens.length < SHORT_TOKENS);
     root.tabIndex = 0;
     root.setAttribute("role", "group");
     root.setAttribute("aria-label", "Text. The left and right arrow keys select a mention.");

@@ -1,6 +1,6 @@
 // uses: plot
-// Walkers moving along a walk graph. Python draws their paths; this only plays the new ones,
-// and counts each when it reaches the zero vertex.
+// A plot, and perhaps walkers moving along its state diagram. Python draws their paths; this only plays the
+// new ones, and counts each when it has ended.
 
 const MOVE_MS = 1000;
 const LONGEST_WALK_MS = 7000;
@@ -10,15 +10,11 @@ function build(root) {
   root.classList.add("cw-walkers");
   const view = { flying: [] };
   const stage = element("div", "cw-stage", root);
-  view.plot = element("div", "", stage);
+  view.plot = element("div", "cw", stage);
   view.canvas = element("canvas", "", stage);
   view.tally = element("div", "cw-tally", root);
-  view.heading = element("div", "cw-heading", view.tally);
-  view.resizer = new ResizeObserver(() => setTimeout(() => drawTally(view), 250));
-  view.resizer.observe(root);
   view.dispose = () => {
     cancelAnimationFrame(view.frame);
-    view.resizer.disconnect();
     view.plot.view?.dispose?.();
   };
   return view;
@@ -30,84 +26,81 @@ function toPixels(view, [x, y]) {
 }
 
 function drawTally(view) {
-  if (!view.plot._fullLayout) return;
-  const { data } = view;
-  const counts = [...data.counts];
-  for (const walker of view.flying) counts[walker.end]--;
-  const landed = data.total - view.flying.length;
-  view.tally.classList.toggle("cw-empty", data.total === 0);
-  assign(view.heading, "textContent", `${landed.toLocaleString("en")} of ${data.total.toLocaleString("en")} stopped`);
-  view.rows ??= counts.map(() => {
-    const row = element("div", "cw-count", view.tally);
-    const [count, track, exact] = ["cw-number", "cw-track", "cw-exact"].map((name) => element("div", name, row));
-    return { row, count, exact, bar: element("div", "cw-share", track), tick: element("div", "cw-tick", track) };
-  });
-  view.rows.forEach(({ row, count, exact, bar, tick }, index) => {
+  const { rows, total } = view.crowd;
+  const counts = rows.map((row) => row.count);
+  for (const walker of view.flying) counts[walker.row]--;
+  const landed = total - view.flying.length;
+  view.tally.classList.toggle("cw-empty", total === 0);
+  if (view.rows?.length !== rows.length) {
+    view.tally.replaceChildren();
+    view.heading = element("div", "cw-heading", view.tally);
+    view.rows = rows.map(() => {
+      const row = element("div", "cw-count", view.tally);
+      const parts = ["cw-place", "cw-number", "cw-track", "cw-exact"];
+      const [place, count, track, exact] = parts.map((name) => element("div", name, row));
+      return { row, place, count, exact, bar: element("div", "cw-share", track), tick: element("div", "cw-tick", track) };
+    });
+  }
+  assign(view.heading, "textContent", `${landed.toLocaleString("en")} of ${total.toLocaleString("en")} stopped`);
+  view.rows.forEach(({ row, place, count, exact, bar, tick }, index) => {
     // Of all who left: short walks end first, so a share of those who have stopped would mislead.
-    const share = landed ? counts[index] / data.total : 0;
-    row.style.top = `${toPixels(view, [0, data.rows[index]])[1]}px`;
+    const share = landed ? counts[index] / total : 0;
     row.dataset.count = counts[index];
+    assign(place, "textContent", rows[index].name);
     assign(count, "textContent", counts[index].toLocaleString("en") + (landed ? ` → ${share.toFixed(3)}` : ""));
-    assign(exact, "textContent", `┃ exact ${data.exact[index].toFixed(3)}`);
-    Object.assign(bar.style, { width: `${100 * share}%`, background: data.colours[index] });
-    tick.style.left = `${100 * data.exact[index]}%`;
+    assign(exact, "textContent", `┃ exact ${rows[index].exact.toFixed(3)}`);
+    Object.assign(bar.style, { width: `${100 * share}%`, background: rows[index].colour });
+    tick.style.left = `${100 * rows[index].exact}%`;
   });
 }
 
-// A line of points for each move, and a last one through the box to the zero vertex.
-function legsOf(data, path) {
-  const door = (mention) => [data.door, data.rows[mention]];
-  const moves = path.slice(1).map((to, k) => [door(path[k]), ...data.arcs[`${path[k]} ${to}`], door(to)]);
-  const end = path.at(-1);
-  return [...moves, [door(end), [data.zero, data.rows[end]]]];
-}
-
-function launch(view, paths) {
-  const longest = Math.max(...paths.map((path) => path.length));
+function launch(view, walkers) {
+  const longest = Math.max(...walkers.map(({ way }) => way.length));
   const pace = Math.min(MOVE_MS, LONGEST_WALK_MS / longest);
-  const gap = Math.min(250, CROWD_MS / paths.length);
+  const gap = Math.min(250, CROWD_MS / walkers.length);
   const now = performance.now();
-  paths.forEach((path, index) => {
-    const scatter = () => (paths.length > 100 ? (Math.random() - 0.5) * 16 : 0);
+  walkers.forEach(({ way, row }, index) => {
+    const scatter = () => (walkers.length >= 100 ? (Math.random() - 0.5) * 16 : 0);
     view.flying.push({
-      legs: legsOf(view.data, path),
-      end: path.at(-1),
+      way,
+      row,
       leaves: now + index * gap,
       pace: Math.max(pace, 60),
-      radius: paths.length > 100 ? 3.5 : 11,
+      radius: walkers.length > 100 ? 3.5 : walkers.length > 10 ? 5 : 11,
       offset: [scatter(), scatter()],
     });
   });
 }
 
+// A move runs from a state's centre along its arrow to the next centre. Within a state a dot would hide words.
 function placeOf(view, walker, progress) {
-  const leg = walker.legs[Math.floor(progress)];
+  const { centres, routes } = view.plot.layout.meta;
+  const [source, target] = walker.way.slice(Math.floor(progress));
+  const leg = [centres[source], ...routes[source][target], centres[target]];
   const along = (progress % 1) * (leg.length - 1);
   const [from, to] = [leg[Math.floor(along)], leg[Math.floor(along) + 1]];
   const point = toPixels(view, [0, 1].map((axis) => from[axis] + (to[axis] - from[axis]) * (along % 1)));
-  return point.map((value, axis) => value + walker.offset[axis]);
+  return [...point.map((value, axis) => value + walker.offset[axis]), along < 1 || along > leg.length - 2];
 }
 
 function play(view) {
   cancelAnimationFrame(view.frame);
-  if (!view.plot._fullLayout) return;
+  if (!view.plot.layout?.meta?.routes) return;
   const { canvas } = view;
   const now = performance.now();
   const progressOf = (walker) => (now - walker.leaves) / walker.pace;
-  view.flying = view.flying.filter((walker) => progressOf(walker) < walker.legs.length);
+  view.flying = view.flying.filter((walker) => progressOf(walker) < walker.way.length - 1);
   canvas.width = canvas.clientWidth * devicePixelRatio;
   canvas.height = canvas.clientHeight * devicePixelRatio;
   const pen = canvas.getContext("2d");
   pen.scale(devicePixelRatio, devicePixelRatio);
   pen.fillStyle = getComputedStyle(canvas).color;
   pen.strokeStyle = "#808894";
-  const [door, exit] = [view.data.door, view.data.exit].map((x) => toPixels(view, [x, 0])[0]);
   for (const walker of view.flying.filter((each) => progressOf(each) >= 0)) {
-    const [x, y] = placeOf(view, walker, progressOf(walker));
-    // A crowd crossing a box would hide its words.
-    pen.globalAlpha = x > door && x < exit ? 0.3 : 1;
+    const [x, y, isWithin] = placeOf(view, walker, progressOf(walker));
+    pen.globalAlpha = isWithin ? 0.3 : 1;
     pen.beginPath();
-    pen.arc(x, y, walker.radius, 0, 2 * Math.PI);
+    pen.arc(x, y, walker.radius * view.plot.view.scale, 0, 2 * Math.PI);
     pen.fill();
     pen.stroke();
   }
@@ -117,17 +110,16 @@ function play(view) {
 
 async function render(root, data, emit, host) {
   const view = (root.view ??= build(root));
-  const before = view.data;
-  view.data = data;
-  const fresh = before ? data.total - before.total : 0;
-  if (fresh < 0 || before?.graph !== data.graph) view.flying = [];
-  if (view.rows?.length !== data.counts.length) {
-    view.tally.replaceChildren(view.heading);
-    view.rows = null;
-  }
-  if (fresh > 0) launch(view, data.paths.slice(-fresh));
-  if (before?.plot.figure !== data.plot.figure || !view.plot._fullLayout) {
-    await plotView(view.plot, data.plot, emit, host);
-  }
-  play(view);
+  const [before, crowd] = [view.crowd, data.walkers];
+  const fresh = crowd && view.data ? crowd.total - (before?.total ?? 0) : 0;
+  if (fresh < 0 || before?.graph !== crowd?.graph) view.flying = [];
+  const isNew = !crowd || view.data?.plot.figure !== data.plot.figure || !view.plot._fullLayout;
+  Object.assign(view, { data, crowd });
+  assign(view.tally, "hidden", !crowd);
+  assign(view.canvas, "hidden", !crowd);
+  cancelAnimationFrame(view.frame);
+  if (fresh > 0) launch(view, crowd.walkers.slice(-fresh));
+  if (crowd) drawTally(view);
+  if (isNew) await plotView(view.plot, data.plot, emit, host);
+  if (crowd && view.data === data) play(view);
 }

@@ -1,43 +1,52 @@
-"""What the walkers view draws over a walk graph: dots on their way, and a tally of where they stopped."""
+"""What the walkers view draws over a state diagram: dots on their way, and a tally of where they stopped."""
 
-from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 
-from corewalk.core.arrays import FloatArray, IntArray
+from corewalk.core.walk.walkers import release
+from corewalk.display.words import shorten
 from corewalk.figures import style
-from corewalk.figures.walk import ladder as places
-from corewalk.text.document import Document
+from corewalk.figures.states.diagram import StateDiagram
 
-MOST_IN_FLIGHT = 1000
+_MOST_ROWS = 3
 
 
-def walkers_data(
-    document: Document,
-    ladder: places.Ladder,
-    ends: IntArray,
-    paths: Sequence[Sequence[int]],
-    exact: FloatArray,
-) -> dict[str, Any]:
-    """The data of walkers.js, but for its `plot`. The ladder's scene must hold every mention and every move.
+def walkers_data(diagram: StateDiagram, count: int) -> dict[str, Any]:
+    """The data of walkers.js, but for its `plot`, which must be the diagram's with its routes.
 
-    Args:
-        ends: where each walker so far has stopped.
-        paths: the mentions that each of the latest walkers visited.
-        exact: the chance of stopping at each mention.
+    Walkers leave from the selected mention. They walk the real chain, so a folded diagram only shows
+    which state each is in, and one that goes elsewhere may come back.
     """
-    scene = ladder.scene
+    resolution, states = diagram.graphs.resolution, diagram.chain.states
+    stop, elsewhere = len(states), len(states) + 1
+    vertex_of = np.full(resolution.walk.size, elsewhere)
+    for place, state in enumerate(states):
+        vertex_of[state.mentions] = place
+    names = [shorten(state.name, 16) for state in states]
+    colours = [diagram.colour_of(state) for state in states]
+    row_of = np.minimum(vertex_of, len(states))
+    if len(np.unique(row_of)) > _MOST_ROWS:
+        names, colours = [names[0], "other members"], colours[:2]
+        row_of = (vertex_of > 0).astype(int) + (vertex_of == elsewhere)
+    crowd = release(resolution.walk, diagram.selected, count)
+    exact = np.bincount(row_of, resolution.root_distribution(diagram.selected)).tolist()
+    counts = np.bincount(row_of[crowd.ends], minlength=len(exact)).tolist()
+
+    def way(path: list[int]) -> list[int]:
+        vertices = vertex_of[path].tolist()
+        shown = [v for vertex, run in groupby(vertices) for v in ([vertex] if vertex == elsewhere else run)]
+        return shown + [stop] * (shown[-1] != elsewhere)
+
     return {
-        "graph": str(hash((*scene.edges.values(), *scene.stops.tolist()))),
-        "total": len(ends),
-        "counts": np.bincount(ends, minlength=len(exact)).tolist(),
-        "paths": paths,
-        "exact": exact.tolist(),
-        "rows": list(ladder.y.values()),
-        "colours": [style.cluster_colour(document, root) for root in scene.clusters],
-        "arcs": {f"{i} {j}": np.column_stack(ladder.arc((i, j))).tolist() for i, j in scene.edges},
-        "door": places.BOX_LEFT + places.ARROW_GAP,
-        "exit": places.BOX_RIGHT,
-        "zero": (places.ZERO_LEFT + 1) / 2,
+        "graph": str(hash((diagram.selected, *exact, *(state.key for state in states)))),
+        "total": count,
+        "rows": [
+            {"name": name, "colour": colour, "count": stopped, "exact": chance}
+            for name, colour, stopped, chance in zip(
+                [*names, "elsewhere"], [*colours, style.NEUTRAL], counts, exact, strict=False
+            )
+        ],
+        "walkers": [{"way": way(path), "row": int(row_of[path[-1]])} for path in crowd.paths],
     }

@@ -33,7 +33,8 @@ def test_a_scene_accounts_for_all_probability_and_renormalises_nothing(scope, go
 def test_vertices_stay_put_while_the_cluster_shrinks_and_grows(name):
     rows = plan_rows(resolved(name), 7, "cluster")
     ladders = [
-        Ladder(build_scene(resolved(name, stop=stop), 7, "cluster", rows=rows)) for stop in (-9, 3, 12)
+        Ladder(build_scene(resolved(name, stop=stop), 7, "cluster", rows=rows), 590, 490)
+        for stop in (-9, 3, 12)
     ]
     assert len({len(ladder.y) for ladder in ladders}) == 3
     everything = ladders[0].y

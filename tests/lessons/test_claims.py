@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import corewalk
+from corewalk.core.walk.walkers import release
 from corewalk.lessons import lessons
 from corewalk.lessons.climbing import STORY as PEAKS
 from corewalk.lessons.course import (
@@ -18,7 +19,6 @@ from corewalk.lessons.course import (
     regions,
     roots_not_links,
 )
-from corewalk.lessons.walking import release
 
 ANSWERS = {
     ("game", "Walkers"): "More than 600",
@@ -53,12 +53,12 @@ def test_the_model_gives_the_answer_that_the_words_explain(lesson, part):
 )
 def test_walkers_approach_the_exact_root_probabilities(resolution, start):
     count, exact = 20_000, resolution.root_distribution(start)
-    shares = np.bincount(release(resolution, start, count).ends, minlength=len(exact)) / count
+    shares = np.bincount(release(resolution.walk, start, count).ends, minlength=len(exact)) / count
     assert np.all(np.abs(shares - exact) <= 4 * np.sqrt(exact * (1 - exact) / count))
 
 
 def test_releasing_more_walkers_keeps_those_already_counted():
-    few, many = (release(game.RESOLUTION, game.HE, count) for count in (11, 1005))
+    few, many = (release(game.RESOLUTION.walk, game.HE, count) for count in (11, 1005))
     assert many.ends[:11].tolist() == few.ends.tolist()
     assert many.paths[:6] == few.paths[5:]
     assert [path[-1] for path in many.paths] == many.ends[5:].tolist()
@@ -124,7 +124,7 @@ def test_released_links_keep_their_part_numbers():
 
 def test_the_expected_length_of_a_walk_round_the_loop_is_what_walkers_take():
     resolution = backward_or_full.MODEL.with_weights(gender_agrees=4).resolve(backward_or_full.LOOP)
-    taken = release(resolution, 0, 20_000).moves.mean()
+    taken = release(resolution.walk, 0, 20_000).moves.mean()
     assert backward_or_full.expected_moves(resolution) == pytest.approx(taken, rel=0.03)
 
 

@@ -50,7 +50,7 @@ def test_every_control_changes_the_picture_and_none_breaks_it(part):
         for value in extremes(control):
             picture = part.picture({control.name: value})
             assert picture.opens.page == part.page
-            shown = [picture.text, picture.walkers, picture.reading, plot_data(picture.figure)]
+            shown = [picture.text, picture.walkers, picture.reading, plot_data(picture.drawn())]
             drawn.add(json.dumps(shown, allow_nan=False))
         assert len(drawn) == len(extremes(control))
 

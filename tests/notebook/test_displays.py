@@ -49,7 +49,7 @@ def test_a_document_shows_each_mention_around_its_words(story):
 
 def test_crossing_mentions_lose_no_word():
     page = Page(corewalk.Document.from_tokens(list("abcde"), [(0, 2), (1, 3), (3, 4)]))
-    assert page.words.replace("?", "").endswith("no gold labelsa b c d e")
+    assert page.words.replace("→?", "").endswith("no gold labelsa b c d e")
     assert {"mention 0", "mention 1", "mention 2"} <= page.mentions.keys()
 
 

@@ -38,6 +38,13 @@ def test_clicks_and_switches_reach_the_graph(story):
     tell(widget, mention=3)
     tell(widget, Graph="full")
     tell(widget, Decoder="best-link")
+    tell(widget, room=[400, 300])
+    shown = tell(widget, release=True)
+    assert (json.loads(shown["plot"]["figure"])["layout"]["meta"]["room"], shown["walkers"]["total"]) == (
+        [400, 300],
+        100,
+    )
+    tell(widget, Picture="Cluster")
     traces = json.loads(tell(widget, Clusters="gold")["plot"]["figure"])["data"]
     boxes = next(trace["customdata"] for trace in traces if trace.get("name") == "vertices")
     assert boxes == build_scene(widget.resolution, 3, "cluster", gold=True).vertices == [1, 3]

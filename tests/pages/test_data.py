@@ -54,11 +54,12 @@ def test_each_edit_is_one_step_of_undo(page):
 
 def test_a_changed_word_changes_a_root_and_the_predictions_become_gold(page):
     edit(page, "word", token=6, text="She")
-    told = page.editor(page.tab.document).last_change
+    told = page.editor(page.tab.document).caption
     assert "Before: “He” → 0 “Mr. Brown”" in told
     assert "Now: “She” → 1 “Mrs. Green”" in told
     act(page, accept(page))
-    assert (page.tab.document.gold_groups, page.editor(page.tab.document).last_change) == ([[0], [1, 2]], "")
+    assert page.tab.document.gold_groups == [[0], [1, 2]]
+    assert "Before:" not in page.editor(page.tab.document).caption
 
 
 def test_accepting_acts_on_what_this_tab_shows_whatever_another_selects_or_moves(tab):

@@ -67,7 +67,7 @@ def test_a_click_opens_the_entity_in_the_text_and_the_graph(tab):
     act(page, page.event_of(page.snapshot(), {"mention": row["root"]}))
     data = page.data()
     assert data.text["selected"] == data.cast["picked"] == row["root"]
-    assert f"cluster of {row['name']}" in data.plot["figure"]
+    assert f"{row['name']}: 2 mentions" in data.plot["figure"]
     assert data.text["tags"][2] == "Ada Quill"
 
 

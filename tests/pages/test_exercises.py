@@ -70,7 +70,7 @@ def test_every_control_of_a_regions_exercise_acts():
     part = reopened(snapshot_of(fit, 2)).part
     assert part.picture().highs == {"step": len(fit.trace) - 1}
     pictures = [part.picture({"picture": name}) for name in ("Map", "Objective", "Regions", "One step")]
-    assert len({str(picture.figure["layout"]["title"]) for picture in pictures}) == len(pictures)
+    assert len({str(picture.drawn()["layout"]["title"]) for picture in pictures}) == len(pictures)
     moved = part.picture(
         {"optimizer": "region-maxima", "restarts": 2, "l2": 0.5, "start fullness": 1, "step": 99}
     )

@@ -165,10 +165,11 @@ def test_rich_shows_first_the_weights_that_act_on_the_mention_and_keeps_their_or
     before, pairs = names(), page.shown.resolution.pairs
     acting = {pairs.names[column] for column in pairs.rows(slice(*pairs.starts[2:4])).nonzero()[1]}
     assert before[0] == "stop"
-    assert set(before[1:10]) <= acting
-    move(tab, **{before[5]: 0})
+    assert len(before) == 5
+    assert set(before[1:]) <= acting
+    move(tab, **{before[2]: 0})
     assert names() == before
-    explore(tab, search="GENDER")
+    explore(tab, all_weights=True, search="GENDER")
     assert names()
     assert all("gender" in name for name in names())
 
@@ -183,7 +184,7 @@ def test_the_max_antecedent_models_choices_are_marked_and_sum_to_one(tab):
 
 
 def test_a_clusters_rows_stay_while_weights_move(tab):
-    page = explore(tab, "news", 14)
+    page = explore(tab, "news", 14, picture="Cluster")
     rows = page.snapshot().figure()["layout"]["uirevision"]
     move(tab, stop=-4)
     assert page.snapshot().figure()["layout"]["uirevision"] == rows

@@ -116,7 +116,7 @@ def test_an_exercise_shows_and_opens_the_same_screen(tab, prepare):
     prepare(tab)
     text, plot, _ = expected = screen(tab)
     picture = read_exercise(Exercise(explore(tab).snapshot(), "Why?").text(), "exercise.json").part.picture()
-    assert (picture.text, go.Figure(picture.figure)) == (text, go.Figure(json.loads(plot["figure"])))
+    assert (picture.text, go.Figure(picture.drawn())) == (text, go.Figure(json.loads(plot["figure"])))
     student = new_tab([])
     explore(student).open(picture.opens, "the exercise")
     assert screen(student) == expected

@@ -54,7 +54,7 @@ def views(tab):
     if tab.mention is None:
         return None
     data = tab.page(ExplorePage).data()
-    return data.text, data.scores, data.refusal, [row["value"] for row in data.sliders["sliders"]]
+    return data.text, data.scores, data.refusal, dict(tab.page(ExplorePage).shown.model.weights)
 
 
 class TwoTabs(RuleBasedStateMachine):

@@ -168,7 +168,7 @@ def test_each_undo_says_what_it_undid_and_covers_no_button(visitor):
     for name in ("chain", "bush", "news"):
         page.get_by_label(f"Remove {name}").click()
         visitor.settle(600)
-    visitor.go("Explore").set_weight("stop", 1).set_weight("nested", 1)
+    visitor.go("Explore").set_weight("stop", 1).click("Show all 21 weights").set_weight("nested", 1)
     undo = visitor.button("Undo").bounding_box()
     for action in ("moving nested", "moving stop", "removing news", "removing bush", "removing chain"):
         page.mouse.click(undo["x"] + 5, undo["y"] + 5)

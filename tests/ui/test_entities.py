@@ -24,7 +24,7 @@ def test_a_reader_opens_corrects_and_saves_the_cast(visitor, capsys):
     expect(names(visitor)).to_have_text(["Ada Quill", "an old ferry", "passengers"])
     names(visitor).nth(1).click()
     expect(page.locator(".cw-selected")).to_contain_text("an old ferry")
-    expect(page.locator(".cw-plot")).to_contain_text("cluster of an old ferry")
+    expect(page.locator(".cw-plot")).to_contain_text("an old ferry: 2 mentions")
     strip = page.locator(".cw-strip").first
     strip.click(position={"x": strip.bounding_box()["width"] - 2, "y": 5})
     expect(page.locator(".cw-selected")).to_have_attribute("data-mention", "7")

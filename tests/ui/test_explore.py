@@ -103,10 +103,11 @@ def test_a_users_text_stays_text(visitor):
     }
     assert corewalk.loads(json.dumps(record))
     page = upload(visitor.open(), "odd.json", json.dumps(record).encode()).go("Explore").page
+    visitor.click("Show all 6 weights")
     for number, text in enumerate(HOSTILE):
         expect(visitor.mention(number)).to_contain_text(text)
         expect(page.locator(".cw-name").nth(number + 1)).to_have_text(text)
-    visitor.click("Document")
+    visitor.click("More").page.get_by_text("Ladder of the document").click()
     expect(page.locator(".cw-plot")).to_contain_text("$x$")
     assert page.locator("img, .katex").count() == 0
     visitor.go("Train")

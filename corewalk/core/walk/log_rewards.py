@@ -139,4 +139,5 @@ class _Reduction:
 
 
 def _share(log_part: FloatArray, log_whole: FloatArray) -> FloatArray:
-    return np.exp(np.minimum(log_part - log_whole, 0))
+    # A whole of nothing has no parts.
+    return np.exp(np.minimum(log_part - np.where(np.isneginf(log_whole), 0, log_whole), 0))

@@ -8,13 +8,14 @@ from corewalk.debugging.explanation import Ending, Explanation
 from corewalk.debugging.wording import percent
 from corewalk.figures import style
 from corewalk.figures.style import Spec, plain
+from corewalk.figures.typesetting import Room
 from corewalk.figures.walk.distribution import chance_bars
 from corewalk.figures.walk.graph import graph_spec
 from corewalk.figures.walk.scene import Edge, build_scene
 from corewalk.models.game_score import gold_roots
 
 _MOST_ENDINGS = 4
-_HEIGHT_PX = 390
+_ROOM = Room(594, 470)
 
 
 def paths_spec(why: Explanation, also: Collection[Edge] = ()) -> Spec:
@@ -93,9 +94,9 @@ def _graph(
     rows = sorted({why.mention, *ends, *strongest, *(end for edge in colours for end in edge)})
     scene = build_scene(resolution, why.mention, "neighbours", gold=gold, rows=rows, edges=2, include=drawn)
     # No slider moves this picture, so every vertex can have a row.
-    spec = graph_spec(resolution, replace(scene, rows=scene.vertices), drawn, height=_HEIGHT_PX)
+    spec = graph_spec(resolution, replace(scene, rows=scene.vertices), drawn, room=_ROOM)
     layout, hidden = spec["layout"], percent(scene.hidden)
     layout["title"]["text"] = f"{title} {why.mention} {plain(why.document.mention_texts[why.mention], 24)}"
     layout["annotations"][0]["text"] = f"{key}<br>Moves not drawn hold {hidden} of these rows' probability"
-    layout["margin"]["b"] = 44
+    layout["margin"]["b"], layout["meta"] = 44, {"width": _ROOM.width}
     return spec

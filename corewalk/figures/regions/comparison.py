@@ -8,11 +8,14 @@ from corewalk.figures import style
 from corewalk.figures.regions.map import maxima_traces, path_traces, surface_spec
 from corewalk.figures.regions.marks import LEGEND, number
 from corewalk.figures.style import Spec
+from corewalk.figures.typesetting import Room
 from corewalk.models import Fit
 from corewalk.regions.comparison import Comparison
 from corewalk.regions.history import History
 from corewalk.regions.search import RegionSearch
 
+# Below this width there is room for the map alone.
+_NARROW = 560
 _LOOKS = {
     "boundary": (style.SELECTED, "solid"),
     "overshoot": (style.SERIES[4], "solid"),
@@ -87,15 +90,20 @@ def progress_spec(comparison: Comparison, names_only: bool = False) -> Spec:
     return {"data": traces, "layout": {**layout, "legend": LEGEND} if names_only else layout}
 
 
-def comparison_spec(comparison: Comparison) -> Spec:
-    """The map and the progress in one figure."""
-    left, right = paths_spec(comparison), progress_spec(comparison)
-    layout = left["layout"]
-    layout["xaxis"]["domain"] = [0, 0.42]
+def comparison_spec(comparison: Comparison, room: Room | None = None) -> Spec:
+    """The map and the progress in one figure. Laid out for a `room`, its legend has only the names."""
+    left, right = paths_spec(comparison), progress_spec(comparison, names_only=room is not None)
+    layout = left["layout"] | {"legend2": right["layout"]["legend"]}
+    if room is not None:
+        layout.update(title={}, margin={"l": 8, "r": 8, "t": 8, "b": 8}, meta={"room": list(room)})
+        left["data"] = [trace | {"showlegend": False} for trace in left["data"]]
+        left["data"][0]["showscale"] = False
+        if room.width < _NARROW:
+            key = [trace | {"x": [None], "y": [None], "legend": "legend2"} for trace in right["data"]]
+            return {"data": left["data"] + key, "layout": layout}
+    layout["xaxis"]["domain"], left["data"][0]["colorbar"]["x"] = [0, 0.42], 0.42
     layout["xaxis2"] = {**right["layout"]["xaxis"], "domain": [0.56, 1], "anchor": "y2"}
     layout["yaxis2"] = {**right["layout"]["yaxis"], "anchor": "x2"}
-    layout["legend2"] = {**LEGEND, "x": 0.56, "orientation": "v"}
-    left["data"][0]["colorbar"]["x"] = 0.42
     moved = [{**trace, "xaxis": "x2", "yaxis": "y2", "legend": "legend2"} for trace in right["data"]]
     return {"data": left["data"] + moved, "layout": layout}
 

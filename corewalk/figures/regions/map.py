@@ -126,28 +126,30 @@ def _shading(surface: Surface) -> Spec:
             "xpad": 4,
             "tickvals": (0.04 + 0.92 * ticks).tolist(),
             "ticktext": labels,
-            "tickfont": {"size": 12},
         },
         "hoverinfo": "skip",
     }
 
 
 def _numbers(surface: Surface) -> Spec:
-    """Each visited region's number, in the wide end of its polygon."""
+    """Each visited region's number, towards the wide end of its polygon, and clear of the marks."""
     size = np.array([np.ptp(surface.xs), np.ptp(surface.ys)])
+    marked = np.vstack([surface.starts, *((each.x, each.y) for each in surface.maxima)])
     places, texts = [], []
     for patch in surface.patches:
         x, y = (patch.corners / size).T
         if patch.region is not None and abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2 > 0.006:
             outer = patch.corners[np.hypot(x, y) > 1e-9]
-            places.append(0.92 * outer.mean(axis=0))
+            spots = np.outer([0.9, 0.74, 0.58], outer.mean(axis=0))
+            room = np.linalg.norm((spots[:, None] - marked) / size, axis=2).min(axis=1)
+            places.append(spots[np.minimum(room, 0.09).argmax()])
             texts.append(f"<b>R{patch.region}</b>")
-    spots = coordinates(_points(np.array(places).reshape(-1, 2)))
     return {
         "type": "scatter",
         "mode": "text",
-        **spots,
+        **coordinates(_points(np.array(places).reshape(-1, 2))),
         "text": texts,
+        "cliponaxis": False,
         "hoverinfo": "skip",
         "showlegend": False,
     }
@@ -169,7 +171,7 @@ def path_traces(surface: Surface, history: History, colour: str, name: str, *, d
                     if line and line[-1] is points[step - 1]
                     else [None, *points[step - 1 : step + 1]]
                 )
-        looks = {"color": colour, "width": 3 if detailed else 2, "dash": "dot" if is_jump else "solid"}
+        looks = {"color": colour, "width": 4 if detailed else 2.5, "dash": "dot" if is_jump else "solid"}
         traces.append({**base, "mode": "lines", **coordinates(line), "line": looks, "hoverinfo": "skip"})
     marked = [("start", "circle-open", colour, [0])]
     for event, (label, symbol, own_colour) in EVENTS.items() if detailed else ():

@@ -85,7 +85,7 @@ class Trajectory:
                 "type": "scatter",
                 "mode": "lines",
                 "y": values,
-                "line": {"color": run_colour(run, self.shown), "width": 1.5},
+                "line": {"color": run_colour(run, self.shown), "width": 2},
                 "showlegend": False,
                 "hovertemplate": f"run {run}, step %{{x}}<br>objective %{{y:.8~g}}<extra></extra>",
             }
@@ -164,7 +164,6 @@ class Trajectory:
             "label": {
                 "text": f"R{band.region}" if has_room else " ",
                 "textposition": "bottom center",
-                "font": {"size": 12},
             },
         }
 

@@ -4,14 +4,18 @@ Regions are stacked by value, so climbing goes up the page. Each restart has a l
 into an earlier one's where it joins that path.
 """
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 import plotly.graph_objects as go
 
+from corewalk.core.trace import Switch
 from corewalk.figures import style
 from corewalk.figures.regions.marks import Cursor, Point, coordinates, number, run_colour
 from corewalk.figures.style import Spec
+from corewalk.figures.typesetting import USUAL_ROOM, Room, cut_to, text_width
 from corewalk.models import Fit
 from corewalk.regions.history import History
 
@@ -20,6 +24,8 @@ ROWS = 10
 _SPARE_ROWS = 40
 _LANES = 6
 _HOVER_LINES = 6
+_TOP = 30
+_MARKUP = re.compile("<.*?>")
 
 
 @dataclass
@@ -110,7 +116,7 @@ class Transitions:
         row, stride = self.vertices[self.history.trace[step].region].row, ROWS - 2
         return max(0, min((row - 1) // stride * stride, self.rows - ROWS))
 
-    def spec(self, first_row: int, spare_rows: int = _SPARE_ROWS) -> Spec:
+    def spec(self, first_row: int, spare_rows: int = _SPARE_ROWS, room: Room = USUAL_ROOM) -> Spec:
         low, high = first_row - spare_rows, first_row + ROWS + spare_rows
         vertices = [vertex for vertex in self.vertices.values() if low <= vertex.row < high]
         edges = [e for e in self.edges.values() if low <= e.row < high or low <= e.target.row < high]
@@ -118,23 +124,38 @@ class Transitions:
         title = f"Transitions: {len(self.vertices):,} region{'s' * (len(self.vertices) > 1)}"
         if self.rows > ROWS:
             title += ", drag for more" if spare_rows else f", {len(vertices)} shown"
-        digits = _digits([vertex.value for vertex in vertices])
+        digits, in_view = _digits([vertex.value for vertex in vertices]), max(min(self.rows, ROWS), 4)
+        row_px = (room.height - _TOP) / (in_view + 0.15)
+        size = int(min(style.FONT_SIZE, max(row_px - 4, 11), room.width // 26))
+        ticks = [_tick(vertex, digits, 0.45 * room.width, size) for vertex in vertices]
+        left = 6 + max(text_width(_MARKUP.sub("", tick), size) for tick in ticks)
+        lane_px = min(18, 0.16 * room.width / lanes)
+        label_px = room.width - left - (lanes + 0.9) * lane_px
         layout = style.layout(
-            title,
-            xaxis={"visible": False, "range": [-0.9, lanes + 13], "fixedrange": True},
+            cut_to(title, room.width - 8, style.FONT_SIZE + 1),
+            xaxis={
+                "visible": False,
+                "range": [-0.7, (room.width - left) / lane_px - 0.7],
+                "fixedrange": True,
+            },
             yaxis=style.axis(
-                range=[first_row - 0.35, first_row + max(min(self.rows, ROWS), 4) - 0.2],
+                range=[first_row - 0.45, first_row + in_view - 0.3],
                 tickvals=[vertex.row for vertex in vertices],
-                ticktext=[_tick(vertex, digits) for vertex in vertices],
+                ticktext=ticks,
                 showgrid=False,
                 zeroline=False,
                 showline=False,
+                automargin=False,
             ),
+            margin={"l": round(left), "r": 0, "t": _TOP, "b": 2},
+            font={"size": size},
             dragmode="pan",
             uirevision=f"rows from {first_row}",
+            meta={"room": list(room)},
         )
         labelled = [edge for edge in edges if low <= edge.row < high - 1]
-        traces = [*self._arrows(edges, labelled, lanes), self._labels(labelled, lanes), self._dots(vertices)]
+        labels = self._labels(labelled, lanes, label_px, size, two_lines=row_px > 2.8 * size)
+        traces = [*self._arrows(edges, labelled, lanes), labels, self._dots(vertices)]
         return {"data": traces, "layout": layout}
 
     def _arrows(self, edges: list[Edge], labelled: list[Edge], lanes: int) -> list[Spec]:
@@ -178,14 +199,17 @@ class Transitions:
             )
         return traces
 
-    def _labels(self, edges: list[Edge], lanes: int) -> Spec:
+    def _labels(self, edges: list[Edge], lanes: int, width: float, size: int, two_lines: bool) -> Spec:
         texts, hovers = [], []
         for edge in edges:
             switches, count = History(self.history.fit, edge.run).switches(edge.step, _HOVER_LINES)
             more = f" +{count - 1:,}" if count > 1 else ""
-            text = style.plain(self.history.phrase(switches[0], 15 - lanes)) + more if switches else " "
-            # Few rows leave room for two lines, which survive a narrow panel and large type.
-            texts.append(text.replace("): ", "):<br>", 1) if self.rows <= ROWS // 2 else text)
+            fitting = (
+                lines
+                for lines in (self._wordings(switches[0], more, two_lines) if switches else ())
+                if all(text_width(line, size) <= width for line in lines)
+            )
+            texts.append("<br>".join(map(style.plain, next(fitting, ["…" if switches else ""]))) or " ")
             again = f", crossed {edge.crossings} times" if edge.crossings > 1 else ""
             head = (
                 f"R{edge.source.region} → R{edge.target.region} at step {edge.step} of run {edge.run}{again}"
@@ -200,6 +224,18 @@ class Transitions:
             "hovertext": hovers,
             "hoverinfo": "text",
         }
+
+    def _wordings(self, switch: Switch, more: str, two_lines: bool) -> Iterator[list[str]]:
+        """Ever shorter, down to the mentions' numbers, which the text shows."""
+        for letters in (18, 12):
+            phrase = self.history.phrase(switch, letters) + more
+            yield [phrase]
+            if two_lines:
+                yield phrase.replace("): ", "):\n", 1).split("\n", 1)
+        numbers = f"({switch.old}) → ({switch.new})"
+        yield [f"{self.history.quote(switch.document, switch.mention, True, 12)}: {numbers}{more}"]
+        yield [f"({switch.mention}): {numbers}{more}"]
+        yield [f"{switch.mention}: {switch.old}→{switch.new}"]
 
     def _dots(self, vertices: list[Vertex]) -> Spec:
         visits = {step.region: place for place, step in reversed(list(enumerate(self.history.trace)))}
@@ -270,13 +306,17 @@ def _digits(values: list[float]) -> int:
     )
 
 
-def _tick(vertex: Vertex, digits: int) -> str:
-    notes = "".join(vertex.notes[:1]) + "…" * (len(vertex.notes) > 1)
+def _tick(vertex: Vertex, digits: int, width: float, size: int) -> str:
+    """With the fullest of its notes that fits."""
+    notes = ["".join(vertex.notes[:1]) + "…" * (len(vertex.notes) > 1)]
     if joined := vertex.joined:
-        notes = f"{len(joined)} runs" if len(joined) > 3 else ", ".join(map(str, joined))
-        notes += " join" + "s" * (len(joined) == 1)
+        verb = " join" + "s" * (len(joined) == 1)
+        notes = [", ".join(map(str, joined)) + verb] * (len(joined) <= 3) + [f"{len(joined)} runs{verb}"] * (
+            len(joined) > 1
+        )
     value = f"{vertex.value:.{digits}f}".replace("-", "−")
-    return f"<i>{notes}</i>  " * bool(notes) + f"<b>R{vertex.region}</b>  {value}"
+    note = next((each for each in notes if text_width(f"{each} R{vertex.region} {value}", size) <= width), "")
+    return f"<i>{note}</i> " * bool(note) + f"<b>R{vertex.region}</b> {value}"
 
 
 def region_transitions(fit: Fit, *, step: int | None = None, run: int | None = None) -> go.Figure:
@@ -294,4 +334,6 @@ def region_transitions(fit: Fit, *, step: int | None = None, run: int | None = N
     # `lbfgs` records no switches, and on a corpus each edge's take a moment to find.
     is_slow = not history.is_exact and len(fit.documents) > 5
     spec = graph.spec(graph.first_row(shown), 0 if is_slow else _SPARE_ROWS)
+    # A notebook's type is wider than the app's.
+    spec["layout"]["yaxis"]["automargin"] = True
     return style.figure(spec if step is None else graph.cursor(shown).drawn_on(spec))

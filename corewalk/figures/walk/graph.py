@@ -4,13 +4,20 @@ from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go
 
+from corewalk.display.words import shorten
 from corewalk.figures import style
 from corewalk.figures.style import Spec, plain
+from corewalk.figures.typesetting import USUAL_ROOM, Room, cut_to, text_width
 from corewalk.figures.walk import labels, marks
 from corewalk.figures.walk import ladder as places
 from corewalk.figures.walk.ladder import Ladder
-from corewalk.figures.walk.scene import Edge, Scene, Scope, build_scene, cluster_name
+from corewalk.figures.walk.scene import Edge, Scene, Scope, build_scene
 from corewalk.models import Resolution
+from corewalk.models.chains import ClusterGraphs
+
+_MARGIN = {"l": 2, "r": 2, "t": 54, "b": 24}
+# Below this width the headings are short.
+_NARROW = 500
 
 
 def walk_graph(
@@ -39,22 +46,24 @@ def walk_graph(
     """
     scope: Scope = "neighbours" if neighbours else "document" if whole else "cluster"
     scene = build_scene(resolution, mention, scope, gold=gold, roots=roots, edges=edges)
-    return style.figure(graph_spec(resolution, scene)).update_layout(height=places.HEIGHT_PX + 90)
+    return style.figure(graph_spec(resolution, scene)).update_layout(height=USUAL_ROOM.height)
 
 
 def graph_spec(
     resolution: Resolution,
     scene: Scene,
     colours: Mapping[Edge, str] | None = None,
-    width: int = places.WIDTH_PX,
-    height: int = places.HEIGHT_PX,
+    room: Room = USUAL_ROOM,
 ) -> Spec:
     """Draw a scene. `colours` picks out moves; by default those of the selected mention stand out.
 
-    Labels are cut and spaced for a drawing area of `width` by `height` pixels.
+    Labels are cut and spaced for the `room`, though the figure can stretch.
     A click on a box gives its mention as `customdata`, and one on a move's label gives [i, j].
     """
-    ladder, texts = Ladder(scene, width, height), resolution.document.mention_texts
+    ladder = Ladder(
+        scene, room.width - _MARGIN["l"] - _MARGIN["r"], room.height - _MARGIN["t"] - _MARGIN["b"]
+    )
+    texts, is_narrow = resolution.document.mention_texts, room.width < _NARROW
     if colours is None:
         colours = {edge: style.SELECTED for edge in scene.edges if edge[0] == scene.selected}
     (edges, arrowheads), (profile, boxes) = (
@@ -67,16 +76,18 @@ def graph_spec(
         *labels.of_rows(ladder, texts, resolution.walk.fixed),
         *labels.of_moves(ladder, resolution, colours),
     ]
-    reach = "chance of ending at " + ("its ★" if scene.scope == "document" else "★")
+    reach = ("ends at " if is_narrow else "chance of ending at ") + (
+        "its ★" if scene.scope == "document" else "★"
+    )
     headings = {
         (places.ELSEWHERE_RIGHT + places.BOX_LEFT) / 2: "move q<sub>ij</sub>",
-        (places.BOX_LEFT + places.BOX_RIGHT) / 2: reach if scene.shows_reach else "mention",
+        (places.BOX_LEFT + places.BOX_RIGHT) / 2: reach,
         (places.BOX_RIGHT + places.ZERO_LEFT) / 2: "stop q<sub>i0</sub>",
     }
     footnote = {"xref": "paper", "yref": "paper", "x": 0.5, "y": 0, "yanchor": "top", "showarrow": False}
     bare = {"showgrid": False, "zeroline": False, "showline": False, "ticks": ""}
     layout = style.layout(
-        _title(scene, resolution),
+        plain(cut_to(_title(scene, resolution, is_narrow), room.width - 10, style.FONT_SIZE + 3)),
         xaxis={
             **bare,
             "range": [-0.005, 1.005],
@@ -87,8 +98,9 @@ def graph_spec(
             "tickangle": 0,
         },
         yaxis={**bare, "range": list(ladder.y_range), "showticklabels": False},
-        margin={"l": 2, "r": 2, "t": 54, "b": 24},
-        annotations=[footnote | {"text": _footnote(scene, ladder, resolution)}],
+        margin=dict(_MARGIN),
+        meta={"room": list(room)},
+        annotations=[footnote | {"text": _footnote(scene, ladder, resolution, room.width)}],
         barmode="overlay",
         hoverdistance=110 if ladder.crowded else 20,
         shapes=[*_terminals(scene), *edges, *profile],
@@ -98,18 +110,18 @@ def graph_spec(
     return {"data": data, "layout": layout}
 
 
-def _title(scene: Scene, resolution: Resolution) -> str:
+def _title(scene: Scene, resolution: Resolution, is_narrow: bool) -> str:
     texts = resolution.document.mention_texts
     count = f"{scene.members:,} mention{'s' * (scene.members != 1)}"
     if scene.scope == "document" or scene.selected is None:
         return f"Whole document: {count}"
     if scene.scope == "neighbours":
-        return f"Around {scene.selected} {plain(texts[scene.selected], 36)}"
-    name = plain(cluster_name(resolution, scene.rewarded[0], scene.gold), 30)
-    return f"{'Gold' if scene.gold else 'Predicted'} cluster of {name}: {count}"
+        return f"Around {scene.selected} {texts[scene.selected]}"
+    name = shorten(ClusterGraphs(resolution, scene.gold).name(scene.rewarded[0]), 22 if is_narrow else 26)
+    return f"{'Gold' if scene.gold else 'Predicted'} cluster of " * (not is_narrow) + f"{name}: {count}"
 
 
-def _footnote(scene: Scene, ladder: Ladder, resolution: Resolution) -> str:
+def _footnote(scene: Scene, ladder: Ladder, resolution: Resolution, width: int) -> str:
     hidden = f"{scene.hidden:.0%}" if scene.hidden >= 0.005 else "under 1%"
     parts = [
         f"Weaker moves are hidden: {hidden} of the probability" if scene.hidden else "Every move is drawn"
@@ -120,12 +132,14 @@ def _footnote(scene: Scene, ladder: Ladder, resolution: Resolution) -> str:
         parts.append(f"{style.FIXED} corrected")
     if ladder.crowded:
         parts.append("drag to zoom")
+    while len(parts) > 1 and text_width(" · ".join(parts), style.FONT_SIZE) > width:
+        parts.pop()
     return " · ".join(parts)
 
 
 def _terminals(scene: Scene) -> list[Spec]:
     """The zero vertex and "elsewhere", as bars beside all rows, so that no edge to them crosses another."""
-    bars = [(places.ZERO_LEFT, 1.0, "<b>0</b> · the walk stops", 90)]
+    bars = [(places.ZERO_LEFT, 1.0, "the walk stops", 90)]
     if scene.shows_elsewhere and (scene.scope != "document" or scene.members > len(scene.vertices)):
         bars.append((0.0, places.ELSEWHERE_RIGHT, "elsewhere: all other mentions", -90))
     return [

@@ -5,12 +5,10 @@ import re
 from collections.abc import Sequence
 
 import networkx as nx
-import numpy as np
 
 from corewalk.core.walk.roots import require_dense
-from corewalk.figures.walk.scene import clusters_of
 from corewalk.models import Resolution
-from corewalk.models.resolution import require_mention
+from corewalk.models.chains import ELSEWHERE, ClusterGraphs
 
 # XML has no way to write these.
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -27,29 +25,17 @@ def graphml(
     `weight`, and a root's stop has the `reward` 1. `gold` and `roots` are as for `walk_graph`.
     """
     require_dense(resolution.walk.size, f"{resolution.document.name}: the moves")
-    everyone, clusters = np.arange(resolution.walk.size), clusters_of(resolution, gold, roots)
-    rewarded = np.where(clusters >= 0, clusters, everyone)
-    shown = everyone >= 0
-    if mention is not None:
-        shown = rewarded == rewarded[require_mention(resolution.document, mention)]
-
-    graph = nx.DiGraph(document=_NOT_XML.sub("\ufffd", resolution.document.name))
-    graph.add_node("stop", label="stop")
-    if not shown.all():
-        graph.add_node("elsewhere", label="elsewhere")
-    for source, root in zip(everyone[shown].tolist(), rewarded[shown].tolist(), strict=True):
-        label = _NOT_XML.sub("\ufffd", resolution.document.mention_texts[source])
-        reach = float(resolution.root_probabilities[source, root])
-        graph.add_node(source, label=label, root=root, root_probability=reach)
-        if source in resolution.walk.fixed:
-            graph.add_node(source, corrected=True)
-        graph.add_edge(source, "stop", weight=float(resolution.stops[source]), reward=int(source == root))
-        moves = resolution.transitions[source]
-        graph.add_weighted_edges_from(
-            (source, int(j), float(moves[j])) for j in np.flatnonzero(moves * shown)
-        )
-        if leak := float(moves[~shown].sum()):
-            graph.add_edge(source, "elsewhere", weight=leak)
+    graph = ClusterGraphs(resolution, gold, roots).to_networkx(mention, folded=False)
+    graph.graph["document"] = _NOT_XML.sub("\ufffd", resolution.document.name)
+    if len(graph) == resolution.walk.size + 2:
+        graph.remove_node(ELSEWHERE)
+    for node, facts in graph.nodes(data=True):
+        del facts["mentions"]
+        facts["label"] = _NOT_XML.sub("\ufffd", facts["label"])
+        if node in resolution.walk.fixed:
+            facts["corrected"] = True
+    for *_, facts in graph.edges(data=True):
+        facts["weight"] = facts.pop("probability")
     written = io.BytesIO()
     nx.write_graphml_xml(graph, written)
     return written.getvalue().decode()

@@ -8,12 +8,12 @@ from corewalk.core.walk.roots import absorb
 from corewalk.figures import style
 from corewalk.figures.style import Spec, plain
 from corewalk.models import Resolution
-from corewalk.models.resolution import require_mention
+from corewalk.text.document import require_mention
 
 # More rows than this would be thinner than a pixel; the figure then shows those around the mention.
 MOST_ROWS = 400
 _NAMED_ROWS = 32
-_NUMBERED_CELLS = 11
+_NUMBERED_CELLS, _ROOMY_CELLS = 11, 5
 
 
 def transition_heat_map(resolution: Resolution, mention: int | None = None) -> go.Figure:
@@ -72,7 +72,9 @@ def _heat_map(
             {"tickvals": rows, "ticktext": names},
         ]
     if len(rows) <= _NUMBERED_CELLS:
-        for picked, font in (((values > 0) & (values < 0.6), {}), (values >= 0.6, {"color": "#ffffff"})):
+        # In a larger table the cells are too narrow for "<0.01".
+        least = 0.005 if len(rows) > _ROOMY_CELLS else 1e-300
+        for picked, font in (((values >= least) & (values < 0.6), {}), (values >= 0.6, {"color": "#ffffff"})):
             down, across = np.nonzero(picked)
             labels = [style.probability(value) for value in values[down, across]]
             cells = {"x": np.take(columns, across), "y": np.take(rows, down), "text": labels}
@@ -85,6 +87,7 @@ def _heat_map(
         xaxis=style.axis(f"{verb} mention j", range=[window.start - 0.5 - has_stop, window.stop - 0.5]),
         yaxis=style.axis("from mention i", range=[window.stop - 0.5, window.start - 0.5]),
         uirevision=f"{resolution.document.digest} {window} {symbol}",
+        meta={"width": 520},
     )
     layout["xaxis"] |= plain_axis | ticks[0]
     layout["yaxis"] |= plain_axis | ticks[1]

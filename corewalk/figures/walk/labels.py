@@ -8,6 +8,7 @@ import numpy as np
 
 from corewalk.figures import style
 from corewalk.figures.style import Spec, plain, probability
+from corewalk.figures.typesetting import cut_to, text_width
 from corewalk.figures.walk import ladder as places
 from corewalk.figures.walk.ladder import Ladder
 from corewalk.figures.walk.scene import Edge
@@ -32,13 +33,19 @@ def of_rows(ladder: Ladder, texts: Sequence[str], fixed: Container[int]) -> list
             v not in targets,
         ),
     )
-    letters = int((places.BOX_RIGHT - places.BOX_LEFT) * ladder.width_px / (0.46 * size)) - 6
+    width = (places.BOX_RIGHT - places.BOX_LEFT - 0.025) * ladder.width_px - text_width(">0.99", size)
     roomy = ladder.roomy
 
     def name(vertex: int) -> str:
         number = f"★ {vertex}" if vertex in roots else str(vertex)
         number = f"{style.FIXED} {number}" if vertex in fixed else number
-        text = plain(texts[vertex], letters - len(number) - 2 * (vertex in roots))
+        text = plain(
+            cut_to(
+                texts[vertex],
+                width - text_width(number, 0.9 * size),
+                size * (0.94 + 0.06 * (vertex in roots)),
+            )
+        )
         if not ladder.crowded:
             number = f'<span style="font-size:80%">{number}</span>'
         return f"{number} <b>{text}</b>" if vertex in roots else f"{number} {text}"
@@ -67,7 +74,7 @@ def of_rows(ladder: Ladder, texts: Sequence[str], fixed: Container[int]) -> list
         (
             places.BOX_RIGHT - 0.008,
             "middle left",
-            [(y[k], probability(scene.reach[k])) for k in order if scene.shows_reach],
+            [(y[k], probability(scene.reach[k])) for k in order],
             size,
         ),
         (middle, "middle center", [(y[k], stop(k)) for k in worth(scene.stops)], size - 1),
@@ -148,14 +155,14 @@ def of_moves(ladder: Ladder, resolution: Resolution, colours: Mapping[Edge, str]
             "x": [x for x, _ in points],
             "y": [y for _, y in points],
             "customdata": [list(edge) for edge in edges],
-            "hovertext": [_equation(resolution, *edge) for edge in edges],
+            "hovertext": [equation(resolution, *edge) for edge in edges],
             "hoverinfo": "text",
             **style.HOVER_ONLY,
         },
     ]
 
 
-def _equation(resolution: Resolution, source: int, target: int) -> str:
+def equation(resolution: Resolution, source: int, target: int) -> str:
     """Eq. 6 for one move, with its numbers."""
     walk, texts = resolution.walk, resolution.document.mention_texts
     pair, log_total = walk.pairs.find(source, target), walk.peaks[source] + walk.log_totals[source]

@@ -19,8 +19,6 @@ ELSEWHERE_RIGHT = 0.04
 BOX_LEFT, BOX_RIGHT = 0.45, 0.81
 ZERO_LEFT = 0.96
 ARROW_GAP = 0.01
-# The size for which labels are spaced; a figure still stretches to its frame.
-WIDTH_PX, HEIGHT_PX = 590, 490
 
 _WIDEST_ARC = 0.29
 _FEWEST_ROWS = 4
@@ -31,8 +29,8 @@ _ARC_POINTS = np.linspace(0, np.pi, 19)
 @dataclass(frozen=True)
 class Ladder:
     scene: Scene
-    width_px: int = WIDTH_PX
-    height_px: int = HEIGHT_PX
+    width_px: int
+    height_px: int
 
     @cached_property
     def y_range(self) -> tuple[float, float]:
@@ -58,7 +56,7 @@ class Ladder:
 
     @property
     def font_size(self) -> int:
-        return 18 if self.roomy else 15 if self.row_px > 28 else 13
+        return min(18 if self.roomy else 15 if self.row_px > 28 else 13, max(13, self.width_px // 32))
 
     @cached_property
     def y(self) -> dict[int, float]:

@@ -92,13 +92,13 @@ def boxes(ladder: Ladder, document: Document) -> tuple[list[Spec], list[Spec]]:
     ]
     hovers = [
         f"<b>{vertex} {plain(document.mention_texts[vertex], 60)}</b>"
-        + f"<br>ends at {root}: P[{vertex},{root}] = {reach:.6g}" * scene.shows_reach
+        + f"<br>ends at {root}: P[{vertex},{root}] = {reach:.6g}"
         + f"<br>stops here: {stop:.6g}<br>moves elsewhere: {leak:.6g}"
         for vertex, root, reach, stop, leak in zip(
             scene.vertices, scene.rewarded, scene.reach, scene.stops, scene.leaks, strict=True
         )
     ]
-    y, filled = list(ladder.y.values()), (scene.reach * _BOX_WIDTH * scene.shows_reach).round(4).tolist()
+    y, filled = list(ladder.y.values()), (scene.reach * _BOX_WIDTH).round(4).tolist()
     vertices = {
         "name": "vertices",
         "y": y,

@@ -14,12 +14,10 @@ from typing import Literal
 import numpy as np
 
 from corewalk.core.arrays import FloatArray, IntArray
-from corewalk.core.exceptions import CorewalkError
 from corewalk.core.walk.roots import absorb
 from corewalk.models import Resolution
-from corewalk.models.entities import gold_name
-from corewalk.models.game_score import gold_roots
-from corewalk.models.resolution import require_mention
+from corewalk.models.chains import ClusterGraphs
+from corewalk.text.document import require_mention
 
 Scope = Literal["cluster", "neighbours", "document"]
 Edge = tuple[int, int]
@@ -45,7 +43,6 @@ class Scene:
     edges: q_ij of the moves drawn, strongest first.
     hidden: the share of the vertices' outgoing probability on moves that are not drawn.
     members: how many mentions the cluster or document has, which may be more than the vertices.
-    shows_reach: whether the boxes tell `reach`. A lesson hides it where it is the answer.
     shows_elsewhere: whether a cluster has its "elsewhere" vertex. A scene of every mention needs none.
     """
 
@@ -62,7 +59,6 @@ class Scene:
     edges: dict[Edge, float]
     hidden: float
     members: int
-    shows_reach: bool = True
     shows_elsewhere: bool = True
 
     @cached_property
@@ -70,25 +66,6 @@ class Scene:
         """The roots to mark. A long document's many singletons are left plain."""
         lone_too = self.scope != "document" or len(self.vertices) <= 2 * ALL_ROWS
         return {root for root, count in Counter(self.rewarded).items() if lone_too or count > 1}
-
-
-def clusters_of(resolution: Resolution, gold: bool, roots: Sequence[int] = ()) -> IntArray:
-    """Each mention's predicted root, or the rewarded root of its gold cluster (-1 without one).
-
-    That is the member among `roots`, or else the first in the graph's order.
-    """
-    document = resolution.document
-    if not gold:
-        return np.array(resolution.roots, dtype=int)
-    if not document.has_gold:
-        raise CorewalkError(f"{document.name}: there are no gold labels, so no gold clusters to draw")
-    chosen = (require_mention(document, root) for root in roots)
-    return np.array(gold_roots(document, resolution.model.graph, chosen), dtype=int)
-
-
-def cluster_name(resolution: Resolution, mention: int, gold: bool) -> str:
-    """What this mention's predicted or gold cluster is called."""
-    return gold_name(resolution.document, mention) if gold else resolution.entity_of(mention)["name"]
 
 
 def without_singletons(clusters: IntArray) -> IntArray:
@@ -104,11 +81,11 @@ def plan_rows(
     if scope == "document" or mention is None or size == 0:
         return _nearest(np.arange(size), mention or 0)
     if scope == "neighbours":
-        root = int(clusters_of(resolution, gold, roots)[mention])
+        root = int(ClusterGraphs(resolution, gold, roots).labelled_roots[mention])
         return sorted({mention, *_neighbours(resolution, mention), *([root] if root >= 0 else [])})
     if size <= ALL_ROWS:
         return list(range(size))
-    clusters = clusters_of(resolution, gold)
+    clusters = ClusterGraphs(resolution, gold).labelled_roots
     members = clusters == clusters[mention] if clusters[mention] >= 0 else np.arange(size) == mention
     if not gold and document.label_numbers[mention] >= 0:
         # Its gold kin are the likeliest to join when a weight moves, so they get room where it is cheap.
@@ -130,10 +107,8 @@ def build_scene(
 ) -> Scene:
     """`edges` is the most moves to draw; those of `include` are drawn, with their ends, whatever it is."""
     walk, pairs = resolution.walk, resolution.pairs
-    if walk.size == 0:
-        raise CorewalkError(f"{resolution.document.name}: there are no mentions to draw; mark some first")
+    clusters = ClusterGraphs(resolution, gold, roots).labelled_roots
     mention = None if mention is None else require_mention(resolution.document, mention)
-    clusters = clusters_of(resolution, gold, roots)
     ends = {end for edge in include for end in edge}
     rows = sorted({*plan_rows(resolution, mention, scope, gold, roots), *ends} if rows is None else rows)
 

@@ -13,6 +13,7 @@ from corewalk.core.trace import Event, StopReason
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 Weight = Annotated[float, Meta(ge=-limits.MAGNITUDE, le=limits.MAGNITUDE)]
+Unfolded = Annotated[int, Meta(ge=0, le=100)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 # No file holds more tokens than bytes.
 Token = Annotated[int, Meta(ge=0, lt=limits.FILE_BYTES)]
@@ -238,6 +239,7 @@ class StoredExplore(Struct):
     document: StoredDocument
     root_shares: tuple[Share, ...] | None = None
     corrections: tuple[Correction, ...] = ()
+    unfolded: Unfolded = 0
 
 
 class StoredRegions(Struct):

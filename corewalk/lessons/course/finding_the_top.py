@@ -125,10 +125,10 @@ def show_enumeration(values: Values) -> Picture:
     reading = "Within a region L is concave, so its maximum there is easy to find. Visit them one by one."
     if peaks:
         best = signed(max(peak.objective for peak in peaks))
-        reading = f"Region {count} peaks at {signed(peaks[-1].objective)}. " + (
+        reading = f"R{peaks[-1].region} peaks at {signed(peaks[-1].objective)}. " + (
             f"That was the last, so **{best}** is the global maximum."
             if count == REGIONS
-            else f"The best so far is **{best}**."
+            else f"The best so far is **{best}**, with {REGIONS - count} still to visit."
         )
     return Picture(gold_text(), figure, reading, snapshot_of(ENUMERATION.fit, count))
 

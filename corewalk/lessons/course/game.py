@@ -1,9 +1,10 @@
 """Lesson 1: a root is where a random walk stops."""
 
+from corewalk.core.walk.walkers import release
 from corewalk.lessons.controls import Values
 from corewalk.lessons.lesson import Lesson, Part, Picture, Verdict
 from corewalk.lessons.stories import walk_model
-from corewalk.lessons.walking import RELEASE, release, walkers_picture
+from corewalk.lessons.walking import RELEASE, walkers_picture
 from corewalk.workspace.samples import samples
 
 BUSH, CROWD, HE = range(3)
@@ -24,7 +25,7 @@ def show(values: Values) -> Picture:
 
 def check() -> Verdict:
     gain = P[HE, BUSH] - Q[HE, BUSH]
-    arrived = (release(RESOLUTION, HE, 1000).ends == BUSH).sum()
+    arrived = (release(RESOLUTION.walk, HE, 1000).ends == BUSH).sum()
     return Verdict(
         SAME if abs(gain) < 0.02 else MORE if gain > 0 else FEWER,
         f"Some go by way of “the crowd”: {Q[HE, BUSH]:.3f} + {Q[HE, CROWD]:.3f} × {Q[CROWD, BUSH]:.3f} = "
@@ -43,7 +44,8 @@ LESSON = Lesson(
             "Walkers",
             [RELEASE],
             show,
-            idea="To learn who “he” is, put a walker on it. At each mention the walker draws lots: it "
+            idea="A **mention** is a phrase that refers to someone. To learn who “he” is, put a walker on "
+            "it. At each mention the walker draws lots: it "
             "follows an arrow to an earlier mention, or it stops. The likeliest place to stop is the "
             "**root** of “he”, and mentions with one root are one entity.",
             question=f"The arrow from “he” to “President Bush” says {Q[HE, BUSH]:.2f}. "

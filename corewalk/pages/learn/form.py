@@ -68,7 +68,7 @@ class ExerciseForm(Page[FormState]):
         else:
             subject = f"{snapshot.page}: {snapshot.document.name}"
         draft = self.state.drafts.get(subject, Draft())
-        offered = [control.name for control in part_of(snapshot).controls]
+        offered = [control.name for control in part_of(snapshot).controls if control.name != "unfolded"]
         wanted = suggested if draft.controls is None else draft.controls
         chosen = [name for name in wanted if name in offered][:MOST_CONTROLS]
         exercise = (

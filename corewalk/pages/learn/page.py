@@ -187,7 +187,9 @@ class LearnPage(Page[LearnState]):
                 )
             case Click(screen, message):
                 wanted = screen.part.click(message, self.values(screen)) if screen.part.click else {}
-                self._move(screen, {name: value for name, value in wanted.items() if name in screen.offered})
+                # A click can unfold a diagram wherever it can select.
+                offered = [*screen.offered, *["unfolded"] * ("mention" in screen.offered)]
+                self._move(screen, {name: value for name, value in wanted.items() if name in offered})
             case Guess(screen, option):
                 self._record(screen, guess=option)
             case Check(screen):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from corewalk.figures import regions
 from corewalk.figures.regions.comparison import comparison_spec
 from corewalk.figures.regions.map import RegionMap
 from corewalk.figures.regions.profile import profile_spec
+from corewalk.figures.regions.transitions import Transitions
 from corewalk.figures.style import probability
 from corewalk.lessons.climbing import told
 from corewalk.lessons.controls import Control, Counter, Pick, Slider, Values
@@ -25,14 +26,15 @@ from corewalk.regions.comparison import Comparison
 from corewalk.regions.history import History
 from corewalk.regions.profile import Profile
 from corewalk.regions.search import MOST_RUNS, RegionSearch, SearchResult
-from corewalk.snapshots.explore import CLUSTERS, PICTURES, ExploreSnapshot
+from corewalk.snapshots.explore import CLUSTERS, PICTURE_TITLES, PICTURES, ExploreSnapshot
 from corewalk.snapshots.regions import RegionsSnapshot
-from corewalk.views.clicks import clicked_mention
+from corewalk.views.clicks import clicked
 from corewalk.views.sliders import slider
 from corewalk.views.text import text_data
 
 Searcher = Callable[[RegionSearch], SearchResult]
 
+_MOST_UNFOLDED = 100
 _REGION_PICTURES = ("Map", "Objective", "Regions", "One step", "Compare")
 
 
@@ -46,7 +48,8 @@ def explore_part(view: ExploreSnapshot) -> Part:
     moves = {"◀ Mention": -1, "Mention ▶": 1}
     controls: list[Control] = [
         Counter("mention", last, moves, "The selected mention. A click selects one too.", view.mention),
-        Pick("picture", view.picture, PICTURES, "A graph, where the walk stops, Q or P."),
+        Pick("picture", view.picture, PICTURES, "A graph, where the walk stops, Q or P.", PICTURE_TITLES),
+        Counter("unfolded", _MOST_UNFOLDED, {}, "A click on a folded state unfolds it.", view.unfolded),
         Pick("decoder", view.decode, CHOICES["decode"], HELP["decode"]),
     ]
     if view.document.has_gold:
@@ -72,13 +75,14 @@ def explore_part(view: ExploreSnapshot) -> Part:
             picture=values["picture"],
             clusters=values.get("clusters", view.clusters),
             decode=values["decoder"],
+            unfolded=values["unfolded"],
         )
         latest = now.after(latest)
-        return Picture(latest.text(), latest.figure(), _summary(latest), latest)
+        return Picture(latest.text(), latest.figure, _summary(latest), latest)
 
     def click(event: Mapping[str, Any], values: Values) -> Values:
-        mention = clicked_mention(event, values["picture"])
-        return {} if mention is None else {"mention": mention}
+        wanted = clicked(event, values["picture"])
+        return {} if wanted["mention"] is None else {"unfolded": 0, **wanted}
 
     return Part("", controls, show, click=click)
 
@@ -147,11 +151,17 @@ def regions_part(view: RegionsSnapshot, search: Searcher) -> Part:
     def show(values: Values) -> Picture:
         result = search(wanted(values))
         if result.search.compare:
-            words = "Stopped before every optimizer had ended." if result.search.stopped_after else ""
+            comparison = compared(result.fits, view.plane)
+            ends = ", ".join(f"{each.optimizer} {signed(each.objective, 3)}" for each in comparison.outcomes)
+            words = (
+                "Stopped before every optimizer had ended"
+                if result.search.stopped_after
+                else "From one start"
+            )
             return Picture(
-                text_data(view.document, view.document.gold_roots()),
-                comparison_spec(compared(result.fits, view.plane)),
-                words or "Every optimizer from the same start.",
+                text_data(view.document, view.document.gold_roots(), tag_of=str),
+                partial(comparison_spec, comparison),
+                f"{words}: {ends}.",
                 RegionsSnapshot(result.search, plane=view.plane),
                 highs={"step": 0},
             )
@@ -174,8 +184,10 @@ def regions_part(view: RegionsSnapshot, search: Searcher) -> Part:
 def _picture_of_run(region_map: RegionMap, picture: str, step: int) -> Any:
     """The map stands in for the profile of a step that follows no line."""
     history = region_map.history
-    if picture in ("Objective", "Regions"):
-        draw = regions.region_trajectory if picture == "Objective" else regions.region_transitions
-        return draw(history.fit, step=step, run=history.run)
+    if picture == "Objective":
+        return regions.region_trajectory(history.fit, step=step, run=history.run)
+    if picture == "Regions":
+        graph = Transitions.of(history)
+        return lambda room: graph.cursor(step).drawn_on(graph.spec(graph.first_row(step), room=room))
     profile = Profile.of(history, step) if picture == "One step" else None
     return region_map.cursor(step).drawn_on(region_map.spec()) if profile is None else profile_spec(profile)

@@ -2,14 +2,16 @@
 
 import os
 from dataclasses import dataclass, fields, replace
+from functools import cache
 from pathlib import PurePath
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.evaluation import Evaluation, parse_folds
 from corewalk.formats.encodings import decode
 from corewalk.formats.source import Source
+from corewalk.models import TrainingOptions
 from corewalk.models.storage import parse_model
-from corewalk.models.training import checked_pins
+from corewalk.models.training import checked_pins, fit_quietly
 from corewalk.pages.events import Event
 from corewalk.pages.tab import Page
 from corewalk.pages.train.options import TrainingSetup, describe
@@ -24,18 +26,20 @@ from corewalk.pages.train.state import (
     TrainState,
 )
 from corewalk.workspace import EditedModel, EvaluationRun, TrainingRun
+from corewalk.workspace.samples import samples
 from corewalk.workspace.workspace import count_or_name
 
 CORES = os.cpu_count() or 1
+EXAMPLE = "example run"
 
 
 @dataclass(frozen=True)
 class Runs:
-    """`titles` has every run's, by its name. `name` is that of the one `shown`."""
+    """`titles` has every run's, by its name. `name` is that of the one `shown`: without any, the example."""
 
     titles: dict[str, str]
-    name: str | None
-    shown: TrainingRun | None
+    name: str
+    shown: TrainingRun
     running: tuple[TrainingRun, ...]
 
 
@@ -127,13 +131,10 @@ class TrainPage(Page[TrainState]):
             name: f"{name}: {describe(run.options)}, on {count_or_name(run.documents)}"
             for name, run in runs.items()
         }
-        name = self.state.run if self.state.run in runs else next(reversed(titles), None)
-        return Runs(
-            titles,
-            name,
-            None if name is None else runs[name],
-            tuple(run for run in runs.values() if run.running),
-        )
+        if not runs:
+            return Runs({}, EXAMPLE, _example_run(), ())
+        name = self.state.run if self.state.run and self.state.run in runs else next(reversed(titles))
+        return Runs(titles, name, runs[name], tuple(run for run in runs.values() if run.running))
 
     def _evaluations(self) -> Evaluations:
         runs, state = self.workspace.state.evaluations, self.state
@@ -145,3 +146,13 @@ class TrainPage(Page[TrainState]):
         latest = runs.get(state.evaluation or "")
         error = f"{state.evaluation}: {latest.error}" if latest and latest.error else None
         return Evaluations(running, done, shown, rival, error)
+
+
+@cache
+def _example_run() -> TrainingRun:
+    """What the form gives on the samples, as it first stands."""
+    documents, options = (
+        tuple(sample.document for sample in samples().values()),
+        TrainingOptions(features="basic"),
+    )
+    return TrainingRun(documents, options, fit_quietly(documents, options))

@@ -27,11 +27,10 @@ from corewalk.ui import (
 from corewalk.ui.components import fill
 
 _SIDE_HELP = (
-    "**Graph** is the selected mention's walk. **Timeline** is where the entities appear. "
+    "**Graph** is the selected mention's entity as a diagram. **Timeline** is where the entities appear. "
     "**Suggestions** are the corrections most worth a look, and **Corrections** those that you made."
 )
 _CONTEXT = 6
-_ROOM, _PRESENTING_ROOM = 0.75, 0.68
 
 
 def draw() -> None:
@@ -47,7 +46,7 @@ def draw() -> None:
     if not encoder.has_read(page):
         return
     waiting.for_features(page.tab)
-    data = page.data(_PRESENTING_ROOM if presenting else _ROOM)
+    data = page.data(components.room("entities-Graph"))
     if toolbar is not None:
         with toolbar:
             _downloads(data)

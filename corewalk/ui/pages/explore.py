@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -9,9 +10,10 @@ from streamlit.delta_generator import DeltaGenerator
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.walk.roots import require_dense
 from corewalk.models.options import CHOICES, HELP
-from corewalk.pages.events import Pin
-from corewalk.pages.explore import ExplorePage, SetDecoder, Toolbar
-from corewalk.snapshots.explore import CLUSTERS, EDGES, GRAPHS, PICTURES, ExploreSnapshot
+from corewalk.pages.data import DataPage, ReadText
+from corewalk.pages.events import Change, Pin
+from corewalk.pages.explore import ExplorePage, Release, SetDecoder, Toolbar
+from corewalk.snapshots.explore import CLUSTERS, EDGES, GRAPHS, PICTURE_TITLES, PICTURES, ExploreSnapshot
 from corewalk.snapshots.links import link_query
 from corewalk.snapshots.script import as_python
 from corewalk.ui import (
@@ -26,51 +28,107 @@ from corewalk.ui import (
     session,
     waiting,
 )
-from corewalk.ui.components import fill
 
+_COREFERENCE = (
+    "**Coreference** is when several phrases in a text, such as “Ada Quill” and “she”, "
+    "mean the same person or thing."
+)
 _PICTURE_HELP = (
-    "**Cluster**, **Neighbours** and **Document** draw the walk graph around the selected mention. "
-    "**Roots** is where its walk stops. **Q** holds every move, and **P** where every walk stops."
+    "**Diagram** is the selected mention's cluster as a Markov chain, **All clusters** a small one for each, "
+    "and **Ladder** gives every mention of the cluster a row."
 )
 _TEXT_HELP = (
-    "Click a mention to select it, or use the arrow keys in the text. The small number is its cluster: "
-    "the number of the root, marked ★. Mentions are numbered from 0 in text order."
+    "Click a mention to select it, or use the arrow keys in the text. Mentions are numbered from 0 in text "
+    "order. ★0 marks mention 0 as a root, and →0 one whose root that is."
 )
-# Larger type leaves labels this much of their usual room.
-_PRESENTING_ROOM = 0.8
+_CHIEF_PICTURES = PICTURES[:3]
+_PICTURE = "walk-graph"
 
 
 def draw() -> None:
+    st.html(Path(__file__).with_name("explore.css"))
     page, presenting = session.tab().page(ExplorePage), presentation.is_on()
-    toolbar = page.toolbar()
+    toolbar, grid = page.toolbar(), st.container(key="explore")
+    if not presenting:
+        with grid:
+            _entrance(page)
+            if toolbar is not None:
+                _toolbar(page, toolbar)
     if toolbar is None:
         navigation.nothing_to_show("No document is loaded yet.")
         return
-    if not presenting:
-        _toolbar(page, toolbar)
     if not toolbar.document.mentions:
         navigation.nothing_to_show("This document has no mentions. Mark some on the Data page.")
         return
-
     if not encoder.has_read(page):
         return
     waiting.for_features(page.tab)
     # The controls stand outside the fragment, so a slider move redraws nothing but the views.
-    columns = st.columns([25, 47, 28] if presenting else [30, 45, 25], gap="small")
-    with columns[0].container(horizontal=True, vertical_alignment="center"):
+    with grid.container(key="explore-clusters", horizontal=True, vertical_alignment="center", gap="xsmall"):
         _above_the_text(page, toolbar)
-    with columns[1].container(horizontal=True, vertical_alignment="center", wrap=False):
-        controls.switch(
-            page, "picture", "Picture", PICTURES, help=_PICTURE_HELP, label_visibility="collapsed"
-        )
-        if not presenting:
-            hint, is_graph = "How many moves to draw.", page.state.picture in GRAPHS
-            with st.popover("Edges", size="small", help=hint, disabled=not is_graph):
-                controls.switch(
-                    page, "edges", "Moves to draw", list(EDGES), help="The graph says how much it hides."
-                )
-            st.caption("", help=_PICTURE_HELP, width="content")
-    _views(page, toolbar, columns)
+    with grid.container(key="explore-pictures", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        _above_the_picture(page)
+    _views(
+        page,
+        toolbar,
+        [grid.container(key=f"explore-{name}") for name in ("text", "scores", "picture", "weights")],
+    )
+
+
+def _entrance(page: ExplorePage) -> None:
+    with st.container(key="explore-entrance", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.markdown(_COREFERENCE, width="stretch")
+        with st.container(
+            key="explore-paste", horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False
+        ):
+            data = page.tab.page(DataPage)
+            controls.field(
+                data,
+                "text",
+                st.text_area,
+                "Your text",
+                placeholder="Paste any text here",
+                label_visibility="collapsed",
+                help="A sentence or a whole novel. For files, see the Data page.",
+            )
+            controls.button(data, "Read it", ReadText(), type="primary", help="Find who is who in the text.")
+            hint = "The model in one minute, as a game with walkers."
+            st.page_link(
+                navigation.page("learn"), label="Lesson 1 →", query_params={"lesson": "game"}, help=hint
+            )
+
+
+def _above_the_picture(page: ExplorePage) -> None:
+    picture = page.state.picture
+    controls.bound(
+        page,
+        st.segmented_control,
+        "Picture",
+        _CHIEF_PICTURES,
+        key="explore.picture",
+        value=picture if picture in _CHIEF_PICTURES else None,
+        event=lambda new: new and Change("picture", new),
+        format_func=PICTURE_TITLES.get,
+        help=_PICTURE_HELP,
+        label_visibility="collapsed",
+    )
+    st.menu_button(
+        "More",
+        PICTURES[len(_CHIEF_PICTURES) :],
+        key="more-pictures",
+        size="small",
+        format_func=PICTURE_TITLES.__getitem__,
+        on_click=lambda: host.queue(page, lambda: Change("picture", st.session_state["more-pictures"])),
+        help="Other pictures. **Q** is the table of all moves, and **P** that of where walks stop.",
+    )
+    if picture == "States":
+        hint = "Release 100 walkers from the selected mention."
+        controls.button(page, "Walk", Release(), key="repeat-walk", size="small", help=hint)
+    elif picture in GRAPHS:
+        with st.popover("Edges", size="small", help="How many moves to draw."):
+            controls.switch(
+                page, "edges", "Moves to draw", list(EDGES), help="A ladder says how much it hides."
+            )
 
 
 def _above_the_text(page: ExplorePage, toolbar: Toolbar) -> None:
@@ -105,33 +163,35 @@ def _above_the_text(page: ExplorePage, toolbar: Toolbar) -> None:
 
 
 @host.fragment
-def _views(page: ExplorePage, toolbar: Toolbar, columns: Sequence[DeltaGenerator]) -> None:
+def _views(page: ExplorePage, toolbar: Toolbar, areas: Sequence[DeltaGenerator]) -> None:
     if page.toolbar() != toolbar:
         st.rerun(scope="app")
     # A fragment may only write where it wrote in the page's last full run, refusal or not.
-    text, graph, weights = (column.container() for column in columns)
-    presenting, on = presentation.is_on(), (page, page.event_of)
-    data, above = page.data(_PRESENTING_ROOM if presenting else 1), 6.6 if presenting else 11.4
-    with graph:
+    text, scores, picture, weights = (area.container() for area in areas)
+    data, on = page.data(components.room(_PICTURE)), (page, page.event_of)
+    with picture:
         if data.plot is None:
             st.error(safe.sentence(data.refusal))
         else:
-            components.mount("plot", data.plot, key="walk-graph", on=on, height=fill(above))
-    with text:
-        if data.text is not None:
-            height = fill(above if data.scores is None else above + 7.8 + presenting)
-            components.mount("text", data.text, key="text", on=on, height=height)
-        if data.scores is not None:
+            view = {"plot": data.plot, "walkers": data.walkers}
+            components.mount("walkers", view, key=_PICTURE, on=on, height="100%")
+    if data.text is not None:
+        with text:
+            components.mount("text", data.text, key="text", on=on, height="100%")
+    if data.scores is not None:
+        with scores:
             components.mount("scoreboard", data.scores, key="scores")
     with weights:
-        components.mount("sliders", data.sliders, key="weights", on=on, max_height=fill(above - 3.3))
+        components.mount("sliders", data.sliders, key="weights", on=on, max_height="100%")
 
 
 def _toolbar(page: ExplorePage, toolbar: Toolbar) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        controls.document_picker(page, width=250)
+    row = st.container(key="explore-toolbar", horizontal=True, vertical_alignment="bottom", wrap=False)
+    with row.container(key="explore-document", horizontal=True, vertical_alignment="bottom", wrap=False):
+        controls.document_picker(page)
         st.container(width="stretch", key="about").caption(safe.sentence(toolbar.about))
-        controls.model_picker(page, width=190)
+    with row.container(key="explore-model", horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        controls.model_picker(page)
         controls.graph_picker(page)
         controls.bound(
             page,

@@ -9,9 +9,7 @@ from corewalk.pages.events import Select
 from corewalk.snapshots.explore import CLUSTERS, GRAPHS
 from corewalk.ui import components, controls, encoder, safe
 from corewalk.ui.components import fill
-from corewalk.views.clicks import clicked_mention
-
-_HINT = "Change a word, as “he” to “she”, and the graph follows."
+from corewalk.views.clicks import clicked
 
 
 def draw(page: DataPage) -> None:
@@ -21,9 +19,9 @@ def draw(page: DataPage) -> None:
         return
     if not encoder.has_read(page):
         return
-    data = page.editor(document)
+    data = page.editor(document, components.room("edit-graph"))
     text, graph = st.columns([53, 47], gap="small")
-    with text.container(horizontal=True, vertical_alignment="center", wrap=False):
+    with text.container(horizontal=True, vertical_alignment="center"):
         hint = "Colour and draw the model's clusters, or the labelled ones."
         controls.switch(page, "clusters", "Clusters", CLUSTERS, help=hint, label_visibility="collapsed")
         controls.button(
@@ -35,15 +33,15 @@ def draw(page: DataPage) -> None:
             help="The predicted clusters replace this document's gold ones. Undo brings those back.",
         )
         st.caption(counts([document]).partition(", ")[2], width="content")
-    with graph.container(horizontal=True, vertical_alignment="center", wrap=False):
+    with graph.container(horizontal=True, vertical_alignment="center"):
         hint = "How much of the walk graph to draw around the selected mention."
         controls.switch(page, "picture", "Picture", list(GRAPHS), help=hint, label_visibility="collapsed")
         st.caption(f"Model: {safe.markdown(page.tab.edited.name)}", help="Choose another in Explore.")
     with graph:
         if data.plot is not None:
-            on = page, lambda point: Select(document.name, clicked_mention(point, "Cluster"))
+            on = page, lambda point: Select(document.name, clicked(point, "Cluster")["mention"])
             components.mount("plot", data.plot, key="edit-graph", on=on, height=fill(14))
-            st.caption(safe.markdown(data.last_change or _HINT))
+            st.caption(safe.markdown(data.caption))
         elif data.refusal:
             st.error(safe.sentence(data.refusal))
         else:

@@ -53,7 +53,7 @@ def detail(page: DebugPage, error: Error | None) -> None:
             navigation.nothing_to_show("This document has no mentions. Mark some on the Data page.")
         return
     why = page.explanation(document, mention)
-    with reasons, st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    with reasons, st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         controls.switch(page, "view", "View", _VIEWS, help=_VIEWS_HELP, label_visibility="collapsed")
         st.caption("", help=_VIEWS_HELP)
         _download(page, why, error)

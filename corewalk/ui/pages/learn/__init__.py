@@ -50,7 +50,7 @@ def _toolbar(page: LearnPage, screen: Screen) -> None:
             key="learn-lesson",
             value=screen.lesson and screen.lesson.name,
             event=lambda name: learn.GoTo(name) if name else None,
-            format_func=lambda name: f"{lessons()[name].number} {lessons()[name].title}",
+            format_func=lambda name: f"{lessons()[name].number} *{lessons()[name].title}*",
             help="Each lesson has its own URL.",
             label_visibility="collapsed",
             width="stretch",

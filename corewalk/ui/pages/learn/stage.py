@@ -12,6 +12,7 @@ from corewalk.ui import components, controls, host, progress, safe
 from corewalk.views.plot import plot_data
 
 _MOST_SEGMENTS = 3
+_FIGURE = "learn-figure"
 
 
 @host.fragment
@@ -35,11 +36,8 @@ def draw_stage(page: LearnPage, aside: DeltaGenerator | None) -> None:
 def _picture(page: LearnPage, screen: Screen, picture: Picture) -> None:
     on = (page, partial(Click, screen)) if screen.part.click else None
     components.mount("text", picture.text, key="learn-text", on=on)
-    if picture.walkers is None:
-        components.plot(picture.figure, key="learn-figure", height="100%", on=on)
-    else:
-        walkers = {**picture.walkers, "plot": plot_data(picture.figure, "walkers")}
-        components.mount("walkers", walkers, key="learn-walkers", height="100%")
+    plot = plot_data(picture.drawn(components.room(_FIGURE)), "lesson", "points" if on else None)
+    components.mount("walkers", {"plot": plot, "walkers": picture.walkers}, key=_FIGURE, on=on, height="100%")
     with st.container(key="learn-reading"):
         st.markdown(picture.reading if screen.has_markdown else safe.markdown(picture.reading))
 
@@ -83,6 +81,7 @@ def _pick(page: LearnPage, screen: Screen, control: Pick, value: str) -> None:
         key=f"learn.{screen.key}.{control.name}",
         value=value,
         event=lambda new: Move(screen, {control.name: new}),
+        format_func=lambda option: control.titles.get(option, option),
         help=control.help,
         label_visibility="collapsed",
     )

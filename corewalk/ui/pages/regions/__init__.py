@@ -1,6 +1,7 @@
 """Regions: the max-antecedent optimizers, one step at a time or side by side."""
 
 import json
+from pathlib import Path
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -23,14 +24,21 @@ from corewalk.ui.components import Message, fill
 from corewalk.ui.pages.regions.settings import draw_settings
 from corewalk.workspace.jobs import SearchRun
 
+_SCRUBBER = "regions-scrubber"
+
 
 def draw() -> None:
-    page = session.tab().page(RegionsPage)
+    st.html(Path(__file__).with_name("regions.css"))
+    with st.container(key="regions", gap="xsmall"):
+        _draw(session.tab().page(RegionsPage))
+
+
+def _draw(page: RegionsPage) -> None:
     settings = page.settings()
-    row = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
+    row = st.container(key="regions-toolbar", horizontal=True, vertical_alignment="bottom", gap="xsmall")
     with row:
         draw_settings(page, settings)
-    data = page.data()
+    data = page.data(components.room(_SCRUBBER))
     if isinstance(data, SearchRun):
         progress.search(page, data)
         return
@@ -58,19 +66,19 @@ def _one_run(page: RegionsPage, data: OneRun, row: DeltaGenerator, unusual: str)
                 value=data.snapshot.run,
                 format_func=data.labels.__getitem__,
                 help="The run that is played. Run 0 begins at the chosen start, the others at random.",
-                width=155,
             )
         if not presentation.is_on():
             _keeping(page, data)
-            hint = "  \nClick the map to start there." * (len(data.labels) == 1)
-            st.caption(f"{data.headline} {unusual}" if unusual else data.headline + hint, width="stretch")
+        hint = "  \nClick the map to start there." * (len(data.labels) == 1 and not presentation.is_on())
+        words = f"{data.headline} {unusual}" if unusual else data.headline + hint
+        st.container(key="regions-headline").caption(words)
 
     def event_of(message: Message) -> Event:
         if "start" in message:
             return start_at(data.snapshot, data.plane, *message["start"])
         return ShowStep(int(message["step"]), int(message["wanted"]))
 
-    components.mount("scrubber", data.scrubber, key="regions-scrubber", on=(page, event_of), height=fill(9.2))
+    components.mount("scrubber", data.scrubber, key=_SCRUBBER, on=(page, event_of), height="100%")
 
 
 def _keeping(page: RegionsPage, data: OneRun) -> None:
@@ -112,12 +120,16 @@ def _comparison(page: RegionsPage, data: Compared, row: DeltaGenerator, unusual:
         components.plot(
             paths_spec(comparison),
             key="optimizer-paths",
-            height=fill(9.2),
+            height=f"min({fill(9.2)}, 115vw)",
             on=(page, lambda at: start_at(data.snapshot, comparison.surface.plane, at["x"], at["y"])),
             clicks="anywhere",
         )
     with right:
-        components.plot(progress_spec(comparison, names_only=True), key="optimizer-progress", height=fill(26))
+        components.plot(
+            progress_spec(comparison, names_only=True),
+            key="optimizer-progress",
+            height=f"min({fill(24)}, 80vw)",
+        )
         st.table(
             [
                 {

@@ -33,7 +33,6 @@ def draw_settings(page: RegionsPage, settings: Settings) -> None:
         + " ".join(
             f"Its feature **{name}**: {safe.markdown(line)}" for name, line in example.FEATURES.items()
         ),
-        width=_width(230),
     )
     hint = "One run, step by step; or every optimizer from the same start."
     controls.switch(page, "mode", "View", ["One run", "Compare"], help=hint)
@@ -45,11 +44,10 @@ def draw_settings(page: RegionsPage, settings: Settings) -> None:
             "Optimizer",
             sorted(OPTIMIZERS, key=lambda name: name == "lbfgs"),
             help="\n\n".join(f"**{name}**: {safe.markdown(line)}" for name, line in OPTIMIZERS.items()),
-            width=_width(150),
         )
     if not search.compare and search.options.optimizer != "enumerate":
         hint = HELP["restarts"] + " With region-maxima, a run ends where it meets an earlier path."
-        _number(page, "restarts", "Runs", min_value=1, max_value=MOST_RUNS, help=hint, width=_width(125))
+        _number(page, "restarts", "Runs", min_value=1, max_value=MOST_RUNS, help=hint)
     with st.popover(
         "Settings", help="The graph, the features, the start, the penalty, the budget and the map's plane."
     ):
@@ -58,11 +56,6 @@ def draw_settings(page: RegionsPage, settings: Settings) -> None:
         with st.container(horizontal=True):
             _plane(page, settings.snapshot)
         presentation.toggle()
-
-
-def _width(pixels: int) -> int:
-    """Streamlit takes widths in pixels, which presentation mode's larger type would overflow."""
-    return int(pixels * (1.3 if presentation.is_on() else 1))
 
 
 def _number(page: RegionsPage, name: str, label: str, **settings: Any) -> None:
@@ -84,7 +77,7 @@ def _options(page: RegionsPage, settings: Settings) -> None:
         placeholder=f"all {len(settings.offered)}",
         help="Train only these. With two, the map shows the whole objective.",
     )
-    with st.container(horizontal=True, width=_width(440)):
+    with st.container(horizontal=True, width=440):
         _number(
             page,
             "example_l2" if settings.is_example else "l2",

@@ -14,21 +14,27 @@ from corewalk.pages.train.state import DeleteRun, Train
 from corewalk.ui import components, controls, host, safe
 from corewalk.ui.components import fill
 
-_HEIGHT = fill(13.5, 0.5)
+_HEIGHT = f"max(18rem, {fill(13.5, 0.5)})"
 
 
 def section(page: TrainPage, data: TrainData) -> None:
     runs, name, run = data.runs, data.runs.name, data.runs.shown
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    with st.container(horizontal=True, vertical_alignment="center"):
         controls.button(
             page,
             "Train",
             Train(),
             type="primary",
-            help="Fit a model with the options on the left. A reload loses nothing.",
+            help="Fit a model with these options. A reload loses nothing.",
             disabled=bool(runs.running) or data.setup is None or not data.setup.documents,
         )
-        if name is not None and run is not None:
+        if not runs.titles:
+            st.markdown(
+                "This is a finished run on the samples. Press **Train** for your own.", width="stretch"
+            )
+            assert run.result is not None
+            _actions(page, run.result, name)
+        else:
             controls.field(
                 page,
                 "run",
@@ -52,9 +58,7 @@ def section(page: TrainPage, data: TrainData) -> None:
                 )
     if runs.running:
         _watch(runs)
-    if name is None or run is None:
-        st.info("Choose documents and options on the left, then press **Train**.")
-    elif run.error is not None:
+    if run.error is not None:
         st.error(safe.sentence(run.error))
     elif run.result is not None and run not in runs.running:
         _result(page, run.result, name)
@@ -64,14 +68,14 @@ def section(page: TrainPage, data: TrainData) -> None:
 def _watch(runs: Runs) -> None:
     if not all(run.running for run in runs.running):
         st.rerun()
-    if runs.shown is None or not runs.shown.running:
+    if not runs.shown.running:
         return
     steps = list(runs.shown.steps)
     st.markdown(
         f"Step {len(steps) - 1}: objective **{steps[-1].objective:.4f}**" if steps else "Computing features…"
     )
     if steps:
-        left, right = st.columns(2)
+        left, right = st.columns([21, 20])
         with left:
             components.plot(trajectory_spec(steps), key="live-objective", height=_HEIGHT)
         with right:
@@ -96,7 +100,7 @@ def _result(page: TrainPage, fit: Fit, name: str) -> None:
     for warning in fit.warnings:
         st.warning(safe.sentence(warning))
 
-    left, right = st.columns(2)
+    left, right = st.columns([21, 20])
     with left:
         components.plot(figures.objective_trajectory(fit), key=f"objective of {name}", height=_HEIGHT)
     with right:

@@ -1,0 +1,278 @@
+"""One cluster as a state diagram, after Figure 1 of the August note."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import plotly.graph_objects as go
+
+from corewalk.core.arrays import FloatArray
+from corewalk.display.words import counted
+from corewalk.figures import style
+from corewalk.figures.states.arrows import routes
+from corewalk.figures.states.drawing import FAINT, Arrow, Drawing
+from corewalk.figures.states.ring import Area, Oval, Ring, are_apart, capacity, radii_around
+from corewalk.figures.style import Spec, plain, probability
+from corewalk.figures.typesetting import LINE_HEIGHT, USUAL_ROOM, Room, cut_to, text_width, wrapped
+from corewalk.figures.walk.labels import equation
+from corewalk.models import Resolution
+from corewalk.models.chains import ELSEWHERE, STOP, Chain, ClusterGraphs
+from corewalk.models.states import MOST_STATES, ChainState
+from corewalk.text.document import require_mention
+
+SMALLEST_TYPE = 14
+# The first of these that fits is used: a size in pixels, and how many ems a name's widest line may have.
+_TYPES = ((20, 7.6), (18, 7.6), (16, 7.6), (SMALLEST_TYPE, 7.6), (SMALLEST_TYPE, 5.4))
+_FEWEST_STATES = 5
+# The room that a vertex needs in the smallest type, across and up.
+_SPACING = (104, 84)
+_NAME_EMS = 5.4
+_TITLE_SIZE = 17
+_PIXELS_AN_ARROW = 20_000
+
+
+def state_diagram(
+    resolution: Resolution,
+    mention: int | None = None,
+    *,
+    gold: bool = False,
+    roots: Sequence[int] = (),
+    unfolded: int = 0,
+) -> go.Figure:
+    """This mention's cluster as a Markov chain, or by default the largest. One past 12 mentions is folded.
+
+    Args:
+        gold: the gold cluster in place of the predicted one.
+        roots: the mentions at which gold clusters are rewarded; any other is at its first.
+        unfolded: how many times to split the state that would hold the mention.
+
+    >>> import corewalk
+    >>> (story,) = corewalk.loads("[Ada]1 left. [She]1 ran.")
+    >>> state_diagram(corewalk.load_model("basic").resolve(story), mention=1).layout.meta["title"]
+    'Ada: 2 mentions'
+    """
+    graphs = ClusterGraphs(resolution, gold, roots)
+    mention = graphs.largest_first[0] if mention is None else require_mention(resolution.document, mention)
+    return style.sized_figure(StateDiagram.of_cluster(graphs, mention, USUAL_ROOM, unfolded).spec())
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The type size and the places of a diagram. Hand it on under other weights, and no state moves."""
+
+    size: int
+    name_ems: float
+    ring: Ring
+
+
+@dataclass(frozen=True, eq=False)
+class StateDiagram:
+    """Attributes:
+    root: the mention whose stop is rewarded.
+    title, legend: the words above and below. The lessons have neither.
+    shows_reach: whether a state tells its chance of ending at the root. In a lesson it can be the answer.
+    """
+
+    graphs: ClusterGraphs
+    chain: Chain
+    root: int
+    selected: int
+    room: Room
+    title: str = ""
+    legend: str = ""
+    shows_reach: bool = True
+    plan: Plan | None = None
+
+    @classmethod
+    def of_cluster(
+        cls, graphs: ClusterGraphs, mention: int, room: Room, unfolded: int = 0, plan: Plan | None = None
+    ) -> "StateDiagram":
+        fitting = capacity(Area(0, 60, *room), _SPACING) - 2
+        chain = graphs.chain_of(mention, int(np.clip(fitting, _FEWEST_STATES, MOST_STATES)), unfolded)
+        facts = f": {counted(chain.size, 'mention')}" + f" in {len(chain.states)} states" * chain.is_folded
+        kind = "Gold cluster of " * (graphs.gold and room.width > 480)
+        name = cut_to(
+            graphs.name(mention), room.width - 30 - text_width(kind + facts, _TITLE_SIZE), _TITLE_SIZE
+        )
+        legend = "In a state: its chance of ending at ★."
+        if any(
+            len(state.mentions) == 1 and state.first in graphs.resolution.walk.fixed for state in chain.states
+        ):
+            legend += f" {style.FIXED} corrected."
+        elif room.width > 540:
+            legend += f" On an arrow: q. A hairline is under {_faint(chain, room)}."
+        root = int(graphs.roots[mention])
+        return cls(graphs, chain, root, mention, room, kind + name + facts, legend, plan=plan).planned()
+
+    def planned(self) -> "StateDiagram":
+        """With the places of its `plan` if they will do, even in smaller type, or else with new ones."""
+        types = [each for each in _TYPES if each[0] <= max(SMALLEST_TYPE, self.room.width / 22)]
+        if self.plan is not None and self.plan.ring.area == self._ring_area:
+            for size, name_ems in types[types.index((self.plan.size, self.plan.name_ems)) :]:
+                radii = self._radii(size, name_ems)
+                ring = self.plan.ring.including(radii)
+                if are_apart(ring.ovals(radii)):
+                    return replace(self, plan=Plan(size, name_ems, ring))
+        for size, name_ems in types:
+            radii = self._radii(size, name_ems)
+            ring = Ring.even(self._ring_area, radii)
+            if are_apart(ring.ovals(radii), clearance=20 + 7 * (size - SMALLEST_TYPE)):
+                break
+        return replace(self, plan=Plan(size, name_ems, ring))
+
+    @property
+    def _area(self) -> Area:
+        top, bottom = 2 * _TITLE_SIZE * bool(self.title), 1.7 * SMALLEST_TYPE * bool(self.legend)
+        return Area(2, top + 2, self.room.width - 2, self.room.height - bottom - 2)
+
+    @property
+    def _ring_area(self) -> Area:
+        """A folded state has a loop, which needs room outside the ring."""
+        left, top, right, bottom = self._area
+        spare = min(0.05 * self.room.height, 30) if self.chain.is_folded else 3
+        return Area(left + 3, top + spare, right - 3, bottom - spare)
+
+    def _lines(self, size: int, name_ems: float) -> dict[Hashable, list[str]]:
+        """Each vertex's words, in the order of the ring."""
+        lines: dict[Hashable, list[str]] = {ELSEWHERE: [ELSEWHERE]} if self._has_elsewhere else {}
+        lines[STOP] = [STOP]
+        for state, reach in zip(self.chain.states, self.chain.reach.tolist(), strict=True):
+            lines[state.key] = self._name(state, size, name_ems) + [probability(reach)] * self.shows_reach
+        return lines
+
+    @property
+    def _has_elsewhere(self) -> bool:
+        return bool(self.title) or self.chain.size < self.graphs.resolution.walk.size
+
+    def _name(self, state: ChainState, size: int, name_ems: float) -> list[str]:
+        width, count = _NAME_EMS * size, len(state.mentions)
+        if count == 1:
+            marks = f"{style.FIXED} " * (state.first in self.graphs.resolution.walk.fixed)
+            marks += "★" * (state.first == self.root)
+            return wrapped(f"{marks}{state.first} {state.name}", (width, name_ems * size), size)
+        if not state.is_run:
+            return wrapped(f"{cut_to(state.name, width, size)} ×{count:,}", (width, width), size)
+        times = f" ×{count:,}"
+        name = cut_to(state.name, width + size - text_width(times, size), size)
+        return [name + times, f"{state.first}–{state.mentions[-1]}"]
+
+    def _radii(self, size: int, name_ems: float) -> dict[Hashable, tuple[float, float]]:
+        # Every probability takes the same room, so that no state grows as weights move.
+        radii = {
+            key: radii_around(
+                [*lines[:-1], "0.00"] if self.shows_reach and key not in (STOP, ELSEWHERE) else lines, size
+            )
+            for key, lines in self._lines(size, name_ems).items()
+        }
+        return radii | {STOP: (round(1.75 * size), round(1.75 * size))}
+
+    def spec(self, with_routes: bool = False) -> Spec:
+        """A click on a state gives, as `customdata`, the `mention` to select and how far it is `unfolded`.
+
+        `with_routes` adds to `layout.meta` what walkers need: see views/walkers.py.
+        """
+        assert self.plan is not None, "call `planned` first"
+        size, keys = self.plan.size, [*(state.key for state in self.chain.states), STOP, ELSEWHERE]
+        radii = self._radii(size, self.plan.name_ems)
+        ovals = self.plan.ring.ovals({key: radii[key] for key in keys if key in radii})
+        curves, drawing = routes(ovals, self._area, size), Drawing(size, thickest=0.36 * size)
+        arrows = self._arrows(curves)
+        for arrow in arrows:
+            drawing.arrow(arrow)
+        drawing.label(arrows, ovals, self._area)
+        by_key = dict(zip(keys, ovals, strict=False))
+        self._draw_vertices(drawing, by_key)
+        for key, lines in self._lines(size, self.plan.name_ems).items():
+            texts = [plain(line) for line in lines]
+            if self.shows_reach and key not in (STOP, ELSEWHERE):
+                texts[-1] = f"<b>{texts[-1]}</b>"
+            drawing.words(by_key[key].x, by_key[key].y, texts)
+        self._draw_words(drawing)
+        ways = {"centres": [list(oval[:2]) for oval in ovals], "routes": curves[:, :, ::2].tolist()}
+        return drawing.spec(self.room, title=plain(self.title), **(ways if with_routes else {}))
+
+    def _arrows(self, curves: FloatArray) -> list[Arrow]:
+        """Every move, those most worth a label first."""
+        states, moves = self.chain.states, self.chain.moves.toarray()
+        ranked, faint = [], _faint(self.chain, self.room)
+        for source, target in np.argwhere(moves).tolist():
+            state, chance = states[source], float(moves[source, target])
+            is_reward = state.first == self.root and target == len(states)
+            is_own = state.first == self.selected and len(state.mentions) == 1
+            colour = style.REWARD if is_reward else style.SELECTED if is_own else style.NEUTRAL
+            is_strong = chance >= (FAINT if is_own or is_reward else faint)
+            label = [probability(chance), *["reward 1"] * is_reward] if is_strong else []
+            hover = self._told(state, target, chance)
+            arrow = Arrow(
+                curves[source, target], chance, colour, target > len(states), is_strong, label, hover
+            )
+            ranked.append(((not is_reward, not is_own, -chance), arrow))
+        return [arrow for _, arrow in sorted(ranked, key=lambda entry: entry[0])]
+
+    def _told(self, state: ChainState, target: int, chance: float) -> str:
+        states, resolution = self.chain.states, self.graphs.resolution
+        if target < len(states) and len(state.mentions) == len(states[target].mentions) == 1:
+            return equation(resolution, state.first, states[target].first)
+        end = _called(states[target]) if target < len(states) else (STOP, ELSEWHERE)[target - len(states)]
+        mean = "<br>The mean over its mentions, weighted by their visits" * (len(state.mentions) > 1)
+        return f"{_called(state)} → {end}<br>q = <b>{chance:.6g}</b>{mean}"
+
+    def colour_of(self, state: ChainState) -> str:
+        """As in the text, where a mention that is alone takes none."""
+        root = int(self.graphs.roots[state.first])
+        return style.cluster_colour(
+            self.graphs.resolution.document, root if self.graphs.sizes[root] > 1 else -1
+        )
+
+    def _draw_vertices(self, drawing: Drawing, ovals: Mapping[Hashable, Oval]) -> None:
+        size = drawing.size
+        for state, reach in zip(self.chain.states, self.chain.reach.tolist(), strict=True):
+            oval, is_alone = ovals[state.key], len(state.mentions) == 1
+            is_selected = is_alone and state.first == self.selected
+            drawing.fill(oval, self.colour_of(state), reach if self.shows_reach else 1)
+            outline = (
+                style.SELECTED if is_selected else style.REWARD if state.first == self.root else style.NEUTRAL
+            )
+            drawing.oval(oval, outline, 1.5 if outline == style.NEUTRAL else 0.2 * size)
+            how = f"P[{state.first},{self.root}]" if is_alone else f"the mean of P[i,{self.root}]"
+            hover = f"<b>{_called(state)}</b>" + f"<br>ends at ★: {how} = {reach:.6g}" * self.shows_reach
+            click = {"mention": state.first, "unfolded": state.unfolded + (not is_alone)}
+            drawing.target(
+                oval.x,
+                oval.y,
+                oval.across + oval.up,
+                hover + "<br>Click to unfold it" * (not is_alone),
+                click,
+            )
+        zero = ovals[STOP]
+        for inset in (0, 4):
+            drawing.oval(zero._replace(across=zero.across - inset, up=zero.up - inset), style.NEUTRAL, 1.5)
+        drawing.target(zero.x, zero.y, 2 * zero.up, "The zero vertex. A walk that enters it has ended.")
+        if (away := ovals.get(ELSEWHERE)) is not None:
+            drawing.oval(away, style.NEUTRAL, 1.5, "4px,3px")
+            drawing.target(away.x, away.y, 2 * away.up, "All mentions outside this cluster.")
+
+    def _draw_words(self, drawing: Drawing) -> None:
+        width, height = self.room
+        if self.title:
+            drawing.words(4, _TITLE_SIZE, [plain(self.title)], _TITLE_SIZE, "right")
+        y = height - LINE_HEIGHT * SMALLEST_TYPE * 0.6
+        if any(state.unfolded for state in self.chain.states):
+            drawing.words(width / 2, y, ["<b>↩ Fold it again</b>"], SMALLEST_TYPE)
+            for x in (-40, 0, 40):
+                drawing.target(
+                    width / 2 + x, y, 40, "Back to whole groups", {"mention": self.selected, "unfolded": 0}
+                )
+        elif self.legend:
+            drawing.words(width / 2, y, [cut_to(self.legend, width, SMALLEST_TYPE)], SMALLEST_TYPE)
+
+
+def _faint(chain: Chain, room: Room) -> float:
+    """Below this a move is a hairline. It rises until the arrows are few enough to follow."""
+    most = room.width * room.height // _PIXELS_AN_ARROW + 8
+    return next((least for least in (FAINT, 0.1, 0.15) if (chain.moves.data >= least).sum() <= most), 0.2)
+
+
+def _called(state: ChainState) -> str:
+    name = plain(state.name, 40)
+    return f"{state.first} {name}" if len(state.mentions) == 1 else f"{name} ×{len(state.mentions):,}"
