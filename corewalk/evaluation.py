@@ -2,7 +2,8 @@
 
 import csv
 import warnings
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -16,6 +17,7 @@ from threadpoolctl import threadpool_limits
 from corewalk import metrics
 from corewalk.core.arrays import FloatArray
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning, unknown_name
+from corewalk.core.parallel import in_parallel
 from corewalk.core.trace import Callback
 from corewalk.formats.files import read_text
 from corewalk.formats.stored.reading import check
@@ -213,11 +215,14 @@ def evaluate(
         return progress is not None and bool(progress(len(done), len(held_out)))
 
     tasks = [_Task(name, labelled, places, chosen, decode, singletons) for name, places in held_out.items()]
-    for fold in () if wants_stop() else _run(tasks, jobs, wants_stop):
-        if fold is not None:
+    if jobs == 1:
+        while len(done) < len(tasks) and not wants_stop() and (fold := tasks[len(done)].run(wants_stop)):
             done.append(fold)
-        if fold is None or wants_stop():
-            break
+    else:
+        with closing(in_parallel([task.run for task in tasks], jobs, wants_stop)) as finished:
+            for fold in finished:
+                done.append(fold)
+    wants_stop()
     if not done:
         raise CorewalkError("the evaluation was stopped before its first fold had finished")
     evaluation = Evaluation(tuple(done), chosen.to_json(), singletons, decode, len(done) < len(tasks))
@@ -332,25 +337,6 @@ class _Task:
             (*fit.warnings, *(f"{name} was also trained on, in a copy" for name in copies)),
             copies,
         )
-
-
-def _run(tasks: Sequence[_Task], jobs: int, callback: Callback) -> Iterator[Fold | None]:
-    """The folds in order. A callback cannot reach into another process, so only one job hears steps."""
-    if jobs == 1:
-        yield from (task.run(callback) for task in tasks)
-        return
-    import joblib
-
-    folds = joblib.Parallel(n_jobs=jobs, return_as="generator")(joblib.delayed(t.run)() for t in tasks)
-    try:
-        # Not `yield from`, which would close the folds outside the filter below.
-        for fold in folds:  # noqa: UP028
-            yield fold
-    finally:
-        with warnings.catch_warnings():
-            # joblib warns of the folds that a stop leaves unused.
-            warnings.filterwarnings("ignore", category=UserWarning, module="joblib")
-            folds.close()
 
 
 def _text_of(document: Document) -> str:

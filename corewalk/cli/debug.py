@@ -44,7 +44,6 @@ def explain_command(
     """Tell why a mention has its root."""
     from corewalk.debugging import explain
 
-    output.check_out(out)
     choice = options.ModelChoice(model_file, kind, graph, weight, encoder)
     chosen = _pick(options.read([path], format, mentions, choice.given), document, path)
     (model,) = choice.for_each([chosen])
@@ -72,7 +71,6 @@ def errors_command(
     from corewalk.debugging.ranking import survey
     from corewalk.evaluation import with_gold
 
-    output.check_out(out)
     choice = options.ModelChoice(model_file, kind, graph, weight, encoder)
     documents = with_gold(load(paths, format=format), "find errors")
     models = dict(zip(documents, choice.for_each(documents), strict=True))

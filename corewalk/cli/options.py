@@ -20,7 +20,10 @@ Format = Annotated[
     typer.Option("--format", help=f"Read as this, whatever the content: {', '.join(READ_FORMATS)}."),
 ]
 To = Annotated[str, typer.Option("--to", metavar="FORMAT", help=f"Write as {', '.join(WRITE_FORMATS)}.")]
-Out = Annotated[str | None, typer.Option("--out", metavar="FILE", help="Write here, whole or not at all.")]
+Out = Annotated[
+    str | None,
+    typer.Option("--out", metavar="FILE", help="Write here, whole or not at all.", callback=output.checked),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 NoSingletons = Annotated[
     bool, typer.Option("--no-singletons", help="Leave clusters of one mention unscored.")

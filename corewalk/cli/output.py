@@ -1,35 +1,67 @@
 """Results go to standard output or a file; progress and warnings go to standard error."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from contextlib import contextmanager, suppress
+from typing import Any, TextIO
 
 from corewalk.core.exceptions import CorewalkError
-from corewalk.formats.files import write_atomically
+from corewalk.formats.files import check_writable, write_atomically
 from corewalk.metrics import TITLES, Scores
 
 
+def tell(message: str) -> None:
+    """A message that cannot be shown is no reason to lose a result."""
+    try:
+        print(message, file=sys.stderr, flush=True)
+    except OSError:
+        abandon(sys.stderr)
+
+
 def warn(message: str) -> None:
-    print(f"warning: {message}", file=sys.stderr)
+    tell(f"warning: {message}")
 
 
-def check_out(out: str | None) -> None:
+def abandon(stream: TextIO | None) -> None:
+    """Python would try again on exit to write what a stream holds, and complain."""
+    if stream is not None:
+        with suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def checked(out: str | None) -> str | None:
     """Refuse before long work, not after it."""
-    if out is not None and (Path(out).is_dir() or not Path(out).parent.is_dir()):
-        raise CorewalkError(f"{out}: cannot be written; name a file in a folder that exists")
+    if out is not None:
+        check_writable(out)
+    elif sys.stdout is None:
+        raise CorewalkError("standard output is closed; give --out FILE")
+    return out
 
 
 def write(text: str, out: str | None = None) -> None:
     if out is not None:
         write_atomically(out, text)
         return
+    checked(None)
     # As UTF-8 whatever the locale, since other programs read it.
-    sys.stdout.flush()
-    sys.stdout.buffer.write(text.encode())
-    sys.stdout.buffer.flush()
+    rest = memoryview(text.encode())
+    try:
+        sys.stdout.flush()
+        # On a disk that fills, one write takes a part and only the next one fails.
+        while rest:
+            rest = rest[sys.stdout.buffer.write(rest) :]
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        abandon(sys.stdout)
+        if isinstance(error, BrokenPipeError):
+            # The reader, such as `head`, has seen enough.
+            sys.exit(1)
+        raise CorewalkError(
+            f"standard output: cannot be written ({error.strerror}), so the result is incomplete; make room, "
+            "or write elsewhere"
+        ) from error
 
 
 def write_json(result: Mapping[str, Any], out: str | None = None) -> None:

@@ -53,7 +53,6 @@ def resolve_command(
         raise unknown_name("format", to, _RESOLVE_FORMATS)
     if probabilities and to != "jsonl":
         raise CorewalkError(f"{to} cannot hold --probabilities; use --to jsonl")
-    output.check_out(out)
     choice = options.ModelChoice(model_file, model, graph, weight, encoder)
     documents = options.read(paths, format, mentions, choice.given)
     models = choice.for_each(documents)
@@ -105,7 +104,6 @@ def entities_command(
         raise unknown_name("format", to, ["csv"])
     if to and as_json:
         raise CorewalkError("--json and --to csv ask for two outputs; give one of them")
-    output.check_out(out)
     if graph is None and model_file in (None, *CHOICES["features"]):
         graph = "names-first"
     choice = options.ModelChoice(model_file, model, graph, weight, encoder)

@@ -2,8 +2,8 @@
 
 import functools
 import inspect
+import multiprocessing
 import signal
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any
@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from corewalk.cli import options, output
+from corewalk.core.parallel import INTERRUPTED
 from corewalk.core.trace import Step
 from corewalk.evaluation import evaluate
 from corewalk.formats import load
@@ -58,7 +59,10 @@ def _with_training_options(command: Callable[..., None]) -> Callable[..., None]:
 @_with_training_options
 def train_command(
     paths: options.Paths,
-    out: Annotated[str | None, typer.Option("--out", metavar="FILE", help="Save the model here.")] = None,
+    out: Annotated[
+        str | None,
+        typer.Option("--out", metavar="FILE", help="Save the model here.", callback=output.checked),
+    ] = None,
     as_json: options.AsJson = False,
     jobs: Jobs = 1,
     credit: Annotated[
@@ -68,17 +72,16 @@ def train_command(
     **training: Any,
 ) -> None:
     """Fit a model to gold clusters. Ctrl-C stops it and keeps the best so far."""
-    output.check_out(out)
     documents = load(paths, format=format)
-    with output.progress("Computing features") as advance, _interruption() as interrupted:
+    with _no_workers_left(), output.progress("Computing features") as advance, _interruption():
 
         def hear(step: Step) -> bool:
             advance(description=f"{step.stage or 'Training'}: {step.objective:.6g}")
-            return interrupted.is_set()
+            return INTERRUPTED.is_set()
 
         def prepare(part: float) -> None:
             advance(description="Encoding, and training the heads", completed=part, total=1)
-            if interrupted.is_set():
+            if INTERRUPTED.is_set():
                 raise KeyboardInterrupt
 
         fit = train(documents, callback=hear, progress=prepare, jobs=jobs, credits=credit or (), **training)
@@ -106,9 +109,8 @@ def evaluate_command(
     **training: Any,
 ) -> None:
     """Cross-validate: train without each fold, and score on it."""
-    output.check_out(out)
     documents = load(paths, format=format)
-    with output.progress("Folds") as advance:
+    with _no_workers_left(), output.progress("Folds") as advance:
         evaluation = evaluate(
             documents,
             folds=int(folds) if folds.removeprefix("-").isdecimal() else folds,
@@ -129,19 +131,30 @@ def evaluate_command(
 
 
 @contextmanager
-def _interruption() -> Iterator[threading.Event]:
-    """The first Ctrl-C sets the event; a second one interrupts as usual."""
-    interrupted = threading.Event()
+def _no_workers_left() -> Iterator[None]:
+    """Workers do not hear Ctrl-C, and an interrupted command must not wait for them."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        for worker in multiprocessing.active_children():
+            worker.terminate()
+        raise
+
+
+@contextmanager
+def _interruption() -> Iterator[None]:
+    """The first Ctrl-C sets `INTERRUPTED`; a second one interrupts as usual."""
 
     def note(*_: object) -> None:
-        interrupted.set()
+        INTERRUPTED.set()
         signal.signal(signal.SIGINT, previous)
 
     previous = signal.signal(signal.SIGINT, note)
     try:
-        yield interrupted
+        yield
     finally:
         signal.signal(signal.SIGINT, previous)
+        INTERRUPTED.clear()
 
 
 def _summary(fit: Fit, out: str | None) -> str:

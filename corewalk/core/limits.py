@@ -4,6 +4,13 @@ FILE_BYTES = 50 * 2**20
 UNPACKED_ZIP_BYTES = 200 * 2**20
 WORKSPACE_BYTES = 200 * 2**20
 ENCODER_CACHE_BYTES = 4 * 10**9
+# What the app's own process aims to stay under, and what each of its heavy jobs may take.
+SERVER_BYTES = 1_000 * 10**6
+JOB_BYTES = 4_000 * 10**6
+# On a shared server: a visitor's own documents, and the result of one job.
+VISITOR_WORDS = 300_000
+VISITOR_MENTIONS = 50_000
+VISITOR_RESULT_BYTES = 50 * 10**6
 MENTIONS = 200_000
 # Whatever holds a number for every pair of mentions: the full graph, all of Q or all of P.
 DENSE_MENTIONS = 2_000

@@ -1,11 +1,14 @@
 """Independent ascents from several starts, in parallel through joblib."""
 
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 from threadpoolctl import threadpool_limits
 
 from corewalk.core.arrays import FloatArray
+from corewalk.core.parallel import INTERRUPTED, in_parallel
 from corewalk.core.trace import Callback, Run
 
 Ascend = Callable[[FloatArray, Callback | None], Run]
@@ -14,7 +17,7 @@ Ascend = Callable[[FloatArray, Callback | None], Run]
 def run_restarts(
     ascend: Ascend, starts: Sequence[FloatArray], jobs: int, callback: Callback | None
 ) -> list[Run]:
-    """One run from each start, the same whatever `jobs` is.
+    """One run from each start, the same whatever `jobs` is. Those that were stopped come last.
 
     A callback cannot reach into another process, so there it hears a run's steps once the run is done.
     """
@@ -26,14 +29,15 @@ def run_restarts(
                 break
         return runs
 
-    import joblib
-
-    tasks = (joblib.delayed(_on_one_thread)(ascend, start, None) for start in starts)
-    for run in joblib.Parallel(n_jobs=jobs, return_as="generator")(tasks):
-        if callback is not None and any(callback(step) for step in run.trace):
-            return [*runs, replace(run, stop_reason="stopped")]
-        runs.append(run)
-    return runs
+    with closing(in_parallel([partial(_on_one_thread, ascend, start) for start in starts], jobs)) as results:
+        for run in results:
+            # After Ctrl-C the runs under way are still to come, each with its best point.
+            if callback is not None and any(map(callback, run.trace)) and not INTERRUPTED.is_set():
+                return [*runs, replace(run, stop_reason="stopped")]
+            runs.append(run)
+    if len(runs) < len(starts) and all(run.stop_reason != "stopped" for run in runs):
+        runs.append(_on_one_thread(ascend, starts[len(runs)], lambda _: True))
+    return sorted(runs, key=lambda run: run.stop_reason == "stopped")
 
 
 def _on_one_thread(ascend: Ascend, start: FloatArray, callback: Callback | None) -> Run:

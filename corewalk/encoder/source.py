@@ -10,11 +10,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from corewalk.core import machine
 from corewalk.core.exceptions import CorewalkError
 
 DEFAULT = "FacebookAI/roberta-base"
 
-_PACKAGES = ("torch", "transformers", "diskcache", "platformdirs")
+_PACKAGES = ("torch", "transformers", "diskcache")
 _WEIGHTS = "model.safetensors"
 # Nothing else of a repository is fetched, so none of its code or pickles can be run.
 _FILES = (_WEIGHTS, "config.json", "tokenizer.json", "tokenizer_config.json", "vocab.*", "merges.txt")
@@ -34,36 +35,42 @@ def require_installed() -> None:
 
 
 def cache_folder() -> Path:
-    return _home("cache") / "encodings"
-
-
-def _home(kind: str) -> Path:
-    import platformdirs
-
-    return Path(os.environ.get("COREWALK_HOME") or getattr(platformdirs, f"user_{kind}_path")("corewalk"))
+    return machine.home("cache") / "encodings"
 
 
 def _agreement(name: str) -> Path:
     """A file that holds the encoder's folder, once the user has agreed to it."""
     return (
-        _home("data") / "encoders" / hashlib.sha256(full_name(name).encode(errors="replace")).hexdigest()[:32]
+        machine.home("data")
+        / "encoders"
+        / hashlib.sha256(full_name(name).encode(errors="replace")).hexdigest()[:32]
     )
 
 
 def full_name(name: str) -> str:
     """A folder's name holds from any working directory."""
-    return os.path.abspath(name) if os.path.isdir(name) else name
+    return os.path.abspath(name) if not machine.is_shared() and os.path.isdir(name) else name
 
 
 def is_ready(name: str) -> bool:
     """Whether the encoder is agreed to and on this machine."""
-    if not is_installed() or not _agreement(name).is_file():
+    if not is_installed() or (machine.is_shared() and name != DEFAULT) or not _agreement(name).is_file():
         return False
     return Path(_agreement(name).read_text(encoding="utf-8"), _WEIGHTS).is_file()
 
 
-def folder_of(name: str) -> Path:
+def _require_allowed(name: str) -> None:
+    """A visitor's model file can name anything, so nothing is looked up or fetched for a visitor."""
+    if machine.is_shared() and not is_ready(name):
+        raise CorewalkError(
+            f"this shared server does not offer the encoder {name}; choose the model rich, or run corewalk "
+            "on your own machine"
+        )
     require_installed()
+
+
+def folder_of(name: str) -> Path:
+    _require_allowed(name)
     if not is_ready(name):
         raise CorewalkError(
             f"this model reads text with the encoder {name}, which you have not agreed to load. Agree on the "
@@ -86,7 +93,7 @@ def unsuitable(name: str, reason: str) -> CorewalkError:
 
 def download_bytes(name: str) -> int:
     """What `fetch` would download: nothing for a folder, or for what Hugging Face's own cache holds."""
-    require_installed()
+    _require_allowed(name)
     return 0 if _on_this_machine(name) else _size_on_the_hub(name)
 
 
@@ -113,7 +120,7 @@ def fetch(name: str, progress: Callable[[float], object] | None = None) -> None:
 
     Without `progress`, its size and a bar go to standard error.
     """
-    require_installed()
+    _require_allowed(name)
     if is_ready(name):
         return
     folder = _on_this_machine(name) or _download(name, progress)

@@ -3,7 +3,7 @@
 import functools
 import hashlib
 import json
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
@@ -155,6 +155,15 @@ class FeatureSet:
         """The document's candidate pairs and their features, computed once and without its labels."""
         return self._compute(document, graph, False, progress)
 
+    def prepare(self, document: Document, graph: Graph, run: Callable[..., PairFeatures]) -> None:
+        """Unless the result of `compute` is at hand, `run` is given that work to do, and it is kept."""
+        work = functools.partial(self.compute, document, graph)
+        pair_cache.remembered(self._cache_key(document, graph, False), lambda: run(work))
+
+    def _cache_key(self, document: Document, graph: Graph, training: bool) -> tuple[Hashable, ...]:
+        gold = training and is_pruned(document) and document.gold_digest
+        return document.digest, self._key, graph, training, gold
+
     def compute_for_training(self, document: Document, graph: Graph) -> PairFeatures:
         """As `compute`, but with the pairs that every gold cluster needs: see `candidates`."""
         return self._compute(document, graph, training=is_pruned(document) or graph == "names-first")
@@ -280,8 +289,7 @@ class FeatureSet:
             pairs = replace(pairs, order=graph_order(document, graph))
             return pairs.expanded() if self.given_names else pairs
 
-        gold = training and is_pruned(document) and document.gold_digest
-        return pair_cache.remembered((document.digest, self._key, graph, training, gold), work)
+        return pair_cache.remembered(self._cache_key(document, graph, training), work)
 
     def _text(self, document: Document, graph: Graph, progress: Listener | None = None) -> Text:
         encoded = self.encoder.terms(document, progress) if self.encoder and document.mentions else None

@@ -1,7 +1,7 @@
 """Computed pair features, kept up to a number of bytes, so that moving a weight recomputes none."""
 
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Container, Hashable
 
 from cachetools import LRUCache, cached
 
@@ -15,9 +15,20 @@ def _size(pairs: PairFeatures) -> int:
     return min(pairs.nbytes + 4096, _MOST_BYTES)
 
 
-@cached(LRUCache(_MOST_BYTES, _size), key=lambda key, compute: key, lock=threading.Lock())
-def remembered(key: Hashable, compute: Callable[[], PairFeatures]) -> PairFeatures:
+_kept: LRUCache[tuple[Hashable, ...], PairFeatures] = LRUCache(_MOST_BYTES, _size)
+_lock = threading.Lock()
+
+
+@cached(_kept, key=lambda key, compute: key, lock=_lock)
+def remembered(key: tuple[Hashable, ...], compute: Callable[[], PairFeatures]) -> PairFeatures:
+    """A key begins with its document's digest."""
     return compute()
+
+
+def keep_only(digests: Container[Hashable]) -> None:
+    with _lock:
+        for key in [key for key in _kept if key[0] not in digests]:
+            del _kept[key]
 
 
 clear = remembered.cache_clear

@@ -3,6 +3,8 @@
 import os
 import secrets
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -47,25 +49,51 @@ def read_text(path: str | Path) -> str:
 
 def write_atomically(path: str | Path, text: str) -> None:
     """Replace the file whole or not at all, in UTF-8. A link is followed and permissions are kept."""
-    try:
+    with _writing(path):
         data = text.encode()
         if os.path.exists(path) and not os.path.isfile(path):
             Path(path).write_bytes(data)  # A pipe or a device, which renaming would destroy.
             return
         target = Path(os.path.realpath(path))
-        draft = target.with_name(f".corewalk-{secrets.token_hex(6)}.tmp")
-        try:
-            with open(draft, "xb") as stream:
-                stream.write(data)
-                stream.flush()
-                os.fsync(stream.fileno())
+        with _draft(target, data) as draft:
             if target.exists():
                 draft.chmod(stat.S_IMODE(target.stat().st_mode))
             draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+
+
+def check_writable(path: str) -> None:
+    """Refuses what `write_atomically` would, as far as that can be told without touching the file."""
+    with _writing(path):
+        target = Path(os.path.realpath(path))
+        if target.is_dir() or path.endswith(("/", os.sep)):
+            raise ValueError("it is a folder")
+        if os.path.exists(path) and not os.path.isfile(path):
+            if not os.access(path, os.W_OK):
+                raise ValueError("permission denied")
+        else:
+            with _draft(target, b"\n"):
+                pass
+
+
+@contextmanager
+def _writing(path: str | Path) -> Iterator[None]:
+    try:
+        yield
     except (OSError, ValueError) as error:
         raise CorewalkError(f"{path}: cannot be written ({_cause(error)}); choose another path") from error
+
+
+@contextmanager
+def _draft(target: Path, data: bytes) -> Iterator[Path]:
+    draft = target.with_name(f".corewalk-{secrets.token_hex(6)}.tmp")
+    try:
+        with open(draft, "xb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        yield draft
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _cause(error: Exception) -> str:

@@ -271,6 +271,8 @@ def _without_fence(text: str) -> str:
 
 
 def _read_standard_input() -> bytes:
+    if sys.stdin is None:
+        raise CorewalkError("stdin: standard input is closed; name a file")
     return read_stream(sys.stdin.buffer, "stdin")
 
 

@@ -3,21 +3,25 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 from msgspec import Struct
 
+from corewalk.core import machine
 from corewalk.core.exceptions import CorewalkError
 from corewalk.display.words import counted
 from corewalk.encoder import source
 from corewalk.figures.typesetting import USUAL_ROOM, Room
 from corewalk.formats import FORMAT_TITLES, READ_FORMATS, read_uploads
+from corewalk.formats.archives import is_zip
 from corewalk.formats.plain_text import PROPOSED
+from corewalk.formats.reading import Reading
 from corewalk.models.corrections import count_moved
 from corewalk.models.game_score import gold_roots
 from corewalk.pages.events import Event, Redo, Select, Undo
 from corewalk.pages.explore import snapshot_of
-from corewalk.pages.tab import Page, Tab
+from corewalk.pages.tab import Page
 from corewalk.pages.word_changes import invitation, root_of
 from corewalk.snapshots.explore import Clusters, GraphPicture
 from corewalk.text import editing
@@ -27,10 +31,12 @@ from corewalk.views.plot import plot_data
 from corewalk.workspace import State
 from corewalk.workspace.edited_model import OWN_TEXT, slot_of
 from corewalk.workspace.storage import open_workspace, workspace_bytes
+from corewalk.workspace.workspace import check_room
 
 BY_CONTENT = "auto"
 # From this size on, plain text is taken for a book, whose reader wants its people and places.
 BOOK_BYTES = 30_000
+_HEAVY_BYTES = 200_000
 _SUFFIXES = {"brackets": "txt"}
 
 
@@ -131,8 +137,7 @@ class EditorData:
 class DataPage(Page[DataState]):
     name, schema = "data", DataState
 
-    def __init__(self, tab: Tab) -> None:
-        super().__init__(tab)
+    def forget_results(self) -> None:
         # Each message stands only for as long as what it is about.
         self._report: tuple[tuple[Document, ...] | None, Report] = None, Report()
         self._last_change: tuple[State | None, str, str] = None, "", ""
@@ -209,9 +214,12 @@ class DataPage(Page[DataState]):
         edited = self.workspace.state.edited_in(OWN_TEXT)
         parts = edited.base.features.encoder
         # Reading holds up the page, and an encoder takes minutes over a book.
-        is_short = sum(len(content) for _, content in files) < BOOK_BYTES
-        finder = edited.base.finder if is_short and parts and source.is_ready(parts.name) else None
-        reading = read_uploads(files, format, mentions=mentions, finder=finder, progress=self.tab.on_progress)
+        size = sum(len(content) for _, content in files)
+        finder = edited.base.finder if size < BOOK_BYTES and parts and source.is_ready(parts.name) else None
+        # A small zip can hold much.
+        is_heavy = size > _HEAVY_BYTES or any(isinstance(data, bytes) and is_zip(data) for _, data in files)
+        read = partial(_read, files, format, mentions=mentions, finder=None if is_heavy else finder)
+        reading = self.tab.wait_for(read, is_heavy)
         before, summary = len(self.workspace.documents), ""
         if kept := self.workspace.add_documents(reading.documents):
             self.tab.select(kept[0].name)
@@ -285,6 +293,14 @@ class DataPage(Page[DataState]):
                 f"{counted(changed, 'root') if changed else 'No root'} changed."
             )
             self._last_change = state, edited.name, message
+
+
+def _read(*arguments: Any, **options: Any) -> Reading:
+    """Too much for a shared server is refused here, before it has left the worker's process."""
+    reading = read_uploads(*arguments, **options)
+    if machine.is_shared():
+        check_room(reading.documents)
+    return reading
 
 
 def editor_event(document: Document, message: Mapping[str, Any]) -> Event | None:

@@ -16,7 +16,7 @@ from corewalk.models.suggestions import Suggestions
 from corewalk.pages import corrections
 from corewalk.pages.events import Change, Event
 from corewalk.pages.explore import ExplorePage, Focus, ModelEvent, snapshot_of
-from corewalk.pages.tab import Page, Tab
+from corewalk.pages.tab import Page
 from corewalk.snapshots.explore import ExploreSnapshot
 from corewalk.text.bearers import naming
 from corewalk.views.cast import cast_data
@@ -57,8 +57,7 @@ class EntitiesData:
 class EntitiesPage(Page[EntitiesState]):
     name, schema = "entities", EntitiesState
 
-    def __init__(self, tab: Tab) -> None:
-        super().__init__(tab)
+    def forget_results(self) -> None:
         self._suggested: tuple[list[int], Suggestions] | None = None
 
     def handle(self, event: Event) -> None:

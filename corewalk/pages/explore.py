@@ -159,6 +159,10 @@ class ExplorePage(Page[ExploreState]):
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
         self._serial: str | None = None
+
+    def forget_results(self) -> None:
+        if hasattr(self, "shown"):
+            self.shown = replace(self.shown)
         self._influence: tuple[object, Influence | None] = None, None
         self._slider_order: tuple[object, list[str]] = None, []
         self._walkers: tuple[object, int] = None, 0

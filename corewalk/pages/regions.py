@@ -16,7 +16,7 @@ from corewalk.formats.stored.schemas import Count, Weight
 from corewalk.models import Fit, TrainingOptions
 from corewalk.models.options import Optimizer
 from corewalk.pages.events import Change, Event
-from corewalk.pages.tab import Page, Tab
+from corewalk.pages.tab import Page
 from corewalk.regions import example
 from corewalk.regions.comparison import Comparison
 from corewalk.regions.history import History
@@ -123,8 +123,7 @@ class Compared:
 class RegionsPage(Page[RegionsState]):
     name, schema = "regions", RegionsState
 
-    def __init__(self, tab: Tab) -> None:
-        super().__init__(tab)
+    def forget_results(self) -> None:
         self._player, self._comparison = lru_cache(1)(Player), lru_cache(1)(Comparison.of)
         self._wanted: int | None = None
 

@@ -28,9 +28,11 @@ from corewalk.regions.search import RegionSearch
 from corewalk.snapshots.explore import ExploreSnapshot
 from corewalk.text.document import Document
 from corewalk.workspace import EditedModel, Workspace
+from corewalk.workspace.job import waited_for
 from corewalk.workspace.jobs import SearchRun
 
 State = TypeVar("State", bound=msgspec.Struct)
+Result = TypeVar("Result")
 AnyPage = TypeVar("AnyPage", bound="Page[Any]")
 
 # A search that ends within this time replaces the old pictures in place, with no progress shown.
@@ -60,12 +62,20 @@ class TabState:
     searches: dict[str, SearchRun] = field(default_factory=dict)
 
     def fork(self) -> "TabState":
-        """A copy, for a reload or a copied address.
+        """A copy, for a reload or a new tab.
 
         It takes the searches with it, so that a reload loses none and neither tab can stop the other's.
         """
         other, self.searches = TabState(self.selection, dict(self.pages), self.searches), {}
         return other
+
+    def stored(self) -> dict[str, Any]:
+        """Every page's state, as plain JSON."""
+        return msgspec.to_builtins({**self.pages, "selection": self.selection})
+
+    @classmethod
+    def restore(cls, saved: Mapping[str, Any]) -> "TabState":
+        return cls(as_far_as_it_fits(saved.get("selection"), Selection), dict(saved))
 
 
 class Tab:
@@ -74,7 +84,8 @@ class Tab:
     destination: the page that an action asked to go to.
     snapshot: the latest that any page made, with all that has been computed for it.
     is_newly_read: the selected text has yet to be shown, and opens at its largest entity.
-    on_progress: hears how far a slow action has come.
+    on_progress: hears how far a slow action has come, and its place while it waits in a queue.
+    exercises: the text of each that the server offers, by name.
     """
 
     def __init__(self, workspace: Workspace, state: TabState | None = None) -> None:
@@ -83,7 +94,8 @@ class Tab:
         self.destination: str | None = None
         self.snapshot: ExploreSnapshot | None = None
         self.is_newly_read = False
-        self.on_progress: Callable[[float], object] | None = None
+        self.on_progress: Callable[..., object] = lambda part, place=None: None
+        self.exercises: Mapping[str, str] = {}
         self._pages: dict[str, Page[Any]] = {}
         self._seen_revision = workspace.revision
         # Weak, as an event may hold an upload.
@@ -163,6 +175,7 @@ class Tab:
         if run is None or search not in (run.search, run.result and run.result.search):
             self.drop_search(page)
             run = self.state.searches[page] = self.workspace.watch(SearchRun(search))
+            run.climb()
             run.wait(QUICK_SECONDS)
         return run
 
@@ -170,19 +183,28 @@ class Tab:
         if page in self.state.searches:
             self.state.searches.pop(page).stop()
 
+    def wait_for(self, work: Callable[..., Result], is_heavy: bool) -> Result:
+        """What `work(progress=…)` gives. Heavy work takes its turn, in a process of its own."""
+        if not is_heavy:
+            return work(progress=self.on_progress)
+        return waited_for(work, id(self.workspace), lambda job: self.on_progress(job.progress, job.place))
+
     def stored(self) -> dict[str, Any]:
-        """Every page's state, as plain JSON."""
-        return msgspec.to_builtins({**self.state.pages, "selection": self.state.selection})
+        return self.state.stored()
 
     def restore(self, saved: Mapping[str, Any]) -> None:
-        self.state.selection, self.state.pages = (
-            as_far_as_it_fits(saved.get("selection"), Selection),
-            dict(saved),
-        )
+        restored = TabState.restore(saved)
+        self.state.selection, self.state.pages = restored.selection, restored.pages
         for name in list(self.state.searches):
             self.drop_search(name)
         for page in self._pages.values():
             page.read_state()
+
+    def forget_results(self) -> None:
+        """Let go of all that can be computed again."""
+        self.snapshot, self.state.searches = None, {}
+        for page in self._pages.values():
+            page.forget_results()
 
 
 class Page(Generic[State]):
@@ -195,6 +217,10 @@ class Page(Generic[State]):
     def __init__(self, tab: Tab) -> None:
         self.tab, self.workspace = tab, tab.workspace
         self.read_state()
+        self.forget_results()
+
+    def forget_results(self) -> None:
+        """A page that keeps what it has computed begins anew here."""
 
     def read_state(self) -> None:
         self.state = as_far_as_it_fits(msgspec.to_builtins(self.tab.state.pages.get(self.name)), self.schema)

@@ -1,8 +1,9 @@
 """The workspace file: documents, edits, models, runs and one tab's selections, as versioned JSON."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -28,9 +29,38 @@ from corewalk.workspace.workspace import AnyJob, Workspace
 FORMAT = "corewalk-workspace"
 VERSION = 2
 
+Stored = TypeVar("Stored")
+Whole = TypeVar("Whole")
+
+
+class Parts:
+    """How a workspace's large and unchanging parts are written and read. A file has each in its place."""
+
+    def write(self, whole: object, stored: Callable[[], Stored], *context: Hashable) -> Stored:
+        """`stored()` depends only on which object `whole` is, and on the `context`."""
+        return stored()
+
+    def read(self, stored: Stored, restore: Callable[[Stored], Whole]) -> Whole:
+        return restore(stored)
+
+
+_IN_PLACE = Parts()
+
 
 def workspace_bytes(workspace: Workspace, pages: Mapping[str, Any]) -> bytes:
-    """Every model goes in whole, even one that ships, so that the file's numbers outlast a release."""
+    content = msgspec.json.encode(store_workspace(workspace, pages))
+    if len(content) > limits.WORKSPACE_BYTES:
+        raise CorewalkError(
+            f"this workspace is past the limit of {limits.WORKSPACE_BYTES // 2**20} MB for a workspace "
+            "file; remove some documents or runs"
+        )
+    return content
+
+
+def store_workspace(
+    workspace: Workspace, pages: Mapping[str, Any], parts: Parts = _IN_PLACE
+) -> StoredWorkspace:
+    """Every model goes in whole, even one that ships, so that the numbers outlast a release."""
     state = workspace.state
     for document in [None, *(each for each in state.documents if slot_of(each) == OWN_TEXT)][:2]:
         state = state.using(state.edited_for(document))
@@ -38,7 +68,9 @@ def workspace_bytes(workspace: Workspace, pages: Mapping[str, Any]) -> bytes:
     # A run keeps the documents as they were, which may since have been edited or removed.
     pool = {id(d): d for d in [*state.documents, *(d for fit in fits.values() for d in fit.documents)]}
     place = {key: number for number, key in enumerate(pool)}
-    stored = StoredWorkspace(
+    places = {name: [place[id(d)] for d in fit.documents] for name, fit in fits.items()}
+    evaluations = {name: run.result for name, run in state.evaluations.items() if run.result}
+    return StoredWorkspace(
         format=FORMAT,
         version=VERSION,
         pages=dict(pages),
@@ -50,20 +82,24 @@ def workspace_bytes(workspace: Workspace, pages: Mapping[str, Any]) -> bytes:
         response=state.response,
         corrections=dict(state.corrections),
         models=[
-            _store_model(edited, state.in_use.get(key[0]) == edited.name)
+            _store_model(edited, state.in_use.get(key[0]) == edited.name, parts)
             for key, edited in state.models.items()
         ],
-        runs={name: store_fit(fit, [place[id(d)] for d in fit.documents]) for name, fit in fits.items()},
-        evaluations={name: run.result.stored() for name, run in state.evaluations.items() if run.result},
-        documents=[store_document(document) for document in pool.values()],
+        runs={
+            name: parts.write(fit, partial(store_fit, fit, places[name]), *places[name])
+            for name, fit in fits.items()
+        },
+        evaluations={name: parts.write(each, each.stored) for name, each in evaluations.items()},
+        documents=[parts.write(each, partial(store_document, each)) for each in pool.values()],
     )
-    content = msgspec.json.encode(stored)
-    if len(content) > limits.WORKSPACE_BYTES:
-        raise CorewalkError(
-            f"this workspace is past the limit of {limits.WORKSPACE_BYTES // 2**20} MB for a workspace "
-            "file; remove some documents or runs"
-        )
-    return content
+
+
+def restore_workspace(data: Any, source: str, parts: Parts = _IN_PLACE) -> tuple[StoredWorkspace, State]:
+    """From the JSON of any version."""
+    with reading(source, "workspace"):
+        version = require_version(data, FORMAT, VERSION)
+        stored = workspace_1.upgrade(data) if version == 1 else msgspec.convert(data, StoredWorkspace)
+        return stored, _restore(stored, parts)
 
 
 def open_workspace(workspace: Workspace, content: str | bytes, source: str) -> dict[str, Any]:
@@ -71,18 +107,19 @@ def open_workspace(workspace: Workspace, content: str | bytes, source: str) -> d
 
     Undo brings the present one back, and a bad file changes nothing.
     """
-    data = parse_json(content, source, limit=limits.WORKSPACE_BYTES)
-    with reading(source, "workspace"):
-        version = require_version(data, FORMAT, VERSION)
-        stored = workspace_1.upgrade(data) if version == 1 else msgspec.convert(data, StoredWorkspace)
-        state = _restore(stored)
+    stored, state = restore_workspace(parse_json(content, source, limit=limits.WORKSPACE_BYTES), source)
+    workspace.apply(f"opening {source}", with_jobs_of(workspace, stored, state))
+    return stored.pages
+
+
+def with_jobs_of(workspace: Workspace, stored: StoredWorkspace, state: State) -> State:
+    """The restored state with the workspace's own jobs too, whose numbers go on after those stored."""
     now = workspace.state
     runs = _joined(now.runs, state.runs, lambda fit: (fit.documents, store_fit(fit, [])))
     evaluations = _joined(now.evaluations, state.evaluations, Evaluation.stored)
-    workspace.apply(f"opening {source}", replace(state, runs=runs, evaluations=evaluations))
     workspace.runs_started = max(workspace.runs_started, stored.runs_started)
     workspace.evaluations_started = max(workspace.evaluations_started, stored.evaluations_started)
-    return stored.pages
+    return replace(state, runs=runs, evaluations=evaluations)
 
 
 def _joined(
@@ -98,11 +135,11 @@ def _joined(
     return {**jobs, **incoming}
 
 
-def _store_model(edited: EditedModel, in_use: bool) -> StoredEditedModel:
+def _store_model(edited: EditedModel, in_use: bool, parts: Parts) -> StoredEditedModel:
     shares = {digest: list(own) for digest, own in edited.root_shares.items()}
     return StoredEditedModel(
         edited.name,
-        edited.base.to_json(),
+        parts.write(edited.base, edited.base.to_json),
         dict(edited.changes),
         edited.fixes,
         shares,
@@ -112,8 +149,8 @@ def _store_model(edited: EditedModel, in_use: bool) -> StoredEditedModel:
     )
 
 
-def _restore(stored: StoredWorkspace) -> State:
-    pool = [restore_document(document) for document in stored.documents]
+def _restore(stored: StoredWorkspace, parts: Parts) -> State:
+    pool = [parts.read(document, restore_document) for document in stored.documents]
     loaded = {document.name: document for document in pool[: stored.loaded]}
     check(len(loaded) == stored.loaded, "a document is missing, or two share a name")
     for name, pinned in stored.pins.items():
@@ -123,7 +160,7 @@ def _restore(stored: StoredWorkspace) -> State:
     for name, corrections in stored.corrections.items():
         check_mentions(corrections, loaded[name])
     fits = {name: restore_fit(fit, pool) for name, fit in stored.runs.items()}
-    models = [_restore_model(each, pool, stored.version) for each in stored.models]
+    models = [_restore_model(each, pool, stored.version, parts) for each in stored.models]
     for place, edited in enumerate(models):
         # Version 1 kept ρ with the run alone.
         fit = fits.get(edited.name)
@@ -145,12 +182,14 @@ def _restore(stored: StoredWorkspace) -> State:
     )
 
 
-def _restore_model(stored: StoredEditedModel, documents: list[Document], version: int) -> EditedModel:
+def _restore_model(
+    stored: StoredEditedModel, documents: list[Document], version: int, parts: Parts
+) -> EditedModel:
     shares = {digest: tuple(own) for digest, own in stored.root_shares.items()}
     for document in documents:
         if document.gold_digest in shares:
             check_shares(document, shares[document.gold_digest])
-    base = model_from_json(stored.base)
+    base = parts.read(stored.base, model_from_json)
     fixes = stored.fixes
     if version == 1:
         # It kept a fix's earlier weights even where they were the model's own, for either graph.

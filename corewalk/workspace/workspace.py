@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 from weakref import WeakSet
 
+from corewalk.core import limits, machine
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.debugging.surveys import Surveys
 from corewalk.display.words import counted
@@ -16,7 +17,8 @@ from corewalk.models.corrections import Correction, renumbered, renumbering
 from corewalk.models.training import checked_pins
 from corewalk.text.document import Document
 from corewalk.workspace.edited_model import EditedModel, signature_of
-from corewalk.workspace.jobs import EncodingRun, EvaluationRun, Job, TrainingRun
+from corewalk.workspace.job import Job
+from corewalk.workspace.jobs import EncodingRun, EvaluationRun, TrainingRun
 from corewalk.workspace.samples import samples
 from corewalk.workspace.state import State
 
@@ -36,6 +38,17 @@ def count_or_name(documents: Sequence[Document]) -> str:
     return documents[0].name if len(documents) == 1 else counted(len(documents), "document")
 
 
+def check_room(own: Sequence[Document]) -> None:
+    """Refuses more documents than one visitor of a shared server may hold."""
+    words, mentions = sum(len(each.tokens) for each in own), sum(len(each.mentions) for each in own)
+    if words > limits.VISITOR_WORDS or mentions > limits.VISITOR_MENTIONS:
+        raise CorewalkError(
+            f"that would make {words:,} words and {mentions:,} mentions of your own, and this shared server "
+            f"has room for {limits.VISITOR_WORDS:,} and {limits.VISITOR_MENTIONS:,}; remove some documents, "
+            "load a part, or run corewalk on your own machine"
+        )
+
+
 class Workspace:
     """Attributes:
     state: every change to it goes through `apply`, and can be undone.
@@ -46,20 +59,28 @@ class Workspace:
 
     def __init__(self, documents: Iterable[Document] | None = None) -> None:
         given = [sample.document for sample in samples().values()] if documents is None else documents
-        self.state = State().with_documents(given)[0]
         self.revision = self.runs_started = self.evaluations_started = 0
         self.lock = threading.RLock()
-        self.surveys = Surveys()
+        self._jobs: WeakSet[Job[Any]] = WeakSet()
+        self._jobs_lock = threading.Lock()
+        self.reset(State().with_documents(given)[0])
+        self._given = {id(document) for document in self.documents}
+
+    def reset(self, state: State) -> None:
+        """Begin at this state, with no history and nothing computed."""
+        self.stop_jobs()
+        self.state, self.surveys = state, Surveys()
         self._undo: deque[tuple[str, State]] = deque(maxlen=UNDO_DEPTH)
         self._redo: deque[tuple[str, State]] = deque()
         self._gesture: object = None
         self._encodings: dict[Hashable, EncodingRun] = {}
-        self._jobs: WeakSet[Job[Any]] = WeakSet()
 
     def apply(self, action: str, state: State, gesture: object = None) -> None:
         """Move to a new state. All changes of one gesture, such as a drag, are undone together."""
         if state is self.state:
             return
+        if machine.is_shared() and state.documents is not self.documents:
+            check_room([document for document in state.documents if id(document) not in self._given])
         if gesture is None or gesture != self._gesture:
             self._undo.append((action, self.state))
         self._gesture, self.state, self.revision = gesture, state, self.revision + 1
@@ -225,7 +246,8 @@ class Workspace:
         with self.lock:
             run = self._encodings.get(key)
             if (asked or source.is_ready(parts.name)) if run is None else (asked and run.error):
-                run = self._encodings[key] = self.watch(EncodingRun(model, document))
+                run = self._encodings[key] = self.watch(EncodingRun())
+                run.encode(model, document)
             return run
 
     def _in_every_state(self, change: Callable[[State], State]) -> None:
@@ -243,10 +265,17 @@ class Workspace:
         self.apply(f"deleting {name}", replace(self.state, runs=runs))
 
     def watch(self, job: AnyJob) -> AnyJob:
-        """Have `stop_jobs` stop this one too."""
-        self._jobs.add(job)
+        """Make a job this workspace's, before it starts."""
+        job.owner = id(self)
+        with self._jobs_lock:
+            self._jobs.add(job)
         return job
 
+    @property
+    def running_jobs(self) -> list[Job[Any]]:
+        with self._jobs_lock:
+            return [job for job in self._jobs if job.running]
+
     def stop_jobs(self) -> None:
-        for job in list(self._jobs):
+        for job in self.running_jobs:
             job.stop()

@@ -23,7 +23,7 @@ from corewalk.models import Model, TrainingOptions
 from corewalk.pages.debug import state as events
 from corewalk.pages.debug.state import IN_USE, PREDICTIONS, RESPONSE, DebugState
 from corewalk.pages.events import Event
-from corewalk.pages.tab import Page, Tab
+from corewalk.pages.tab import Page
 from corewalk.text.document import Document
 from corewalk.views.ranked import PAGE, error_id
 from corewalk.workspace import EditedModel, State
@@ -55,8 +55,7 @@ class DebugPage(Page[DebugState]):
 
     name, schema = "debug", DebugState
 
-    def __init__(self, tab: Tab) -> None:
-        super().__init__(tab)
+    def forget_results(self) -> None:
         self.asked: FixRequest | None = None
         self.peek: RootChange | None = None
         self._more_cards: Counter[str] = Counter()

@@ -163,8 +163,10 @@ class LearnPage(Page[LearnState]):
 
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
-        self._exercise_screen = lru_cache(1)(self._screen_of)
         self._serial: str | None = None
+
+    def forget_results(self) -> None:
+        self._exercise_screen = lru_cache(1)(self._screen_of)
 
     def handle(self, event: Event) -> None:
         match event:

@@ -1,0 +1,23 @@
+"""Where corewalk keeps things on this machine, and whether other people use it through a server."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+# In the environment, so that the server's worker processes inherit it.
+_SHARED = "_COREWALK_SHARED"
+
+
+def home(kind: Literal["data", "cache"]) -> Path:
+    import platformdirs
+
+    return Path(os.environ.get("COREWALK_HOME") or getattr(platformdirs, f"user_{kind}_path")("corewalk"))
+
+
+def share() -> None:
+    os.environ[_SHARED] = "1"
+
+
+def is_shared() -> bool:
+    """Whether what corewalk is asked to do comes from visitors, who do not own the machine."""
+    return _SHARED in os.environ

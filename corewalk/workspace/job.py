@@ -1,0 +1,126 @@
+"""Long work in the background, so that the page stays alive and a reload loses nothing."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from corewalk.core import limits, machine
+from corewalk.core.exceptions import CorewalkError
+from corewalk.text.document import Document
+from corewalk.workspace import queues, worker
+from corewalk.workspace.worker import Work
+
+Result = TypeVar("Result")
+
+# Starting a process takes about this long, so less work than this is done on the spot.
+BRIEF_SECONDS = 1.0
+# As many as one document of 500 mentions has.
+_FEW_PAIRS = 250_000
+
+
+class _NotBriefError(Exception):
+    pass
+
+
+def are_small(documents: Sequence[Document]) -> bool:
+    return sum(len(document.mentions) ** 2 for document in documents) <= _FEW_PAIRS
+
+
+class Job(Generic[Result]):
+    """Once it has ended it has a `result` or an `error`. Its work ends soon after `stopping` turns true.
+
+    Attributes:
+        owner: whose turn it takes in a queue.
+        place: its place in that queue, from 1, while it waits.
+        progress: from 0 to 1, where its work tells.
+    """
+
+    def __init__(self, result: Result | None = None, error: str | None = None) -> None:
+        self.result, self.error = result, error
+        self.owner: object = None
+        self.place: int | None = None
+        self.stopping = False
+        self._thread: threading.Thread | None = None
+        self.forget_news()
+
+    def start(self, work: Callable[[], Result]) -> None:
+        self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
+        self._thread.start()
+
+    @property
+    def running(self) -> bool:
+        """A job that waits for its turn counts too."""
+        return self._thread is not None and self._thread.is_alive()
+
+    def stop(self) -> None:
+        self.stopping = True
+
+    def wait(self, seconds: float | None = None) -> None:
+        if self._thread is not None:
+            self._thread.join(seconds)
+
+    def hear(self, news: Any) -> None:
+        self.progress = news
+
+    def forget_news(self) -> None:
+        self.progress = 0.0
+
+    def carry_out(self, work: Work[Result], is_small: bool) -> Result:
+        """Small work is tried in this thread. If it proves long, it starts again as a heavy job."""
+        if is_small:
+            with queues.BRIEF.turn(self), suppress(_NotBriefError):
+                deadline = time.thread_time() + BRIEF_SECONDS
+
+                def tell(news: object) -> bool:
+                    if time.thread_time() > deadline and not self.stopping:
+                        raise _NotBriefError
+                    return self.tell(news)
+
+                return work(tell)
+            self.forget_news()
+        with queues.HEAVY.turn(self):
+            most_bytes = limits.VISITOR_RESULT_BYTES if machine.is_shared() else float("inf")
+            return worker.run(work, self.tell, most_bytes)
+
+    def tell(self, news: object) -> bool:
+        if news is not None:
+            self.hear(news)
+        return self.stopping
+
+    def _run(self, work: Callable[[], Result]) -> None:
+        try:
+            self.result = work()
+        except CorewalkError as error:
+            self.error = str(error)
+        except Exception as error:
+            # Nobody is there to catch it in this thread, and the page must not wait for ever.
+            logging.getLogger("corewalk").exception("a %s failed", type(self).__name__)
+            self.error = (
+                f"this failed through a fault in corewalk ({error!r}); the server's log has the details"
+            )
+
+
+def waited_for(work: Callable[..., Result], owner: object, watch: Callable[[Job[Any]], object]) -> Result:
+    """For work without which a page cannot be drawn. It takes `progress=`; `watch` sees how it goes."""
+    job = Job[Result]()
+    job.owner = owner
+
+    def read() -> Result:
+        with queues.READING.turn(job):
+            return worker.run(partial(_with_progress, work), job.tell)
+
+    job.start(read)
+    while job.running:
+        watch(job)
+        job.wait(0.2)
+    if job.result is None:
+        raise CorewalkError(job.error)
+    return job.result
+
+
+def _with_progress(work: Callable[..., Result], tell: worker.Tell) -> Result:
+    return work(progress=tell)

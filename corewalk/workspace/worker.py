@@ -1,0 +1,136 @@
+"""A job in a process of its own: it cannot hold up the pages, and all of its memory comes back.
+
+The work goes in on standard input, whose end says stop. News and then the outcome come back as pickles.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import traceback
+import warnings
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from typing import IO, Any, TypeVar
+
+import psutil
+
+from corewalk.core import limits
+from corewalk.core.exceptions import CorewalkError, CorewalkWarning
+
+Result = TypeVar("Result")
+# Takes news of the work, or None where there is none, and answers whether to stop.
+Tell = Callable[[Any], bool]
+Work = Callable[[Tell], Result]
+
+_NEWS_SECONDS = 0.2
+
+
+def run(work: Work[Result], tell: Tell, most_bytes: float = float("inf")) -> Result:
+    """What `work(tell)` gives, unless that is larger than `most_bytes`."""
+    process = psutil.Popen(
+        [sys.executable, "-P", "-c", f"import {__name__} as worker; worker.serve()"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OMP_NUM_THREADS": "1"},
+        start_new_session=True,
+    )
+    with process:
+        try:
+            process.nice(psutil.IDLE_PRIORITY_CLASS if psutil.WINDOWS else 19)
+            pickle.dump((work, most_bytes), process.stdin)
+            process.stdin.flush()
+            while isinstance(message := pickle.load(process.stdout), list):
+                if any([tell(news) for news in [*message, None]]):  # noqa: C419
+                    process.stdin.close()
+        except (EOFError, BrokenPipeError, pickle.UnpicklingError, psutil.NoSuchProcess):
+            raise CorewalkError(
+                "this job's process was ended, most likely for lack of memory; try it on less"
+            ) from None
+        finally:
+            _kill(process)
+            with suppress(BrokenPipeError):
+                process.stdin.close()
+    result, error = message
+    if error is not None:
+        raise error
+    return result
+
+
+def _family(process: psutil.Process) -> list[psutil.Process]:
+    return [*process.children(recursive=True), process]
+
+
+def _kill(process: psutil.Process) -> None:
+    with suppress(psutil.NoSuchProcess):
+        for member in _family(process):
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
+
+
+def _resident_bytes() -> int:
+    total = 0
+    for member in _family(psutil.Process()):
+        with suppress(psutil.NoSuchProcess):
+            total += member.memory_info().rss
+    return total
+
+
+def serve() -> None:
+    """The worker's side. It ends by itself if the server is gone."""
+    channel = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    warnings.simplefilter("ignore", CorewalkWarning)
+    work, most_bytes = pickle.load(sys.stdin.buffer)
+    news: deque[object] = deque()
+    outcomes: list[bytes] = []
+    stopping, ended = threading.Event(), threading.Event()
+
+    def tell(item: object) -> bool:
+        if item is not None:
+            news.append(item)
+        return stopping.is_set()
+
+    def listen() -> None:
+        os.read(0, 1)
+        stopping.set()
+
+    def do() -> None:
+        outcomes.append(_outcome(work, tell, most_bytes))
+        ended.set()
+
+    for task in (listen, do):
+        threading.Thread(target=task, daemon=True).start()
+    with suppress(OSError):
+        while not ended.wait(_NEWS_SECONDS) and _resident_bytes() < limits.JOB_BYTES:
+            _send(channel, pickle.dumps([news.popleft() for _ in range(len(news))]))
+        too_large = CorewalkError(
+            f"this needs more than the {limits.JOB_BYTES / 1e9:g} GB of memory that one job of the app may "
+            "take; try it on less, or on the command line"
+        )
+        _send(channel, pickle.dumps(list(news)))
+        _send(channel, outcomes[0] if outcomes else pickle.dumps((None, too_large)))
+    _kill(psutil.Process())
+
+
+def _outcome(work: Work[object], tell: Tell, most_bytes: float) -> bytes:
+    try:
+        outcome = pickle.dumps((work(tell), None))
+        if len(outcome) > most_bytes:
+            raise CorewalkError(
+                f"the result is past the {most_bytes / 1e6:,.0f} MB that this shared server keeps for one "
+                "job; ask for fewer restarts or steps, or run corewalk on your own machine"
+            )
+        return outcome
+    except CorewalkError as error:
+        return pickle.dumps((None, CorewalkError(str(error))))
+    except Exception as error:
+        traceback.print_exc()
+        return pickle.dumps((None, RuntimeError(repr(error))))
+
+
+def _send(channel: IO[bytes], message: bytes) -> None:
+    channel.write(message)
+    channel.flush()
