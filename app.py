@@ -1,5 +1,11 @@
-"""Start with `streamlit run app.py`."""
+"""Start with `streamlit run app.py`. Streamlit imports this for the server, and runs it for each page."""
 
+import streamlit as st
+
+from corewalk.ui import server
 from corewalk.ui.app import main
 
-main()
+if __name__ == "__main__":
+    main()
+else:
+    app = st.App(__file__, **server.settings())

@@ -77,7 +77,7 @@ class Visitor:
 
     def open(self, path="/"):
         self.page.goto(self.url + path)
-        self.page.wait_for_url("**w=*")
+        self.page.wait_for_selector("html[data-corewalk-tab]", state="attached")
         return self.settle()
 
     def settle(self, quiet_ms=300):

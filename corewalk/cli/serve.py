@@ -1,28 +1,106 @@
-"""`corewalk app`: the same app as `streamlit run app.py`, from any folder."""
+"""`corewalk app`: the same app as `streamlit run app.py`, from any folder, for one person or a class."""
 
+import os
+import re
+import socket
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from corewalk.cli import options
+from corewalk.core import limits, machine
+from corewalk.core.exceptions import CorewalkError
 from corewalk.formats import load
+from corewalk.formats.archives import files_in_folder
+from corewalk.formats.files import read_bytes, read_text
+from corewalk.text.document import Document
+
+_SHARED_SETTINGS = {
+    # The token does what the list of hosts would.
+    "server.allowedHosts": "*",
+    "server.maxUploadSize": str(limits.VISITOR_UPLOAD_BYTES // 2**20),
+    "server.maxMessageSize": str(limits.VISITOR_UPLOAD_BYTES // 2**20),
+    "client.showErrorDetails": "none",
+    # Its addresses lack the token, and it asks an outside server for one of them.
+    "logger.hideWelcomeMessage": "true",
+}
+_HOST_HELP = (
+    "Serve other machines at this address, or at all of this machine's with 0.0.0.0. Only those who have "
+    "the printed link get in."
+)
 
 
 def app_command(
     paths: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[PATH...]", help="Documents to start with, before the samples."),
+        typer.Argument(metavar="[PATH...]", help="Documents and exercises that every visitor gets."),
     ] = None,
     port: Annotated[int | None, typer.Option("--port", min=1, max=65535, help="By default, 8501.")] = None,
+    host: Annotated[str | None, typer.Option("--host", metavar="ADDRESS", help=_HOST_HELP)] = None,
     format: options.Format = None,
 ) -> None:
-    """Start the app on 127.0.0.1."""
-    documents = load(paths, format=format) if paths else []
+    """Start the app, on 127.0.0.1 unless --host says otherwise."""
+    settings = {"server.port": str(port)} if port else {}
+    if host is not None:
+        _require_own(host)
+        settings |= {"server.address": host, **_SHARED_SETTINGS}
+    documents, exercise_files = _read(paths or (), format)
 
     from streamlit.web import cli
 
-    from corewalk.ui.session import STORE
+    from corewalk.hosting.gate import lasting_token
+    from corewalk.hosting.store import STORE
+    from corewalk.pages.learn.exercise import by_name
     from corewalk.workspace.samples import BUNDLE
 
-    STORE.documents = documents
-    cli.main(["run", str(BUNDLE / "app.py"), *(["--server.port", str(port)] if port else [])])
+    STORE.documents, STORE.exercises = documents, by_name({file: read_bytes(file) for file in exercise_files})
+    if host is not None:
+        machine.share()
+        STORE.documents, STORE.token = list(map(_without_path, documents)), lasting_token()
+    cli.main(["run", str(BUNDLE / "app.py"), *(f"--{name}={value}" for name, value in settings.items())])
+
+
+def _require_own(host: str) -> None:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host or "\0", 0), family=family).close()
+    except (OSError, TypeError) as error:
+        raise CorewalkError(
+            f"--host {host}: this machine has no such address; give one of its own, without a port, "
+            "or 0.0.0.0 for all of them"
+        ) from error
+
+
+def _read(paths: Sequence[str], format: str | None) -> tuple[list[Document], list[str]]:
+    """The documents, and the files that are exercises."""
+    with_documents, exercises = [], []
+    for path in paths:
+        files = files_in_folder(path) if os.path.isdir(path) else [path]
+        found = list(filter(_is_exercise, files))
+        exercises += found
+        with_documents += [path] * (len(found) < len(files) or not found)
+    for file in exercises:
+        warnings.filterwarnings("ignore", f"{re.escape(file)}.*skipped")
+    return load(with_documents, format=format) if with_documents else [], exercises
+
+
+def _is_exercise(path: str) -> bool:
+    # Reading a pipe would use it up, and `load` has the message for a file that cannot be read.
+    if path.lower().endswith(".json") and os.path.isfile(path):
+        with suppress(CorewalkError):
+            return bool(re.search(r'"format"\s*:\s*"corewalk-exercise"', read_text(path)))
+    return False
+
+
+def _without_path(document: Document) -> Document:
+    name = Path(document.source).name
+    return replace(
+        document,
+        source=name,
+        warnings=tuple(each.replace(document.source, name) for each in document.warnings),
+    )

@@ -83,7 +83,7 @@ def fit_quietly(
     jobs: int = 1,
     credits: Iterable[str] = (),
     progress: Listener | None = None,
-    on_names: Callable[[tuple[str, ...]], None] = lambda names: None,
+    on_names: Callable[[tuple[str, ...]], object] = lambda names: None,
 ) -> Fit:
     """As `train`, with the warnings left in the fit. `on_names` hears what the steps' weights are called."""
     require_jobs(jobs)

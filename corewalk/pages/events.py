@@ -71,3 +71,7 @@ class Go(Event, frozen=True):
     """Leave for another page."""
 
     page: str
+
+
+class SearchAgain(Event, frozen=True):
+    """The page's search has left no result."""

@@ -90,6 +90,12 @@ class OpenLink(Event, frozen=True):
     query: Mapping[str, Sequence[str]]
 
 
+class OpenCopy(Event, frozen=True):
+    """A view that somebody shared on this server."""
+
+    snapshot: ExploreSnapshot
+
+
 @dataclass(frozen=True)
 class Toolbar:
     """What the controls around the views show. It stays equal while weights move."""
@@ -197,6 +203,8 @@ class ExplorePage(Page[ExploreState]):
             case OpenLink(query):
                 snapshot, edited = read_link(query)
                 self.open(snapshot, "a link", edited)
+            case OpenCopy(snapshot):
+                self.open(snapshot, "a link")
             case corrections.CorrectionEvent():
                 corrections.handle(event, self.tab, self.snapshot)
                 self.change(clusters="predicted")

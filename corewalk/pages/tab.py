@@ -18,6 +18,7 @@ from corewalk.pages.events import (
     Pin,
     Present,
     Redo,
+    SearchAgain,
     Select,
     Stop,
     Undo,
@@ -255,6 +256,8 @@ class Page(Generic[State]):
             case Stop(jobs):
                 for job in jobs:
                     job.stop()
+            case SearchAgain():
+                self.tab.drop_search(self.name)
             case Present(on):
                 self.tab.state.selection = msgspec.structs.replace(self.tab.state.selection, presenting=on)
             case Go(page):

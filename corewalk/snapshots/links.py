@@ -18,16 +18,16 @@ from corewalk.workspace.samples import is_sample, samples
 
 _CHOICES = {"picture": PICTURES, "clusters": CLUSTERS, "edges": tuple(EDGES)}
 _MOST_WEIGHTS = 200
-_INSTEAD = "save the workspace on the Data page instead"
 
 
-def link_query(snapshot: ExploreSnapshot) -> str:
+def link_query(snapshot: ExploreSnapshot) -> str | None:
+    """None for what does not fit in an address: any other text, or a model far from those that ship."""
     document, model = snapshot.document, snapshot.model
     if not is_sample(document):
-        raise CorewalkError(f"only an unedited sample has a link; {_INSTEAD}")
+        return None
     name, changes = as_shipped(snapshot) or (None, {})
     if name is None or len(changes) > _MOST_WEIGHTS:
-        raise CorewalkError(f"this model is too large for a link; {_INSTEAD}")
+        return None
     query = [("sample", document.name), ("model", name), ("graph", model.graph)]
     query += [(key, getattr(snapshot, key)) for key in ("decode", "mention", *_CHOICES)]
     query += [("unfolded", str(snapshot.unfolded))] * bool(snapshot.unfolded)

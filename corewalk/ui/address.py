@@ -9,9 +9,10 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from corewalk.pages.explore import ExplorePage, OpenLink
+from corewalk.hosting.store import STORE
+from corewalk.pages.explore import ExplorePage, OpenCopy, OpenLink
 from corewalk.pages.tab import Tab
-from corewalk.ui import components, session
+from corewalk.ui import components, host
 
 # The query that Streamlit last reported, and the page and query that the address bar shows.
 _REPORTED, _SHOWN = "reported query", "shown address"
@@ -19,11 +20,14 @@ _REPORTED, _SHOWN = "reported query", "shown address"
 
 def keep(tab: Tab, page: str) -> None:
     """Act on an address that the person went to, then make it that of what is shown."""
-    state, wanted = st.session_state, session.ids()
+    state, wanted = st.session_state, dict[str, str]()
     query = {name: st.query_params.get_all(name) for name in st.query_params}
     is_new = query != state.get(_REPORTED)
     if is_new and "sample" in query:
         tab.send(tab.page(ExplorePage), OpenLink(query))
+    elif is_new and "view" in query:
+        host.queue(tab.page(ExplorePage), lambda: OpenCopy(STORE.shared(query["view"][-1])))
+        host.deliver()
     if page == "learn":
         # Imported here, as the lessons train their models on import.
         from corewalk.pages.learn.page import LearnPage, follow, link_to
@@ -31,7 +35,7 @@ def keep(tab: Tab, page: str) -> None:
         learn = tab.page(LearnPage)
         if is_new and (event := follow(st.query_params.to_dict())):
             tab.send(learn, event)
-        wanted = link_to(learn.screen()) | wanted
+        wanted = link_to(learn.screen(), learn.state.offered_as)
     last_page, last_query = state.get(_SHOWN, (None, None))
     state[_REPORTED], state[_SHOWN] = query, (page, wanted)
     if not is_new and page == last_page and wanted != last_query:
@@ -45,7 +49,7 @@ def shown_query() -> dict[str, str]:
 
 @st.fragment
 def _frame() -> None:
-    # Streamlit must learn of a rewritten address too: it is how a phone that slept finds its work again.
+    # Streamlit must learn of a rewritten address too: a phone that slept would open its link again.
     components.frame(urlencode(shown_query()), on_rewritten=_tell_streamlit)
 
 

@@ -11,7 +11,6 @@ from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
-from streamlit.components.v1 import declare_component
 
 from corewalk import views
 from corewalk.figures.style import Spec
@@ -19,8 +18,9 @@ from corewalk.figures.typesetting import USUAL_ROOM, Room
 from corewalk.pages.events import Event, Select
 from corewalk.pages.tab import Page
 from corewalk.text.document import Document
-from corewalk.ui import host
-from corewalk.views.plot import PLOTLY_SCRIPT, Clicks, plot_data
+from corewalk.ui import host, session
+from corewalk.ui.server import PLOTLY_PATH
+from corewalk.views.plot import Clicks, plot_data
 from corewalk.views.text import text_data
 
 Message = dict[str, Any]
@@ -51,7 +51,7 @@ def mount(
             # A typed weight counts as a value, and so goes before any button.
             host.queue(on[0], lambda: on[1](message), is_value="values" in message)
 
-    shell = {"view": data, "height": _css(height), "maxHeight": _css(max_height), "plotly": _plotly_path()}
+    shell = {"view": data, "height": _css(height), "maxHeight": _css(max_height), "plotly": PLOTLY_PATH}
     component = _component(view, _script(view), views.styles(view))
     component(key=key, data=shell, on_event_change=hear, on_room_change=lambda: None)
 
@@ -107,9 +107,8 @@ def text(
 def frame(query: str, on_rewritten: Callable[[], None]) -> None:
     """Run frame.js, which shows nothing. It runs again each time, as Back may have changed the address."""
     runs = st.session_state["runs"] = st.session_state.get("runs", 0) + 1
-    _component("frame", _read("frame.js"))(
-        key="frame", data={"query": query, "run": runs}, on_rewritten_change=on_rewritten
-    )
+    data = {"query": query, "run": runs, "tab": st.session_state[session.TAB_KEY]}
+    _component("frame", _read("frame.js"))(key="frame", data=data, on_rewritten_change=on_rewritten)
 
 
 def _css(height: Height) -> str:
@@ -134,11 +133,3 @@ def _script(view: str) -> str:
 @cache
 def _read(file: str) -> str:
     return (_FOLDER / file).read_text("utf-8")
-
-
-def _plotly_path() -> str:
-    """Where this server offers the installed plotly.js. Only a v1 component can serve a folder."""
-    if "plotly" not in st.session_state:
-        folder = declare_component("plotly", path=PLOTLY_SCRIPT.parent)
-        st.session_state["plotly"] = f"component/{folder.name}/{PLOTLY_SCRIPT.name}"
-    return st.session_state["plotly"]

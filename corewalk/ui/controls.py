@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from corewalk.debugging.wording import named
 from corewalk.models.options import HELP, graphs_of
@@ -81,10 +82,14 @@ def uploader(
     def hear() -> None:
         if chosen := st.session_state[f"{key}-{turn}"]:
             st.session_state[f"{key}-turn"] += 1
-            files = [
-                (file.name, file.getvalue()) for file in (chosen if isinstance(chosen, list) else [chosen])
-            ]
+            uploads = chosen if isinstance(chosen, list) else [chosen]
+            files = [(file.name, file.getvalue()) for file in uploads]
             host.queue(page, lambda: event(files))
+            # Streamlit would keep the bytes for as long as the tab is open.
+            context = get_script_run_ctx()
+            for file in uploads:
+                file.close()
+                context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[union-attr]
 
     st.file_uploader(label, key=f"{key}-{turn}", on_change=hear, **settings)
 

@@ -8,7 +8,7 @@ from corewalk.core.exceptions import CorewalkError
 from corewalk.encoder import source
 from corewalk.pages.events import Encode, UseModel
 from corewalk.pages.tab import QUICK_SECONDS, Page
-from corewalk.ui import controls, host, safe
+from corewalk.ui import controls, host, safe, waiting
 from corewalk.workspace.jobs import EncodingRun
 
 
@@ -63,4 +63,6 @@ def _watch(run: EncodingRun, name: str) -> None:
     if not run.running:
         st.rerun()
     doing = "Fetching" if run.is_downloading else "Reading the text with"
-    st.progress(run.progress, f"{doing} {safe.quoted(name, 200)}: {run.progress:.0%}")
+    st.progress(
+        run.progress, waiting.in_queue(run.place) or f"{doing} {safe.quoted(name, 200)}: {run.progress:.0%}"
+    )

@@ -1,4 +1,4 @@
-// What the app needs of the whole window: its address, and clicks that count once.
+// What the app needs of the whole window: its address, which tab it is, and clicks that count once.
 
 const DOUBLE_CLICK_MS = 350;
 const SAME_SPOT_PX = 12;
@@ -47,6 +47,12 @@ function leaveBoxBeforePress() {
   );
 }
 
+// Cookies are common to all tabs, so the one in use writes its key there. A reload or a new tab starts from it.
+function claimCookie() {
+  // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API needs HTTPS
+  document.cookie = `corewalk-tab=${document.documentElement.dataset.corewalkTab}; path=/; SameSite=Lax`;
+}
+
 /**
  * @param {string} query
  * @returns {boolean} whether the address had to change
@@ -62,7 +68,7 @@ function rewriteAddress(query) {
 
 /**
  * @param {object} component
- * @param {{query: string}} component.data
+ * @param {{query: string, tab: string}} component.data
  * @param {HTMLElement} component.parentElement
  * @param {(name: string, value: boolean) => void} component.setTriggerValue
  */
@@ -74,6 +80,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
     marks.corewalkListening = "yes";
     dropSecondClicks();
     leaveBoxBeforePress();
+    for (const moment of ["focus", "pagehide", "pageshow"]) window.addEventListener(moment, claimCookie);
   }
+  marks.corewalkTab = data.tab;
+  if (document.visibilityState === "visible") claimCookie();
   if (rewriteAddress(data.query)) setTriggerValue("rewritten", true);
 }

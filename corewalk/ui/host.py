@@ -23,6 +23,7 @@ _QUEUE = "events"
 
 def queue(page: Page[Any], make: Callable[[], Event | None], is_value: bool = False) -> None:
     """For a callback. `make` may refuse, or find that there is nothing to do."""
+    session.connect()
     try:
         if (event := make()) is not None:
             st.session_state.setdefault(_QUEUE, []).append((not is_value, page, event))
@@ -39,6 +40,7 @@ def deliver() -> None:
 
 
 def show_notices() -> None:
+    session.tell_problem()
     for notice in session.tab().take_notices():
         st.toast(
             safe.sentence(notice.text),

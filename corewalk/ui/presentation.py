@@ -4,13 +4,17 @@ Everything is sized in rem, so one root font size scales it all. A page leaves o
 side matter when `is_on()`.
 """
 
+import html
 from typing import Any
+from urllib.parse import urlsplit
 
+import segno
 import streamlit as st
 
+from corewalk.hosting.store import STORE
 from corewalk.pages.events import Present
 from corewalk.pages.explore import ExplorePage
-from corewalk.ui import controls, session
+from corewalk.ui import controls, server, session
 
 # The type follows the window, so that a 1080-line projector shows what a 768-line one does.
 _STYLE = """<style>
@@ -21,7 +25,15 @@ _STYLE = """<style>
 [data-testid="stTooltipIcon"]:has(> * > button[aria-label^="Help"]),
 .modebar-container { display: none !important; }
 [data-testid="stTopNavLink"]:is([href$="/data"], [href$="/train"], [href$="/debug"]) { display: none; }
-.st-key-leave-presentation { position: fixed; top: 0.3rem; right: 1rem; z-index: 1000000; width: auto; }
+.st-key-presenting {
+  position: fixed; top: 0.3rem; right: 1rem; z-index: 1000000; width: auto; align-items: center;
+}
+.cw-join {
+  position: fixed; top: 2.75rem; right: 1rem; z-index: 1000000; width: min(68vh, 90vw); margin: 0;
+  padding-bottom: 0.6rem; color: black; background: white; border-radius: 0.5rem;
+  box-shadow: 0 0 1rem #0008; text-align: center; overflow-wrap: anywhere;
+}
+.cw-join img { width: 100%; border-radius: inherit; }
 .st-key-leave-presentation button { min-height: 2rem; padding-block: 0; }
 </style>"""
 
@@ -35,7 +47,25 @@ def apply() -> None:
     if is_on():
         st.html(_STYLE)
         hint = "Back to the usual type and all controls."
-        _button("✕ Leave presentation", False, key="leave-presentation", help=hint)
+        with st.container(key="presenting", horizontal=True, gap="xsmall", wrap=False):
+            shows_code = STORE.token and st.toggle(
+                "Join", True, key="shows-code", persist_state="session", help="The join link, as a QR code."
+            )
+            _button("✕ Leave presentation", False, key="leave-presentation", help=hint)
+        if shows_code:
+            _join_code()
+
+
+def _join_code() -> None:
+    # Behind a proxy only the browser knows the address. But 127.0.0.1 would be each phone's own.
+    seen = urlsplit(st.context.url or "")
+    is_public = seen.hostname and not server.is_local(seen.hostname)
+    link = server.join_link(f"{seen.scheme}://{seen.netloc}" if is_public else None)
+    image = segno.make_qr(link).svg_data_uri(light="white", omitsize=True)
+    st.html(
+        f'<figure class="cw-join"><img src="{image}" alt="The join link as a QR code">'
+        f"<figcaption>Scan to join<br><small>{html.escape(link)}</small></figcaption></figure>"
+    )
 
 
 def toggle() -> None:

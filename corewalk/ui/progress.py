@@ -4,8 +4,9 @@ from typing import Any
 
 import streamlit as st
 
+from corewalk.pages.events import SearchAgain
 from corewalk.pages.tab import Page
-from corewalk.ui import controls, host, safe
+from corewalk.ui import controls, host, safe, waiting
 from corewalk.workspace.jobs import SearchRun
 
 
@@ -14,15 +15,14 @@ def search(page: Page[Any], run: SearchRun) -> None:
     if run.error is None:
         _watch(page, run)
     else:
-        st.error(safe.sentence(run.error))
+        (st.info if run.stopping else st.error)(safe.sentence(run.error))
+        controls.button(page, "Run again", SearchAgain(), help="Start this search from its beginning.")
 
 
 @host.polling
 def _watch(page: Page[Any], run: SearchRun) -> None:
     if not run.running:
         st.rerun()
-    where = (
-        "" if run.latest is None else f" {run.steps:,} steps so far; objective {run.latest.objective:,.3f}."
-    )
-    st.info(f"Climbing.{where}")
+    where = f" {run.steps:,} steps so far; objective {run.objective:,.3f}." * bool(run.steps)
+    st.info(waiting.in_queue(run.place) or f"Climbing.{where}")
     controls.stop_button(page, [run], "End the run here, and draw it as it is.")

@@ -1,10 +1,12 @@
 import os
+import secrets
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from corewalk.hosting.store import STORE
 from corewalk.pages import tab as tabs
-from corewalk.ui.session import STORE, TAB, WORKSPACE
+from corewalk.ui.session import TAB, TAB_KEY, VISIT
 from tests.browser import CHROMIUM, Visitor, chromium, serving
 
 
@@ -34,7 +36,7 @@ def visitor(browser, server):
 @pytest.fixture
 def visit(monkeypatch):
     monkeypatch.setattr(tabs, "QUICK_SECONDS", 60)
-    yield (opened := STORE.open(None))
+    yield (opened := STORE.open(secrets.token_hex()))
     opened.workspace.stop_jobs()
 
 
@@ -58,7 +60,7 @@ def open_page(visit, tab):
 
     def run(name):
         app = AppTest.from_function(_one_page, args=(name,), default_timeout=60)
-        for key, value in ((WORKSPACE, visit.key), (TAB, "test"), ("tab", tab)):
+        for key, value in ((VISIT, visit), (TAB_KEY, "test"), (TAB, tab)):
             app.session_state[key] = value
         assert not app.run().exception
         return app

@@ -1,8 +1,9 @@
 """An exercise: a saved view, a question, and the controls that a student may move, in one JSON file."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import PurePath
 from typing import Any, ClassVar
 
 import msgspec
@@ -18,12 +19,15 @@ from corewalk.pages.learn.saved_parts import Searcher, explore_part, regions_par
 from corewalk.regions.search import RegionSearch
 from corewalk.snapshots.explore import ExploreSnapshot
 from corewalk.snapshots.regions import RegionsSnapshot
+from corewalk.workspace.state import unused_name
 
 FORMAT = "corewalk-exercise"
 # Version 1 lacks a view's `root_shares` and `stopped_after`, and reads as one that has neither.
 VERSION = 2
 MOST_CHARACTERS = 2000
 MOST_CONTROLS = 8
+# In an address, the name of an exercise that is not the server's.
+OWN = "open"
 
 
 @dataclass(frozen=True)
@@ -113,3 +117,11 @@ def read_exercise(content: str | bytes, source: str) -> Exercise:
         if not isinstance(exercise.view, RegionsSnapshot):
             exercise.part.picture()
     return exercise
+
+
+def by_name(files: Mapping[str, bytes]) -> dict[str, str]:
+    """The text of each file's exercise, under the file's name."""
+    texts: dict[str, str] = {}
+    for path, content in files.items():
+        texts[unused_name(PurePath(path).stem, {OWN, *texts})] = read_exercise(content, path).text()
+    return texts

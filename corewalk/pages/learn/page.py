@@ -8,13 +8,13 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from corewalk.core.exceptions import CorewalkError
+from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.lessons import find_lesson, lessons
 from corewalk.lessons.controls import Counter, Values, settled
 from corewalk.lessons.lesson import Lesson, Part, Picture
 from corewalk.pages.events import Change, Event
 from corewalk.pages.explore import ExplorePage
-from corewalk.pages.learn.exercise import Exercise, LessonSnapshot, part_of, read_exercise
+from corewalk.pages.learn.exercise import OWN, Exercise, LessonSnapshot, part_of, read_exercise
 from corewalk.pages.regions import RegionsPage
 from corewalk.pages.tab import Page, Tab
 from corewalk.regions.search import RegionSearch, SearchResult
@@ -33,12 +33,17 @@ class Progress(Struct, frozen=True):
 
 
 class LearnState(Struct, frozen=True):
-    """`place` is a lesson's name and its part's title. `exercise` is a file's text, kept until closed."""
+    """Attributes:
+    place: a lesson's name and its part's title.
+    exercise: a file's text, kept until closed.
+    offered_as: that exercise's name, where it is one of the server's.
+    """
 
     place: tuple[str, str] | None = None
     progress: dict[str, Progress] = {}
     exercise: str | None = None
     in_exercise: bool = False
+    offered_as: str | None = None
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,12 @@ class GoTo(Event, frozen=True):
 class OpenExercise(Event, frozen=True):
     name: str
     content: bytes
+
+
+class OpenOffered(Event, frozen=True):
+    """One of the server's exercises."""
+
+    name: str
 
 
 class CloseExercise(Event, frozen=True):
@@ -144,10 +155,10 @@ def screens() -> list[Screen]:
     ]
 
 
-def link_to(screen: Screen) -> dict[str, str]:
-    """The query of a screen's address. An exercise's means something to this tab only."""
+def link_to(screen: Screen, offered_as: str | None = None) -> dict[str, str]:
+    """The query of a screen's address. That of an uploaded exercise means something to this tab only."""
     if screen.lesson is None:
-        return {"exercise": "open"}
+        return {"exercise": offered_as or OWN}
     number = screen.lesson.parts.index(screen.part)
     return {"lesson": screen.lesson.name} | ({"part": str(number + 1)} if number else {})
 
@@ -155,7 +166,9 @@ def link_to(screen: Screen) -> dict[str, str]:
 def follow(link: Mapping[str, str]) -> Event | None:
     if "lesson" in link:
         return GoTo(link["lesson"], link.get("part"))
-    return Change("in_exercise", True) if "exercise" in link else None
+    if "exercise" not in link:
+        return None
+    return Change("in_exercise", True) if link["exercise"] == OWN else OpenOffered(link["exercise"])
 
 
 class LearnPage(Page[LearnState]):
@@ -178,6 +191,12 @@ class LearnPage(Page[LearnState]):
                 text = read_exercise(content, name).text()
                 self._close_exercise()
                 self.change(exercise=text, in_exercise=True)
+            case OpenOffered(name):
+                if name not in self.tab.exercises:
+                    raise unknown_name("exercise", name, self.tab.exercises)
+                if self.state.exercise != self.tab.exercises[name]:
+                    self._close_exercise()
+                self.change(exercise=self.tab.exercises[name], in_exercise=True, offered_as=name)
             case CloseExercise():
                 self._close_exercise()
             case Move(screen, values, serial):
@@ -265,5 +284,5 @@ class LearnPage(Page[LearnState]):
         self.tab.drop_search(self.name)
 
     def _close_exercise(self) -> None:
-        self.change(exercise=None, in_exercise=False)
+        self.change(exercise=None, in_exercise=False, offered_as=None)
         self._forget(_EXERCISE)

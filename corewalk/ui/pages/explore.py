@@ -7,8 +7,8 @@ from pathlib import Path
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from corewalk.core.exceptions import CorewalkError
 from corewalk.core.walk.roots import require_dense
+from corewalk.hosting.store import STORE
 from corewalk.models.options import CHOICES, HELP
 from corewalk.pages.data import DataPage, ReadText
 from corewalk.pages.events import Change, Pin
@@ -214,17 +214,26 @@ def _toolbar(page: ExplorePage, toolbar: Toolbar) -> None:
                 _share(page.snapshot(), list(page.tab.edited.changes))
 
 
+def _link(snapshot: ExploreSnapshot) -> None:
+    if query := link_query(snapshot):
+        about = "It opens this sample with these weights, in the visitor's own workspace."
+    elif st.button("Make a link", help="Keep a copy of this view on this server.", type="primary"):
+        query = f"view={STORE.share(session.visit(), snapshot)}"
+        about = "It opens a copy of this view as it is now, for those who can reach this server."
+    else:
+        st.caption("Whoever opens the link gets a copy of this whole text, with its model and corrections.")
+        return
+    st.code(f"{st.context.url or ''}?{query}", language=None, wrap_lines=True)
+    st.caption(about)
+
+
 def _share(snapshot: ExploreSnapshot, moved: Sequence[str]) -> None:
     # Imported here, as exercises bring the lessons and the region figures with them.
     from corewalk.ui import exercises
 
     link, python, graph, exercise = st.tabs(["Link", "Show as Python", "GraphML", "Exercise"], width=560)
-    with link:
-        try:
-            st.code(f"{st.context.url or ''}?{link_query(snapshot)}", language=None, wrap_lines=True)
-            st.caption("It opens this sample with these weights, in a workspace of the visitor's own.")
-        except CorewalkError as error:
-            st.info(safe.sentence(error))
+    with link, safe.refusals():
+        _link(snapshot)
     with python, safe.refusals():
         script = as_python(snapshot)
         st.code(script, language="python", height=300)

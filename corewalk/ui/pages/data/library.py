@@ -161,7 +161,7 @@ def _list(page: DataPage, data: Library) -> None:
 
     st.caption(f"{counted(len(documents), 'document')}: {counts(documents)}")
     rows = documents_data(documents, data.selected)
-    components.mount("documents", rows, key="documents", on=(page, event_of), max_height=fill(14.5))
+    components.mount("documents", rows, key="documents", on=(page, event_of), max_height=fill(17.5))
     with st.container(horizontal=True):
         _download(page, "Download all", "write_all", documents)
         for label, gone, help in (

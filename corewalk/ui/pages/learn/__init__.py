@@ -11,7 +11,7 @@ from corewalk.pages.events import Change, Event
 from corewalk.pages.learn import page as learn
 from corewalk.pages.learn.exercise import Exercise, LessonSnapshot
 from corewalk.pages.learn.page import LearnPage, Screen
-from corewalk.ui import controls, exercises, navigation, presentation, session
+from corewalk.ui import controls, exercises, navigation, presentation, safe, session
 from corewalk.ui.pages.learn.stage import draw_stage
 
 _POPOVER = "learn-exercises"
@@ -37,9 +37,12 @@ def draw() -> None:
 
 
 def _toolbar(page: LearnPage, screen: Screen) -> None:
-    def open_file(files: controls.Files) -> Event:
+    def chosen(event: Event) -> Event:
         st.session_state[_POPOVER] = False
-        return learn.OpenExercise(*files[0])
+        return event
+
+    def open_file(files: controls.Files) -> Event:
+        return chosen(learn.OpenExercise(*files[0]))
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
         controls.bound(
@@ -57,7 +60,17 @@ def _toolbar(page: LearnPage, screen: Screen) -> None:
         )
         # Opening it runs the page again, so that the form sees what the stage's fragment has moved since.
         hint = "Open an exercise, or save this screen as one."
-        with st.popover("Exercises", help=hint, key=_POPOVER, on_change="rerun"):
+        offered = page.tab.exercises
+        label = f"Exercises ({len(offered)})" if offered else "Exercises"
+        with st.popover(
+            label, help=hint, key=_POPOVER, on_change="rerun", type="primary" if offered else "secondary"
+        ):
+            for name in offered:
+                hint = "An exercise for this class."
+                event = partial(chosen, learn.OpenOffered(name))
+                controls.button(
+                    page, safe.markdown(name), event, key=f"offered {name}", help=hint, width="stretch"
+                )
             hint = "A file that a lecturer saved from a lesson, from Explore or from Regions."
             controls.uploader(
                 page, "Open an exercise", open_file, key="exercise-file", type="json", help=hint

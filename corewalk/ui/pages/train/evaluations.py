@@ -14,7 +14,7 @@ from corewalk.pages.events import Change
 from corewalk.pages.train.options import TrainingSetup
 from corewalk.pages.train.page import CORES, Evaluations, TrainData, TrainPage
 from corewalk.pages.train.state import Evaluate, LoadFolds
-from corewalk.ui import components, controls, host, safe
+from corewalk.ui import components, controls, host, safe, waiting
 from corewalk.workspace import EvaluationRun
 
 _MOST_ROWS = 6
@@ -78,7 +78,7 @@ def _watch(page: TrainPage, running: Mapping[str, EvaluationRun]) -> None:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
         for name, run in running.items():
-            st.progress(run.progress, safe.markdown(name))
+            st.progress(run.progress, f"{safe.markdown(name)} {waiting.in_queue(run.place)}")
         controls.stop_button(page, list(running.values()), "End the evaluation, and keep its finished folds.")
 
 

@@ -11,7 +11,7 @@ from corewalk.models.model import model_text
 from corewalk.pages.events import UseRun
 from corewalk.pages.train.page import Runs, TrainData, TrainPage
 from corewalk.pages.train.state import DeleteRun, Train
-from corewalk.ui import components, controls, host, safe
+from corewalk.ui import components, controls, host, safe, waiting
 from corewalk.ui.components import fill
 
 _HEIGHT = f"max(18rem, {fill(13.5, 0.5)})"
@@ -71,9 +71,8 @@ def _watch(runs: Runs) -> None:
     if not runs.shown.running:
         return
     steps = list(runs.shown.steps)
-    st.markdown(
-        f"Step {len(steps) - 1}: objective **{steps[-1].objective:.4f}**" if steps else "Computing features…"
-    )
+    before = waiting.in_queue(runs.shown.place) or "Computing features…"
+    st.markdown(f"Step {len(steps) - 1}: objective **{steps[-1].objective:.4f}**" if steps else before)
     if steps:
         left, right = st.columns([21, 20])
         with left:

@@ -1,0 +1,149 @@
+"""Saved work in SQLite: small records, and the large parts that they use, each of those kept once."""
+
+import os
+import sqlite3
+import threading
+import time
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from corewalk.core.exceptions import CorewalkError
+
+VERSION = 1
+KEPT_DAYS = 180
+
+_TABLES = f"""
+PRAGMA auto_vacuum = FULL;
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS records (key TEXT PRIMARY KEY, owner TEXT, used REAL, stamp TEXT, body BLOB);
+CREATE TABLE IF NOT EXISTS parts (digest TEXT PRIMARY KEY, body BLOB);
+CREATE TABLE IF NOT EXISTS uses (
+    key TEXT REFERENCES records ON DELETE CASCADE, digest TEXT, PRIMARY KEY (key, digest)
+);
+CREATE INDEX IF NOT EXISTS users ON uses (digest);
+CREATE TRIGGER IF NOT EXISTS unused AFTER DELETE ON uses
+WHEN NOT EXISTS (SELECT 1 FROM uses WHERE digest = OLD.digest)
+BEGIN DELETE FROM parts WHERE digest = OLD.digest; END;
+PRAGMA user_version = {VERSION};
+COMMIT;
+"""
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+class DamagedError(CorewalkError):
+    """The database has been put aside, and the next use of it starts an empty one."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """`stamp` tells one saving from another. `parts` give their bytes when asked, by their digests."""
+
+    key: str
+    owner: str
+    stamp: str
+    body: bytes
+    parts: Mapping[str, Callable[[], bytes]]
+
+
+class Database:
+    """`damage` says what became of a file that was found damaged."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.damage: str | None = None
+        self._lock = threading.Lock()
+
+    def read(self, key: str) -> Record | None:
+        with self._open() as tables:
+            row = tables.execute("SELECT owner, stamp, body FROM records WHERE key = ?", [key]).fetchone()
+            query = "SELECT digest, body FROM uses JOIN parts USING (digest) WHERE key = ?"
+            parts = {digest: _unpacker(body) for digest, body in tables.execute(query, [key])}
+        return row and Record(key, row[0], row[1], row[2], parts)
+
+    def stamp(self, key: str) -> str | None:
+        with self._open() as tables:
+            row = tables.execute("SELECT stamp FROM records WHERE key = ?", [key]).fetchone()
+        return row and row[0]
+
+    def write(self, records: Iterable[Record] = (), used: Iterable[str] = ()) -> None:
+        """All or nothing. The records with the `used` keys count as used now, as do those written."""
+        with self._open() as tables:
+            tables.execute("BEGIN IMMEDIATE")
+            tables.executemany("UPDATE records SET used = ? WHERE key = ?", [(time.time(), k) for k in used])
+            for record in records:
+                _write(tables, record)
+
+    def delete(self, owner: str) -> None:
+        with self._open() as tables:
+            tables.execute("DELETE FROM records WHERE owner = ?", [owner])
+
+    def drop_unused(self) -> None:
+        with self._open() as tables:
+            tables.execute("DELETE FROM records WHERE used < ?", [time.time() - KEPT_DAYS * 24 * 3600])
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        """A connection for each use, so that a file that was removed or replaced is noticed."""
+        with self._lock:
+            try:
+                create_private(self.path)
+                with closing(sqlite3.connect(self.path)) as tables, tables:
+                    tables.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+                    (version,) = tables.execute("PRAGMA user_version").fetchone()
+                    if version > VERSION:
+                        raise CorewalkError(f"{self.path} is from a later version of corewalk; upgrade it")
+                    if not version:
+                        tables.executescript(_TABLES)
+                    yield tables
+            except (OSError, sqlite3.Error) as error:
+                if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED:
+                    self._put_aside(error)
+                raise CorewalkError(
+                    f"{self.path} cannot be used ({getattr(error, 'strerror', None) or error})"
+                ) from error
+
+    def _put_aside(self, error: Exception) -> None:
+        aside = self.path.with_name(f"{self.path.stem}-damaged-{time.time_ns()}{self.path.suffix}")
+        try:
+            self.path.rename(aside)
+        except OSError:
+            return
+        self.damage = (
+            f"The saved work in {self.path} was damaged ({error}), so a new database was started; "
+            f"the old one is kept as {aside.name}"
+        )
+        raise DamagedError(self.damage) from error
+
+
+def create_private(path: Path) -> None:
+    """For this account alone. SQLite gives its journal the same rights."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not path.exists():
+        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+    elif path.stat().st_mode & 0o077:
+        path.chmod(0o600)
+
+
+def _unpacker(body: bytes) -> Callable[[], bytes]:
+    return lambda: zlib.decompress(body)
+
+
+def _write(tables: sqlite3.Connection, record: Record) -> None:
+    tables.execute(
+        "INSERT INTO records VALUES (?1, ?2, ?3, ?4, ?5) "
+        "ON CONFLICT (key) DO UPDATE SET used = ?3, stamp = ?4, body = ?5",
+        [record.key, record.owner, time.time(), record.stamp, record.body],
+    )
+    (listed,) = tables.execute("SELECT group_concat(digest) FROM uses WHERE key = ?", [record.key]).fetchone()
+    before = set(listed.split(",") if listed else ())
+    for digest in record.parts.keys() - before:
+        if not tables.execute("SELECT 1 FROM parts WHERE digest = ?", [digest]).fetchone():
+            tables.execute(
+                "INSERT INTO parts VALUES (?, ?)", [digest, zlib.compress(record.parts[digest](), 1)]
+            )
+        tables.execute("INSERT INTO uses VALUES (?, ?)", [record.key, digest])
+    for digest in before - record.parts.keys():
+        tables.execute("DELETE FROM uses WHERE key = ? AND digest = ?", [record.key, digest])

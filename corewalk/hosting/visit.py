@@ -1,0 +1,125 @@
+"""One browser's workspace and tabs, and their way out of memory and back."""
+
+import secrets
+import threading
+from collections.abc import Sequence
+from typing import Any
+from weakref import WeakSet
+
+from corewalk.hosting import records
+from corewalk.hosting.database import Record
+from corewalk.pages.tab import Selection, Tab, TabState
+from corewalk.text.document import Document
+from corewalk.workspace import State, Workspace
+from corewalk.workspace.samples import samples
+from corewalk.workspace.storage import with_jobs_of
+
+_TABS_KEPT = 12
+
+
+class Visit:
+    """Attributes:
+    key: its name in the database; None for a browser that keeps no cookie.
+    stamp, saved: those of the last saving, and what `mark` was then.
+    is_asleep: the workspace is empty, and its content is in the database alone.
+    unreadable: why its record could not be opened. That record is then left as it is.
+    unsaved: why the last saving failed.
+    """
+
+    def __init__(self, key: str | None, offered: Sequence[Document]) -> None:
+        self.key, self._offered = key, offered
+        self._given = [*offered, *(sample.document for sample in samples().values())]
+        self.workspace = Workspace(self._given)
+        self._start = self.workspace.state
+        self._offered_before: list[str] = []
+        self._states: dict[str, TabState] = {}
+        self._tabs: WeakSet[Tab] = WeakSet()
+        self._users: WeakSet[threading.Thread] = WeakSet()
+        self.seen = 0.0
+        self.is_asleep = False
+        self.stamp: str | None = None
+        self.unreadable: str | None = None
+        self.unsaved: str | None = None
+        self.saved = self.mark()
+
+    def new_tab(self, like: str | None) -> tuple[str, Tab]:
+        """A reload cannot be told from a new tab, so each copies the tab that it names, or the latest."""
+        with self.workspace.lock:
+            latest = next(reversed(self._states.values()), TabState())
+            tab = Tab(self.workspace, self._states.get(like or "", latest).fork())
+            self._tabs.add(tab)
+            return secrets.token_hex(4), tab
+
+    def use(self, key: str, tab: Tab) -> None:
+        with self.workspace.lock:
+            others = [each for each in self._states.items() if each[0] != key]
+            self._states = dict([*others[1 - _TABS_KEPT :], (key, tab.state)])
+
+    def attend(self, now: float) -> None:
+        """The visit stays in memory for as long as the calling thread lives."""
+        self.seen = now
+        self._users.add(threading.current_thread())
+
+    @property
+    def is_busy(self) -> bool:
+        return any(thread.is_alive() for thread in self._users) or bool(self.workspace.running_jobs)
+
+    def mark(self) -> object:
+        """Cheap to take, and unequal to an earlier one whenever there is something new to save."""
+        state = self.workspace.state
+        jobs = [
+            (job.result is None, job.error) for job in (*state.runs.values(), *state.evaluations.values())
+        ]
+        tabs = [(key, tab.selection, dict(tab.pages)) for key, tab in self._states.items()]
+        return state, jobs, [tab for tab in tabs if tab[1:] != (Selection(), {})]
+
+    def record(self) -> Record:
+        assert self.key is not None
+        offered = dict.fromkeys([*self._offered_before, *(each.gold_digest for each in self._offered)])
+        tabs: dict[str, Any] = {key: state.stored() for key, state in self._states.items()}
+        return records.work_record(self.key, self.workspace, tabs, list(offered))
+
+    def restore(self, record: Record) -> None:
+        """Where another server has outdated what the workspace holds, Undo brings that back."""
+        saved, state = records.restore_work(record, self._given)
+        self._offered_before = saved.offered
+        state = state.with_documents(each for each in self._offered if each.gold_digest not in saved.offered)[
+            0
+        ]
+        state = with_jobs_of(self.workspace, saved.workspace, state)
+        if self.is_asleep or not self._states:
+            self.workspace.reset(state)
+        else:
+            self.workspace.apply("taking over the work from another server", state)
+        self._states = self._states or {key: TabState.restore(tab) for key, tab in saved.tabs.items()}
+        self.stamp, self.saved, self.is_asleep = record.stamp, self.mark(), False
+
+    def sleep(self) -> None:
+        self._clear(State())
+        self.is_asleep = True
+
+    def start_afresh(self, tab: Tab) -> None:
+        """Undo brings the work back."""
+        with self.workspace.lock:
+            self.workspace.stop_jobs()
+            self.workspace.apply("starting afresh", self._start)
+            tab.restore({})
+
+    def erase(self) -> None:
+        """Be as a new visitor, with nothing to undo."""
+        for tab in self._tabs:
+            tab.restore({})
+        self._states, self._offered_before = {}, []
+        self.stamp = self.unreadable = self.unsaved = None
+        self.is_asleep = False
+        self.workspace.revision += 1
+        self.workspace.runs_started = self.workspace.evaluations_started = 0
+        self._clear(self._start)
+
+    def _clear(self, state: State) -> None:
+        self.workspace.reset(state)
+        for tab in self._tabs:
+            tab.forget_results()
+        for kept in self._states.values():
+            kept.searches.clear()
+        self.saved = self.mark()
