@@ -11,8 +11,14 @@ from benchmarks.timing import Row, markdown_table
 
 
 def slider(corpora: Corpora) -> Iterable[Row]:
-    # Only this part needs Playwright and Chromium.
+    # Only this part and the next need Playwright.
     from benchmarks.slider import measure
+
+    return measure(corpora)
+
+
+def classroom(corpora: Corpora) -> Iterable[Row]:
+    from benchmarks.classroom import measure
 
     return measure(corpora)
 
@@ -25,6 +31,7 @@ PARTS: dict[str, Callable[[Corpora], Iterable[Row]]] = {
     "novels": novels.measure,
     "encoder": encoder.measure,
     "slider": slider,
+    "classroom": classroom,
 }
 
 

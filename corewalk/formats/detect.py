@@ -25,6 +25,16 @@ _FOREIGN = {
         r"\s*+<(?:\?xml|!doctype|html|doc)[\s>]", re.IGNORECASE
     ),
     "WebAnno TSV; export it as CoNLL-2012": re.compile(r"\s*+#FORMAT=WebAnno"),
+    **{
+        f"its own {kind} files as documents; {advice}": re.compile(
+            rf'\s*\{{\s*"format"\s*:\s*"corewalk-{kind}"'
+        )
+        for kind, advice in (
+            ("exercise", "open it on the Learn page"),
+            ("workspace", "open it under Workspace file on the Data page"),
+            ("model", "open it on the Train page, or give it as --model-file"),
+        )
+    },
     "brat's standoff; convert it to CoNLL": re.compile(r"T\d++\t\S++ \d++ \d++[\t;]"),
 }
 

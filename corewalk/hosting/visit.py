@@ -10,7 +10,7 @@ from corewalk.hosting import records
 from corewalk.hosting.database import Record
 from corewalk.pages.tab import Selection, Tab, TabState
 from corewalk.text.document import Document
-from corewalk.workspace import State, Workspace
+from corewalk.workspace import Job, State, Workspace
 from corewalk.workspace.samples import samples
 from corewalk.workspace.storage import with_jobs_of
 
@@ -67,9 +67,8 @@ class Visit:
     def mark(self) -> object:
         """Cheap to take, and unequal to an earlier one whenever there is something new to save."""
         state = self.workspace.state
-        jobs = [
-            (job.result is None, job.error) for job in (*state.runs.values(), *state.evaluations.values())
-        ]
+        held: list[Job[Any]] = [*state.runs.values(), *state.evaluations.values()]
+        jobs = [(job.result is None, job.error) for job in held]
         tabs = [(key, tab.selection, dict(tab.pages)) for key, tab in self._states.items()]
         return state, jobs, [tab for tab in tabs if tab[1:] != (Selection(), {})]
 

@@ -168,8 +168,7 @@ def test_a_link_of_the_first_release_opens(tab, extra):
     assert (other.edited.name, other.edited.changes) == ("basic", {"stop": 2})
 
 
-def test_what_has_no_link_says_why(tab):
-    for prepare, cause in ((trained_rich, "too large"), (own_features, "unedited sample")):
+def test_what_does_not_fit_in_an_address_has_no_query(tab):
+    for prepare in (trained_rich, own_features):
         prepare(tab)
-        with pytest.raises(corewalk.CorewalkError, match=cause):
-            link_query(explore(tab).snapshot())
+        assert link_query(explore(tab).snapshot()) is None

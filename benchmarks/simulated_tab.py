@@ -1,0 +1,99 @@
+"""A browser tab without the browser: it speaks Streamlit's own protocol over a socket."""
+
+import asyncio
+import json
+import time
+import urllib.request
+from http.cookiejar import CookieJar
+from typing import Any
+
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.asyncio.client import connect
+
+
+class SimulatedTab:
+    """Attributes:
+    widgets: each widget's id, by its key and by its label.
+    fragments: the fragment that each of those is in.
+    views: the latest data of each of corewalk's views, by its key.
+    polling: the fragment that the page asks to have run again and again.
+    errors: exceptions, error boxes and warnings that the page showed.
+    """
+
+    def __init__(self) -> None:
+        self.widgets: dict[str, str] = {}
+        self.fragments: dict[str, str] = {}
+        self.views: dict[str, str] = {}
+        self.polling: str | None = None
+        self.errors: list[str] = []
+        self._page = ""
+        self._kept: dict[str, ForwardMsg] = {}
+        self._values: dict[str, dict[str, Any]] = {}
+
+    async def join(self, link: str) -> None:
+        jar, origin = CookieJar(), link.partition("/?")[0]
+        opener = urllib.request.build_opener(
+            urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor(jar)
+        )
+        await asyncio.to_thread(
+            lambda: opener.open(urllib.request.Request(link, headers={"Accept": "text/html"})).close()
+        )
+        self.socket = await connect(
+            f"ws{origin.removeprefix('http')}/_stcore/stream",
+            additional_headers={"Cookie": "; ".join(f"{each.name}={each.value}" for each in jar)},
+            max_size=None,
+            proxy=None,
+        )
+        await self.run()
+
+    async def go(self, page: str) -> None:
+        self._page, self._values = page, {}
+        await self.run()
+
+    async def set(self, key: str, **value: Any) -> None:
+        self._values[self.widgets[key]] = value
+        await self.run()
+
+    async def click(self, label: str) -> None:
+        await self.run({self.widgets[label]: {"trigger_value": True}})
+
+    async def tell(self, view: str, message: dict[str, Any]) -> float:
+        """Send what a view would. Returns the seconds until the whole reply was there."""
+        events = json.dumps([{"event": "event", "value": message}])
+        trigger = {f"$$STREAMLIT_INTERNAL_KEY_{self.widgets[view]}__events": {"json_trigger_value": events}}
+        return await self.run(trigger, self.fragments[view])
+
+    async def run(self, triggers: dict[str, dict[str, Any]] | None = None, fragment: str = "") -> float:
+        message, start = BackMsg(), time.perf_counter()
+        asked = message.rerun_script
+        asked.page_name, asked.fragment_id = self._page, fragment
+        asked.cached_message_hashes.extend(self._kept)
+        for widget, value in (self._values | (triggers or {})).items():
+            asked.widget_states.widgets.add(id=widget, **value)
+        await self.socket.send(message.SerializeToString())
+        earlier, self._kept = self._kept, {}
+        while True:
+            reply = ForwardMsg.FromString(await self.socket.recv())
+            reply = earlier.get(reply.ref_hash) or self._kept.get(reply.ref_hash) or reply
+            if reply.metadata.cacheable:
+                self._kept[reply.hash] = reply
+            kind = reply.WhichOneof("type")
+            if kind == "script_finished" and reply.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+                return time.perf_counter() - start
+            if kind == "navigation":
+                self.polling = None
+            elif kind == "auto_rerun":
+                self.polling = reply.auto_rerun.fragment_id
+            elif name := reply.delta.new_element.WhichOneof("type"):
+                self._see(name, getattr(reply.delta.new_element, name), reply.delta.fragment_id)
+
+    def _see(self, kind: str, element: Any, fragment: str) -> None:
+        if kind in ("exception", "toast") or (kind == "alert" and element.format == element.ERROR):
+            self.errors.append(str(element))
+        elif identity := getattr(element, "id", ""):
+            key = identity.split("-", 2)[-1]
+            self.widgets[key] = self.widgets[getattr(element, "label", key)] = identity
+            self.fragments[key] = fragment
+            if kind == "bidi_component":
+                self.views[key] = element.json or element.mixed.json
