@@ -27,7 +27,7 @@ class SimulatedTab:
         self.views: dict[str, str] = {}
         self.polling: str | None = None
         self.errors: list[str] = []
-        self._page = ""
+        self._page = self._page_hash = ""
         self._kept: dict[str, ForwardMsg] = {}
         self._values: dict[str, dict[str, Any]] = {}
 
@@ -48,7 +48,7 @@ class SimulatedTab:
         await self.run()
 
     async def go(self, page: str) -> None:
-        self._page, self._values = page, {}
+        self._page, self._page_hash, self._values = page, "", {}
         await self.run()
 
     async def set(self, key: str, **value: Any) -> None:
@@ -67,7 +67,7 @@ class SimulatedTab:
     async def run(self, triggers: dict[str, dict[str, Any]] | None = None, fragment: str = "") -> float:
         message, start = BackMsg(), time.perf_counter()
         asked = message.rerun_script
-        asked.page_name, asked.fragment_id = self._page, fragment
+        asked.page_name, asked.page_script_hash, asked.fragment_id = self._page, self._page_hash, fragment
         asked.cached_message_hashes.extend(self._kept)
         for widget, value in (self._values | (triggers or {})).items():
             asked.widget_states.widgets.add(id=widget, **value)
@@ -82,7 +82,7 @@ class SimulatedTab:
             if kind == "script_finished" and reply.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
                 return time.perf_counter() - start
             if kind == "navigation":
-                self.polling = None
+                self.polling, self._page_hash = None, reply.navigation.page_script_hash
             elif kind == "auto_rerun":
                 self.polling = reply.auto_rerun.fragment_id
             elif name := reply.delta.new_element.WhichOneof("type"):
