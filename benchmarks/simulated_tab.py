@@ -96,4 +96,4 @@ class SimulatedTab:
             self.widgets[key] = self.widgets[getattr(element, "label", key)] = identity
             self.fragments[key] = fragment
             if kind == "bidi_component":
-                self.views[key] = element.json or element.mixed.json
+                self.views[key] = element.bytes.decode()

@@ -28,13 +28,13 @@ class Entity(TypedDict):
 
 def entity_of(document: Document, root: int, members: list[int]) -> Entity:
     all_names = naming(document).names
-    names = Counter(name for member in members if (name := all_names[member]))
-    aliases: Counter[str] = Counter()
-    for name, count in names.items():
-        aliases[name.written] += count
-    called = _full_name(names) if names else _description(document, root, members)
+    named = [name for member in members if (name := all_names[member])]
+    if not named:
+        called = _description(document, root, members)
+        return Entity(name=called, root=root, size=len(members), aliases={}, mentions=members)
+    aliases = dict(Counter(name.written for name in named).most_common())
     return Entity(
-        name=called, root=root, size=len(members), aliases=dict(aliases.most_common()), mentions=members
+        name=_full_name(Counter(named)), root=root, size=len(members), aliases=aliases, mentions=members
     )
 
 

@@ -94,7 +94,7 @@ def _split(document: Document, mentions: IntArray, most: int, may_cut: bool = Fa
     return states + [ChainState(OTHERS, rest, OTHERS)] * bool(len(rest))
 
 
-@cached(LRUCache(16), key=lambda document: document.digest, lock=Lock())
+@cached(LRUCache(128), key=lambda document: document.digest, lock=Lock())
 def _heads(document: Document) -> tuple[IntArray, list[str]]:
     """A number for each mention's head word, and how each is written."""
     written: dict[str, Counter[str]] = {}

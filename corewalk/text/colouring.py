@@ -9,7 +9,7 @@ from corewalk.text.bearers import naming
 from corewalk.text.document import Document, group_by_label
 
 
-@cached(LRUCache(32), key=lambda document: document.gold_digest, lock=Lock())
+@cached(LRUCache(128), key=lambda document: document.gold_digest, lock=Lock())
 def colour_numbers(document: Document) -> list[int]:
     """As `Document.colour_numbers`, but the first names of the largest entities differ too.
 

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import plotly.graph_objects as go
 import streamlit as st
 
@@ -53,7 +54,8 @@ def mount(
 
     shell = {"view": data, "height": _css(height), "maxHeight": _css(max_height), "plotly": PLOTLY_PATH}
     component = _component(view, _script(view), views.styles(view))
-    component(key=key, data=shell, on_event_change=hear, on_room_change=lambda: None)
+    # As bytes, or Streamlit would encode it twice, and slowly.
+    component(key=key, data=msgspec.json.encode(shell), on_event_change=hear, on_room_change=lambda: None)
 
 
 def room(key: str) -> Room:

@@ -9,7 +9,8 @@ function loadPlotly(path) {
   }));
 }
 
-export default function ({ parentElement, data, setTriggerValue, setStateValue }) {
+export default function ({ parentElement, data: bytes, setTriggerValue, setStateValue }) {
+  const data = JSON.parse(new TextDecoder().decode(bytes));
   const root = parentElement.querySelector(":scope > .cw") ?? element("div", "cw", parentElement);
   assign(root.style, "height", data.height);
   assign(root.style, "maxHeight", data.maxHeight);

@@ -14,7 +14,7 @@ _FINE = np.linspace(0, 1, 41)
 _GAP = 2
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=512)
 def routes(ovals: tuple[Oval, ...], area: Area, size: float) -> FloatArray:
     """(sources, targets, POINTS, 2): from each oval's rim to each one's, with a loop on the diagonal.
 
@@ -30,12 +30,11 @@ def routes(ovals: tuple[Oval, ...], area: Area, size: float) -> FloatArray:
     )
 
     def curves(controls: FloatArray, along: FloatArray) -> FloatArray:
-        t = along[..., None]
-        return (
-            (1 - t) ** 2 * start[..., None, :]
-            + 2 * t * (1 - t) * controls[..., None, :]
-            + t**2 * end[..., None, :]
-        )
+        shares = (1 - along) ** 2, 2 * along * (1 - along), along**2
+        corners = start, controls, end
+        # An axis at a time, as NumPy is slow over a last axis of two.
+        x, y = (sum(a * b[..., axis, None] for a, b in zip(shares, corners, strict=True)) for axis in (0, 1))
+        return np.moveaxis(np.array([x, y]), 0, -1)
 
     fine = curves(controls, _FINE)
     own = _depth(fine, centres[:, None, None, None], radii[:, None, None, None] + _GAP / 2)
@@ -56,12 +55,13 @@ def routes(ovals: tuple[Oval, ...], area: Area, size: float) -> FloatArray:
     chosen = np.where(np.tri(count, dtype=bool), there, back.T)
     found = np.take_along_axis(options, chosen[..., None, None, None], axis=2)[:, :, 0]
     found[np.arange(count), np.arange(count)] = _loops(centres, radii, area, size)
-    return found.round(1)
+    return np.ascontiguousarray(found.round(1))
 
 
 def _depth(points: FloatArray, centres: FloatArray, radii: FloatArray) -> FloatArray:
     """Below 1 within an oval."""
-    return np.hypot(*np.moveaxis((points - centres) / radii, -1, 0))
+    across, up = ((points[..., axis] - centres[..., axis]) / radii[..., axis] for axis in (0, 1))
+    return np.sqrt(across * across + up * up)
 
 
 def _rim(depths: FloatArray) -> FloatArray:
