@@ -1,6 +1,6 @@
 """A class on one server: 60 visitors move a slider every two seconds, while two others train.
 
-python -m benchmarks.classroom [CORPORA] [--seconds N]
+python -m benchmarks.classroom [CORPORA] [--seconds N] [--visitors N]
 """
 
 import asyncio
@@ -27,29 +27,29 @@ from tests.browser import app_with, serving
 VISITORS, PAUSE_SECONDS, TRAINING_DOCUMENTS = 60, 2.0, 10
 
 
-def measure(corpora: Corpora, seconds: float = 60) -> list[Row]:
+def measure(corpora: Corpora, seconds: float = 60, visitors: int = VISITORS) -> list[Row]:
     with (
         tempfile.TemporaryDirectory() as home,
         mock.patch.dict(os.environ, COREWALK_HOME=home),
         serving(app_with("--host", "127.0.0.1")) as (url, server),
     ):
         link = f"{url}/?token={Path(home, 'token').read_text()}"
-        return asyncio.run(_hold_class(link, corpora.litbank, psutil.Process(server.pid), seconds))
+        return asyncio.run(_hold_class(link, corpora.litbank, psutil.Process(server.pid), seconds, visitors))
 
 
 async def _hold_class(
-    link: str, litbank: Sequence[Document], server: psutil.Process, seconds: float
+    link: str, litbank: Sequence[Document], server: psutil.Process, seconds: float, visitors: int
 ) -> list[Row]:
     sizes: list[int] = []
     watcher = asyncio.create_task(_watch_memory(server, sizes))
-    students = [await _with_documents(link, [document]) for document in litbank[:VISITORS]]
+    students = [await _with_documents(link, [document]) for document in litbank[:visitors]]
     for student, document in zip(students, litbank, strict=False):
         members = max(document.gold_groups, key=len)
         await student.tell("text", {"mention": members[len(members) // 2]})
     others = litbank[VISITORS:]
     trainers = [await _with_documents(link, others[place::2][:TRAINING_DOCUMENTS]) for place in range(2)]
     # Each student takes a turn as the lone visitor, so that both figures are about the same documents.
-    alone = [await _move(student) for _ in range(5) for student in students][VISITORS:]
+    alone = [await _move(student) for _ in range(5) for student in students][visitors:]
 
     end = time.monotonic() + seconds
     trainings = asyncio.gather(*(_keep_training(trainer, end) for trainer in trainers))
@@ -57,7 +57,7 @@ async def _hold_class(
     started = sum(await trainings)
     watcher.cancel()
     errors = [error for tab in (*students, *trainers) for error in tab.errors]
-    work = f"{VISITORS} visitors move a slider while two train"
+    work = f"{visitors} visitors move a slider while two train"
     (lone_middle, lone_slow), (middle, slow) = (
         1000 * np.percentile(each, [50, 95]) for each in (alone, together)
     )
@@ -133,6 +133,7 @@ async def _watch_memory(server: psutil.Process, sizes: list[int]) -> None:
 if __name__ == "__main__":
     parser = parser_with_corpora(__doc__)
     parser.add_argument("--seconds", type=float, default=60, help="how long the class moves its sliders")
+    parser.add_argument("--visitors", type=int, default=VISITORS, help="how many do, up to 60")
     arguments = parser.parse_args()
     random.seed(0)
-    print(markdown_table(measure(arguments.corpora, arguments.seconds)))
+    print(markdown_table(measure(arguments.corpora, arguments.seconds, arguments.visitors)))
