@@ -35,7 +35,8 @@ def run(work: Work[Result], tell: Tell, most_bytes: float = float("inf")) -> Res
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OMP_NUM_THREADS": "1"},
-        start_new_session=True,
+        # Out of Ctrl-C's reach. In a new session Linux would give it a full share, however nice it is.
+        process_group=0,
     )
     with process:
         try:
