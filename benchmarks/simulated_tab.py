@@ -14,6 +14,7 @@ from websockets.asyncio.client import connect
 
 class SimulatedTab:
     """Attributes:
+    cookies: its browser's, which tabs may share.
     widgets: each widget's id, by its key and by its label.
     fragments: the fragment that each of those is in.
     views: the latest data of each of corewalk's views, by its key.
@@ -21,7 +22,8 @@ class SimulatedTab:
     errors: exceptions, error boxes and warnings that the page showed.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, cookies: CookieJar | None = None) -> None:
+        self.cookies = cookies or CookieJar()
         self.widgets: dict[str, str] = {}
         self.fragments: dict[str, str] = {}
         self.views: dict[str, str] = {}
@@ -32,7 +34,7 @@ class SimulatedTab:
         self._values: dict[str, dict[str, Any]] = {}
 
     async def join(self, link: str) -> None:
-        jar, origin = CookieJar(), link.partition("/?")[0]
+        jar, origin = self.cookies, link.partition("/?")[0]
         opener = urllib.request.build_opener(
             urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor(jar)
         )

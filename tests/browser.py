@@ -1,5 +1,6 @@
 """Running the app and driving it in Chromium: for the tests, the benchmarks and the screenshots."""
 
+import copy
 import os
 import shutil
 import socket
@@ -14,6 +15,8 @@ from playwright.sync_api import expect, sync_playwright
 ROOT = Path(__file__).parent.parent
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 PATIENCE_MS = 60_000
+# Chromium takes it for 127.0.0.1.
+HOST_NAME = "class.test"
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -51,7 +54,7 @@ def _listens(port):
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[f"--host-resolver-rules=MAP {HOST_NAME} 127.0.0.1", "--no-proxy-server"])
         yield browser
         browser.close()
 
@@ -64,12 +67,19 @@ class Visitor:
         self.context = browser.new_context(
             viewport={"width": width, "height": height}, color_scheme=theme, has_touch=touch
         )
+        self.faults = []
+        self.context.route(lambda address: not address.startswith(url), self._refuse)
+        self._open_tab()
+
+    def second_tab(self):
+        (other := copy.copy(self))._open_tab()
+        return other
+
+    def _open_tab(self):
         self.page = self.context.new_page()
         self.page.set_default_timeout(PATIENCE_MS)
-        self.faults = []
         self.page.on("pageerror", lambda error: self.faults.append(f"script error: {error}"))
         self.page.on("dialog", lambda dialog: (self.faults.append("a dialog opened"), dialog.dismiss()))
-        self.context.route(lambda address: not address.startswith(url), self._refuse)
 
     def _refuse(self, route):
         self.faults.append(f"request to {route.request.url}")

@@ -26,9 +26,9 @@ def run_shown(visitor):
     return visitor.page.locator(".st-key-train-run").get_by_role("combobox")
 
 
-def test_two_tabs_keep_their_own_selections_and_act_on_them(visitor, browser):
+def test_two_tabs_keep_their_own_selections_and_act_on_them(visitor):
     page = visitor.open("/data").choose("Document", "dialogue").click("Edit").page
-    other = Visitor(browser, visitor.url).open(page.url.removeprefix(visitor.url))
+    other = visitor.second_tab().open(page.url.removeprefix(visitor.url))
     expect(other.mention(0)).to_have_text(visitor.mention(0).text_content())
     other.choose("Document", "news")
     visitor.click("Accept predictions as gold").click("Undo")
@@ -43,7 +43,6 @@ def test_two_tabs_keep_their_own_selections_and_act_on_them(visitor, browser):
     visitor.set_weight("stop", 9)
     expect(page.get_by_role("combobox", name="Model")).to_have_value("rich")
     expect(page.get_by_role("slider", name="stop", exact=True)).not_to_have_value("9")
-    other.context.close()
 
 
 @pytest.mark.parametrize("counted", [True, False], ids=["mouse", "phone"])
@@ -155,12 +154,14 @@ def test_the_exercise_form_starts_empty_on_another_screen(visitor):
 
 
 @pytest.mark.parametrize("link", ["/?sample=bush", "/learn?lesson=probabilities"])
-def test_a_session_that_is_made_anew_is_told_its_workspace(visitor, link):
+def test_a_session_that_is_made_anew_does_not_open_its_link_again(visitor, link):
     """When a phone wakes, Streamlit starts a session from the query of its latest message."""
     sent = []
     visitor.page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
     visitor.open(link).set_weight("stop", 2)
-    assert visitor.page.url.partition("?")[2].encode() in [frame for frame in sent if b"stop" in frame][-1]
+    latest = [frame for frame in sent if b"stop" in frame][-1]
+    assert b"sample=" not in latest
+    assert visitor.page.url.partition("?")[2].encode() in latest
 
 
 def test_each_undo_says_what_it_undid_and_covers_no_button(visitor):

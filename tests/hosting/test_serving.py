@@ -1,0 +1,103 @@
+"""A real server for a class, on loopback."""
+
+import asyncio
+import http.client
+import socket
+import time
+from urllib.parse import urlsplit
+
+import pytest
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+import corewalk
+from benchmarks.simulated_tab import SimulatedTab
+from corewalk.core import machine
+from corewalk.core.exceptions import CorewalkError
+from corewalk.ui.server import PLOTLY_PATH
+from tests.browser import app_with, serving
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    log = tmp_path_factory.mktemp("class") / "log"
+    with log.open("w") as file, serving(app_with("--host", "127.0.0.1"), log=file) as (url, _):
+        ask(url, "/")
+        yield url, (machine.home("data") / "token").read_text(), log
+
+
+def ask(url, path, method="GET", **headers):
+    connection = http.client.HTTPConnection(urlsplit(url).netloc)
+    connection.request(method, path, headers={"Host": "class.test", **headers})
+    (response := connection.getresponse()).read()
+    connection.close()
+    return response
+
+
+def opens_socket(url, cookie, origin="http://class.test"):
+    with socket.create_connection(("127.0.0.1", urlsplit(url).port)) as own:
+        try:
+            with connect(
+                "ws://class.test/_stcore/stream", sock=own, origin=origin, additional_headers={"Cookie": cookie}
+            ):
+                return True
+        except InvalidStatus:
+            return False
+
+
+def test_the_join_link_is_printed(served):
+    url, token, log = served
+    assert f"{url}/?token={token}" in log.read_text()
+
+
+@pytest.mark.parametrize("query", ["", "?token=", "?token=wrong"])
+def test_nothing_is_served_without_the_token(served, query):
+    url = served[0]
+    for path in ("/", "/data", "/_stcore/health", "/media/a.json", "/favicon.png", f"/{PLOTLY_PATH}"):
+        assert ask(url, path + query).status == 403
+    assert ask(url, f"/_stcore/upload_file/a/b{query}", "PUT").status == 403
+    assert not opens_socket(url, "corewalk=mine")
+
+
+def test_the_token_leaves_the_address_and_lets_a_browser_in_under_any_host_name(served):
+    url, token, _ = served
+    joined = ask(url, f"/learn?lesson=game&token={token}")
+    assert (joined.status, joined.getheader("location")) == (303, "/learn?lesson=game")
+    cookie = joined.getheader("set-cookie").partition(";")[0]
+    page = ask(url, "/learn", Cookie=cookie, Accept="text/html")
+    assert page.status == 200
+    assert "HttpOnly" in page.getheader("set-cookie")
+    assert opens_socket(url, cookie)
+    assert not opens_socket(url, cookie, origin="http://class.test:81")
+
+
+def test_behind_https_the_cookies_are_secure(served):
+    url, token, _ = served
+    assert "Secure" in ask(url, f"/?token={token}", **{"X-Forwarded-Proto": "https"}).getheader("set-cookie")
+
+
+def test_visitors_cannot_name_an_encoder(monkeypatch):
+    monkeypatch.setenv("_COREWALK_SHARED", "1")
+    with pytest.raises(CorewalkError, match="server"):
+        corewalk.train(corewalk.loads("[Ada]1 left. [She]1 ran."), features="encoder", encoder="some/other")
+
+
+def test_all_but_the_last_two_seconds_outlast_kill_9(tmp_path, monkeypatch):
+    monkeypatch.setenv("COREWALK_HOME", str(tmp_path))
+    tab = SimulatedTab()
+
+    async def work(url):
+        await tab.join(url)
+        await tab.set("data.text", string_value="Zebedee met Bo. He smiled.")
+        await tab.click("Read it")
+        await tab.tell("weights", {"values": {"stop": 2.125}, "gesture": "a", "serial": "a"})
+
+    with serving() as (url, _):
+        asyncio.run(work(url))
+        time.sleep(2)
+    again = SimulatedTab(tab.cookies)
+    with serving() as (url, _):
+        asyncio.run(again.join(url))
+    assert "Zebedee" in again.views["text"]
+    assert "2.125" in again.views["weights"]
+    assert tab.errors == again.errors == []
