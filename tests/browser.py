@@ -54,7 +54,10 @@ def _listens(port):
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[f"--host-resolver-rules=MAP {HOST_NAME} 127.0.0.1", "--no-proxy-server"])
+        browser = playwright.chromium.launch(
+            executable_path=CHROMIUM,
+            args=[f"--host-resolver-rules=MAP {HOST_NAME} 127.0.0.1", "--no-proxy-server"],
+        )
         yield browser
         browser.close()
 

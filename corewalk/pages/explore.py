@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from msgspec import Struct
@@ -159,16 +160,21 @@ class ExplorePage(Page[ExploreState]):
 
     name, schema = "explore", ExploreState
 
-    shown: ExploreSnapshot
     shown_model: EditedModel
 
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
         self._serial: str | None = None
 
+    @cached_property
+    def shown(self) -> ExploreSnapshot:
+        """Made again after the workspace has been out of memory."""
+        return self.snapshot()
+
     def forget_results(self) -> None:
-        if hasattr(self, "shown"):
-            self.shown = replace(self.shown)
+        # That of a tab which is behind cannot be made again.
+        if not self.tab.is_behind:
+            vars(self).pop("shown", None)
         self._influence: tuple[object, Influence | None] = None, None
         self._slider_order: tuple[object, list[str]] = None, []
         self._walkers: tuple[object, int] = None, 0

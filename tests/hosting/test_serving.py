@@ -38,7 +38,10 @@ def opens_socket(url, cookie, origin="http://class.test"):
     with socket.create_connection(("127.0.0.1", urlsplit(url).port)) as own:
         try:
             with connect(
-                "ws://class.test/_stcore/stream", sock=own, origin=origin, additional_headers={"Cookie": cookie}
+                "ws://class.test/_stcore/stream",
+                sock=own,
+                origin=origin,
+                additional_headers={"Cookie": cookie},
             ):
                 return True
         except InvalidStatus:

@@ -137,6 +137,8 @@ def test_idle_work_leaves_memory_and_comes_back():
     assert document() is None
     store.attend(visit)
     assert summary(tab) == WORK
+    act(explore(tab), explore(tab).event_of({"values": {"stop": 1}, "gesture": "a", "serial": "a"}))
+    assert model_of(tab).weights["stop"] == 1
 
 
 def test_work_stays_in_memory_while_it_is_unsaved_or_in_use():

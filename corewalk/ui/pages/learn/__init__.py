@@ -65,11 +65,13 @@ def _toolbar(page: LearnPage, screen: Screen) -> None:
         with st.popover(
             label, help=hint, key=_POPOVER, on_change="rerun", type="primary" if offered else "secondary"
         ):
+            if offered:
+                st.markdown("**For this class**")
             for name in offered:
                 hint = "An exercise for this class."
                 event = partial(chosen, learn.OpenOffered(name))
                 controls.button(
-                    page, safe.markdown(name), event, key=f"offered {name}", help=hint, width="stretch"
+                    page, safe.markdown(name), event, key=f"offered {name}", help=hint, type="primary"
                 )
             hint = "A file that a lecturer saved from a lesson, from Explore or from Regions."
             controls.uploader(
