@@ -17,6 +17,7 @@ from scipy import sparse
 
 from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning
+from corewalk.formats.conll import header_for, names_in
 from corewalk.text.document import Document, Span, group_by_label
 
 TITLES = {"muc": "MUC", "bcub": "B³", "ceafm": "CEAFm", "ceafe": "CEAFe", "blanc": "BLANC", "lea": "LEA"}
@@ -203,12 +204,11 @@ def pair_documents(
         pairs: list[tuple[Document, Response | None]] = [(keys[0], responses[0])]
     else:
         waiting: dict[str, deque[Response]] = defaultdict(deque)
-        names = {document.name for document in keys}
+        names = {_plain_name(document.name): document.name for document in keys}
+        names |= {document.name: document.name for document in keys}
         for each in responses:
             name = _document(each).name
-            # The first part of a CoNLL document is NAME when read from CoNLL, and NAME_0 in JSON lines.
-            spellings = (name, name.removesuffix("_0"), f"{name}_0")
-            waiting[next((spelt for spelt in spellings if spelt in names), name)].append(each)
+            waiting[names.get(name, names.get(_plain_name(name), name))].append(each)
         pairs = [(one, waiting[one.name].popleft() if waiting[one.name] else None) for one in keys]
         for name in (name for name, left in waiting.items() if left):
             warn(f"{name}: this document is not in the key, so it is left out")
@@ -240,6 +240,11 @@ def score(
         _, gold, predicted = align(document, response_clusters(answer))
         total += Overlaps.of(gold, predicted, singletons).counts()
     return scores_from_counts(total)
+
+
+def _plain_name(name: str) -> str:
+    """The first part of a CoNLL document is NAME, but NAME_0 or (NAME); part 000 in JSON lines."""
+    return names_in(header_for(name))[1]
 
 
 def _renumber(numbers: IntArray, singletons: bool) -> tuple[IntArray, FloatArray]:

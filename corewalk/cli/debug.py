@@ -39,13 +39,14 @@ def explain_command(
     as_json: options.AsJson = False,
     out: options.Out = None,
     format: options.Format = None,
+    encoding: options.Encoding = None,
     mentions: options.Mentions = "all",
 ) -> None:
     """Tell why a mention has its root."""
     from corewalk.debugging import explain
 
     choice = options.ModelChoice(model_file, kind, graph, weight, encoder)
-    chosen = _pick(options.read([path], format, mentions, choice.given), document, path)
+    chosen = _pick(options.read([path], format, encoding, mentions, choice.given), document, path)
     (model,) = choice.for_each([chosen])
     with output.progress("Explaining"), threadpool_limits(1, "blas"):
         why = explain(chosen, mention, model, want_root=want_root)
@@ -66,13 +67,14 @@ def errors_command(
     as_json: options.AsJson = False,
     out: options.Out = None,
     format: options.Format = None,
+    encoding: options.Encoding = None,
 ) -> None:
     """List a model's errors, the costliest first."""
     from corewalk.debugging.ranking import survey
     from corewalk.evaluation import with_gold
 
     choice = options.ModelChoice(model_file, kind, graph, weight, encoder)
-    documents = with_gold(load(paths, format=format), "find errors")
+    documents = with_gold(load(paths, format=format, encoding=encoding), "find errors")
     models = dict(zip(documents, choice.for_each(documents), strict=True))
     with output.progress("Finding errors") as advance, threadpool_limits(1, "blas"):
         report = survey(documents, models.get, lambda done, total: advance(completed=done, total=total))

@@ -14,10 +14,11 @@ def convert_command(
     to: options.To = "jsonl",
     out: options.Out = None,
     format: options.Format = None,
+    encoding: options.Encoding = None,
     mentions: options.Mentions = "all",
 ) -> None:
     """Write documents in another format."""
-    output.write(dump(options.read(paths, format, mentions), format=to), out)
+    output.write(dump(options.read(paths, format, encoding, mentions), format=to), out)
 
 
 def score_command(
@@ -27,10 +28,13 @@ def score_command(
     as_json: options.AsJson = False,
     out: options.Out = None,
     format: options.Format = None,
+    encoding: options.Encoding = None,
 ) -> None:
     """Score a response against a key."""
     scores = metrics.score(
-        load(key, format=format), load(response, format=format), singletons=not no_singletons
+        load(key, format=format, encoding=encoding),
+        load(response, format=format, encoding=encoding),
+        singletons=not no_singletons,
     )
     if as_json:
         output.write_json(scores, out)

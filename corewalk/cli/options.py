@@ -19,6 +19,12 @@ Format = Annotated[
     str | None,
     typer.Option("--format", help=f"Read as this, whatever the content: {', '.join(READ_FORMATS)}."),
 ]
+Encoding = Annotated[
+    str | None,
+    typer.Option(
+        "--encoding", metavar="NAME", help="That of the files, as cp1250. By default it is guessed."
+    ),
+]
 To = Annotated[str, typer.Option("--to", metavar="FORMAT", help=f"Write as {', '.join(WRITE_FORMATS)}.")]
 Out = Annotated[
     str | None,
@@ -66,13 +72,14 @@ Weights = Annotated[
 
 
 def read(
-    paths: Sequence[str], format: str | None, mentions: str, model: Model | None = None
+    paths: Sequence[str], format: str | None, encoding: str | None, mentions: str, model: Model | None = None
 ) -> list[Document]:
     finder = model.finder if model else None
     with output.progress("Reading") as advance:
         return load(
             paths,
             format=format,
+            encoding=encoding,
             mentions=mentions,
             finder=finder,
             progress=lambda part: advance(completed=part, total=1),

@@ -44,17 +44,23 @@ def resolve_command(
             help=f"Write as {', '.join(WRITE_FORMATS)}; or substituted, the text with names for pronouns.",
         ),
     ] = "jsonl",
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print a JSON object a line, as by default.")
+    ] = False,
     out: options.Out = None,
     format: options.Format = None,
+    encoding: options.Encoding = None,
     mentions: options.Mentions = "all",
 ) -> None:
     """Cluster the documents' mentions."""
     if to not in _RESOLVE_FORMATS:
         raise unknown_name("format", to, _RESOLVE_FORMATS)
+    if as_json and to != "jsonl":
+        raise CorewalkError(f"--json and --to {to} ask for two outputs; give one of them")
     if probabilities and to != "jsonl":
         raise CorewalkError(f"{to} cannot hold --probabilities; use --to jsonl")
     choice = options.ModelChoice(model_file, model, graph, weight, encoder)
-    documents = options.read(paths, format, mentions, choice.given)
+    documents = options.read(paths, format, encoding, mentions, choice.given)
     models = choice.for_each(documents)
     for document, own in zip(documents, models, strict=True):
         if probabilities:
@@ -71,7 +77,8 @@ def resolve_command(
         text = "\n".join(each.substituted().rstrip("\n") + "\n" for each in resolutions)
     else:
         predicted = [
-            replace(each.document, labels=tuple(map(str, each.roots)), predicted_labels=None)
+            # No file's id has a space, so CoNLL-U takes none of these for a gold entity.
+            replace(each.document, labels=tuple(f"root {root}" for root in each.roots), predicted_labels=None)
             for each in resolutions
         ]
         text = dump(predicted, format=to)
@@ -97,6 +104,7 @@ def entities_command(
     ] = None,
     out: options.Out = None,
     format: options.Format = None,
+    encoding: options.Encoding = None,
     mentions: options.Mentions = "literary",
 ) -> None:
     """Who is who: the entities by size, with their aliases. A shipped model takes the names-first graph."""
@@ -107,7 +115,7 @@ def entities_command(
     if graph is None and model_file in (None, *CHOICES["features"]):
         graph = "names-first"
     choice = options.ModelChoice(model_file, model, graph, weight, encoder)
-    documents = options.read(paths, format, mentions, choice.given)
+    documents = options.read(paths, format, encoding, mentions, choice.given)
     models = choice.for_each(documents)
     found = [
         (each.document, matching(each.entities, search, not no_singletons))

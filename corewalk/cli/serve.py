@@ -43,13 +43,14 @@ def app_command(
     port: Annotated[int | None, typer.Option("--port", min=1, max=65535, help="By default, 8501.")] = None,
     host: Annotated[str | None, typer.Option("--host", metavar="ADDRESS", help=_HOST_HELP)] = None,
     format: options.Format = None,
+    encoding: options.Encoding = None,
 ) -> None:
     """Start the app, on 127.0.0.1 unless --host says otherwise."""
     settings = {"server.port": str(port)} if port else {}
     if host is not None:
         _require_own(host)
         settings |= {"server.address": host, **_SHARED_SETTINGS}
-    documents, exercise_files = _read(paths or (), format)
+    documents, exercise_files = _read(paths or (), format, encoding)
 
     from streamlit.web import cli
 
@@ -76,7 +77,7 @@ def _require_own(host: str) -> None:
         ) from error
 
 
-def _read(paths: Sequence[str], format: str | None) -> tuple[list[Document], list[str]]:
+def _read(paths: Sequence[str], format: str | None, encoding: str | None) -> tuple[list[Document], list[str]]:
     """The documents, and the files that are exercises."""
     with_documents, exercises = [], []
     for path in paths:
@@ -86,7 +87,7 @@ def _read(paths: Sequence[str], format: str | None) -> tuple[list[Document], lis
         with_documents += [path] * (len(found) < len(files) or not found)
     for file in exercises:
         warnings.filterwarnings("ignore", f"{re.escape(file)}.*skipped")
-    return load(with_documents, format=format) if with_documents else [], exercises
+    return load(with_documents, format=format, encoding=encoding) if with_documents else [], exercises
 
 
 def _is_exercise(path: str) -> bool:

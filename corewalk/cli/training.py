@@ -69,10 +69,11 @@ def train_command(
         list[str] | None, typer.Option("--credit", help="A line about the data, kept in the model file.")
     ] = None,
     format: options.Format = None,
+    encoding: options.Encoding = None,
     **training: Any,
 ) -> None:
     """Fit a model to gold clusters. Ctrl-C stops it and keeps the best so far."""
-    documents = load(paths, format=format)
+    documents = load(paths, format=format, encoding=encoding)
     with _no_workers_left(), output.progress("Computing features") as advance, _interruption():
 
         def hear(step: Step) -> bool:
@@ -106,10 +107,11 @@ def evaluate_command(
     as_json: options.AsJson = False,
     out: options.Out = None,
     format: options.Format = None,
+    encoding: options.Encoding = None,
     **training: Any,
 ) -> None:
     """Cross-validate: train without each fold, and score on it."""
-    documents = load(paths, format=format)
+    documents = load(paths, format=format, encoding=encoding)
     with _no_workers_left(), output.progress("Folds") as advance:
         evaluation = evaluate(
             documents,

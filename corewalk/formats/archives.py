@@ -60,7 +60,7 @@ def files_in_zip(data: bytes, source: Source) -> Iterator[tuple[str, Callable[[]
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
     except _ZIP_ERRORS as error:
-        raise source.refusal(None, f"the zip is damaged ({error}); make it again") from None
+        raise source.refusal(None, f"the zip is damaged or cut off ({error}); make it again") from None
     members = archive.infolist()
     if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
         raise source.refusal(None, "this is an Office file; save it as CSV or as plain text", UnknownFormat)

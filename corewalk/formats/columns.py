@@ -74,6 +74,9 @@ class OpenMentions:
         if self._depth > MOST_BRACKETS:
             raise self._draft.too_deep(line)
 
+    def holds(self, label: str) -> bool:
+        return bool(self._stacks[label])
+
     def close(self, label: str, line: int) -> Opening:
         if not self._stacks[label]:
             raise self._draft.source.refusal(

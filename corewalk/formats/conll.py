@@ -9,7 +9,7 @@ from corewalk.formats.columns import OpenMentions, brackets_by_token, parse_brac
 from corewalk.formats.conll_layout import NOTHING, Lines, is_standard, read_columns
 from corewalk.formats.draft import Draft
 from corewalk.formats.losses import Losses
-from corewalk.formats.source import Source, quoted
+from corewalk.formats.source import CUT_OFF, Source, quoted
 from corewalk.text.document import Document
 from corewalk.text.tokenizer import split_at
 
@@ -17,6 +17,14 @@ BEGIN = re.compile(r"^[^\S\n]*+#[^\S\n]*+begin[^\S\n]++document\b(.*)", re.IGNOR
 _END = re.compile(r"#\s*+end\s++document\b", re.IGNORECASE)
 _PART = re.compile(r"\bpart[ _]?(\d{1,9})$", re.IGNORECASE)
 _CLOSES = re.compile(r"\d\)$")
+_WHOLE_HEADER = re.compile(r"\(.*\); part \d++")
+_NUMBERED = re.compile(r"(.+)_(0|[1-9]\d{0,2})")
+_NAMELESS = " "
+_JOINER = re.compile(r"(?<=[\d)])[-_,;:+/&.]++(?=\()|(?<=\))[-_,;:+/&.]++(?=\d)")
+_NAMED_ENTITY = re.compile(
+    r"(?:\(|[BI]-)(?:PER(?:SON|CENT)?|NORP|FAC|ORG|GPE|LOC|MISC|PRODUCT|EVENT|WORK_OF_ART|LAW|LANGUAGE|DATE"
+    r"|TIME|MONEY|QUANTITY|ORDINAL|CARDINAL)[*)]?|\*\)"
+)
 _TITLE_LINES = 10
 
 
@@ -35,14 +43,16 @@ def read(text: str, source: Source) -> Iterator[Document]:
                 if begin or header is None:
                     draft.warn(begin_line, "'#begin document' and '#end document' do not pair up; check them")
                 yield _read_document(draft, header or "", lines)
-            header, begin_line, lines = begin[1].strip() if begin else None, number, Lines()
+            header = begin[1].removeprefix(" ") or _NAMELESS if begin else None
+            begin_line, lines = number, Lines()
             has_markers = True
         elif bare[0] != "#" or _is_word_line(bare, len(lines.texts[-1].split()) if lines.texts else 2):
             lines.texts.append(line)
             lines.numbers.append(number)
     draft = Draft(source, begin_line)
     if header is not None:
-        draft.warn(begin_line, "the document has no '#end document'; check that the file is whole")
+        draft.warn(begin_line, f"the document has no '#end document': {CUT_OFF}")
+        source.is_cut_off = True
     elif lines.texts and has_markers:
         raise source.refusal(
             lines.numbers[0], "text after '#end document'; remove it or add '#begin document'"
@@ -66,9 +76,9 @@ def _is_word_line(line: str, width: int = 2) -> bool:
     return cells[-1].strip() in NOTHING or bool(parse_brackets(cells[-1]))
 
 
-def _names(header: str) -> tuple[str, str]:
+def names_in(header: str) -> tuple[str, str]:
     """The name in a header, and the document's: the same, but `name_N` for a part N after the first."""
-    part = _PART.search(header)
+    part = _PART.search(header := header.strip())
     name = (header[: part.start()] if part else header).strip().removesuffix(";").strip()
     if name.startswith("(") and name.endswith(")"):
         name = name[1:-1].strip()
@@ -76,22 +86,39 @@ def _names(header: str) -> tuple[str, str]:
 
 
 def _read_document(draft: Draft, header: str, lines: Lines) -> Document:
-    name, draft.name = _names(header)
+    name, draft.name = names_in(header)
     closing = (
         number for text, number in zip(lines.texts, lines.numbers, strict=True) if _CLOSES.search(text[-9:])
     )
     if len(lines.texts) > limits.MENTIONS and (line := next(islice(closing, limits.MENTIONS, None), None)):
         raise draft.too_many_mentions(line)  # Before the lines are split, which takes ten times their memory.
     words, speakers, cells = read_columns(lines, name, draft)
-    opened = OpenMentions(draft)
-    for token, cell in enumerate(cells):
-        if cell not in NOTHING:
-            _read_cell(cell, token, lines.numbers[token], opened, draft)
+    marked = [(token, cell) for token, cell in enumerate(cells) if cell not in NOTHING]
+    if marked and all(cell == "O" or _NAMED_ENTITY.fullmatch(cell) for _, cell in marked):
+        token, cell = next((each for each in marked if each[1] != "O"), marked[0])
+        raise draft.source.refusal(
+            lines.numbers[token],
+            f"the last column holds {quoted(cell)}, as for named entities; add the column of coreference",
+        )
+    opened, has_brackets = OpenMentions(draft), any("(" in cell for _, cell in marked)
+    for token, cell in marked:
+        if has_brackets:
+            cell = _brackets_alone(cell, lines.numbers[token], opened, draft)
+        _read_cell(cell, token, lines.numbers[token], opened, draft)
     opened.require_closed()
     draft.sentences = split_at(words if all(words) else [word or "_" for word in words], lines.breaks)
     if not NOTHING.issuperset(speakers):
         draft.speakers = ["" if speaker in NOTHING else speaker for speaker in speakers]
+    draft.split_if_unbroken()
     return draft.finish(conll_header=header)
+
+
+def _brackets_alone(cell: str, line: int, opened: OpenMentions, draft: Draft) -> str:
+    """The reference scorer passes over whatever joins two brackets, and over a number that has none."""
+    parts = _JOINER.sub("|", cell).split("|")
+    if any(part.isdecimal() and not opened.holds(part) and f"({part}" not in parts for part in parts):
+        draft.warn(line, "a label with no bracket lies outside its mentions, and is passed over")
+    return "|".join(part for part in parts if not part.isdecimal())
 
 
 def _read_cell(cell: str, token: int, line: int, opened: OpenMentions, draft: Draft) -> None:
@@ -109,10 +136,18 @@ def _read_cell(cell: str, token: int, line: int, opened: OpenMentions, draft: Dr
 
 
 def write(documents: Sequence[Document], losses: Losses) -> str:
-    return "".join(_write_document(document, losses) for document in documents)
+    return "".join(_write_document(document, len(documents) == 1, losses) for document in documents)
 
 
-def _write_document(document: Document, losses: Losses) -> str:
+def header_for(name: str) -> str:
+    """What the key most likely has, where a document's own header is not known."""
+    if _WHOLE_HEADER.fullmatch(name):
+        return name
+    numbered = _NUMBERED.fullmatch(name)
+    return f"({numbered[1]}); part {int(numbered[2]):03}" if numbered else f"({name}); part 000"
+
+
+def _write_document(document: Document, is_alone: bool, losses: Losses) -> str:
     losses.drop(document, "attributes", "pair_features", "predicted_labels")
     clusters = losses.cluster_numbers(document)
     losses.refuse_crossing(document, clusters)
@@ -124,11 +159,14 @@ def _write_document(document: Document, losses: Losses) -> str:
             + [f"{clusters[mention]})" for mention in closing]
         )
     name = losses.one_line(document.name, document)
-    first_cell = "_".join(name.split()).lstrip("#") or "document"
     # The reference scorer pairs documents by the header's exact text, so a key's own is repeated.
     header = document.conll_header
-    if _names(header)[1] != name:
-        header = f"({name}); part 000"
+    if is_alone and header and not names_in(header)[1]:
+        header = header.removesuffix(_NAMELESS)
+    elif names_in(header)[1] != name:
+        header = header_for(name)
+    first_cell = "_".join(names_in(header)[0].split()).lstrip("#") or "document"
+    part = int(found[1]) if (found := _PART.search(header.strip())) else 0
     lines = [f"#begin document {header}"]
     token = 0
     for sentence in document.sentences:
@@ -136,7 +174,9 @@ def _write_document(document: Document, losses: Losses) -> str:
             speaker = document.speakers[token] if document.speakers else ""
             # Many tools split these lines at any white space.
             word, speaker = losses.one_word(word, document), losses.one_word(speaker or "-", document)
-            lines.append(f"{first_cell}\t0\t{place}\t{word}\t-\t-\t-\t-\t-\t{speaker}\t*\t{cells[token]}")
+            lines.append(
+                f"{first_cell}\t{part}\t{place}\t{word}\t-\t-\t-\t-\t-\t{speaker}\t*\t{cells[token]}"
+            )
             token += 1
         lines.append("")
     return "\n".join([*lines, "#end document\n"])

@@ -12,7 +12,8 @@ from corewalk.formats.draft import Draft
 NOTHING = frozenset({"-", "_", "*", "", "–", "—"})
 _WORD_COLUMN, _SPEAKER_COLUMN = 3, 9
 # A word's id or offset, as "t12", "3-7" or "104".
-_PLACE = re.compile(r"(?:[^\W\d]{0,8}+\d++[-.:]?)++")
+_PLACE = re.compile(r"(?>(?:[^\W\d]{0,8}+\d++[-.:]?)+)")
+_LOOSE_BRACKETS = re.compile(r"(?=.*\d)(?=.*[()])[-\d()|_,;:+/&.]++")
 
 Row = list[str]
 
@@ -83,7 +84,7 @@ def _ragged_columns(rows: list[Row], lines: Lines, word_column: int | None, draf
             return row[-1].strip()
         start = 0 if word_column is None and len(row) == 1 else least_width
         cell = next(filter(None, map(str.strip, reversed(row[start:]))), "")
-        if cell in NOTHING or (parse_brackets(cell) and "*" not in cell):
+        if cell in NOTHING or _LOOSE_BRACKETS.fullmatch(cell) or (parse_brackets(cell) and "*" not in cell):
             return cell
         # An earlier column: the last is empty, and perhaps an editor has trimmed its tab.
         return "" if not row[-1].strip() or len(row) + 1 == full_width else cell

@@ -1,93 +1,139 @@
-"""CoNLL-U with CorefUD's `Entity=` brackets in the tenth column."""
+"""Reading CoNLL-U, with CorefUD's `Entity=` brackets or Stanza's `coref_chains=` in the tenth column."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from corewalk.formats.columns import Opening, OpenMentions, brackets_by_token
+from corewalk.formats.columns import Bracket, Opening, OpenMentions
 from corewalk.formats.draft import Draft
-from corewalk.formats.losses import Losses
-from corewalk.formats.source import Source, quoted
-from corewalk.text.document import Document
-from corewalk.text.editing import join_sentences_under_mentions
+from corewalk.formats.source import CUT_OFF, Source, quoted
+from corewalk.text.document import Document, Span
 
-_COMMENT = re.compile(
+COMMENT = re.compile(
     r"#\s*+(newdoc(?:[\s_]++id)?|speaker(?:_id)?|global\.entity)\s*+(?:=(.*))?$", re.IGNORECASE
 )
-_ENTITY = re.compile(r"(?:^|\|)\s*+Entity=([^|]*+)", re.IGNORECASE)
+# Opens the lines of a document whose `# global.Entity` stood in an earlier one. No comment is kept so.
+INHERITED = "\t"
+_MARKS = re.compile(r"(?:^|\|)\s*+(Entity|coref_chains)=([^|]*+)", re.IGNORECASE)
+_CHAIN = re.compile(r"(start|middle|end|unit)-(?:repr-)?(id\d++)")
+_TEXT = re.compile(r"#\s*+text\s*+=")
 _NOT_A_WORD = re.compile(r"\d++([-.])\d++$")
 _PIECE = re.compile(r"\[(\d{1,4})/(\d{1,4})\]$")
 _COLUMNS = 10
 _TITLE_LINES = 10
 
 
+class Mark(NamedTuple):
+    """A mention as the file marks it. `pieces` are ranges of lines, and `span` is None with no words."""
+
+    entity: str
+    label: str
+    pieces: tuple[Span, ...]
+    span: Span | None
+    order: int
+
+
+@dataclass
+class Frame:
+    """A document's lines, and where its words and mentions lie among them."""
+
+    name: str = ""
+    declaration: str = ""
+    lines: list[str] = field(default_factory=list)
+    word_lines: list[int] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
+
+
 class _DocumentReader:
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: Draft, comments: list[str]) -> None:
         self.draft = draft
+        self.frame = Frame(draft.name, lines=comments)
         self.opened = OpenMentions(draft)
         self.words: list[str] = []
         self.speaker = ""
+        # By the order of opening, each bracket's label and its place in the frame.
+        self.openings: list[tuple[str, int]] = []
         # For each entity, its mentions in pieces that still lack their last one.
-        self.unfinished: dict[str, list[tuple[Opening, int]]] = {}
+        self.unfinished: dict[str, list[tuple[Opening, list[Span]]]] = {}
 
     def end_sentence(self) -> None:
         if self.words:
             self.draft.sentences.append(tuple(self.words))
-            self.words, self.speaker = [], ""
+            self.frame.lines.append("")
+            self.words = []
 
-    def read_row(self, row: list[str], line: int, id_field: int | None) -> None:
-        place = row[0].strip()
+    def read_row(self, row: list[str], comments: list[str], line: int, id_field: int | None) -> None:
+        place, first = row[0].strip(), len(self.draft.speakers)
+        if place == "1" and self.words:  # The blank line between two sentences was lost.
+            self.end_sentence()
+        self.frame.lines += [*comments, "\t".join(row)]
         if place.isdecimal():
-            if place == "1" and self.words:  # The blank line between two sentences was lost.
-                self.draft.sentences.append(tuple(self.words))
-                self.words = []
-            first = len(self.draft.speakers)
             self.words.append(row[1].strip() or "_")
             self.draft.speakers.append(self.speaker)
-        elif _NOT_A_WORD.match(place):
-            first = len(self.draft.speakers)
-        else:
+            self.frame.word_lines.append(len(self.frame.lines) - 1)
+        elif not _NOT_A_WORD.match(place):
             raise self.draft.source.refusal(
                 line, f"the first column holds {quoted(place)}; write the word's number, as 1, 1-2 or 1.1"
             )
-        if "=" in row[-1] and (entity := _ENTITY.search(row[-1])):
+        if "=" in row[-1] and (marks := _MARKS.search(row[-1])):
             if "-" in place:
-                raise self.draft.source.refusal(line, "Entity= on a range line; move it to the words below")
-            self._read_entity(entity[1].strip(), first, line, id_field)
+                raise self.draft.source.refusal(
+                    line, f"{marks[1]}= on a range line; move it to the words below"
+                )
+            parse = self._brackets if marks[1].lower() == "entity" else self._chains
+            for label, opens, closes in parse(marks[2].strip(), line):
+                entity = _entity(label, id_field)
+                if opens:
+                    self.opened.open(entity, first, line)
+                    self.openings.append((label, len(self.frame.lines) - 1))
+                if closes:
+                    self._close(entity, self.opened.close(entity, line), len(self.draft.speakers) - 1)
 
-    def _read_entity(self, cell: str, first: int, line: int, id_field: int | None) -> None:
+    def _brackets(self, cell: str, line: int) -> tuple[Bracket, ...]:
         brackets = self.opened.parse(cell, line)
         if not brackets:
             raise self.draft.source.refusal(
                 line, f"Entity= holds {quoted(cell)}; write brackets such as (e1-person, e1) or (e1-person)"
             )
-        for label, opens, closes in brackets:
-            entity = _entity(label, id_field)
-            if opens:
-                self.opened.open(entity, first, line)
-            if closes:
-                self._close(entity, self.opened.close(entity, line), len(self.draft.speakers) - 1)
+        return brackets
+
+    def _chains(self, cell: str, line: int) -> tuple[Bracket, ...]:
+        brackets = []
+        for part in cell.split(","):
+            if (chain := _CHAIN.fullmatch(part.strip())) is None:
+                raise self.draft.source.refusal(
+                    line, f"coref_chains= holds {quoted(cell)}; write start-id0, end-id0 or unit-id0"
+                )
+            brackets.append(Bracket(chain[2], chain[1] in ("start", "unit"), chain[1] in ("end", "unit")))
+        return tuple(sorted(brackets, key=lambda bracket: bracket.opens))
 
     def _close(self, entity: str, opening: Opening, last: int) -> None:
+        pieces = [(self.openings[opening.order - 1][1], len(self.frame.lines) - 1)]
         if piece := _PIECE.search(entity):
             entity, number, count = entity[: piece.start()], int(piece[1]), int(piece[2])
             waiting = self.unfinished.setdefault(entity, [])
             if number > 1:
-                if not waiting or waiting[-1][1] != number - 1:
+                if not waiting or len(waiting[-1][1]) != number - 1:
                     raise self.draft.source.refusal(
                         opening.line,
                         f"piece {number} of {quoted(entity)} follows no piece {number - 1}; add it",
                     )
-                opening = waiting.pop()[0]
+                opening, earlier = waiting.pop()
+                pieces = earlier + pieces
             if number < count:
-                waiting.append((opening, number))
+                waiting.append((opening, pieces))
                 return
             self.draft.warn(opening.line, "a mention in pieces is read from its first word to its last")
-        if last < opening.token:
+        span = None if last < opening.token else (opening.token, last)
+        label = self.openings[opening.order - 1][0]
+        self.frame.marks.append(Mark(entity, label, tuple(pieces), span, opening.order))
+        if span is None:
             self.draft.warn(opening.line, "a mention of empty nodes alone has no words, and is left out")
         else:
-            self.draft.add_mention((opening.token, last), entity, opening.line, opening.order)
+            self.draft.add_mention(span, entity, opening.line, opening.order)
 
-    def finish(self) -> Document:
+    def finish(self, declaration: str) -> tuple[Document, Frame]:
         self.end_sentence()
         self.opened.require_closed()
         for entity, waiting in self.unfinished.items():
@@ -95,7 +141,18 @@ class _DocumentReader:
                 raise self.draft.source.refusal(
                     waiting[0][0].line, f"a mention of {quoted(entity)} lacks its last piece; add it"
                 )
-        return self.draft.finish()
+        self.frame.declaration = declaration
+        inherited = [INHERITED + declaration] * bool(declaration and declaration not in self.frame.lines)
+        return self.draft.finish(conllu_source="\n".join(inherited + self.frame.lines)), self.frame
+
+
+def field_names(declaration: str) -> list[str]:
+    """The fields of a bracket, from a line such as `# global.Entity = eid-etype-head-other`."""
+    return declaration.partition("=")[2].strip().lower().split("-")
+
+
+def id_place(declaration: str) -> int:
+    return next((place for place, name in enumerate(field_names(declaration)) if name in ("eid", "grp")), 0)
 
 
 def _entity(label: str, id_field: int | None) -> str:
@@ -109,31 +166,68 @@ def _entity(label: str, id_field: int | None) -> str:
 
 
 def read(text: str, source: Source) -> Iterator[Document]:
-    reader = _DocumentReader(Draft(source, 1))
+    return (document for document, _ in read_with_frames(text, source))
+
+
+def read_with_frames(text: str, source: Source) -> Iterator[tuple[Document, Frame]]:
+    reader = _DocumentReader(Draft(source, 1), [])
     begun, id_field = False, None
-    for number, line in enumerate(text.split("\n"), 1):
-        line = line.strip()
+    # A comment belongs with the next row, which may be another document's.
+    comments: list[str] = []
+    declaration = in_force = ""
+    lines = text.rstrip().split("\n")
+    cut_at = _last_sentence_if_cut(lines) if not text.endswith("\n\n") else None
+    for number, line in enumerate(lines, 1):
+        if number == cut_at:
+            source.is_cut_off = True
+        is_inherited, line = line.startswith(INHERITED + "#"), line.strip()
         if not line:
+            if reader.words:
+                reader.speaker = ""
             reader.end_sentence()
         elif line[0] != "#":
             if not begun and not line[0].isdecimal() and "\t" not in line and number <= _TITLE_LINES:
                 continue
-            reader.read_row(_split_row(line, number, source), number, id_field)
-            begun = True
-        elif comment := _COMMENT.match(line):
+            reader.read_row(_split_row(line, number, source), comments, number, id_field)
+            begun, comments, in_force = True, [], declaration
+        else:
+            comments += [line] * (number > 1 or not is_inherited)
+            if (comment := COMMENT.match(line)) is None:
+                continue
             key, value = comment[1].lower(), (comment[2] or "").strip()
             if key.startswith("newdoc"):
                 if begun:
-                    yield reader.finish()
-                reader, begun = _DocumentReader(Draft(source, number, value)), True
+                    yield reader.finish(in_force)
+                reader, begun, comments = _DocumentReader(Draft(source, number, value), comments), True, []
             elif key.startswith("speaker"):
                 reader.end_sentence()
                 reader.speaker = value
             else:
-                fields = value.lower().split("-")
-                id_field = next((place for place, name in enumerate(fields) if name in ("eid", "grp")), 0)
+                declaration, id_field = line, id_place(line)
+    if cut_at:
+        reader.draft.warn(len(lines), f"the last sentence is not whole: {CUT_OFF}")
     if begun:
-        yield reader.finish()
+        yield reader.finish(in_force)
+
+
+def _last_sentence_if_cut(lines: list[str]) -> int | None:
+    """Its first line, if it lacks columns, words of its `# text`, or a word that is some word's head."""
+    start = len(lines)
+    while start and lines[start - 1].strip():
+        start -= 1
+    sentence = [line.strip() for line in lines[start:]]
+    rows = [line.split("\t") if "\t" in line else line.split() for line in sentence if line[0] != "#"]
+    if not rows:
+        is_cut = start > 0 and any(re.match(r"#\s*+(?:sent_id|text)", line) for line in sentence)
+        return start + 1 if is_cut else None
+    if len(rows[-1]) < _COLUMNS - 1:
+        return len(lines) if start or len(rows) > 1 else None
+    rows = [row for row in rows if len(row) > 6]
+    numbers = [int(cell) for row in rows for cell in (row[0], row[6]) if re.fullmatch(r"\d{1,9}", cell)]
+    lacks_a_head = rows[-1][0].isdecimal() and numbers and max(numbers) > int(rows[-1][0][:9])
+    said = next(("".join(line.partition("=")[2].split()) for line in sentence[::-1] if _TEXT.match(line)), "")
+    spelt = "".join("".join(row[1] for row in rows if row[0].isdecimal()).split())
+    return start + 1 if lacks_a_head or (said != spelt and said.startswith(spelt)) else None
 
 
 def _split_row(line: str, number: int, source: Source) -> list[str]:
@@ -149,47 +243,3 @@ def _split_row(line: str, number: int, source: Source) -> list[str]:
     raise source.refusal(
         number, f"CoNLL-U has ten columns between tabs, and this line has {len(row)}; write _ in empty ones"
     )
-
-
-def write(documents: Sequence[Document], losses: Losses) -> str:
-    lines: list[str] = []
-    entities = 0  # CorefUD's ids hold through the whole file.
-    for number, document in enumerate(documents, 1):
-        losses.drop(document, "attributes", "pair_features", "predicted_labels")
-        clusters = losses.cluster_numbers(document)
-        losses.refuse_crossing(document, clusters)
-        lines += _write_document(document, number, [f"e{entities + c + 1}" for c in clusters], losses)
-        entities += len(set(clusters))
-    return "".join(line + "\n" for line in lines)
-
-
-def _write_document(document: Document, number: int, entities: list[str], losses: Losses) -> Iterator[str]:
-    if not document.tokens:
-        losses.note(document, "a document with no words, which is left out")
-        return
-    cells = ["_"] * len(document.tokens)
-    for token, opening, alone, closing in brackets_by_token(document.mentions):
-        opens = "".join(f"({entities[mention]}" for mention in opening)
-        singles = "".join(f"({entities[mention]})" for mention in alone)
-        closes = "".join(f"{entities[mention]})" for mention in closing)
-        # With nothing between them, "(e2" and then "e1)" would run together.
-        cells[token] = "Entity=" + (singles + closes + opens if closes else opens + singles)
-    sentences = join_sentences_under_mentions(document.sentences, document.mentions)
-    if len(sentences) < len(document.sentences):
-        losses.note(document, "a mention across sentences, which are joined")
-    yield f"# newdoc id = {losses.one_line(document.name, document)}"
-    yield "# global.Entity = eid-etype-head-other"
-    token = 0
-    for sentence_number, sentence in enumerate(sentences, 1):
-        words = [losses.one_line(word, document) for word in sentence]
-        yield f"# sent_id = d{number}-s{sentence_number}"
-        speakers = document.speakers[token : token + len(words)] if document.speakers else ("",)
-        if len(set(speakers)) > 1:
-            losses.note(document, "two speakers in a sentence, which keeps its first")
-        if speakers[0]:
-            yield f"# speaker = {losses.one_line(speakers[0], document)}"
-        yield f"# text = {' '.join(words)}"
-        for place, word in enumerate(words, 1):
-            yield f"{place}\t{word}\t_\t_\t_\t_\t_\t_\t_\t{cells[token]}"
-            token += 1
-        yield ""

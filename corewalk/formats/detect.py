@@ -11,7 +11,7 @@ _HEAD = 2**16
 _JSON_START = re.compile(r"""\s*+(?:\[\s*+)?\{\s*+(?:["'}]|\w++\s*+:|\Z)""")
 _JSON_KEY = re.compile(r'"(?:sentences|clusters|mentions|mention_clusters|pair_features)"\s*+:\s*+[\[{]')
 _JSON_ARRAY = re.compile(
-    r'\s*+(?:\[\s*+\]\s*+\Z|(?:\[\s*+){2,}+(?:["\]{]|\d++\s*+[],]|\Z)|\[\s*+"[^"\n]*+"\s*+,)'
+    r'\s*+(?:\[\s*+\]\s*+\Z|(?>(?:\[\s*+){2,})(?:["\]{]|\d++\s*+[],]|\Z)|\[\s*+"[^"\n]*+"\s*+,)'
 )
 _CONLLU_COMMENT = re.compile(
     r"^#[ \t]*+(?:newdoc\b|sent_id\b|global\.entity\b)", re.IGNORECASE | re.MULTILINE
@@ -35,6 +35,22 @@ _FOREIGN = {
             ("model", "open it on the Train page, or give it as --model-file"),
         )
     },
+    "SACR's curly brackets; convert them to CoNLL, or write [Ada]1": re.compile(
+        r'(?!\s*+[\[{]\s*+["{\[])(?s:.){0,2000}?\{[\w#]++:\w++="[^"\n]*+"[ ,]'
+    ),
+    "LitBank's .ann files, which lack the words; load its CoNLL files instead": re.compile(
+        r"\s*+(?:MENTION\s++T\d++\s++\d|(?:COREF|COP|APPOS)\s++T\d++\s)"
+    ),
+    "CorefUD 0.x, with ClusterId and MentionSpan; get release 1.0 or later": re.compile(
+        r"(?s:.){0,20000}?[\s|]ClusterId(?:\[\d++\])?=\S*?\|Mention"
+    ),
+    "GAP's pronouns with two names; give whole clusters, as JSON with 'text' and 'clusters'": re.compile(
+        r"\s*+ID[\s,;]++Text[\s,;]++Pronoun[\s,;]++Pronoun-offset"
+    ),
+    "BookNLP's tables; load the book's text, or convert them to CoNLL": re.compile(
+        r"\s*+(?:paragraph_ID\s++sentence_ID|COREF\s++start_token|quote_start\s++quote_end)\s"
+    ),
+    "MUC's SGML; convert it to CoNLL": re.compile(r"(?s:.){0,2000}?<COREF\s++ID="),
     "brat's standoff; convert it to CoNLL": re.compile(r"T\d++\t\S++ \d++ \d++[\t;]"),
 }
 

@@ -8,6 +8,13 @@ from corewalk.core.exceptions import CorewalkError
 from corewalk.formats.source import Source
 from corewalk.text.document import Document, Span, text_order
 from corewalk.text.editing import too_deeply_nested
+from corewalk.text.tokenizer import breaks_among_tokens, outside_mentions, split_at
+
+MARKED_TWICE = (
+    "a span is marked twice, and stays in the cluster that marks it first; in a key the reference scorer "
+    "counts both, so its figures can differ"
+)
+_LONGEST_LONE_SENTENCE = 50
 
 
 class Draft:
@@ -27,7 +34,7 @@ class Draft:
     def add_mention(self, span: Span, label: str | None, line: int | None, opened: int = 0) -> None:
         """A repeated span keeps the label of its lowest `opened`; among equals, the one added first."""
         if span in self.labels:
-            self.warn(line, "a span is marked twice, and stays in the cluster that marks it first")
+            self.warn(line, MARKED_TWICE)
             if self.labels[span] is not None and (label is None or self._places[span][0] <= opened):
                 return
         elif len(self.labels) >= limits.MENTIONS:
@@ -49,6 +56,13 @@ class Draft:
         """Each kind of warning is given once a document, at its first line, with a count."""
         first_line, count = self._warnings.get(text, (line, 0))
         self._warnings[text] = first_line, count + 1
+
+    def split_if_unbroken(self) -> None:
+        """A text that is all one sentence would mislead every feature that counts sentences."""
+        if len(self.sentences) == 1 and len(words := self.sentences[0]) > _LONGEST_LONE_SENTENCE:
+            self.sentences = split_at(words, outside_mentions(breaks_among_tokens(words), list(self.labels)))
+            if len(self.sentences) > 1:
+                self.warn(self.line, "the text has no sentence breaks, so it is split at full stops")
 
     def finish(self, predicted: Mapping[Span, str | None] | None = None, **fields: Any) -> Document:
         mentions = tuple(sorted(self.labels, key=text_order))

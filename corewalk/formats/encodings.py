@@ -5,6 +5,7 @@ import re
 
 from charset_normalizer import from_bytes
 
+from corewalk.core.exceptions import CorewalkError
 from corewalk.formats.source import Source, UnknownFormat, line_at
 
 WESTERN = "cp1252"
@@ -38,17 +39,40 @@ def decode(data: bytes | str, source: Source) -> str:
     return text
 
 
+def check_encoding(name: str | None) -> None:
+    try:
+        b" ".decode(name or "ascii", errors="ignore")
+    except (LookupError, ValueError):
+        raise CorewalkError(f"there is no encoding {name!r}; name one such as cp1250 or utf-8") from None
+
+
+def could_be_eastern(text: str) -> bool:
+    """Whether what was read as Windows-1252 would have other letters as Czech, Polish or Turkish."""
+    # A Polish ń would read as ñ, but it hardly comes without other such letters.
+    text = text.replace("ñ", "").replace("Ñ", "")
+    data = text.encode(WESTERN, errors="replace")
+    return any(data.decode(other, errors="replace") != text for other in ("cp1250", "cp1254"))
+
+
 def _decode_bytes(data: bytes, source: Source) -> str:
     for signature, what in _SIGNATURES.items():
         if data.startswith(signature):
             raise source.refusal(None, f"this is {what}", UnknownFormat)
+    if source.named_encoding is not None:
+        try:
+            return data.decode(source.named_encoding)
+        except UnicodeError as error:
+            line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            raise source.refusal(
+                line, f"this is not {source.named_encoding}; name another encoding"
+            ) from None
     # Brackets and columns of marks look like noise to the library, so no amount of noise rules a reading out.
     wide = _WIDE_WITHOUT_A_MARK * (0 in data)
     readings = from_bytes(data, cp_isolation=_ENCODINGS + wide, threshold=math.inf)
     # They come likeliest first, but one zero-width space can put Windows-1252 ahead of valid UTF-8.
     found = max(readings, key=lambda reading: reading.encoding == "utf_8" and not wide, default=None)
     if found is None:
-        cause = "not a text file in Unicode or Windows-1252; save it as UTF-8 text"
+        cause = "not a text file in Unicode or Windows-1252; save it as UTF-8 text, or name its encoding"
         raise source.refusal(None, cause, UnknownFormat)
-    source.encoding, source.looks_garbled = found.encoding, found.chaos > 0
+    source.encoding = found.encoding
     return str(found)

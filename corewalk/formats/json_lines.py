@@ -10,13 +10,15 @@ import msgspec
 
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError
+from corewalk.formats.conll import header_for
 from corewalk.formats.draft import Draft
 from corewalk.formats.json_records import TEXT_KEYS, read_record
 from corewalk.formats.losses import Losses
+from corewalk.formats.sentence_objects import by_part
 from corewalk.formats.source import Source, UnknownFormat, line_at
 from corewalk.text.document import Document, Span, group_by_label
 
-_BETWEEN_RECORDS = re.compile(r"(?:[\s,]++|(?://|#).*+)*+")
+_BETWEEN_RECORDS = re.compile(r"(?>(?:[\s,]++|(?://|#).*+)*)")
 _SPANS = re.compile(r'"(?:mentions|(?:mention_|span_|gold_|predicted_)?clusters)"\s*+:[][\d\s,.]++')
 _WRAPPERS = ("documents", "data", "docs")
 _DOCUMENT_KEYS = {*TEXT_KEYS, "clusters", "mentions", "mention_clusters", "span_clusters", "doc_key"}
@@ -38,13 +40,15 @@ def read(text: str, source: Source) -> Iterator[Document]:
             )
         inner = next((record[key] for key in _WRAPPERS if isinstance(record.get(key), list)), None)
         if inner and all(isinstance(item, dict) and _DOCUMENT_KEYS & item.keys() for item in inner):
-            yield from (read_record(item, source, line) for item in inner)
+            yield from (
+                read_record(part, source, line) for item in inner for part in by_part(item, source, line)
+            )
         elif place == 0 and not _DOCUMENT_KEYS & {key.strip().lower() for key in record}:
             raise source.refusal(
                 line, "JSON with no 'sentences', 'text' or 'pair_features'; add one of them", UnknownFormat
             )
         else:
-            yield read_record(record, source, line)
+            yield from (read_record(part, source, line) for part in by_part(record, source, line))
 
 
 def _refuse_endless_spans(text: str, source: Source) -> None:
@@ -86,7 +90,9 @@ def _refusal(error: ValueError, text: str, source: Source, line: int = 1) -> Cor
     if not isinstance(error, json.JSONDecodeError):
         return source.refusal(line, "a number has too many digits; shorten it")
     at_next_record = error.colno == 1 and text.startswith("{", error.pos) and "Extra" not in error.msg
-    if at_next_record or not text[error.pos :].strip():
+    in_record = text.rfind("{", 0, error.pos) > text.rfind("}\n", 0, error.pos)
+    never_closes = "Unterminated" in error.msg or not re.search("[]}]", text[error.pos :])
+    if at_next_record or not text[error.pos :].strip() or (never_closes and in_record):
         last_line = line_at(text, len(text[: error.pos].rstrip()))
         return source.refusal(last_line, "the JSON is cut off; close its brackets or get the whole file")
     cause = error.msg.removesuffix(" at").removesuffix(" starting")
@@ -118,6 +124,8 @@ def document_to_json(document: Document) -> dict[str, Any]:
         record["attributes"] = {name: list(cells) for name, cells in document.attributes.items()}
     if document.pair_features is not None:
         record["pair_features"] = {name: matrix.tolist() for name, matrix in document.pair_features.items()}
+    if document.conll_header not in ("", header_for(document.name)):
+        record["conll_header"] = document.conll_header
     if document.proposed:
         record["proposed"] = True
     return record

@@ -16,7 +16,7 @@ from corewalk.text.tokenizer import splits_a_word, tokenize
 
 TEXT_KEYS = ("sentences", "cased_words", "tokens", "text", "pair_features")
 _NAME_KEYS = ("doc_key", "document_id", "doc_id", "id", "name")
-_GOLD_KEYS = ("clusters", "mention_clusters", "span_clusters", "gold_clusters")
+_GOLD_KEYS = ("clusters", "mention_clusters", "span_clusters", "gold_clusters", "clusters_token_offsets")
 _SPAN_KEYS = (*_GOLD_KEYS, "mentions", "predicted_clusters")
 _LOOKS_LIKE_SPANS = re.compile("cluster|coref|mention|chain|entit")
 _LOOKS_LIKE_GOLD = re.compile("cluster|coref|chain|^label|^gold")
@@ -70,9 +70,13 @@ def read_record(record: Record, source: Source, line: int | None) -> Document:
     _warn_of_unread_clusters(record, draft)
     if _look_one_too_long(draft):
         draft.warn(line, "no mention is one word, and pronouns take in the next; check where the spans end")
+    if "sentences" not in record and "sent_id" not in record and "tokens" in record:
+        draft.split_if_unbroken()
+    header = record.get("conll_header")
     return draft.finish(
         predicted if "predicted_clusters" in record else None,
         proposed=record.get("proposed") is True,
+        conll_header=header if isinstance(header, str) and header.replace("\t", " ").isprintable() else "",
         **_by_mention(record, listed, draft),
     )
 

@@ -24,13 +24,15 @@ class Losses:
         self._names: dict[str, dict[str, None]] = {}
 
     def note(self, document: Document, what: str) -> None:
-        self._names.setdefault(what, {})[document.name] = None
+        self.say(document, f"{self._format} cannot hold {what}; jsonl keeps everything")
+
+    def say(self, document: Document, message: str) -> None:
+        self._names.setdefault(message, {})[document.name] = None
 
     def messages(self) -> list[str]:
         return [
-            f"{next(iter(names))}{f' and {len(names) - 1} more' if len(names) > 1 else ''}: "
-            f"{self._format} cannot hold {what}; jsonl keeps everything"
-            for what, names in self._names.items()
+            f"{next(iter(names))}{f' and {len(names) - 1} more' if len(names) > 1 else ''}: {message}"
+            for message, names in self._names.items()
         ]
 
     def drop(self, document: Document, *fields: str) -> None:

@@ -35,6 +35,7 @@ _COLUMNS = 200
 _RULE = re.compile(r":?-{3,}+:?")
 _FIRST_RULE = re.compile(r":?-++:?")
 _LIKE_CLUSTERS = re.compile(r"\b(?:chain|coref|gold|cluster|referent)")
+_SPREADSHEET_ERROR = re.compile(r"#(?:NAME\?|N/A|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|ERROR)!)|Err:\d{3}")
 _ENDS_A_SENTENCE = re.compile(r"""[.!?…]["'”’)]?$""")
 
 
@@ -226,6 +227,10 @@ def _read_rows(text: str, header: _Header, source: Source) -> Iterator[tuple[int
         if len(cells) <= max(header.roles.values()):
             amiss.setdefault("a row is shorter than the header, so its last cells are read as empty", line)
         cells += [""] * (width - len(cells))
+        if any(map(_SPREADSHEET_ERROR.fullmatch, cells)):
+            amiss.setdefault(
+                "a cell holds a spreadsheet's error, as #NAME? or #REF!; type its text again", line
+            )
         if any(cells[column] for column in unnamed):
             amiss.setdefault("a column with no name is left out; name it to make it an attribute", line)
         yield line, [restored(cell) for cell in cells]
@@ -253,6 +258,7 @@ def _split_rows(text: str, header: _Header, source: Source) -> Iterator[tuple[in
             line = header.line + reader.line_num + 1
     except csv.Error as error:
         cause = "a cell never ends" if "limit" in str(error) else "a double quote does not close its cell"
+        cause += ", or the file is cut off" * ("end of data" in str(error))
         raise source.refusal(line, f'{cause}; quote the whole cell, with "" for each quote inside') from None
 
 

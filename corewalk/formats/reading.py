@@ -14,12 +14,13 @@ from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning, unknown_name
 from corewalk.formats import archives, brackets, conll, conllu, json_lines, mention_table, plain_text
 from corewalk.formats.detect import detect, foreign_format
-from corewalk.formats.encodings import WESTERN, decode
+from corewalk.formats.encodings import WESTERN, check_encoding, could_be_eastern, decode
 from corewalk.formats.files import check_size, read_bytes, read_stream
 from corewalk.formats.progress import Listener, Progress, only_rising
 from corewalk.formats.source import Finder, Source, UnknownFormat
 from corewalk.text.document import Document
 from corewalk.text.finder.spans import check_style
+from corewalk.text.language import is_foreign
 
 _READERS: dict[str, Callable[[str, Source], Iterator[Document]]] = {
     "jsonl": json_lines.read,
@@ -61,6 +62,7 @@ def load(
     mentions: str = "all",
     finder: Finder | None = None,
     progress: Listener | None = None,
+    encoding: str | None = None,
 ) -> list[Document]:
     """Read files, folders (with their subfolders), zips, or "-" for standard input.
 
@@ -72,8 +74,9 @@ def load(
             "literary" for people, places, organisations and vehicles, as in LitBank.
         finder: an encoder model's `finder`, in place of the small one.
         progress: hears the fraction that is done, rising to 1.
+        encoding: that of the files, as "cp1250", where it is neither Unicode nor Windows-1252.
     """
-    reader = _Reader(format, mentions, finder, keep_going=False)
+    reader = _Reader(format, mentions, finder, encoding, keep_going=False)
     listed = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str | bytes) else [paths]
     for path, part in _shared_out(listed, _whole(progress)):
         if not isinstance(path, str | os.PathLike):
@@ -90,6 +93,7 @@ def loads(
     mentions: str = "all",
     finder: Finder | None = None,
     progress: Listener | None = None,
+    encoding: str | None = None,
 ) -> list[Document]:
     """Read documents from a string, or from the bytes of a file. The options are those of `load`.
 
@@ -98,7 +102,7 @@ def loads(
     """
     if not isinstance(text, str | bytes):
         raise CorewalkError(f"text is needed, not {type(text).__name__}; corewalk.load reads paths")
-    reader = _Reader(format, mentions, finder, keep_going=False)
+    reader = _Reader(format, mentions, finder, encoding, keep_going=False)
     reader.add_file(name, lambda: text, _whole(progress))
     return reader.documents_or_refusal(name)
 
@@ -111,9 +115,12 @@ def read_upload(
     mentions: str = "all",
     finder: Finder | None = None,
     progress: Listener | None = None,
+    encoding: str | None = None,
 ) -> Reading:
     """Read one upload. Nothing is raised, and a bad file in a zip does not stop the others."""
-    return read_uploads([(name, data)], format, mentions=mentions, finder=finder, progress=progress)
+    return read_uploads(
+        [(name, data)], format, mentions=mentions, finder=finder, progress=progress, encoding=encoding
+    )
 
 
 def read_uploads(
@@ -123,9 +130,10 @@ def read_uploads(
     mentions: str = "all",
     finder: Finder | None = None,
     progress: Listener | None = None,
+    encoding: str | None = None,
 ) -> Reading:
     """Read several uploads. One whose name has a "/" came in a folder, and is skipped as a folder's are."""
-    reader = _Reader(format, mentions, finder, keep_going=True)
+    reader = _Reader(format, mentions, finder, encoding, keep_going=True)
     for (name, data), part in _shared_out(files, _whole(progress)):
         in_folder = "/" in name
         if not (in_folder and archives.is_skipped(name)):
@@ -169,13 +177,19 @@ def _shared_out(items: Iterable[Item], progress: Progress) -> Iterator[tuple[Ite
 
 class _Reader:
     def __init__(
-        self, format: str | None, mention_style: str, finder: Finder | None, keep_going: bool
+        self,
+        format: str | None,
+        mention_style: str,
+        finder: Finder | None,
+        encoding: str | None,
+        keep_going: bool,
     ) -> None:
         self.format = format if format is None else _ALIASES.get(str(format).lower(), str(format).lower())
         if self.format is not None and self.format not in _READERS:
             raise unknown_name("format", str(format), READ_FORMATS)
         check_style(mention_style)
-        self.mention_style, self.finder = mention_style, finder
+        check_encoding(encoding)
+        self.mention_style, self.finder, self.encoding = mention_style, finder, encoding or None
         self.keep_going = keep_going
         self.reading = Reading()
 
@@ -183,7 +197,10 @@ class _Reader:
         if path == "-":
             self.add_file("stdin", _read_standard_input, progress)
         elif os.path.isdir(path):
-            for file, part in _shared_out(archives.files_in_folder(path), progress):
+            files = archives.files_in_folder(path)
+            if not files:
+                self.reading.warnings.append(f"{path}: the folder holds no documents (skipped)")
+            for file, part in _shared_out(files, progress):
                 self.add_file(file, lambda file=file: _read_in_folder(file), part, in_folder=True)  # type: ignore[misc]
         else:
             self.add_file(path, lambda: read_bytes(path), progress)
@@ -198,6 +215,7 @@ class _Reader:
     ) -> None:
         source = Source(
             name.encode(errors="replace").decode(),
+            named_encoding=self.encoding,
             mention_style=self.mention_style,
             finder=self.finder,
             progress=progress,
@@ -208,7 +226,10 @@ class _Reader:
             if isinstance(data, bytes) and archives.is_zip(data):
                 if in_zip:
                     raise source.refusal(None, "a zip inside a zip; unpack it first", UnknownFormat)
-                for (member, unpack), part in _shared_out(archives.files_in_zip(data, source), progress):
+                members = list(archives.files_in_zip(data, source))
+                if not members:
+                    self.reading.warnings.append(source.message(None, "the zip holds no documents (skipped)"))
+                for (member, unpack), part in _shared_out(members, progress):
                     self.add_file(f"{source.name}/{member}", unpack, part, in_folder=True, in_zip=True)
             else:
                 self._add_text(_without_fence(decode(data, source)), source, in_folder)
@@ -232,12 +253,19 @@ class _Reader:
             raise source.refusal(
                 None, "of no known format; if it is plain text, end it in .txt", UnknownFormat
             )
-        # Windows-1252 is what a spreadsheet saves by default, so a table that reads well gets no warning.
-        if source.encoding == WESTERN and (format != "csv" or source.looks_garbled):
-            source.warn(None, "not Unicode, so read as Windows-1252; if letters look wrong, save it as UTF-8")
+        # Spreadsheets save as Windows-1252 by default, so a table with no letter in doubt gets no warning.
+        if source.encoding == WESTERN and (format != "csv" or could_be_eastern(text)):
+            source.warn(
+                None,
+                "not Unicode, so read as Windows-1252; if letters look wrong, save it as UTF-8 "
+                "or name its encoding",
+            )
         documents = list(_READERS[format](text, source))
         if not documents:
             raise source.refusal(None, f"read as {format}, it holds no document; add one", UnknownFormat)
+        # Proposals have a warning of their own, and pair features work in any language.
+        if any(not (each.proposed or each.pair_features) and is_foreign(each.tokens) for each in documents):
+            source.warn(None, "the text does not look like English, which the built-in features are made for")
         self.reading.warnings += source.warnings
         for number, document in enumerate(documents, 1):
             # Not the file's name where there are several, or a key and a response would never pair up.

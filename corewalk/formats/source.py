@@ -10,6 +10,8 @@ from corewalk.text.document import Span
 # From sentences, a style of mentions, the speakers' names and a listener, to the mentions in text order.
 Finder = Callable[[Sequence[Sequence[str]], str, Sequence[Span], Listener], Iterator[Span]]
 
+CUT_OFF = "the file seems to be cut off; get the whole of it"
+
 
 class UnknownFormat(CorewalkError):
     """A file that holds no documents at all, as against a damaged one. A folder's are skipped."""
@@ -20,7 +22,8 @@ class Source:
     name: str
     warnings: list[str] = field(default_factory=list)
     encoding: str = "utf_8"
-    looks_garbled: bool = False
+    named_encoding: str | None = None
+    is_cut_off: bool = False
     mention_style: str = "all"
     finder: Finder | None = None
     progress: Progress = field(default_factory=Progress)
@@ -31,7 +34,8 @@ class Source:
     def refusal(
         self, line: int | None, text: str, kind: type[CorewalkError] = CorewalkError
     ) -> CorewalkError:
-        return kind(self.message(line, text))
+        cause = f"{text.partition('; ')[0]}: {CUT_OFF}" if self.is_cut_off else text
+        return kind(self.message(line, cause))
 
     def warn(self, line: int | None, text: str) -> None:
         self.warnings.append(self.message(line, text))

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning, unknown_name
-from corewalk.formats import brackets, conll, conllu, json_lines, mention_table
+from corewalk.formats import brackets, conll, conllu_writing, json_lines, mention_table
 from corewalk.formats.files import write_atomically
 from corewalk.formats.losses import Losses
 from corewalk.formats.reading import with_unique_names
@@ -14,7 +14,7 @@ from corewalk.text.document import Document
 _WRITERS: dict[str, Callable[[Sequence[Document], Losses], str]] = {
     "jsonl": json_lines.write,
     "conll": conll.write,
-    "conllu": conllu.write,
+    "conllu": conllu_writing.write,
     "csv": mention_table.write,
     "brackets": brackets.write,
 }

@@ -50,6 +50,7 @@ class Document:
         source, format, warnings: the file that it came from, and how reading it went.
         conll_header: what followed "#begin document", by which the reference scorer pairs documents.
         original_text: the tokens with the white space that lay around them, where it is known. Read `text`.
+        conllu_source: the lines of CoNLL-U that it came from, which are written again with its entities.
     """
 
     name: str
@@ -66,6 +67,7 @@ class Document:
     warnings: tuple[str, ...] = ()
     conll_header: str = ""
     original_text: str | None = None
+    conllu_source: str = ""
 
     @classmethod
     def from_tokens(
@@ -209,7 +211,7 @@ class Document:
         return [[self.mentions[mention] for mention in members] for members in groups]
 
     def without_labels(self) -> "Document":
-        return replace(self, labels=None, predicted_labels=None)
+        return replace(self, labels=None, predicted_labels=None, conllu_source="")
 
     @cached_property
     def text_digest(self) -> str:

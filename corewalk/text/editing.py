@@ -80,7 +80,7 @@ def accept_as_gold(document: Document, groups: Iterable[Iterable[int]]) -> Docum
     for number, members in enumerate(groups):
         for mention in members:
             _check_mention(document, mention)
-            labels[mention] = str(number)
+            labels[mention] = f"accepted {number}"
     return replace(document, labels=tuple(labels))
 
 

@@ -3,13 +3,15 @@
 These are rules for English that need no tagger and no parser.
 """
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from corewalk.text import word_lists as lists
-from corewalk.text.document import Document
+from corewalk.text.document import Document, Span
 from corewalk.text.word_lists import Gender, Number
 
 
@@ -74,6 +76,14 @@ def read_mentions(document: Document) -> list[Phrase]:
         _read(tokens[first : last + 1], tokens[last].lower() in seen_in_lower_case)
         for first, last in document.mentions
     ]
+
+
+def head_token(document: Document, span: Span) -> int:
+    """The token that holds the main word of a span."""
+    tokens = document.tokens[span[0] : span[1] + 1]
+    # A token may hold several words, or none.
+    ends = list(accumulate(len(token.split()) for token in tokens))
+    return min(span[0] + bisect_right(ends, _read(tokens, False).head_place), span[1])
 
 
 def mention_types(document: Document) -> tuple[str, ...]:

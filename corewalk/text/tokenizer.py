@@ -21,9 +21,10 @@ _OPENERS = (
     "The|A|An|This|That|These|Those|There|He|She|It|They|We|I|You|His|Her|Its|Their|Our|My|Your|But|And|So|Yet|"
     "In|On|At|For|If|As|When|While|After|Before|Then|Now|However|What|Who|Why|How|No|Nobody|Everyone|Both"
 )
+# Before Python 3.11.5 a possessive quantifier on a group matches wrongly, so groups are atomic instead.
 _TOKEN = re.compile(
-    rf"""(?:https?://|www\.)(?:[^\s<>"()\[\].,;:!?]|[.,;:!?](?=[^\s<>"()\[\].,;:!?]))++
-    | (?:[A-Za-z]\.){{2,}}+ | (?:{_TITLES}|{_SHORT_FORMS})\.
+    rf"""(?:https?://|www\.)(?>(?:[^\s<>"()\[\].,;:!?]|[.,;:!?](?=[^\s<>"()\[\].,;:!?]))+)
+    | (?>(?:[A-Za-z]\.){{2,}}) | (?:{_TITLES}|{_SHORT_FORMS})\.
     | [A-HJ-Z]\.(?=\s[A-Z])(?!\s(?:{_OPENERS})(?![\w.]))
     | {_LETTER}++(?>(?:(?:['’&@]|_++|(?<=\d)[.,:/](?=\d)|(?<=[a-z])\.(?=[a-z])|[-‐‑]){_LETTER}++)*)
     | \.{{2,}}+ | -{{2,}}+ | _++ | [!?]++ | \S""",
@@ -88,6 +89,15 @@ def split_at(tokens: Sequence[str], breaks: Sequence[int]) -> list[tuple[str, ..
     """The sentences, given the first token of each but the first."""
     limits = zip([0, *breaks], [*breaks, len(tokens)], strict=True)
     return [tuple(tokens[start:end]) for start, end in limits if start < end]
+
+
+def breaks_among_tokens(tokens: Sequence[str]) -> list[int]:
+    """Where sentences begin in a text whose white space is lost. Straight quotes open and close in turn."""
+    gaps, quotes = [], 0
+    for token in tokens:
+        quotes += token == '"'
+        gaps.append("" if token in _CLOSERS and (token != '"' or quotes % 2 == 0) else " ")
+    return list(_sentence_breaks(list(tokens), gaps[1:])) if all(tokens) else []
 
 
 def outside_mentions(breaks: Sequence[int], mentions: Sequence[Span]) -> list[int]:

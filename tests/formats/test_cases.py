@@ -32,6 +32,13 @@ SAVINGS = {
 }
 
 
+WESTERN = ("mentions-from-a-spreadsheet", "not-unicode")
+
+
+def text_of(path):
+    return path.read_text(encoding="cp1252" if path.stem in WESTERN else "utf-8-sig")
+
+
 def squeezed(clusters):
     return sorted(sorted(text.replace(" ", "") for text in cluster) for cluster in clusters)
 
@@ -42,7 +49,10 @@ def test_a_case_is_read_by_its_content(path, saving):
     expected = json.loads((CASES / f"{path.stem}.expected.json").read_text(encoding="utf-8"))
     data = path.read_bytes()
     if SAVINGS[saving]:
-        data = SAVINGS[saving](path.read_text(encoding="cp1252" if path.suffix == ".csv" else "utf-8-sig"))
+        data = SAVINGS[saving](text_of(path))
+    if "refused_naming" in expected:
+        assert expected["refused_naming"] in refusal(data)
+        return
     if "refused_at_line" in expected:
         assert refusal(data).startswith(f"file: line {expected['refused_at_line']}: ")
         return
@@ -50,14 +60,14 @@ def test_a_case_is_read_by_its_content(path, saving):
     assert [squeezed(cluster_texts(document)) for document in reading.documents] == [
         squeezed(document["cluster_texts"]) for document in expected["documents"]
     ]
-    assert bool(reading.warnings) == expected["warns"]
+    assert bool(reading.warnings) == (expected["warns"] and not (SAVINGS[saving] and path.stem in WESTERN))
 
 
 @pytest.mark.parametrize(
     "path", [path for path in FILES if path.suffix != ".csv"], ids=lambda path: path.name
 )
 def test_a_case_pasted_from_markdown_reads_the_same(path):
-    text = path.read_text(encoding="utf-8-sig")
+    text = text_of(path)
     assert read_upload("a", f"\n```text\n{text}\n```\n").documents == read_upload("a", text).documents
 
 

@@ -95,7 +95,7 @@ def test_speakers_are_read():
     [
         ("Ada\t(0", "Ada\t-", 3, "closes but never opened"),
         ("her\t(0)", "her\t(0", 7, "opens and never closes"),
-        ("her\t(0)", "her\t0", 7, "the last column holds '0'"),
+        ("her\t(0)", "her\tx", 7, "the last column holds 'x'"),
         ("her\t(0)", "her\t((0))", 7, "the last column holds"),
         ("d\t0\t2\tsaw\t-", "d", 4, "too few columns"),
         ("#end document\n", "#end document\nThanks", 11, "text after"),

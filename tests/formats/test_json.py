@@ -164,7 +164,7 @@ def test_deep_nesting_is_refused_by_name(text):
 
 def test_a_python_literal_and_a_model_are_not_prose():
     assert "not valid JSON" in refusal(repr(RECORD))
-    assert "a model or a workspace" in refusal('{"format": "corewalk-model", "version": 1}')
+    assert "its own model files" in refusal('{"format": "corewalk-model", "version": 1}')
 
 
 @pytest.mark.parametrize(

@@ -32,8 +32,8 @@ def store_document(document: Document) -> StoredDocument:
 
 
 def store_for_others(document: Document) -> StoredDocument:
-    """Without the path on this machine, which its source and its warnings name."""
-    return store_document(replace(document, source="", warnings=()))
+    """Without the path on this machine, which its source and its warnings name, or its file's lines."""
+    return store_document(replace(document, source="", warnings=(), conllu_source=""))
 
 
 def restore_document(stored: StoredDocument) -> Document:

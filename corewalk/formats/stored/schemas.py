@@ -81,6 +81,7 @@ class StoredDocument(Struct, omit_defaults=True):
     warnings: tuple[str, ...]
     conll_header: str
     original_text: str | None = None
+    conllu_source: str = ""
 
 
 class StoredStep(Struct, omit_defaults=True):
