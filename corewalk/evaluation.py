@@ -24,7 +24,7 @@ from corewalk.formats.stored.reading import check
 from corewalk.formats.stored.schemas import StoredEvaluation, StoredFold
 from corewalk.models import TrainingOptions
 from corewalk.models.options import Decoder, choose, require_jobs, require_whole
-from corewalk.models.training import fit_quietly, name_some
+from corewalk.models.training import fit_quietly, name_some, options_for
 from corewalk.text.document import Document, group_by_label
 
 # Hears how many folds are done and how many there are; returning True stops the work.
@@ -202,9 +202,9 @@ def evaluate(
     >>> evaluate(stories, folds=2).baselines["same_text"]["conll_f1"]
     1.0
     """
-    chosen, decode = TrainingOptions.named(options), choose("decode", decode)
     require_jobs(jobs)
     labelled = with_gold(documents, "evaluate")
+    chosen, decode = options_for(labelled, options), choose("decode", decode)
     names = [document.name for document in labelled]
     for name in set(chosen.pins or ()) - set(names):
         raise unknown_name("document in pins", name, names)
@@ -340,7 +340,7 @@ class _Task:
 
 
 def _text_of(document: Document) -> str:
-    return document.text_digest if document.pair_features is None else document.digest
+    return document.digest if document.is_bare else document.text_digest
 
 
 def _resampled_f1(counts: FloatArray) -> FloatArray:

@@ -10,6 +10,7 @@ from corewalk.core.exceptions import CorewalkError
 from corewalk.formats import READ_FORMATS, WRITE_FORMATS, load
 from corewalk.models import Model, default_model, load_model
 from corewalk.models.options import CHOICES, HELP, choose
+from corewalk.models.storage import zeros_on_own
 from corewalk.text.document import Document
 
 Paths = Annotated[
@@ -40,7 +41,7 @@ ModelFile = Annotated[
     typer.Option(
         "--model-file",
         metavar="FILE|basic|rich|encoder",
-        help="The model. By default rich, and weights of zero for a pair-feature document.",
+        help="The model. By default rich, and weights of zero for pair features with no text.",
     ),
 ]
 EncoderName = Annotated[
@@ -118,12 +119,14 @@ class ModelChoice:
             self.given = load_model(model_file, graph=self._graph, kind=self._kind, encoder=encoder)
 
     def for_each(self, documents: Sequence[Document]) -> list[Model]:
-        by_features: dict[tuple[str, ...], Model] = {}
-        for document in documents:
-            own = tuple(document.pair_features or ())
+        by_features: dict[tuple[bool | str, ...], Model] = {}
+        keys = [(document.is_bare, *(document.pair_features or ())) for document in documents]
+        for own, document in zip(keys, documents, strict=True):
             if own not in by_features:
-                model = self.given or default_model(document, self._graph, self._kind)
-                by_features[own] = model.for_documents(documents)
+                # Setting the weight of a document's own feature, with no model named, builds one from zero.
+                default = zeros_on_own if self._changes.keys() & set(own) else default_model
+                model = self.given or default(document, self._graph, self._kind)
+                by_features[own] = model.for_documents(documents).for_documents([document])
         # Among documents with different features, a weight needs to be known to one model only.
         known = {name for model in by_features.values() for name in model.weights}
         for own, model in by_features.items():
@@ -133,4 +136,4 @@ class ModelChoice:
                 if name in model.weights or name not in known
             }
             by_features[own] = model.with_weights(fitting)
-        return [by_features[tuple(document.pair_features or ())] for document in documents]
+        return [by_features[own] for own in keys]

@@ -22,7 +22,8 @@ from corewalk.models.options import CHOICES, HELP
 Jobs = Annotated[int, typer.Option("--jobs", help="Processes to work in; -1 for every core.")]
 
 _TYPES = {
-    **dict.fromkeys(("model", "features", "graph", "objective", "roots", "optimizer"), str),
+    **dict.fromkeys(("model", "graph", "objective", "roots", "optimizer"), str),
+    "features": str | None,
     "encoder": str | None,
     "one_stage": bool,
     "l2": float,
@@ -39,6 +40,8 @@ def _with_training_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(**given: Any) -> None:
+        if given["features"] is None:
+            del given["features"]
         command(**given | {"start": options.parse_weights(given["start"], "--start") or None})
 
     flags = []
@@ -47,7 +50,7 @@ def _with_training_options(command: Callable[..., None]) -> Callable[..., None]:
             name, "|".join(CHOICES.get(name, ()))
         ) or None
         flag = typer.Option("--" + name.replace("_", "-"), help=HELP[name], metavar=metavar)
-        default = getattr(TrainingOptions, name)
+        default = None if name == "features" else getattr(TrainingOptions, name)
         keyword = inspect.Parameter.KEYWORD_ONLY
         flags.append(inspect.Parameter(name, keyword, default=default, annotation=Annotated[kind, flag]))
     parameters = [*list(inspect.signature(command).parameters.values())[:-1], *flags]

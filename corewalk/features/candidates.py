@@ -6,6 +6,7 @@ from itertools import pairwise
 from operator import itemgetter
 
 import numpy as np
+from scipy import sparse
 
 from corewalk.core.arrays import BoolArray, IntArray, starts_from_counts
 from corewalk.core.pairs import Graph, all_candidates, names_first
@@ -13,7 +14,7 @@ from corewalk.features.quotations import quotation
 from corewalk.features.sides import Text
 from corewalk.text import word_lists as lists
 from corewalk.text.bearers import Naming, naming
-from corewalk.text.document import Document
+from corewalk.text.document import Document, listed_pairs
 from corewalk.text.mentions import MentionType, Phrase
 from corewalk.text.name_evidence import Form
 
@@ -37,8 +38,9 @@ _Pairs = tuple[IntArray, IntArray]
 
 
 def is_pruned(document: Document) -> bool:
-    """Whether only each mention's likely candidates are kept. Given pair features are all kept."""
-    return document.pair_features is None and len(document.mentions) > EVERY_PAIR_MENTIONS
+    """Whether only each mention's likely candidates are kept. So is every pair that the document scores."""
+    given = (document.pair_features or {}).values()
+    return len(document.mentions) > EVERY_PAIR_MENTIONS and all(map(sparse.issparse, given))
 
 
 def graph_order(document: Document, graph: Graph) -> IntArray | None:
@@ -60,7 +62,8 @@ def count_candidates(document: Document, graph: Graph) -> int:
     earlier = size * (size - 1) // 2
     if is_pruned(document):
         nearest = NEAREST_BEFORE + NEAREST_AFTER if graph == "names-first" else NEAREST
-        earlier = min(earlier, size * (nearest + _KEYS * (SAME_NAME + 1) + 1))
+        listed = sum(matrix.size for matrix in (document.pair_features or {}).values())
+        earlier = min(earlier, size * (nearest + _KEYS * (SAME_NAME + 1) + 1) + listed)
     return 2 * earlier if graph == "full" else earlier
 
 
@@ -76,6 +79,7 @@ def candidates(
     document, size = text.document, text.size
     if is_pruned(document):
         parts = _likely_names_first(text) if graph == "names-first" else _likely_backward(text)
+        parts += _listed(document, graph)
         if gold is not None:
             parts.append(_gold_antecedents(gold))
         sources, targets = map(np.concatenate, zip(*parts, strict=True))
@@ -93,6 +97,19 @@ def candidates(
         allowed[~allowed] = named.compatible(sources[~allowed], targets[~allowed])
         sources, targets = sources[allowed], targets[allowed]
     return starts_from_counts(np.bincount(sources, minlength=size)), targets.astype(np.int32)
+
+
+def _listed(document: Document, graph: Graph) -> list[_Pairs]:
+    """The pairs of the document's sparse features, from the later in the graph's order to the earlier."""
+    order = graph_order(document, graph)
+    ranks = np.arange(len(document.mentions)) if order is None else np.argsort(order)
+    parts = []
+    for matrix in (document.pair_features or {}).values():
+        i, j = listed_pairs(matrix)[:, :2].T.astype(np.int32)
+        if graph == "full":
+            i, j = np.maximum(i, j), np.minimum(i, j)
+        parts.append((i[ranks[j] < ranks[i]], j[ranks[j] < ranks[i]]))
+    return parts
 
 
 def _likely_backward(text: Text) -> list[_Pairs]:

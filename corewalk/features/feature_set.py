@@ -11,6 +11,7 @@ from typing import Any
 
 import msgspec
 import numpy as np
+from scipy import sparse
 
 from corewalk.core import limits
 from corewalk.core.arrays import IntArray
@@ -57,7 +58,7 @@ class FeatureSet:
 
     Attributes:
         terms: the built-in features, alone or crossed.
-        given_names: the features that a pair-feature document brings itself.
+        given_names: the features that a document brings itself, alone or beside the built-in ones.
         extras: what was added since, in order: a user's features, attributes and conjunctions.
         tables: what `fit` learned about words.
         encoder: for the set `encoder`, the encoder's name and the heads that `fit` trained.
@@ -82,6 +83,20 @@ class FeatureSet:
     def names(self) -> tuple[str, ...]:
         """The name of each weight, in the order of the columns of X."""
         return tuple(self._columns)
+
+    @property
+    def is_given_alone(self) -> bool:
+        return bool(self.given_names) and not self.terms
+
+    @property
+    def given_weights(self) -> tuple[str, ...]:
+        """The weights of `given_names`. One that is named like a built-in feature beside it gets a prefix."""
+        return tuple(f"own_{name}" if self.terms and name in BUILT_IN else name for name in self.given_names)
+
+    def joined_by(self, names: Iterable[str]) -> "FeatureSet":
+        """With these features of a document's own too."""
+        joined = tuple(dict.fromkeys([*self.given_names, *names]))
+        return self if joined == self.given_names else replace(self, given_names=joined)._checked()
 
     def describe(self, name: str) -> str:
         """One line of help for the weight with this name."""
@@ -111,7 +126,7 @@ class FeatureSet:
 
     def only(self, names: Sequence[str]) -> "FeatureSet":
         """With just these of its plain features, in this order."""
-        if self.given_names:
+        if self.is_given_alone:
             return replace(self, given_names=tuple(name for name in names if name in self.given_names))
         plain = {term[0].name: term for term in self.terms if len(term) == 1}
         return replace(self, terms=tuple(plain[name] for name in names if name in plain), extras=())
@@ -123,11 +138,15 @@ class FeatureSet:
         return replace(self, extras=tuple(kept))
 
     def for_documents(self, documents: Iterable[Document]) -> "FeatureSet":
-        """With an agreement feature, `same_COLUMN`, for each mention-table attribute that has none yet."""
-        grown = self
+        """With the pair features that all of these texts bring, and a `same_COLUMN` for each attribute."""
+        if self.is_given_alone:
+            return self
+        documents = list(documents)
+        own = [() if each.is_bare else tuple(each.pair_features or ()) for each in documents] or [()]
+        grown = self.joined_by(name for name in own[0] if all(name in names for names in own))
         present = {extra.column for extra in self.extras if isinstance(extra, Attribute)}
         for column in dict.fromkeys(column for document in documents for column in document.attributes):
-            if column not in present and not self.given_names:
+            if column not in present:
                 name = "same_" + "".join(letter if letter.isalnum() else "_" for letter in column)
                 while name in grown.names:
                     name += "_column"
@@ -225,7 +244,8 @@ class FeatureSet:
         """Every term, extras included, and every weight's column by name."""
         terms: list[Term] = []
         columns: dict[str, Column] = {}
-        for entry in (*self.terms, *((_given(name),) for name in self.given_names), *self.extras):
+        given = map(_given, self.given_names, self.given_weights)
+        for entry in (*self.terms, *((each,) for each in given), *self.extras):
             term = entry if isinstance(entry, tuple) else (as_feature(entry, columns),)
             if count_combinations(term) + len(columns) > _MOST_WEIGHTS:
                 raise CorewalkError(f"the features are past the limit of {_MOST_WEIGHTS:,}; use fewer")
@@ -287,7 +307,7 @@ class FeatureSet:
             starts, targets = candidates(text, graph, gold_in_order(document, graph) if training else None)
             pairs = self._encoded(self._expanded[0], self.names, text, starts, targets, comparing.report)
             pairs = replace(pairs, order=graph_order(document, graph))
-            return pairs.expanded() if self.given_names else pairs
+            return pairs.expanded() if self.is_given_alone else pairs
 
         return pair_cache.remembered(self._cache_key(document, graph, training), work)
 
@@ -315,7 +335,7 @@ class FeatureSet:
                 f"{document.name}: {len(document.mentions):,} mentions are past the full graph's limit of "
                 f"{limits.DENSE_MENTIONS:,}; use the backward graph or names-first, or split the document"
             )
-        if document.pair_features is not None and not self.given_names:
+        if document.is_bare and not self.given_names:
             raise CorewalkError(
                 f"{document.name}: this document brings its own pair features, and the {self.name!r} "
                 "features need a text; use a model that was trained on its features, or none"
@@ -338,9 +358,12 @@ def feature_set(name: str, encoder: str | None = None) -> FeatureSet:
 
 
 def feature_set_for(document: Document, name: str, encoder: str | None = None) -> FeatureSet:
-    """The features that the document brings itself, or else the built-in set with this name."""
-    own = document.pair_features
-    return feature_set(name, encoder) if own is None else FeatureSet.given(own)
+    """The built-in set with this name. With "given", or with no text, the document's own features alone."""
+    if document.pair_features is not None and (name == "given" or document.is_bare):
+        return FeatureSet.given(document.pair_features)
+    if name == "given":
+        raise CorewalkError(f"{document.name}: there are no pair features; choose the features basic or rich")
+    return feature_set(name, encoder)
 
 
 def _built_in(name: str) -> Feature:
@@ -351,12 +374,15 @@ def _built_in(name: str) -> Feature:
     return BUILT_IN[name]
 
 
-def _given(name: str) -> Feature:
+def _given(name: str, weight: str) -> Feature:
     def values(i: Side, j: Side) -> Array:
-        matrix = np.asarray((i.whole.document.pair_features or {})[name], dtype=float)
-        return matrix[i.mentions, j.mentions]
+        matrix = (i.whole.document.pair_features or {})[name]
+        if not sparse.issparse(matrix):
+            return np.asarray(matrix, dtype=float)[i.mentions, j.mentions]
+        # With no index, SciPy answers with a sparse array.
+        return sparse.csr_array(matrix)[i.mentions, j.mentions] if len(i.mentions) else np.zeros(0)
 
-    return Feature(name, "A feature that the document brings itself.", values)
+    return Feature(weight, "A feature that the document brings itself.", values)
 
 
 def _check_are_features(features: Sequence[object]) -> None:

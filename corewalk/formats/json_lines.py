@@ -10,6 +10,7 @@ import msgspec
 
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError
+from corewalk.formats import pair_features
 from corewalk.formats.conll import header_for
 from corewalk.formats.draft import Draft
 from corewalk.formats.json_records import TEXT_KEYS, read_record
@@ -123,7 +124,9 @@ def document_to_json(document: Document) -> dict[str, Any]:
     if document.attributes:
         record["attributes"] = {name: list(cells) for name, cells in document.attributes.items()}
     if document.pair_features is not None:
-        record["pair_features"] = {name: matrix.tolist() for name, matrix in document.pair_features.items()}
+        record["pair_features"] = {
+            name: pair_features.to_json(matrix) for name, matrix in document.pair_features.items()
+        }
     if document.conll_header not in ("", header_for(document.name)):
         record["conll_header"] = document.conll_header
     if document.proposed:

@@ -105,14 +105,18 @@ class Model:
         return replace(self, graph=graph)
 
     def with_features(self, features: FeatureSet) -> "Model":
-        """The same model on more features, whose weights start at zero."""
+        """The same model on more features, whose weights start at zero.
+
+        A document's own scores that join built-in features start at 1, so that they count at once.
+        """
         if features is self.features:
             return self
-        weights = {name: self.weights.get(name, 0.0) for name in weight_names(self.kind, features)}
+        known = dict.fromkeys(features.given_weights if features.terms else (), 1.0) | dict(self.weights)
+        weights = {name: known.get(name, 0.0) for name in weight_names(self.kind, features)}
         return replace(self, features=features, weights=weights)
 
     def for_documents(self, documents: Iterable[Document]) -> "Model":
-        """With an agreement feature for each attribute column of these documents."""
+        """With the pair features that these texts share, and an agreement feature for each attribute."""
         return self.with_features(self.features.for_documents(list(documents)))
 
     def resolve(

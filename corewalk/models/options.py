@@ -29,8 +29,9 @@ CHOICES: dict[str, tuple[str, ...]] = {
 HELP = {
     "model": "walk: a random walk ends at each entity's root. max-antecedent: a cluster scores as its "
     "best member.",
-    "features": "basic: a few features to teach with. rich: two thousand, for accuracy. encoder: rich, and "
-    "four from a pretrained encoder. A pair-feature document brings its own.",
+    "features": "basic (the default): a few features to teach with. rich: two thousand, for accuracy. "
+    "encoder: rich, and four from a pretrained encoder. A text's own pair features join those that you name, "
+    "and else are used alone.",
     "encoder": f"For those features: a name on Hugging Face, or a folder. By default {DEFAULT_ENCODER}.",
     "graph": "backward: a walker moves to earlier mentions only. names-first: all names count as "
     "earlier, so a walk tends to end at one. full: to any other mention, in the walk model only.",

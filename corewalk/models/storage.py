@@ -61,10 +61,15 @@ def load_model(
 
 
 def default_model(document: Document, graph: Graph | None = None, kind: Kind | None = None) -> Model:
-    """The best model that ships; for a pair-feature document, weights of zero on its own features."""
-    if document.pair_features is None:
-        return load_model(graph=graph, kind=kind)
-    return Model.zeros(kind or "walk", FeatureSet.given(tuple(document.pair_features)), graph or "backward")
+    """The best model that ships, joined by a text's own scores. With no text, weights of zero on those."""
+    if document.is_bare:
+        return zeros_on_own(document, graph, kind)
+    model = load_model(graph=graph, kind=kind)
+    return model.with_features(model.features.joined_by(document.pair_features or ()))
+
+
+def zeros_on_own(document: Document, graph: Graph | None, kind: Kind | None) -> Model:
+    return Model.zeros(kind or "walk", FeatureSet.given(document.pair_features or ()), graph or "backward")
 
 
 def shipped_file(features: str, kind: Kind, graph: Graph) -> str:

@@ -1,7 +1,7 @@
 """From documents and options to a fit, for either model."""
 
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -48,7 +48,8 @@ def train(
         credits: lines that the model file keeps about its training data.
         progress: hears how far the training of an encoder's heads has come, from 0 to 1.
         model: "walk" (the default) or "max-antecedent".
-        features: "basic" (the default), "rich", "encoder", or a set that you extended.
+        features: "basic" (the default), "rich", "encoder", or a set that you extended. A text's own
+            pair features join those that you name; if you name none, or "given", they are used alone.
         encoder: for the features "encoder", a name on Hugging Face or a folder; by default roberta-base.
         l2: the penalty (l2/2)·‖w‖² on the feature weights; by default 1.
         seed: seeds the random starts.
@@ -68,11 +69,19 @@ def train(
     >>> train(story).converged
     True
     """
-    chosen = TrainingOptions.named(options)
+    documents = [documents] if isinstance(documents, Document) else list(documents)
+    chosen = options_for(documents, options)
     fit = fit_quietly(documents, chosen, callback=callback, jobs=jobs, credits=credits, progress=progress)
     for message in fit.warnings:
         warnings.warn(message, CorewalkWarning, stacklevel=2)
     return fit
+
+
+def options_for(documents: Sequence[Document], options: Mapping[str, Any]) -> TrainingOptions:
+    """Texts with pair features of their own are trained on those alone, unless features are named."""
+    labelled = [each for each in documents if isinstance(each, Document) and each.has_gold]
+    has_own = any(each.pair_features and not each.is_bare for each in labelled)
+    return TrainingOptions.named({"features": "given", **options} if has_own else options)
 
 
 def fit_quietly(
@@ -139,7 +148,10 @@ def _training_documents(
             f"these documents have {pairs:,} candidate pairs, past the limit of "
             f"{limits.TRAINING_PAIRS:,} in one training run; train on fewer"
         )
-    return labelled, [f"{unlabelled}: left out of training, for lack of gold labels"] if unlabelled else []
+    notes = [f"{unlabelled}: left out of training, for lack of gold labels"] if unlabelled else []
+    if labelled[0].is_bare and options.features in ("rich", "encoder"):
+        notes.append(f"{name_some(labelled)}: with no text, the {options.features} features are left out")
+    return labelled, notes
 
 
 def name_some(documents: Sequence[Document]) -> str:

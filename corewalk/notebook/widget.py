@@ -31,6 +31,9 @@ class Explorer(anywidget.AnyWidget):
     def __init__(self, document: Document, model: Model | None) -> None:
         workspace = Workspace([document])
         if model is not None:
+            model = model.with_features(
+                model.features.joined_by(() if document.is_bare else document.pair_features or ())
+            )
             # Refuses a model that does not fit, where the workspace would fall back on another.
             model.features.compute(document, model.graph)
             if document.pair_features is not None:

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from corewalk.core import limits
 from corewalk.display.words import counted
-from corewalk.features.feature_set import feature_set_for
+from corewalk.features.feature_set import FeatureSet, feature_set_for
 from corewalk.figures.regions.marks import number
 from corewalk.figures.typesetting import USUAL_ROOM, Room
 from corewalk.formats.stored.schemas import Count, Weight
@@ -23,6 +23,7 @@ from corewalk.regions.history import History
 from corewalk.regions.search import MOST_RUNS, RegionSearch, SearchResult
 from corewalk.regions.surface import Plane
 from corewalk.snapshots.regions import RegionsSnapshot
+from corewalk.text.document import Document
 from corewalk.views.scrubber import Player
 from corewalk.workspace import EditedModel
 from corewalk.workspace.jobs import SearchRun
@@ -161,7 +162,7 @@ class RegionsPage(Page[RegionsState]):
         search, options = snapshot.search, snapshot.search.options
         is_example = snapshot.document == example.example_document()
         document = snapshot.document if is_example else self.workspace.add_documents([snapshot.document])[0]
-        offered = feature_set_for(document, "basic").for_graph(options.graph).names
+        offered = _offered_features(document).for_graph(options.graph).names
         chosen = tuple(name for name in snapshot.features.names if name in offered)
         across, up = snapshot.plane or (None, None)
         self.change(
@@ -187,7 +188,7 @@ class RegionsPage(Page[RegionsState]):
         state, story = self.state, example.example_document()
         labelled = [each for each in self.workspace.documents if each.has_gold and each != story]
         document = next((each for each in labelled if each.name == state.document), story)
-        whole, is_example = feature_set_for(document, "basic").for_graph(state.graph), document is story
+        whole, is_example = _offered_features(document).for_graph(state.graph), document is story
         chosen = [name for name in state.features if name in whole.names]
         features = (whole.only(chosen) if chosen else whole).for_documents([document])
         start = example.START if is_example else {}
@@ -295,3 +296,7 @@ def _headline(fit: Fit, shown: int) -> str:
     if joined := sum(each.joined is not None for each in search.runs):
         return f"{words} {joined} of {planned} runs ended early, saving {search.steps_saved:,} steps."
     return words
+
+
+def _offered_features(document: Document) -> FeatureSet:
+    return feature_set_for(document, "given" if document.pair_features else "basic")

@@ -66,12 +66,12 @@ class Naming:
     lock=Lock(),
 )
 def naming(document: Document) -> Naming:
-    """Read from the words alone. A pair-feature document's words are only labels, so its names all fit."""
+    """Read from the words alone. Where there is no text they are only labels, so all names fit."""
     names = read_names(document)
     meant: list[frozenset[int] | None] = [name and frozenset([0]) for name in names]
     evidence = Evidence(document, names)
     sorter = _Sorter(evidence)
-    if document.pair_features is None:
+    if not document.is_bare:
         meant = _meant_by_each(names, sorter.sort())
     numbers: dict[frozenset[int], int] = {}
     meaning = np.array(

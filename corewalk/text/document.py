@@ -8,8 +8,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from numbers import Integral
+from typing import TypeAlias
 
 import numpy as np
+from scipy import sparse
 
 from corewalk.core import limits
 from corewalk.core.arrays import FloatArray, IntArray
@@ -20,11 +22,18 @@ from corewalk.display.words import counted, first_few
 
 # The first and the last token, both included, counted through the whole document.
 Span = tuple[int, int]
+PairMatrix: TypeAlias = FloatArray | sparse.csr_array
 
 
 def text_order(span: Span) -> tuple[int, int]:
     """The key by which mentions are numbered: by first token, the longer first."""
     return span[0], -span[1]
+
+
+def listed_pairs(matrix: PairMatrix) -> FloatArray:
+    """A row (i, j, value) for each entry that a sparse matrix holds, in order."""
+    entries = sparse.csr_array(matrix).sorted_indices().tocoo()
+    return np.column_stack([entries.row, entries.col, entries.data]).astype(float)
 
 
 def group_by_label(labels: Iterable[Hashable | None]) -> list[list[int]]:
@@ -44,7 +53,7 @@ class Document:
         labels: each mention's gold label or None; None as a whole where there is no gold.
         speakers: who says each token ("" for nobody), where the file tells.
         attributes: for each extra column of a mention table, its cell for each mention.
-        pair_features: the document's own f(i,j), a (mentions, mentions) matrix for each name.
+        pair_features: the document's own f(i,j), a dense or sparse square matrix for each name.
         predicted_labels: another system's cluster for each mention, where the file has them.
         proposed: the mentions were guessed from plain text.
         source, format, warnings: the file that it came from, and how reading it went.
@@ -59,7 +68,7 @@ class Document:
     labels: tuple[str | None, ...] | None = None
     speakers: tuple[str, ...] | None = None
     attributes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    pair_features: Mapping[str, FloatArray] | None = None
+    pair_features: Mapping[str, PairMatrix] | None = None
     predicted_labels: tuple[str | None, ...] | None = None
     proposed: bool = False
     source: str = ""
@@ -167,6 +176,13 @@ class Document:
     def mention_texts(self) -> tuple[str, ...]:
         return tuple(" ".join(self.tokens[first : last + 1]) for first, last in self.mentions)
 
+    @cached_property
+    def is_bare(self) -> bool:
+        """Whether it has pair features and no text: its tokens are only the names of its mentions."""
+        return self.pair_features is not None and self.mentions == tuple(
+            (token, token) for token in range(len(self.tokens))
+        )
+
     @property
     def has_gold(self) -> bool:
         return self.labels is not None
@@ -224,7 +240,8 @@ class Document:
         visible = [self.sentences, self.mentions, self.speakers, dict(self.attributes)]
         digest = hashlib.sha256(json.dumps(visible).encode())
         for name, matrix in (self.pair_features or {}).items():
-            digest.update(json.dumps(name).encode() + np.asarray(matrix, dtype=float).tobytes())
+            values = listed_pairs(matrix) if sparse.issparse(matrix) else np.asarray(matrix, dtype=float)
+            digest.update(json.dumps(name).encode() + b"sparse" * sparse.issparse(matrix) + values.tobytes())
         return digest.hexdigest()[:32]
 
     @cached_property

@@ -57,7 +57,7 @@ def remove_mention(document: Document, mention: int) -> Document:
         return edited
     kept = list(without(range(len(document.mentions))))
     matrices = {name: matrix[kept][:, kept] for name, matrix in document.pair_features.items()}
-    if document.mentions == tuple((token, token) for token in range(len(document.tokens))):
+    if document.is_bare:
         edited = _splice(edited, mention, ())
     return replace(edited, pair_features=matrices)
 
@@ -94,7 +94,7 @@ def change_word(document: Document, token: int, text: str) -> Document:
     if not all(character.isprintable() or character in "\u200c\u200d" for character in "".join(words)):
         raise _refusal(document, "the new word has a character that cannot be shown; remove it")
     # A pair-feature document's token is a whole mention's name.
-    return _splice(document, token, words if document.pair_features is None else (" ".join(words),))
+    return _splice(document, token, (" ".join(words),) if document.is_bare else words)
 
 
 def too_deeply_nested(mentions: Sequence[Span]) -> Span | None:

@@ -34,10 +34,10 @@ class Name(NamedTuple):
 
 
 def read_names(document: Document) -> list[Name | None]:
-    """Each mention's name, or None. A pair-feature document has only those that it declares."""
+    """Each mention's name, or None. A document with no text has only those that it declares."""
     declared = document.attributes.get(NAME_COLUMN)
     found: list[Name | None] = [None] * len(document.mentions)
-    if document.pair_features is None:
+    if not document.is_bare:
         reader = _Reader(document)
         found = list(map(reader.name_of, document.mentions, read_mentions(document)))
     if declared is None:

@@ -94,7 +94,7 @@ def weight_sliders(
     return [
         slider(name, model.weights[name], base.weights.get(name, 0.0), model.features.describe(name))
         | {
-            "label": name if name in model.features.given_names else plain_name(name),
+            "label": name if name in model.features.given_weights else plain_name(name),
             "effect": influence.told(name, model.weights[name], texts) if influence else "",
             "idle": influence is not None and name not in influence.importance,
         }

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from threading import Lock
 
 from cachetools import LRUCache, cached
@@ -42,10 +42,12 @@ def slot_of(document: Document | None) -> Signature:
     return signature_of(document) or (OWN_TEXT if document.proposed or document.format == "text" else ())
 
 
-def shipped(name: str, graph: Graph = "backward") -> Model:
-    """On the backward graph, where its kind lacks this one."""
+@lru_cache(maxsize=64)
+def shipped(name: str, graph: Graph = "backward", pair_features: tuple[str, ...] = ()) -> Model:
+    """Joined by a text's own features; on the backward graph, where its kind lacks this one."""
     features, kind = SHIPPED[name]
-    return shipped_model(features, kind, graph if graph in graphs_of(kind) else "backward")
+    model = shipped_model(features, kind, graph if graph in graphs_of(kind) else "backward")
+    return model.with_features(model.features.joined_by(pair_features))
 
 
 @cached(LRUCache(16), key=lambda model, document: (model, *document.attributes), lock=Lock())
@@ -117,8 +119,9 @@ class EditedModel:
         """A shipped model gives way to its twin, trained for that graph. Moved weights stay moved."""
         if graph == self.base.graph:
             return self
-        base = self.base.with_graph(graph)
-        return replace(self, base=shipped(self.name, graph) if self.name in SHIPPED else base)
+        if self.name in SHIPPED:
+            return replace(self, base=shipped(self.name, graph, self.base.features.given_names))
+        return replace(self, base=self.base.with_graph(graph))
 
     def with_fix(
         self, weights: Mapping[str, float], document: Document, request: str, effect: str

@@ -36,11 +36,11 @@ def _is_same(one: Document, other: Document) -> bool:
     return (one.gold_digest, one.predicted_labels) == (other.gold_digest, other.predicted_labels)
 
 
-def starting_model(pair_features: tuple[str, ...]) -> EditedModel:
-    """`basic` to teach with, the best installed model for `OWN_TEXT`, and zeros for pair features."""
+def starting_model(pair_features: tuple[str, ...], has_text: bool = False) -> EditedModel:
+    """`basic` to teach with; the best installed for `OWN_TEXT`; for pair features, `rich` or else zeros."""
     if pair_features == OWN_TEXT:
         return _for_own_text("encoder" if source.is_ready(source.DEFAULT) else "rich")
-    return _for_given_mentions(pair_features)
+    return _for_given_mentions(pair_features, has_text and bool(pair_features))
 
 
 @cache
@@ -49,7 +49,9 @@ def _for_own_text(name: str) -> EditedModel:
 
 
 @lru_cache(maxsize=32)
-def _for_given_mentions(pair_features: tuple[str, ...]) -> EditedModel:
+def _for_given_mentions(pair_features: tuple[str, ...], joins_rich: bool) -> EditedModel:
+    if joins_rich:
+        return EditedModel("rich", shipped("rich", "backward", pair_features))
     if pair_features:
         return EditedModel(ZEROS, Model.zeros("walk", FeatureSet.given(pair_features)))
     return EditedModel("basic", shipped("basic"))
@@ -114,14 +116,14 @@ class State:
 
     def edited_for(self, document: Document | None) -> EditedModel:
         """The model in use for this document."""
-        slot = slot_of(document)
-        return self.edited_in(slot, tuple(document.pair_features or ()) if document else ())
+        return self.edited_in(slot_of(document), document)
 
-    def edited_in(self, slot: Signature, pair_features: tuple[str, ...] = ()) -> EditedModel:
-        """`pair_features` are a document's own, in its order."""
+    def edited_in(self, slot: Signature, document: Document | None = None) -> EditedModel:
         if slot in self.in_use:
             return self.models[slot, self.in_use[slot]]
-        return starting_model(pair_features or slot)
+        if document is None or document.pair_features is None:
+            return starting_model(slot)
+        return starting_model(tuple(document.pair_features), not document.is_bare)
 
     def model_for(self, document: Document | None) -> Model:
         return self.edited_for(document).model_for(document)
@@ -143,7 +145,8 @@ class State:
             for name, run in self.runs.items()
             if run.result and signature_of(run.result.model) == signature
         ]
-        return list(dict.fromkeys([*([ZEROS] if signature else SHIPPED), *trained, *own]))
+        ready = [*(() if document and document.is_bare else SHIPPED), *[ZEROS] * bool(signature)]
+        return list(dict.fromkeys([*ready, *trained, *own]))
 
     def named_model(self, name: str, document: Document | None) -> EditedModel | None:
         """One of `model_names`, as it was left. A shipped one that was not edited takes the graph in use."""
@@ -153,7 +156,7 @@ class State:
         if name not in self.model_names(document):
             return None
         if name in SHIPPED:
-            edited = EditedModel(name, shipped(name, now.graph))
+            edited = EditedModel(name, shipped(name, now.graph, now.features.given_names))
         elif name in self.runs and (fit := self.runs[name].result):
             edited = EditedModel.of_fit(name, fit)
         elif name == ZEROS:

@@ -4,12 +4,14 @@ from dataclasses import fields, replace
 
 import msgspec
 import numpy as np
+from scipy import sparse
 
 from corewalk.core import limits
 from corewalk.core.arrays import FloatArray
+from corewalk.formats.pair_features import from_pairs
 from corewalk.formats.stored.reading import check
-from corewalk.formats.stored.schemas import StoredDocument
-from corewalk.text.document import Document, text_order
+from corewalk.formats.stored.schemas import StoredDocument, StoredPairs
+from corewalk.text.document import Document, PairMatrix, listed_pairs, text_order
 
 
 def pack(values: FloatArray) -> bytes:
@@ -26,7 +28,10 @@ def unpack(data: bytes, size: int) -> FloatArray:
 def store_document(document: Document) -> StoredDocument:
     values = {each.name: getattr(document, each.name) for each in fields(document)}
     if document.pair_features is not None:
-        values["pair_features"] = {name: pack(matrix) for name, matrix in document.pair_features.items()}
+        values["pair_features"] = {
+            name: StoredPairs(pack(listed_pairs(matrix))) if sparse.issparse(matrix) else pack(matrix)
+            for name, matrix in document.pair_features.items()
+        }
     values["attributes"] = dict(document.attributes)
     return StoredDocument(**values)
 
@@ -44,9 +49,13 @@ def restore_document(stored: StoredDocument) -> Document:
     tokens = sum(map(len, stored.sentences))
     check(stored.speakers is None or len(stored.speakers) == tokens, "the speakers do not fit the tokens")
     if stored.pair_features is not None:
-        matrices = {
-            name: unpack(data, size**2).reshape(size, size) for name, data in stored.pair_features.items()
-        }
-        check(all(np.all(np.abs(m) <= limits.MAGNITUDE) for m in matrices.values()), "a feature is too large")
-        values["pair_features"] = matrices
+        values["pair_features"] = {name: _matrix(data, size) for name, data in stored.pair_features.items()}
     return Document(**values)
+
+
+def _matrix(stored: bytes | StoredPairs, size: int) -> PairMatrix:
+    if isinstance(stored, StoredPairs):
+        return from_pairs(unpack(stored.pairs, len(stored.pairs) // 24 * 3).reshape(-1, 3), size)
+    matrix = unpack(stored, size**2).reshape(size, size)
+    check(bool(np.all(np.abs(matrix) <= limits.MAGNITUDE)), "a feature is too large")
+    return matrix

@@ -66,6 +66,12 @@ class StoredModel(Struct):
     features: Json
 
 
+class StoredPairs(Struct):
+    """A sparse matrix: i, j and the value of each pair in turn."""
+
+    pairs: bytes
+
+
 class StoredDocument(Struct, omit_defaults=True):
     name: str
     sentences: tuple[tuple[str, ...], ...]
@@ -73,7 +79,7 @@ class StoredDocument(Struct, omit_defaults=True):
     labels: tuple[str | None, ...] | None
     speakers: tuple[str, ...] | None
     attributes: dict[str, tuple[str, ...]]
-    pair_features: dict[str, bytes] | None
+    pair_features: dict[str, bytes | StoredPairs] | None
     predicted_labels: tuple[str | None, ...] | None
     proposed: bool
     source: str

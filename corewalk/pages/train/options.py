@@ -43,7 +43,9 @@ class TrainingSetup:
         picked = (sets["all"][0].name,) if state.picked is None else state.picked
         documents = sets.get(choice) or [document for document in sets["all"] if document.name in picked]
         graph = state.graph if state.graph in graphs_of(state.model) else "backward"
-        plain = feature_set_for(sets["all"][0], state.features).for_graph(graph).for_documents(documents)
+        first = sets["all"][0]
+        named = state.features if first.pair_features or state.features != "given" else "basic"
+        plain = feature_set_for(first, named).for_graph(graph).for_documents(documents)
         features, is_walk = with_conjunctions(plain, state.conjunctions), state.model == "walk"
         started_from = tab.workspace.state.model_for(tab.document) if state.warm else None
         weights = started_from.weights if started_from else {}

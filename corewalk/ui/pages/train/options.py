@@ -22,12 +22,13 @@ def form(page: TrainPage, setup: TrainingSetup) -> None:
     with st.container(horizontal=True):
         switch("model")
         hint = (
-            "basic: a few features to teach with. rich: two thousand, for accuracy. A pair-feature document "
-            "brings its own. To train on an encoder, use corewalk train --features encoder."
+            "basic: a few features to teach with. rich: two thousand, for accuracy. A text's own pair "
+            "features join either, and given uses them alone. To train on an encoder, use corewalk train "
+            "--features encoder."
         )
-        controls.switch(
-            page, "features", "Features", ("basic", "rich"), help=hint, disabled=bool(setup.plain.given_names)
-        )
+        first = setup.sets["all"][0]
+        sets = ("basic", "rich") * (not first.is_bare) + ("given",) * bool(first.pair_features)
+        controls.switch(page, "features", "Features", sets, value=setup.plain.name, help=hint)
         graphs = graphs_of(setup.options.model)
         controls.switch(page, "graph", "Graph", graphs, value=setup.options.graph, help=HELP["graph"])
         for option in ("objective", "roots") if is_walk else ():
