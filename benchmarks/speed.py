@@ -59,6 +59,7 @@ def commands(corpora: Corpora) -> Iterator[Row]:
     compileall.compile_dir(ROOT / "corewalk", quiet=1)
     folder = corpora.litbank_folder
     six_folds = [document.source for document in corpora.litbank_folds(4, 5, 6, 7, 8, 9)]
+    two_folds = [document.source for document in corpora.litbank_folds(2, 3)]
     rich = ("train", folder, "--features", "rich", "--json")
     for work, arguments, limit, most_megabytes in (
         ("`corewalk train`, `basic`, 60 documents", ("train", *six_folds, "--json"), 800, None),
@@ -71,6 +72,7 @@ def commands(corpora: Corpora) -> Iterator[Row]:
         ("`corewalk train`, `rich`, 80 documents: walk", rich, 1600, 2000),
         ("`corewalk resolve`, 80 documents", ("resolve", folder), 130, None),
         ("`corewalk errors`, 80 documents", ("errors", folder, "--json"), 400, None),
+        ("`corewalk errors` with its advice, 20 documents", ("errors", *two_folds, "--json"), 500, None),
     ):
         # A short command is at the mercy of one slow moment, so it takes the median ratio of several runs.
         repeats = 1 if arguments[0] == "train" else 5

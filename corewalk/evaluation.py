@@ -171,9 +171,12 @@ def compare(first: Evaluation, second: Evaluation) -> Comparison:
         raise CorewalkError("the two runs were scored on different documents; evaluate both on the same ones")
     if first.singletons != second.singletons:
         raise CorewalkError("one run scores singletons and the other does not; evaluate both alike")
-    return Comparison(
-        second.conll_f1 - first.conll_f1, _central_95(_resampled_f1(after) - _resampled_f1(before))
-    )
+    return Comparison(second.conll_f1 - first.conll_f1, paired_interval(before, after))
+
+
+def paired_interval(before: FloatArray, after: FloatArray) -> tuple[float, float]:
+    """The 95% interval of a change in CoNLL F1, from each document's counts under two systems."""
+    return _central_95(_resampled_f1(after) - _resampled_f1(before))
 
 
 def evaluate(
@@ -345,9 +348,10 @@ def _text_of(document: Document) -> str:
 
 def _resampled_f1(counts: FloatArray) -> FloatArray:
     """The CoNLL F1 of each resample of the documents. The resamples depend only on their number."""
-    size, generator = len(counts), np.random.default_rng(0)
-    draws = (np.bincount(generator.integers(size, size=size), minlength=size) for _ in range(_RESAMPLES))
-    return metrics.conll_f1(np.array([np.einsum("d,dmc->mc", drawn, counts[:, :3]) for drawn in draws]))
+    size = len(counts)
+    draws = np.random.default_rng(0).integers(size, size=(_RESAMPLES, size))
+    times = np.array([np.bincount(drawn, minlength=size) for drawn in draws])
+    return metrics.conll_f1(np.tensordot(times, counts[:, :3], 1))
 
 
 def _central_95(values: FloatArray) -> tuple[float, float]:

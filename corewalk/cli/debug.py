@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from corewalk.cli import options, output
 from corewalk.core.exceptions import CorewalkError, unknown_name
-from corewalk.display.words import counted
+from corewalk.display.words import counted, first_few
 from corewalk.formats import load
 from corewalk.text.document import Document
 
@@ -46,10 +46,16 @@ def explain_command(
     from corewalk.debugging import explain
 
     choice = options.ModelChoice(model_file, kind, graph, weight, encoder)
-    chosen = _pick(options.read([path], format, encoding, mentions, choice.given), document, path)
+    documents = options.read([path], format, encoding, mentions, choice.given)
+    chosen = _pick(documents, document, path)
+    others = [
+        each
+        for each in documents
+        if each.has_gold and (each.pair_features or {}).keys() == (chosen.pair_features or {}).keys()
+    ]
     (model,) = choice.for_each([chosen])
     with output.progress("Explaining"), threadpool_limits(1, "blas"):
-        why = explain(chosen, mention, model, want_root=want_root)
+        why = explain(chosen, mention, model, want_root=want_root, others=others)
         result = why.to_json()
     if as_json:
         output.write_json(result, out)
@@ -64,24 +70,49 @@ def errors_command(
     graph: options.GraphOption = None,
     weight: options.Weights = None,
     encoder: options.EncoderName = None,
+    response: Annotated[
+        str | None,
+        typer.Option("--response", metavar="FILE", help="List the errors of this system's output."),
+    ] = None,
     as_json: options.AsJson = False,
     out: options.Out = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
 ) -> None:
-    """List a model's errors, the costliest first."""
+    """List a model's errors by cause and by cost, and advise the single weights that gain most."""
     from corewalk.debugging.ranking import survey
     from corewalk.evaluation import with_gold
 
+    if response is not None and any((model_file, kind, graph, weight, encoder)):
+        raise CorewalkError("--response takes the place of a model; give one or the other")
     choice = options.ModelChoice(model_file, kind, graph, weight, encoder)
     documents = with_gold(load(paths, format=format, encoding=encoding), "find errors")
-    models = dict(zip(documents, choice.for_each(documents), strict=True))
     with output.progress("Finding errors") as advance, threadpool_limits(1, "blas"):
-        report = survey(documents, models.get, lambda done, total: advance(completed=done, total=total))
+        if response is None:
+            models = dict(zip(documents, choice.for_each(documents), strict=True))
+            report = survey(documents, models.get, lambda done, total: advance(completed=done, total=total))
+        else:
+            report = _of_response(documents, load(response, encoding=encoding), response)
+        advance(description="Trying single weights")
+        result = report.to_json()
     if as_json:
-        output.write_json(report.to_json(), out)
+        output.write_json(result, out)
     else:
         output.write("\n".join(_report_parts(report)), out)
+
+
+def _of_response(documents: Sequence[Document], response: Sequence[Document], path: str) -> "ErrorReport":
+    from corewalk.debugging.responses import match_response, response_errors
+
+    try:
+        claims, notes = match_response(documents, response)
+    except CorewalkError as error:
+        raise CorewalkError(f"{path}: {error}") from error
+    if lacking := [document.name for document in documents if document.name not in claims]:
+        notes.append(f"{first_few(lacking, 3)}: not in the response, so left out")
+    for note in notes:
+        output.warn(note)
+    return response_errors(documents, claims)
 
 
 def _pick(documents: Sequence[Document], name: str | None, path: str) -> Document:
@@ -97,12 +128,14 @@ def _pick(documents: Sequence[Document], name: str | None, path: str) -> Documen
 
 def _explanation_parts(why: "Explanation") -> Iterator[str]:
     from corewalk.debugging.wording import (
+        effects,
         leak_rows,
         named,
         number,
         one_line,
         path_rows,
         percent,
+        root_effects,
         softmax,
         verdict,
     )
@@ -142,6 +175,9 @@ def _explanation_parts(why: "Explanation") -> Iterator[str]:
         yield output.table(["Most sensitive to", "dP/dw"], rows)
     if why.request is not None:
         yield _fix_text(why.request)
+    if why.side_effects is not None and why.fix is not None and why.fix.weights:
+        lines = [*effects(why.side_effects), root_effects(why.side_effects)]
+        yield "Its side effects:\n" + "".join(f"  {line}\n" for line in lines)
 
 
 def _fix_text(request: "FixRequest") -> str:
@@ -161,26 +197,41 @@ def _fix_text(request: "FixRequest") -> str:
     )
     if len(shown) < len(fix.weights):
         text += f"and {len(fix.weights) - len(shown)} smaller changes, which --json lists.\n"
-    if request.resolution.document.has_gold:
-        text += (
-            f"In this document that mends {counted(len(fix.mends), 'root')} and breaks {len(fix.breaks)}.\n"
-        )
     return text
 
 
 def _report_parts(report: "ErrorReport") -> Iterator[str]:
     from corewalk.debugging.mending import KINDS
-    from corewalk.debugging.wording import error_story, flattered, one_line, points
+    from corewalk.debugging.wording import coarse_points, error_story, headline, one_line, points
 
-    summary = f"{counted(len(report.errors), 'error')} in {counted(len(report.findings), 'document')}"
-    yield f"CoNLL F1 {100 * report.conll_f1:.2f}, with {summary}. {flattered(report)}".rstrip() + "\n"
+    yield f"{headline(report)}, with {counted(len(report.errors), 'error')}.\n"
     if not report.errors:
         return
+    causes = [[each.sentence, f"{each.count:,}", coarse_points(each.cost)] for each in report.causes]
+    yield output.table(["What is wrong", "errors", "cost"], causes)
+    if report.cases:
+        yield _advice_text(report)
     yield "   cost  kind\n" + "".join(
         f"{points(error.cost):>7}  {error.kind:6}  {one_line(error.document.name, 80)}\n"
         f"{'':17}{error_story(error)}\n"
         for error in report.errors[:_ERRORS]
     )
     more = f"These are the costliest {_ERRORS}; --json lists all.\n" if len(report.errors) > _ERRORS else ""
-    kinds = "".join(f"{kind}: {KINDS[kind]}\n" for kind in ("merged", "split"))
-    yield f"{more}cost: The points of CoNLL F1 that mending it alone gains.\n{kinds}"
+    kinds = "".join(f"{kind}: {KINDS[kind]}\n" for kind in KINDS if report.select(kinds=[kind]))
+    cost = "cost: The points of CoNLL F1 that mending an error alone gains; for a cause, their sum."
+    yield f"{more}{cost}\n{kinds}"
+
+
+def _advice_text(report: "ErrorReport") -> str:
+    from corewalk.debugging.wording import gain, gains, number, one_line
+
+    if not report.advice:
+        return "No single weight was found that gains both where it was chosen and on the other documents.\n"
+    text = "Advice, each for one weight alone:\n"
+    for each in report.advice:
+        check = "There is no other document to check it on."
+        if each.checked is not None:
+            check = f"Checked on {counted(each.checked.documents, 'other document')}: {gain(each.checked)}."
+        move = f"{one_line(each.weight, 70)} from {number(each.now)} to {each.value:g}"
+        text += f"  Move {move}: {gains(each.by_side)}.\n    {check}\n"
+    return text

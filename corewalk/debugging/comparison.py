@@ -3,13 +3,15 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from corewalk.core.exceptions import CorewalkError
+from corewalk.debugging.changes import ScoreChange, Side, changes_by_side
 from corewalk.debugging.clustering import Clustering
 from corewalk.debugging.ranking import Error, ErrorReport, Findings
+from corewalk.metrics import Scores
 from corewalk.models import Model
 
 
@@ -71,6 +73,47 @@ class Difference:
     def gain(self) -> float:
         """The change in CoNLL F1."""
         return self.after.conll_f1 - self.before.conll_f1
+
+    @cached_property
+    def by_side(self) -> dict[Side, ScoreChange]:
+        """A document counts as trained on if either system was."""
+        scored = self._scored
+        before, after = (np.array([pair[end].clustering.counts for pair in scored]) for end in (0, 1))
+        return changes_by_side(before, after, [old.trained_on or new.trained_on for old, new in scored])
+
+    @cached_property
+    def _scored(self) -> list[tuple[Findings, Findings]]:
+        pairs = zip(self.before.findings, self.after.findings, strict=True)
+        return [(old, new) for old, new in pairs if old.document.has_gold]
+
+    def _on(self, side: Side) -> list[tuple[Findings, Findings]]:
+        return [
+            (old, new)
+            for old, new in self._scored
+            if (old.trained_on or new.trained_on) == (side == "trained_on")
+        ]
+
+    def scores_on(self, side: Side) -> list[Scores]:
+        """All metrics there, before and after."""
+        return [ErrorReport(findings).scores for findings in zip(*self._on(side), strict=True)]
+
+    def errors_on(self, side: Side) -> tuple[int, int]:
+        """How many errors are mended there, and how many are new."""
+        own = {findings for pair in self._on(side) for findings in pair}
+        return sum(each.findings in own for each in self.mended), sum(
+            each.findings in own for each in self.new
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        effects = Counter(change.effect for change in self.root_changes)
+        return {
+            **{
+                side: change.to_json()
+                | dict(zip(("errors_mended", "errors_new"), self.errors_on(side), strict=True))
+                for side, change in self.by_side.items()
+            },
+            "roots": {"changed": effects.total(), "mended": effects["mends"], "broken": effects["breaks"]},
+        }
 
     @cached_property
     def root_changes(self) -> list[RootChange]:

@@ -1,6 +1,6 @@
 """Why a mention has its root: its links, the walks that they make, and what would turn it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,7 +14,9 @@ from corewalk.core.max_antecedent.likelihood import Choice, cluster_choices
 from corewalk.core.walk.roots import earliest_maximum
 from corewalk.debugging import walks
 from corewalk.debugging.clustering import resolve
+from corewalk.debugging.comparison import Difference
 from corewalk.debugging.fixes import Fix, FixRequest
+from corewalk.debugging.ranking import survey
 from corewalk.debugging.reach import Reach
 from corewalk.debugging.walks import Leak, Path
 from corewalk.models import Model, Resolution
@@ -105,6 +107,7 @@ class Explanation:
     resolution: Resolution
     mention: int
     request: FixRequest | None = None
+    others: tuple[Document, ...] = ()
 
     @property
     def document(self) -> Document:
@@ -206,6 +209,16 @@ class Explanation:
     def fix(self) -> Fix | None:
         return None if self.request is None else self.request.fix
 
+    @cached_property
+    def side_effects(self) -> Difference | None:
+        """What the fix does to this document and the `others`."""
+        if (fix := self.fix) is None:
+            return None
+        documents = [self.document, *(each for each in self.others if each is not self.document)]
+        return Difference(
+            survey(documents, lambda _: self.resolution.model), survey(documents, lambda _: fix.model)
+        )
+
     @property
     def reason(self) -> str | None:
         """Why there is no fix, where one was asked for."""
@@ -230,6 +243,7 @@ class Explanation:
         }
         if self.request is not None:
             result |= {"fix": None if self.fix is None else self.fix.to_json(), "reason": self.reason}
+            result["side_effects"] = self.side_effects and self.side_effects.to_json()
         return result
 
     def _endings(self, groups: Sequence[Sequence[int]]) -> tuple[Ending, ...]:
@@ -246,9 +260,16 @@ class Explanation:
 
 
 def explain(
-    document: Document, mention: int, model: Model | None = None, *, want_root: int | None = None
+    document: Document,
+    mention: int,
+    model: Model | None = None,
+    *,
+    want_root: int | None = None,
+    others: Iterable[Document] = (),
 ) -> Explanation:
     """Why this mention has its root; with `want_root`, also a small change of weights that gives it that.
+
+    The `side_effects` of that change are measured on this document and on the `others`.
 
     >>> import corewalk
     >>> (story,) = corewalk.loads("[Ada]1 met [Bo]2. [Ada]1 left.")
@@ -260,5 +281,8 @@ def explain(
     mention = require_mention(document, mention)
     resolution = resolve(document, model)
     return Explanation(
-        resolution, mention, None if want_root is None else FixRequest(resolution, mention, want_root)
+        resolution,
+        mention,
+        None if want_root is None else FixRequest(resolution, mention, want_root),
+        tuple(others),
     )

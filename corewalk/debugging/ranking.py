@@ -9,10 +9,14 @@ import numpy as np
 
 from corewalk import metrics
 from corewalk.core.pairs import Graph
+from corewalk.debugging.advice import Advice, advise
 from corewalk.debugging.blame import Blame
+from corewalk.debugging.causes import Cause, causes_of
+from corewalk.debugging.changes import Side, places_by_side
 from corewalk.debugging.clustering import Clustering, pooled_counts, resolve
 from corewalk.debugging.confidence import Bin, Confidence, calibrate
 from corewalk.debugging.mending import Kind, Mending, find_mendings
+from corewalk.debugging.trials import Case
 from corewalk.evaluation import with_gold
 from corewalk.formats.tables import csv_text
 from corewalk.models import Model, Resolution
@@ -33,14 +37,14 @@ class Findings:
     mendings: tuple[tuple[Mending, tuple[int, int]], ...]
     confidence: Confidence | None = None
     trained_on: bool = False
-    graph: Graph = "backward"
+    model: Model | None = None
 
     @classmethod
     def of_resolution(cls, resolution: Resolution) -> "Findings":
         clustering = Clustering.of_resolution(resolution)
         mendings = _blamed(clustering, Blame(clustering, resolution.walk))
         trained_on = resolution.model.was_trained_on(resolution.document)
-        return cls(clustering, mendings, Confidence.of(resolution), trained_on, resolution.walk.graph)
+        return cls(clustering, mendings, Confidence.of(resolution), trained_on, resolution.model)
 
     @classmethod
     def of_response(cls, key: Document, clusters: Iterable[Iterable[Span]]) -> "Findings":
@@ -50,6 +54,10 @@ class Findings:
     @property
     def document(self) -> Document:
         return self.clustering.document
+
+    @property
+    def graph(self) -> Graph:
+        return "backward" if self.model is None else self.model.graph
 
     @cached_property
     def types(self) -> tuple[str, ...]:
@@ -128,7 +136,7 @@ class NearMiss:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ErrorReport:
-    """What `errors` gives: `conll_f1`, and `errors` with the costliest first."""
+    """What `errors` gives: `conll_f1`, `errors` and `causes` with the costliest first, and `advice`."""
 
     findings: tuple[Findings, ...]
 
@@ -157,6 +165,28 @@ class ErrorReport:
         )
         # Rounded, so that equal costs stay in text order whatever their last bits.
         return tuple(sorted(errors, key=lambda error: -round(error.cost, 12)))
+
+    @cached_property
+    def by_side(self) -> dict[Side, "ErrorReport"]:
+        """Of the labelled documents that were held out of the model's training, and of those trained on."""
+        scored = [each for each in self.findings if each.document.has_gold]
+        sides = places_by_side([each.trained_on for each in scored])
+        return {side: ErrorReport(tuple(scored[place] for place in own)) for side, own in sides.items()}
+
+    @cached_property
+    def causes(self) -> tuple[Cause, ...]:
+        return causes_of(self.errors)
+
+    @property
+    def cases(self) -> list[Case]:
+        """What can be tried with other weights. A response has nothing."""
+        scored = (each for each in self.findings if each.document.has_gold)
+        return [Case(each.document, each.model, each.trained_on) for each in scored if each.model]
+
+    @cached_property
+    def advice(self) -> tuple[Advice, ...]:
+        """The single weights that gain most. The search takes seconds, and runs when first asked for."""
+        return advise(self.cases) if self.errors else ()
 
     def select(
         self,
@@ -216,7 +246,14 @@ class ErrorReport:
     def to_json(self) -> dict[str, Any]:
         """What `corewalk errors --json` prints."""
         errors = [error.to_json() for error in self.errors]
-        return {"conll_f1": self.conll_f1, "errors": errors, "trained_on": self.trained_on}
+        return {
+            "conll_f1": self.conll_f1,
+            "errors": errors,
+            "trained_on": self.trained_on,
+            **{f"conll_f1_{side}": report.conll_f1 for side, report in self.by_side.items() if self.cases},
+            "causes": [cause.to_json() for cause in self.causes],
+            "advice": [advice.to_json() for advice in self.advice],
+        }
 
     def to_csv(self, errors: Iterable[Error] | None = None) -> str:
         """A row for each error, or for each of these, safe to open in a spreadsheet."""

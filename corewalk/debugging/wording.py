@@ -1,9 +1,11 @@
 """The sentences that the command line, the page and the saved explanation share. They are plain text."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from corewalk.debugging.barriers import NAMES_RULE, barrier
+from corewalk.debugging.changes import SIDES, ScoreChange, Side
+from corewalk.debugging.comparison import Difference
 from corewalk.debugging.explanation import Explanation, Link, telling_features
 from corewalk.debugging.ranking import Error, ErrorReport
 from corewalk.debugging.walks import Path
@@ -29,6 +31,10 @@ def points(change: float) -> str:
     return f"{100 * change:+.{2 if abs(change) >= 0.01 else 3}f}".replace("-", "−")
 
 
+def coarse_points(change: float) -> str:
+    return f"{100 * change:+.2f}".replace("-", "−")
+
+
 def number(value: float, sign: str = "") -> str:
     return f"{value:{sign}.4g}".replace("-", "−")
 
@@ -37,19 +43,51 @@ def percent(share: float) -> str:
     return "under 1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 
-def flattered(report: ErrorReport) -> str:
-    """The mark that a score must carry where the model has seen the answers; else nothing."""
-    seen, scored = len(report.trained_on), sum(each.document.has_gold for each in report.findings)
-    if not seen:
-        return ""
-    which = (
-        "this document"
-        if scored == 1
-        else "these documents"
-        if seen == scored
-        else f"{seen} of these documents"
+def headline(report: ErrorReport) -> str:
+    """The CoNLL F1 of each side. Nothing is known of a response's training."""
+    if not report.cases:
+        return f"CoNLL F1 {100 * report.conll_f1:.2f}"
+    return "CoNLL F1 " + " and ".join(
+        f"{100 * own.conll_f1:.2f} on {counted(len(own.findings), 'document')} {SIDES[side]}"
+        for side, own in report.by_side.items()
     )
-    return f"The model was trained on {which}."
+
+
+def interval(change: ScoreChange) -> str:
+    if change.interval is None:
+        return "one document gives no interval"
+    return f"95% interval {' to '.join(map(coarse_points, change.interval))}"
+
+
+def gain(change: ScoreChange) -> str:
+    return f"{coarse_points(change.gain)} ({interval(change)})"
+
+
+def effects(difference: Difference) -> list[str]:
+    """A sentence for each side: the change in F1, and in errors."""
+    lines = []
+    for side, change in difference.by_side.items():
+        mended, new = difference.errors_on(side)
+        lines.append(
+            f"{SIDES[side].capitalize()}, {counted(change.documents, 'document')}: CoNLL F1 "
+            f"{100 * change.before:.2f} → {100 * change.after:.2f}, {gain(change)}; "
+            f"{counted(mended, 'error')} mended, {new:,} new."
+        )
+    return lines
+
+
+def root_effects(difference: Difference) -> str:
+    roots = difference.to_json()["roots"]
+    changed = f"It changes {counted(roots['changed'], 'root')}"
+    if not difference.by_side:
+        return f"{changed} in {counted(len(difference.before.findings), 'document')}."
+    return f"{changed}: {roots['mended']:,} into their gold entity, and {roots['broken']:,} out of it."
+
+
+def gains(by_side: Mapping[Side, ScoreChange]) -> str:
+    return "CoNLL F1 " + ", ".join(
+        f"{coarse_points(each.gain)} {SIDES[side]}" for side, each in by_side.items()
+    )
 
 
 def entity_name(error: Error, mention: int, limit: int = 30) -> str:

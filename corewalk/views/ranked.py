@@ -4,6 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from corewalk.debugging import wording
+from corewalk.debugging.advice import Advice
+from corewalk.debugging.causes import FAULTS, Cause
+from corewalk.debugging.changes import SIDES
 from corewalk.debugging.comparison import RootChange
 from corewalk.debugging.learned_roots import FLAGS, LearnedRoot
 from corewalk.debugging.mending import KINDS
@@ -76,6 +79,34 @@ def error_card(error: Error, greatest_cost: float) -> Card:
         f"{source} → {target} · {error.document.name}" if error.others else error.document.name,
         f"{wording.error_story(error)}{sure}\n{KINDS[error.kind]}",
         max(error.cost, 0) / greatest_cost if greatest_cost > 0 else 0,
+    )
+
+
+def cause_card(cause: Cause, greatest_cost: float) -> Card:
+    source, target = (one_line(text, 16) for text in cause.errors[0].texts)
+    return Card(
+        [cause.kind, cause.source_type, cause.target_type],
+        cause.subject.capitalize(),
+        wording.coarse_points(cause.cost),
+        FAULTS[cause.kind].removeprefix("it "),
+        {"merged": "bad", "split": "rival"}.get(cause.kind, "neutral"),
+        f"{counted(cause.count, 'error')}, like “{source}” → “{target}”",
+        f"{cause.sentence.capitalize()}. Click to list these errors.",
+        max(cause.cost, 0) / greatest_cost if greatest_cost > 0 else 0,
+    )
+
+
+def advice_card(advice: Advice, greatest_gain: float) -> Card:
+    side, change = advice.foremost
+    return Card(
+        [advice.weight],
+        one_line(advice.weight, 60),
+        wording.coarse_points(change.gain),
+        SIDES[side],
+        "good" if side == "held_out" else "neutral",
+        f"{advice.now:.2f} → {advice.value:.2f}".replace("-", "−"),
+        f"{wording.gains(advice.by_side)}. Click to plot it.",
+        max(change.gain, 0) / greatest_gain if greatest_gain > 0 else 0,
     )
 
 

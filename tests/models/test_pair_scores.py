@@ -23,12 +23,12 @@ def scored(scores, name="theirs", plain=PLAIN):
 
 
 def test_scores_add_to_those_of_the_built_in_features_with_no_weight_set():
-    document = scored({"pairs": [[2, 1, 9.0], [2, 0, -2]]})
+    document = scored({"pairs": [[2, 1, 9.0], [2, 0, -12]]})
     assert default_model(PLAIN).resolve(PLAIN).roots[2] == 0
     for model in (default_model(document), corewalk.load_model(), State().model_for(document)):
         before, after = corewalk.load_model().resolve(PLAIN), model.resolve(document)
         odds = [each.transitions[2, :2] / each.stops[2] for each in (before, after)]
-        assert np.log(odds[1] / odds[0]) == pytest.approx([-2, 9])
+        assert np.log(odds[1] / odds[0]) == pytest.approx([-12, 9])
         assert after.roots[2] == 1
 
 

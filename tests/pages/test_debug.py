@@ -1,9 +1,10 @@
+from copy import copy
 from dataclasses import replace
 
 import pytest
 
 import corewalk
-from corewalk.pages.debug import errors, learned, mention
+from corewalk.pages.debug import advice, errors, learned, mention
 from corewalk.pages.debug.page import DebugPage
 from corewalk.pages.debug.state import (
     PREDICTIONS,
@@ -11,6 +12,7 @@ from corewalk.pages.debug.state import (
     ClearFilters,
     FindFix,
     LoadResponse,
+    ShowCause,
     TakeBack,
     TrainNow,
 )
@@ -133,3 +135,29 @@ def test_findings_are_kept_for_a_few_models_only(tab, page):
         page.survey()
     reset(tab)
     assert page.survey().report.findings[0] is not first.report.findings[0]
+
+
+def advised(page):
+    report = advice.report_of(page)
+    (job := advice.search(page, report)).wait()
+    return report, advice.plotted(page, report, job.result)
+
+
+def test_advice_is_plotted_applied_once_and_taken_back(page):
+    move(page.tab, stop=9)
+    report, shown = advised(page)
+    shown.job.wait()
+    assert shown.job.result.weight == shown.apply.advice.weight
+    act(page, shown.apply)
+    assert page.survey().report.conll_f1 == pytest.approx(report.conll_f1 + shown.apply.advice.gain)
+    assert "have changed" in refused(page, copy(shown.apply))
+    act(page, take_back(page))
+    assert page.survey().report.conll_f1 == report.conll_f1
+
+
+def test_a_cause_lists_its_errors(page):
+    report = page.survey().report
+    cause = report.causes[1]
+    act(page, ShowCause([cause.kind, cause.source_type, cause.target_type]))
+    found = errors.error_list(page, report)
+    assert (tuple(found.errors), found.opened) == (cause.errors, cause.errors[0])

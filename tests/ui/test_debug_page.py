@@ -82,7 +82,7 @@ def test_a_fix_is_previewed_applied_kept_in_the_history_and_taken_back(tab, open
     press(app, "Apply")
     assert explore(tab).snapshot().roots[tab.mention] == wanted
     scores = [100 * corewalk.errors(tab.workspace.documents, m).conll_f1 for m in (before, model_of(tab))]
-    assert "CoNLL F1 {:.2f} → {:.2f}".format(*scores) in promised
+    assert "Held out: F1 {:.2f} → {:.2f}".format(*scores) in promised
     assert "That is its root now" in words(app)
 
     press(app, "Undo")

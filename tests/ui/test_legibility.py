@@ -102,6 +102,16 @@ def test_a_large_cluster_folded_and_unfolded_and_the_other_pictures(visitor, pre
     assert found == []
 
 
+def test_advice_with_its_curve_is_legible_and_can_be_applied(visitor):
+    page = visitor.open("/debug").click("Advice").page
+    visitor.button("Apply").wait_for()
+    expect(page.locator(".cw-plot")).to_contain_text("advised")
+    assert faults(visitor, "Advice") == []
+    visitor.click("Apply").button("Fixes (1)").wait_for()
+    page.get_by_text("links too little").last.click()
+    expect(page.get_by_text("Only split")).to_be_visible()
+
+
 def test_ten_runs_in_the_dark_and_one_picture_on_a_phone(visitor):
     page = visitor.page
     page.emulate_media(color_scheme="dark")

@@ -7,11 +7,11 @@ import plotly.io
 from plotly.offline import get_plotlyjs
 
 from corewalk.debugging import wording
+from corewalk.debugging.comparison import Difference
 from corewalk.debugging.explanation import Explanation
 from corewalk.debugging.fixes import Fix
 from corewalk.debugging.ranking import Error
 from corewalk.debugging.wording import named, number
-from corewalk.display.words import counted
 from corewalk.figures import style
 from corewalk.figures.debug.bars import contributions_spec, sensitivity_spec
 from corewalk.figures.debug.walks import endings_spec, leaks_spec, paths_spec
@@ -32,9 +32,13 @@ mark {{ background: none; outline: 2px solid var(--role); border-radius: 0.2em; 
 
 
 def explanation_html(
-    why: Explanation, model_name: str, error: Error | None = None, fix: Fix | None = None
+    why: Explanation,
+    model_name: str,
+    error: Error | None = None,
+    fix: Fix | None = None,
+    preview: Difference | None = None,
 ) -> str:
-    """With the `error` that led to this mention, and a `fix` for it, where there are any."""
+    """With the `error` that led to this mention, and a `fix` for it and that fix's `preview`, if any."""
     title = escape(f"The root of {named(why.document, why.mention)} in {why.document.name}")
     return "\n".join(
         [
@@ -44,7 +48,7 @@ def explanation_html(
             f"</head>\n<body>\n<h1>{title}</h1>",
             *_summary(why, model_name, error),
             *_reasons(why),
-            *([] if fix is None else _mending(why, fix)),
+            *([] if fix is None else _mending(why, fix, preview)),
             "</body>\n</html>\n",
         ]
     )
@@ -94,13 +98,14 @@ def _reasons(why: Explanation) -> Iterator[str]:
         yield "<h2>The weights that matter most</h2>" + _plot(sensitivity_spec(why), 420)
 
 
-def _mending(why: Explanation, fix: Fix) -> Iterator[str]:
+def _mending(why: Explanation, fix: Fix, preview: Difference | None) -> Iterator[str]:
     root, old = fix.model.resolve(why.document).roots[why.mention], why.resolution.model.weights
     yield "<h2>A fix</h2>"
     yield _paragraph(
-        f"This change, of size {number(fix.size)}, gives it the root {named(why.document, root)}. In this "
-        f"document it mends {counted(len(fix.mends), 'root')} and breaks {len(fix.breaks)}."
+        f"This change, of size {number(fix.size)}, gives it the root {named(why.document, root)}."
     )
+    if preview is not None:
+        yield from map(_paragraph, [*wording.effects(preview), wording.root_effects(preview)])
     yield _table(("Weight", "From", "To"), ((n, f"{old[n]:.8g}", f"{w:.8g}") for n, w in fix.weights.items()))
 
 

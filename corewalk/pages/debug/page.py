@@ -1,20 +1,24 @@
 """The Debug page's controller: its actions, and the results that its sections share."""
 
 from collections import Counter
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 from cachetools import LRUCache, cached
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.debugging import Explanation
+from corewalk.debugging.changes import ScoreChange, Side
 from corewalk.debugging.comparison import Difference, RootChange
 from corewalk.debugging.fixes import Fix, FixRequest
 from corewalk.debugging.learned_roots import count_roots, learned_roots, own_root_history
 from corewalk.debugging.ranking import Error, ErrorReport, Progress
 from corewalk.debugging.responses import match_response, response_errors
 from corewalk.debugging.surveys import Survey, fingerprint
-from corewalk.debugging.wording import flattered, named, number, one_line, points
+from corewalk.debugging.trials import Case
+from corewalk.debugging.wording import gains, named, number, one_line
 from corewalk.display.words import counted
 from corewalk.formats import read_upload
 from corewalk.formats.stored.schemas import AppliedFix, Response
@@ -22,12 +26,14 @@ from corewalk.metrics import response_clusters
 from corewalk.models import Model, TrainingOptions
 from corewalk.pages.debug import state as events
 from corewalk.pages.debug.state import IN_USE, PREDICTIONS, RESPONSE, DebugState
-from corewalk.pages.events import Event
-from corewalk.pages.tab import Page
+from corewalk.pages.events import Event, SearchAgain
+from corewalk.pages.tab import QUICK_SECONDS, Page, Result
 from corewalk.text.document import Document
 from corewalk.views.ranked import PAGE, error_id
 from corewalk.workspace import EditedModel, State
 from corewalk.workspace.edited_model import slot_of
+from corewalk.workspace.job import Job, are_small
+from corewalk.workspace.worker import Tell
 from corewalk.workspace.workspace import changed_since
 
 _RUNS_COUNTED = 32
@@ -58,6 +64,7 @@ class DebugPage(Page[DebugState]):
     def forget_results(self) -> None:
         self.asked: FixRequest | None = None
         self.peek: RootChange | None = None
+        self._trials: dict[str, tuple[Hashable, Job[Any]]] = {}
         self._more_cards: Counter[str] = Counter()
         # Each keeps its latest result, so that a click on a page computes only what it changes.
         self.difference = lru_cache(1)(Difference.on_shared_documents)
@@ -89,6 +96,17 @@ class DebugPage(Page[DebugState]):
                 self.peek = change
             case events.ApplyFix(request, fix, preview):
                 self._apply(request, fix, preview)
+            case events.ShowCause([kind, source, target]):
+                self.handle(events.ClearFilters())
+                types = {"source_types": (source,), "target_types": (target,) if target else ()}
+                self.change(section="Errors", system=IN_USE, kinds=(kind,), **types)
+                if errors := self.survey().report.select(kinds=[str(kind)], **types):  # type: ignore[arg-type]
+                    self.handle(events.OpenCard(error_id(errors[0])))
+            case events.ApplyAdvice(advice, case):
+                self._set(case.document, case.model, {advice.weight: advice.value}, "Advice", advice.by_side)
+                self.change(weight=None)
+            case SearchAgain():
+                self._trials = {name: each for name, each in self._trials.items() if each[1].error is None}
             case events.TakeBack(model, document, fix):
                 if not self.workspace.state.edited_for(document).can_take_back(fix):
                     raise changed_since("that fix's weights")
@@ -145,6 +163,21 @@ class DebugPage(Page[DebugState]):
     def survey_of(self, state: State, progress: Progress | None = None) -> Survey:
         return self.workspace.surveys.of(state.documents, state.model_for, progress)
 
+    def trial(
+        self, name: str, key: Hashable, work: Callable[[Tell], Result], cases: list[Case]
+    ) -> Job[Result]:
+        """The one job of this name, running or done. Asking with another key stops it."""
+        known, job = self._trials.get(name, (None, None))
+        if job is None or known != key:
+            if job is not None:
+                job.stop()
+            job = fresh = self.workspace.watch(Job[Result]())
+            self._trials[name] = key, job
+            is_small = are_small([case.document for case in cases])
+            fresh.start(lambda: fresh.carry_out(work, is_small))
+            fresh.wait(QUICK_SECONDS * is_small)
+        return job
+
     def model_named(self, system: str) -> Model:
         state, document = self.workspace.state, self.tab.document
         edited = state.named_model(system, document)
@@ -165,23 +198,33 @@ class DebugPage(Page[DebugState]):
         )
 
     def _apply(self, request: FixRequest, fix: Fix, preview: Difference) -> None:
-        document, model = self.workspace.require(request.resolution.document), request.resolution.model
-        state = self.workspace.state
-        if fingerprint(state.model_for(document), document) != fingerprint(model, document):
-            raise CorewalkError("the weights have changed since this fix was found; find it again")
-        first, *others = fix.weights
-        effect = f"{one_line(first, 60)} {number(model.weights[first])} → {number(fix.weights[first])}"
-        effect = counted(len(fix.weights), "weight") if others else effect
-        if any(each.document.has_gold for each in preview.before.findings):
-            effect += f"; CoNLL F1 {points(preview.gain)} on the {model.graph} graph"
-        effect += f". {flattered(preview.before)}" if preview.before.trained_on else ""
+        document = request.resolution.document
         mention, wanted = named(document, request.mention), named(document, request.wanted)
         words = f"{document.name}: {mention} to the root {wanted}"
-        self.workspace.apply(
-            "a fix", state.using(state.edited_for(document).with_fix(fix.weights, document, words, effect))
-        )
+        self._set(document, request.resolution.model, fix.weights, words, preview.by_side)
         # The page goes on showing this request, now met, in place of offering another.
         self.change(wanted=(document.name, request.mention, request.wanted))
+
+    def _set(
+        self,
+        document: Document,
+        model: Model,
+        weights: Mapping[str, float],
+        words: str,
+        by_side: Mapping[Side, ScoreChange],
+    ) -> None:
+        """Set weights that were found for this model, as a fix that can be taken back."""
+        document, state = self.workspace.require(document), self.workspace.state
+        if fingerprint(state.model_for(document), document) != fingerprint(model, document):
+            raise CorewalkError("the weights have changed since this fix was found; find it again")
+        first, *others = weights
+        effect = f"{one_line(first, 60)} {number(model.weights[first])} → {number(weights[first])}"
+        effect = counted(len(weights), "weight") if others else effect
+        if by_side:
+            effect += f"; {gains(by_side)}, on the {model.graph} graph"
+        self.workspace.apply(
+            "a fix", state.using(state.edited_for(document).with_fix(weights, document, words, effect))
+        )
 
     def _load_response(self, name: str, content: bytes) -> None:
         reading = read_upload(name, content)

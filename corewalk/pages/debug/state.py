@@ -5,8 +5,10 @@ from typing import Literal
 
 from msgspec import Struct
 
+from corewalk.debugging.advice import Advice
 from corewalk.debugging.comparison import Difference, RootChange
 from corewalk.debugging.fixes import Fix, FixRequest
+from corewalk.debugging.trials import Case
 from corewalk.formats.stored.schemas import AppliedFix, Count, Share
 from corewalk.models import Fit, TrainingOptions
 from corewalk.pages.events import Event
@@ -18,7 +20,7 @@ IN_USE = "the model in use"
 RESPONSE = "the response file"
 PREDICTIONS = "the documents' own predictions"
 
-Section = Literal["Errors", "Near misses", "Calibration", "Learned roots", "Compare"]
+Section = Literal["Errors", "Advice", "Near misses", "Calibration", "Learned roots", "Compare"]
 View = Literal["Walks", "Leaks", "Ends", "Edges", "Weights", "Mend"]
 Way = Literal["One weight", "Least norm"]
 Compared = Literal["Scores and weights", "Roots changed", "Errors mended", "Errors new"]
@@ -30,6 +32,7 @@ class DebugState(Struct, frozen=True):
     opened: the card that was picked: a document's name, a mention and, for an error, what tells it apart.
     edges: a document's name, a mention, and the targets of the two edges shown for it.
     wanted: a document's name, a mention, and the root that is wanted for it.
+    weight: the one that Advice plots, as far as `reach` to either side of its value.
     cluster: a training document's name, and the first member of the cluster shown.
     """
 
@@ -56,6 +59,8 @@ class DebugState(Struct, frozen=True):
     first: str | None = None
     second: str | None = None
     compared: Compared = "Scores and weights"
+    weight: str | None = None
+    reach: Literal[1, 3, 10] = 3
 
 
 class OpenCard(Event, frozen=True):
@@ -92,6 +97,19 @@ class ApplyFix(Event, frozen=True):
     request: FixRequest
     fix: Fix
     preview: Difference
+
+
+class ShowCause(Event, frozen=True):
+    """List the errors of one kind between these types of mention."""
+
+    identity: Sequence[str | None]
+
+
+class ApplyAdvice(Event, frozen=True):
+    """`case` is one of those on which it was found."""
+
+    advice: Advice
+    case: Case
 
 
 class TakeBack(Event, frozen=True):

@@ -5,17 +5,19 @@ import streamlit as st
 from corewalk.pages.debug.page import DebugData, DebugPage
 from corewalk.pages.debug.state import TakeBack
 from corewalk.ui import controls, encoder, navigation, safe, session
-from corewalk.ui.pages.debug import compare, find, learned
+from corewalk.ui.pages.debug import advice, compare, find, learned
 
 _SECTIONS = {
     "Errors": find.errors,
+    "Advice": advice.section,
     "Near misses": find.near_misses,
     "Calibration": find.calibration,
     "Learned roots": learned.section,
     "Compare": compare.section,
 }
 _HELP = (
-    "**Errors**: what the model gets wrong, the costliest first. **Near misses**: roots that barely win. "
+    "**Errors**: what the model gets wrong, the costliest first. **Advice**: their causes, and the "
+    "single weights that gain most. **Near misses**: roots that barely win. "
     "**Calibration**: whether the probabilities can be believed. **Learned roots**: the roots that a "
     "training chose. **Compare**: two models, or a model and another system's output."
 )
@@ -31,7 +33,9 @@ def draw() -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         controls.switch(page, "section", "Section", list(_SECTIONS), help=_HELP, label_visibility="collapsed")
-        toolbar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+        toolbar = st.container(
+            key="debug-toolbar", horizontal=True, vertical_alignment="center", gap="xsmall"
+        )
         _fixes(page, data)
         controls.pin_list(page)
         controls.undo_buttons(page)

@@ -3,10 +3,13 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from corewalk.debugging import wording
+from corewalk.debugging.changes import SIDES, Side
 from corewalk.debugging.comparison import Difference, weight_changes
 from corewalk.debugging.ranking import Error
 from corewalk.display.words import counted
 from corewalk.figures.debug.bars import weight_changes_spec
+from corewalk.metrics import TITLES
 from corewalk.pages.debug import compare
 from corewalk.pages.debug.page import DebugPage
 from corewalk.pages.debug.state import LoadResponse
@@ -79,9 +82,9 @@ def _response_upload(page: DebugPage) -> None:
 def _overview(page: DebugPage, difference: Difference, names: list[str]) -> None:
     scores, weights = st.columns([40, 60], gap="medium")
     with scores:
-        if any(each.document.has_gold for each in difference.before.findings):
-            parts.score_table(dict(zip(_SIDES, (difference.before, difference.after), strict=True)))
-        else:
+        for side in difference.by_side:
+            _scores(difference, side, is_of_models=not set(names) & set(page.responses()))
+        if not difference.by_side:
             st.info("Scores need gold labels, and these documents have none.")
     with weights:
         if set(names) & set(page.responses()):
@@ -91,6 +94,22 @@ def _overview(page: DebugPage, difference: Difference, names: list[str]) -> None
             components.plot(spec, key="weight-changes", height=fill(12.4))
         else:
             st.info("The two have the same weights. Pick another model, or move a weight on Explore.")
+
+
+def _scores(difference: Difference, side: Side, is_of_models: bool) -> None:
+    """Nothing is known of a response's training, so only a model's is told."""
+    change, (before, after) = difference.by_side[side], difference.scores_on(side)
+    rows = {"CoNLL F1": (change.before, change.after)}
+    rows |= {title: (before[key]["f1"], after[key]["f1"]) for key, title in TITLES.items()}
+    told = f" {SIDES[side]}" * (is_of_models or side == "trained_on")
+    st.markdown(f"**{counted(change.documents, 'document')}{told}**: {wording.gain(change)}")
+    parts.table(
+        ["F1", *_SIDES, "change"],
+        [
+            [title, f"{100 * was:.2f}", f"{100 * now:.2f}", wording.coarse_points(now - was)]
+            for title, (was, now) in rows.items()
+        ],
+    )
 
 
 def _texts(page: DebugPage, difference: Difference, names: list[str], error: Error | None) -> None:

@@ -3,7 +3,6 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from corewalk.debugging import wording
 from corewalk.debugging.confidence import NEAR
 from corewalk.debugging.mending import KINDS
 from corewalk.debugging.ranking import ErrorReport
@@ -36,7 +35,7 @@ def errors(page: DebugPage, toolbar: DeltaGenerator) -> None:
                 label_visibility="collapsed",
                 width=170,
             )
-    report = _headline(page, toolbar, system)
+    report = parts.headline(page, toolbar, system)
     found = lists.error_list(page, report)
     listing, detail = st.columns(_COLUMNS, gap="small")
     with listing:
@@ -68,7 +67,7 @@ def errors(page: DebugPage, toolbar: DeltaGenerator) -> None:
 
 
 def near_misses(page: DebugPage, toolbar: DeltaGenerator) -> None:
-    misses = lists.near_misses(page, _headline(page, toolbar))
+    misses = lists.near_misses(page, parts.headline(page, toolbar))
     listing, detail = st.columns(_COLUMNS, gap="small")
     with listing:
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
@@ -85,7 +84,7 @@ def near_misses(page: DebugPage, toolbar: DeltaGenerator) -> None:
 
 
 def calibration(page: DebugPage, toolbar: DeltaGenerator) -> None:
-    bins = _headline(page, toolbar).calibration
+    bins = parts.headline(page, toolbar).calibration
     if not bins:
         navigation.nothing_to_show("This needs labelled mentions that have another mention as their root.")
         return
@@ -101,25 +100,6 @@ def calibration(page: DebugPage, toolbar: DeltaGenerator) -> None:
         "the chance of stopping at one mention, and to stop at another of the same entity is not wrong.\n\n"
         "Mentions that are their own root are left out: that root is in their entity whatever the model does."
     )
-
-
-def _headline(page: DebugPage, toolbar: DeltaGenerator, system: str = IN_USE) -> ErrorReport:
-    if system == IN_USE:
-        with toolbar:
-            controls.model_picker(page, label_visibility="collapsed", width=200)
-    report = parts.report_of(page, system)
-    scored = sum(each.document.has_gold for each in report.findings)
-    if scored:
-        label = f"CoNLL F1 **{100 * report.conll_f1:.2f}**" + " ⚠ trained on" * bool(report.trained_on)
-        with toolbar.popover(
-            label, help=f"All scores, over {counted(scored, 'document')}. {wording.flattered(report)}"
-        ):
-            parts.score_table({system: report})
-    if system == IN_USE and page.workspace.state.decode != "roots":
-        toolbar.caption(
-            "by roots", help="Explore decodes by best links. This page explains roots, so it uses those."
-        )
-    return report
 
 
 def _kinds_help(found: ErrorList) -> str:

@@ -5,10 +5,11 @@ from typing import Any
 import streamlit as st
 
 from corewalk.debugging import Explanation
+from corewalk.debugging.changes import SIDES
 from corewalk.debugging.comparison import RootChange, WeightChange, weight_changes
 from corewalk.debugging.fixes import FixRequest
 from corewalk.debugging.ranking import Error
-from corewalk.debugging.wording import flattered, named, number, points
+from corewalk.debugging.wording import coarse_points, interval, named, number, root_effects
 from corewalk.display.words import counted
 from corewalk.figures.debug.bars import weight_changes_spec
 from corewalk.pages.debug import mention
@@ -101,16 +102,15 @@ def _result(page: DebugPage, request: FixRequest) -> None:
 
 
 def _offer(page: DebugPage, request: FixRequest, offer: FixPreview) -> None:
-    difference, before, after = offer.preview, offer.preview.before, offer.preview.after
-    documents = counted(len(before.findings), "document")
-    summary = f"It changes {counted(len(difference.root_changes), 'root')} in {documents}."
-    if any(each.document.has_gold for each in before.findings):
-        summary = (
-            f"CoNLL F1 {100 * before.conll_f1:.2f} → {100 * after.conll_f1:.2f} "
-            f"(**{points(difference.gain)}**) over {documents}  \n"
-            f":small[{counted(len(difference.mended), 'error')} mended, "
-            f"{len(difference.new):,} new. {'⚠ ' * bool(before.trained_on)}{flattered(before)}]"
-        )
+    difference = offer.preview
+    lines = [
+        f"{SIDES[side].capitalize()}: F1 {100 * change.before:.2f} → {100 * change.after:.2f} "
+        f"(**{coarse_points(change.gain)}**)  \n"
+        f":small[{counted(mended, 'error')} mended, {new:,} new; {interval(change)}]"
+        for side, change in difference.by_side.items()
+        for mended, new in [difference.errors_on(side)]
+    ]
+    summary = "  \n".join(lines) or root_effects(difference)
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         st.markdown(summary, width="stretch")
         event = ApplyFix(request, offer.fix, difference)
@@ -128,10 +128,11 @@ def _effects(page: DebugPage, offer: FixPreview, changes: list[WeightChange]) ->
         titles,
         value=listed,
         format_func=lambda title: f"{title} {len(lists.get(title, changes)):,}",
-        help="The mentions whose root enters their gold entity, leaves it, or does neither.",
+        help="The mentions whose root enters their gold entity, leaves it, or does neither. A mention that "
+        "is its own root counts as inside, so a fix that joins mentions can break many and still gain.",
         label_visibility="collapsed",
     )
-    height = fill(28.2 if several else 31)
+    height = fill((28.2 if several else 31) + 3.2 * (len(offer.preview.by_side) > 1))
     if listed == "Weights":
         components.plot(weight_changes_spec(changes, "from → to", 7), key="debug-fix-weights", height=height)
         return

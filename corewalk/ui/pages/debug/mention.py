@@ -14,7 +14,7 @@ from corewalk.figures.debug.report import explanation_html
 from corewalk.figures.debug.walks import endings_spec, leaks_spec, paths_spec
 from corewalk.figures.style import Spec
 from corewalk.models.game_score import gold_roots
-from corewalk.pages.debug.mention import chosen_fix, edges_shown, fix_request, peeked
+from corewalk.pages.debug.mention import chosen_fix, edges_shown, fix_request, offer, peeked
 from corewalk.pages.debug.page import DebugPage
 from corewalk.pages.debug.state import ShowEdge
 from corewalk.pages.events import Change, Event, Select
@@ -96,9 +96,14 @@ def _text(page: DebugPage, why: Explanation, error: Error | None, gold: bool) ->
 def _download(page: DebugPage, why: Explanation, error: Error | None) -> None:
     edited, request = page.tab.edited, fix_request(page, why, error)
     name = edited.name + f", with {counted(len(edited.changes), 'weight')} moved" * bool(edited.changes)
+
+    def html() -> str:
+        fix = chosen_fix(page, request)
+        return explanation_html(why, name, error, fix, offer(page, request, fix).preview if fix else None)
+
     st.download_button(
         "HTML",
-        lambda: explanation_html(why, name, error, chosen_fix(page, request)),
+        html,
         "corewalk-explanation.html",
         "text/html",
         help="Download all of this explanation as one file that opens offline.",

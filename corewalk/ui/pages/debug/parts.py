@@ -1,20 +1,22 @@
 """The pieces that the page's sections share."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from corewalk.debugging import wording
+from corewalk.debugging.changes import SIDES
 from corewalk.debugging.ranking import Error, ErrorReport, Findings, Progress
-from corewalk.debugging.wording import flattered
 from corewalk.display.words import counted
 from corewalk.metrics import TITLES
 from corewalk.models.game_score import gold_roots
 from corewalk.pages.debug.page import DebugPage
 from corewalk.pages.debug.state import IN_USE, OpenCard, ShowMore
 from corewalk.pages.events import Event
-from corewalk.ui import components, safe
+from corewalk.ui import components, controls, safe
 from corewalk.ui.components import Height, Message
 from corewalk.views.ranked import Card, Item, error_card, ranked_data
 
@@ -34,6 +36,27 @@ def report_of(page: DebugPage, system: str = IN_USE) -> ErrorReport:
         first = safe.sentence(survey.refusals[0])
         st.warning(f"Left out: {counted(len(survey.refusals), 'document')}. {first}")
     return survey.report
+
+
+def headline(page: DebugPage, toolbar: DeltaGenerator, system: str = IN_USE) -> ErrorReport:
+    if system == IN_USE:
+        with toolbar:
+            controls.model_picker(page, label_visibility="collapsed", width=200)
+    report = report_of(page, system)
+    if report.by_side:
+        titles = {side: SIDES[side] if report.cases else "" for side in report.by_side}
+        label = " · ".join(
+            f"**{100 * own.conll_f1:.2f}** {titles[side]}" for side, own in report.by_side.items()
+        )
+        hint = f"{wording.headline(report)}. A model's score on what it was trained on flatters it."
+        with toolbar.popover(f"F1 {label}".strip(), help=hint):
+            for side, own in report.by_side.items():
+                _scores(f"{counted(len(own.findings), 'document')} {titles[side]}", own)
+    if system == IN_USE and page.workspace.state.decode != "roots":
+        toolbar.caption(
+            "by roots", help="Explore decodes by best links. This page explains roots, so it uses those."
+        )
+    return report
 
 
 def cards(
@@ -91,21 +114,9 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     st.markdown("\n".join(f"| {' | '.join(cells)} |" for cells in lines))
 
 
-def score_table(reports: Mapping[str, ErrorReport]) -> None:
-    """Each metric's F1 for two systems and their difference, or recall, precision and F1 for one."""
-    scores = [report.scores for report in reports.values()]
-    parts = ("recall", "precision", "f1") if len(scores) == 1 else ("f1",)
-    rows = {title: [each[key][part] for each in scores for part in parts] for key, title in TITLES.items()}
-    rows["CoNLL F1"] = [None] * (len(parts) - 1) + [each["conll_f1"] for each in scores]
-    cells = [
-        [
-            title,
-            *("" if value is None else f"{100 * value:.2f}" for value in values),
-            *([f"{100 * (values[1] - values[0]):+.2f}".replace("-", "−")] if len(scores) == 2 else []),
-        ]
-        for title, values in rows.items()
+def _scores(title: str, report: ErrorReport) -> None:
+    rows = [
+        [name, *(f"{100 * report.scores[key][part]:.2f}" for part in ("recall", "precision", "f1"))]
+        for key, name in TITLES.items()
     ]
-    table(["F1", *reports, "change"] if len(scores) == 2 else ["Metric", "recall", "precision", "F1"], cells)
-    for name, report in reports.items():
-        if flattered(report):
-            st.caption(f"⚠ {safe.markdown(name) + ': ' if len(scores) == 2 else ''}{flattered(report)}")
+    table([title, "recall", "precision", "F1"], [*rows, ["CoNLL F1", "", "", f"{100 * report.conll_f1:.2f}"]])

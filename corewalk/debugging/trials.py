@@ -1,0 +1,84 @@
+"""The exact CoNLL F1 of documents with one weight of their model set to another value."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from corewalk import metrics
+from corewalk.core.arrays import FloatArray
+from corewalk.core.exceptions import CorewalkError
+from corewalk.core.walk.roots import decode_roots
+from corewalk.core.walk.transitions import Walk
+from corewalk.debugging.changes import Side, places_by_side
+from corewalk.models import Model
+from corewalk.models.model import STOP
+from corewalk.text.document import Document
+
+# Hears the fraction that is done; returning True stops the work.
+Listener = Callable[[float], object]
+# A weight's name and a value for it.
+Setting = tuple[str, float]
+UNCHANGED: Setting = ("", 0.0)
+
+
+class Case(NamedTuple):
+    """A labelled document, and the model that resolved it."""
+
+    document: Document
+    model: Model
+    trained_on: bool
+
+
+@dataclass(frozen=True)
+class Curve:
+    """For each side, the CoNLL F1 at each value of a weight. It is NaN where a walk cannot be solved."""
+
+    weight: str
+    now: float
+    values: list[float]
+    scores: dict[Side, list[float]]
+    documents: dict[Side, int]
+
+
+def counts_under(cases: Sequence[Case], settings: Sequence[Setting], progress: Listener) -> FloatArray:
+    """Of shape (settings, cases, 3, 4). A model that lacks a setting's weight stays as it is."""
+    counts = np.full((len(settings), len(cases), 3, 4), np.nan)
+    # A document at a time, as the features of a large corpus do not all stay in memory.
+    for place, (document, model, _) in enumerate(cases):
+        pairs, gold = model.features.compute(document, model.graph), document.label_numbers
+        columns = {name: column for column, name in enumerate(pairs.names)}
+        for number, (name, value) in enumerate(settings):
+            if progress((place + number / len(settings)) / len(cases)):
+                raise CorewalkError("stopped before the end")
+            vector = model.vector.copy()
+            if name in columns:
+                vector[columns[name]] = value
+            stop = value if name == STOP and name in model.weights else model.stop
+            try:
+                roots = decode_roots(Walk.from_scores(pairs, pairs.scores(vector), stop, model.graph))
+            except CorewalkError:
+                continue
+            counts[number, place] = metrics.Overlaps.of(gold, np.where(gold >= 0, roots, -1)).conll_counts()
+    return counts
+
+
+def pooled_f1(counts: FloatArray) -> FloatArray:
+    """For each setting, over all cases; NaN where one of them could not be solved."""
+    totals = counts.sum(axis=1)
+    return np.where(np.isnan(totals).any(axis=(1, 2)), np.nan, metrics.conll_f1(np.nan_to_num(totals)))
+
+
+def weight_now(cases: Sequence[Case], name: str) -> float:
+    return next(case.model.weights[name] for case in cases if name in case.model.weights)
+
+
+def curve(
+    cases: Sequence[Case], weight: str, values: Sequence[float], progress: Listener = lambda part: None
+) -> Curve:
+    counts = counts_under(cases, [(weight, value) for value in values], progress)
+    sides = places_by_side([case.trained_on for case in cases])
+    scores = {side: pooled_f1(counts[:, own]).tolist() for side, own in sides.items()}
+    sizes = {side: len(own) for side, own in sides.items()}
+    return Curve(weight, weight_now(cases, weight), list(values), scores, sizes)
