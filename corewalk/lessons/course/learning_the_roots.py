@@ -198,9 +198,9 @@ LESSON = Lesson(
             "Two objectives",
             [SUBJECT],
             show_objectives,
-            idea="A mention's reward is its chance of ending at the right root. Training climbs their sum, "
-            "**reward**, or the sum of their logarithms, **log-reward**. Here “she” and “he” mean the "
-            "subject, and “they” does not.",
+            idea="A mention's reward is its chance of ending at the right root. Their sum, **reward**, is "
+            "like a classifier's accuracy. The sum of their logs, **log-reward**, bounds the errors as "
+            "logistic loss does (§9). Here “she” and “he” mean the subject, and “they” does not.",
             question="One weight must serve all three. Which objective gives up on “they” altogether?",
             options=[*GIVES_UP.values(), "Neither"],
             check=check_objectives,

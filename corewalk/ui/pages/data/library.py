@@ -180,7 +180,7 @@ def _list(page: DataPage, data: Library) -> None:
 def _details(page: DataPage, document: Document) -> None:
     st.markdown(f"**{safe.markdown(document.name)}**")
     if is_sample(document):
-        origin = f"A model-labelled sample. {samples()[document.name].shows.rstrip('.')}."
+        origin = f"A sample, labelled by a language model. {samples()[document.name].shows.rstrip('.')}."
     else:
         origin = f"Read as {FORMAT_TITLES[document.format]}." if document.format in FORMAT_TITLES else ""
     extras = {

@@ -29,7 +29,8 @@ def draw_settings(page: RegionsPage, settings: Settings) -> None:
         [EXAMPLE, *settings.documents],
         value=EXAMPLE if settings.is_example else settings.snapshot.document.name,
         format_func=lambda name: name or f"Example: {example.NAME}",
-        help="Any loaded document with gold labels: see the Data page. The example is model-labelled. "
+        help="Any loaded document with gold labels: see the Data page. "
+        "The example was labelled by a language model. "
         + " ".join(
             f"Its feature **{name}**: {safe.markdown(line)}" for name, line in example.FEATURES.items()
         ),
