@@ -38,12 +38,15 @@ def started(*arguments):
 
 
 def workers_after(process, seconds_of_work):
-    """All of its children, once two of them have each worked for so long."""
+    """All of its children, once two of them have each worked for so long after their imports."""
+    starting = 0
     while True:
         assert process.poll() is None, process.stderr.read()
         children = psutil.Process(process.pid).children()
         workers = [child for child in children if "LokyProcess" in " ".join(child.cmdline())]
-        if sum(worker.cpu_times().user >= seconds_of_work for worker in workers) == 2:
+        if seconds_of_work and not workers:
+            starting = psutil.Process(process.pid).cpu_times().user
+        if sum(worker.cpu_times().user >= starting + seconds_of_work for worker in workers) == 2:
             return children
         time.sleep(0.02)
 
@@ -53,7 +56,7 @@ def all_have_ended(processes):
     return all(each.status() == psutil.STATUS_ZOMBIE for each in alive)
 
 
-@pytest.mark.parametrize(("model", "seconds"), [("walk", 0), ("walk", 1.5), ("max-antecedent", 1.5)])
+@pytest.mark.parametrize(("model", "seconds"), [("walk", 0), ("walk", 0.7), ("max-antecedent", 0.7)])
 def test_ctrl_c_keeps_the_best_of_parallel_restarts(tmp_path, model, seconds):
     out = tmp_path / "model.json"
     process = started("train", SAMPLES, "--model", model, "--restarts", 4000, "--jobs", 2, "--out", out)

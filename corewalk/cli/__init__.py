@@ -14,13 +14,13 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command and exit: with 2 and one message where the input is bad, and with 130 after Ctrl-C."""
     # Within an import, a KeyboardInterrupt can turn into any other error.
     usual = signal.signal(signal.SIGINT, lambda *_: os._exit(_INTERRUPTED))
+    sys.stderr = sys.stderr or io.StringIO()
     from corewalk.cli import commands, output
     from corewalk.core.exceptions import CorewalkError, CorewalkWarning
 
     signal.signal(signal.SIGINT, usual)
     # A corpus is millions of small objects and next to no cycles, so look for those less often.
     gc.set_threshold(50_000)
-    sys.stderr = sys.stderr or io.StringIO()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # The help has letters that a Windows pipe lacks.
         sys.stdout.reconfigure(errors="replace")

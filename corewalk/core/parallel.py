@@ -83,8 +83,11 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
-    # Starting this helper lifts the block, so it starts first.
+    from joblib.externals.loky.backend import resource_tracker as joblib_tracker
+
+    # Starting either helper can lift the block, so they start first.
     resource_tracker.ensure_running()
+    joblib_tracker.ensure_running()
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield

@@ -35,7 +35,7 @@ def read_record(record: Record, source: Source, line: int | None) -> Document:
     is_marked = any(key in record for key in (*_SPAN_KEYS, "pair_features"))
     if not is_marked and (unread := next(filter(_LOOKS_LIKE_SPANS.search, record), None)):
         raise _refusal(draft, f"the key {quoted(unread)} is not known; give the clusters under 'clusters'")
-    if "pair_features" in record and "sentences" not in record:
+    if "pair_features" in record and not _has_text_with_spans(record):
         locate = _read_named_mentions(record, draft)
     elif any(key in record for key in ("sentences", "cased_words", "tokens")):
         locate = _read_tokens(record, draft)
@@ -159,6 +159,12 @@ def _labels(record: Record, count: int, draft: Draft) -> list[str | None]:
         raise _refusal(draft, "'labels' holds NaN or Infinity; write null for a mention with no label")
     numbered = [int(label) if type(label) is float and label.is_integer() else label for label in labels]
     return [None if label in (None, "") else str(label) for label in numbered]
+
+
+def _has_text_with_spans(record: Record) -> bool:
+    """Mentions that are given by name may stand beside a text too, which is then not read."""
+    has_words = any(key in record for key in ("cased_words", "tokens", "text"))
+    return "sentences" in record or (has_words and not _is_list_of(record.get("mentions"), str, int))
 
 
 def _read_named_mentions(record: Record, draft: Draft) -> Locate:

@@ -53,6 +53,7 @@ def mount(
             host.queue(on[0], lambda: on[1](message), is_value="values" in message)
 
     shell = {"view": data, "height": _css(height), "maxHeight": _css(max_height), "plotly": PLOTLY_PATH}
+    shell["room"] = st.session_state.get(key, {}).get("room")
     component = _component(view, _script(view), views.styles(view))
     # As bytes, or Streamlit would encode it twice, and slowly.
     component(key=key, data=msgspec.json.encode(shell), on_event_change=hear, on_room_change=lambda: None)

@@ -25,6 +25,9 @@ _STYLE = """<style>
 [data-testid="stTooltipIcon"]:has(> * > button[aria-label^="Help"]),
 .modebar-container { display: none !important; }
 [data-testid="stTopNavLink"]:is([href$="/data"], [href$="/train"], [href$="/debug"]) { display: none; }
+[data-testid="stLayoutWrapper"]:has(> .st-key-presenting), .stElementContainer:has(.cw-join) {
+  position: absolute;
+}
 .st-key-presenting {
   position: fixed; top: 0.3rem; right: 1rem; z-index: 1000000; width: auto; align-items: center;
 }

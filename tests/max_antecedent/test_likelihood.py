@@ -63,7 +63,9 @@ def test_factored_features_give_the_same_result(optimizer, monkeypatch):
     (pairs,) = problem.pairs
     patterns, used = np.unique(pairs.usage.toarray(), axis=0, return_inverse=True)
     factored = replace(
-        pairs, usage=sparse.csr_array(np.eye(len(patterns))[used]), patterns=sparse.csr_array(patterns)
+        pairs,
+        usage=sparse.csr_array(np.eye(len(patterns))[used.ravel()]),
+        patterns=sparse.csr_array(patterns),
     )
     monkeypatch.setattr(rows, "_DENSE_ENTRIES", 0)
     twice = Problem.build([factored, pairs], [np.array([0, 1, 0, 1, 0, 0, 1, 0])] * 2, 2 * expected["l2"])

@@ -32,6 +32,20 @@ def test_scores_add_to_those_of_the_built_in_features_with_no_weight_set():
         assert after.roots[2] == 1
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        {"text": "Ada met Mira. She left.", "mentions": [[0, 3], [8, 12], [14, 17]]},
+        {"tokens": ["Ada", "met", "Mira", ".", "She", "left", "."], "mentions": [[0, 0], [2, 2], [4, 4]]},
+        {"text": "Ada met Mira. She left.", "mentions": ["Ada", "Mira", "She"]},
+    ],
+)
+def test_scores_go_with_every_way_to_give_the_words(words):
+    (document,) = corewalk.loads(json.dumps(words | {"pair_features": {"theirs": {"pairs": [[2, 1, 30]]}}}))
+    assert list(document.mention_texts) == ["Ada", "Mira", "She"]
+    assert default_model(document).with_weights(theirs=1).resolve(document).roots[2] == 1
+
+
 def test_a_pair_that_is_not_listed_scores_zero():
     dense = np.zeros((4, 4))
     dense[2, 1] = 3

@@ -6,6 +6,7 @@ from dataclasses import replace
 from urllib.parse import parse_qs
 
 import networkx as nx
+import numpy as np
 import plotly.graph_objects as go
 import pytest
 
@@ -143,7 +144,7 @@ def test_the_script_shows_the_chosen_picture(tab, picture, monkeypatch):
     pinned(tab)
     snapshot = explore(tab, picture=picture).snapshot()
     figure, expected = run_script(snapshot, monkeypatch)[1], go.Figure(snapshot.figure())
-    assert figure.to_dict()["data"] == expected.to_dict()["data"]
+    np.testing.assert_equal(figure.to_dict()["data"], expected.to_dict()["data"])
     assert figure.layout.title.text == expected.layout.title.text
 
 

@@ -69,6 +69,15 @@ def test_every_page(visitor, presenting):
     assert found == []
 
 
+def test_the_diagram_is_laid_out_anew_each_time_that_presenting_changes_its_room(visitor):
+    visitor.open()
+    for button in ("Present", "✕ Leave presentation", "Present"):
+        plot = visitor.click(button).page.locator(".cw-plot").element_handle()
+        visitor.page.wait_for_function(
+            "(plot) => `${plot.layout.meta.room}` === plot.view.reported", arg=plot
+        )
+
+
 @both_ways
 def test_every_lesson(visitor, presenting):
     opened(visitor, presenting, "/learn")
@@ -103,7 +112,7 @@ def test_a_large_cluster_folded_and_unfolded_and_the_other_pictures(visitor, pre
 
 
 def test_advice_with_its_curve_is_legible_and_can_be_applied(visitor):
-    page = visitor.open("/debug").click("Advice").page
+    page = visitor.open().set_weight("stop", 6).go("Debug").click("Advice").page
     visitor.button("Apply").wait_for()
     expect(page.locator(".cw-plot")).to_contain_text("advised")
     assert faults(visitor, "Advice") == []
