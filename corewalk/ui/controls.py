@@ -44,7 +44,7 @@ def bound(
     def hear() -> None:
         host.queue(page, lambda: event(st.session_state[key]), is_value=True)
 
-    widget(label, *options, key=key, on_change=hear, **settings)
+    widget(label, *options, key=key, on_change=host.unless_stale(hear), **settings)
 
 
 def field(

@@ -5,10 +5,12 @@ button acts on a number that arrives together with its click.
 """
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from functools import wraps
 from typing import Any, ParamSpec
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.pages.events import Event
@@ -19,6 +21,7 @@ Arguments = ParamSpec("Arguments")
 
 POLL_SECONDS = 0.5
 _QUEUE = "events"
+_IN_FRAGMENT = ContextVar("in a fragment", default=False)
 
 
 def queue(page: Page[Any], make: Callable[[], Event | None], is_value: bool = False) -> None:
@@ -29,6 +32,20 @@ def queue(page: Page[Any], make: Callable[[], Event | None], is_value: bool = Fa
             st.session_state.setdefault(_QUEUE, []).append((not is_value, page, event))
     except CorewalkError as error:
         page.tab.notices.append(Notice(str(error), is_refusal=True))
+
+
+def unless_stale(callback: Callable[[], None]) -> Callable[[], None]:
+    """For a widget that is being drawn. A poll reports every widget, perhaps as it was a run ago.
+
+    A person's own change to a widget outside all fragments runs the whole page, and so can be told apart.
+    """
+
+    def hear() -> None:
+        context = get_script_run_ctx()
+        if not (context and context.fragment_ids_this_run):
+            callback()
+
+    return callback if _IN_FRAGMENT.get() else hear
 
 
 def deliver() -> None:
@@ -58,7 +75,11 @@ def fragment(draw: Callable[Arguments, None], run_every: float | None = None) ->
         deliver()
         if tab.is_behind:
             st.rerun(scope="app")
-        draw(*arguments, **named)
+        before = _IN_FRAGMENT.set(True)
+        try:
+            draw(*arguments, **named)
+        finally:
+            _IN_FRAGMENT.reset(before)
         show_notices()
 
     return st.fragment(run, run_every=run_every)

@@ -9,6 +9,18 @@ function loadPlotly(path) {
   }));
 }
 
+// Streamlit drops a report from a fragment that the present run replaces, as on entering presentation.
+function reportUntilHeard(root, room, wait = 400) {
+  clearTimeout(root.reporting);
+  root.latest.setStateValue("room", room);
+  const check = () => {
+    if (!root.isConnected || `${root.heard}` === `${room}`) return;
+    if (document.querySelector('[data-test-script-state="notRunning"]')) reportUntilHeard(root, room, 2 * wait);
+    else root.reporting = setTimeout(check, wait);
+  };
+  root.reporting = setTimeout(check, wait);
+}
+
 export default function ({ parentElement, data: bytes, setTriggerValue, setStateValue }) {
   const data = JSON.parse(new TextDecoder().decode(bytes));
   const root = parentElement.querySelector(":scope > .cw") ?? element("div", "cw", parentElement);
@@ -16,10 +28,8 @@ export default function ({ parentElement, data: bytes, setTriggerValue, setState
   assign(root.style, "maxHeight", data.maxHeight);
   // A plot that is not drawn again keeps its callbacks, and Streamlit ignores those of an earlier run.
   root.latest = { setTriggerValue, setStateValue };
-  const report = (room) => root.latest.setStateValue("room", (root.room = room));
-  const host = { plotly: () => loadPlotly(data.plotly), room: report };
-  // A report is lost if the run that changed the room also replaces the view's fragment.
-  if (root.room && `${root.room}` !== `${data.room}`) report(root.room);
+  root.heard = data.room;
+  const host = { plotly: () => loadPlotly(data.plotly), room: (room) => reportUntilHeard(root, room) };
   render(root, data.view, (event) => root.latest.setTriggerValue("event", event), host);
   // Streamlit also cleans up after a run that newer data has overtaken, while the view stays on the page.
   return () => root.isConnected || root.view?.dispose?.();

@@ -94,6 +94,8 @@ def test_a_reader_agrees_pastes_and_turns_the_encoder_down(home):
         expect(visitor.click("Add the text").page.get_by_text("opens with the model encoder")).to_be_visible()
         expect(visitor.click("Open in Explore").page.locator(".cw-selected")).to_contain_text("Ada Quill")
         before = page.locator(".cw-plot").inner_text()
+        page.get_by_role("button", name="Show all").click()
+        page.get_by_label("Search the weights").fill("encoder_")
         for each in FEATURES:
             visitor.set_weight(each.name, 0)
         assert page.locator(".cw-plot").inner_text() != before

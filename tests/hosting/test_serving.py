@@ -104,3 +104,19 @@ def test_all_but_the_last_two_seconds_outlast_kill_9(tmp_path, monkeypatch):
     assert "Zebedee" in again.views["text"]
     assert "2.125" in again.views["weights"]
     assert tab.errors == again.errors == []
+
+
+def test_a_poll_that_reports_a_widget_as_it_was_changes_nothing(served):
+    async def train(tab):
+        await tab.join(f"{served[0]}/?token={served[1]}")
+        await tab.go("train")
+        await tab.set("train.restarts", double_value=5000)
+        await tab.click("Train")
+        await tab.run(
+            {tab.widgets["train.section"]: {"string_array_value": {"data": ["Model files"]}}}, tab.polling
+        )
+        await tab.run()
+        assert tab.polling
+        await tab.click("Stop")
+
+    asyncio.run(train(SimulatedTab()))

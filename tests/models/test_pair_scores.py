@@ -43,7 +43,7 @@ def test_scores_add_to_those_of_the_built_in_features_with_no_weight_set():
 def test_scores_go_with_every_way_to_give_the_words(words):
     (document,) = corewalk.loads(json.dumps(words | {"pair_features": {"theirs": {"pairs": [[2, 1, 30]]}}}))
     assert list(document.mention_texts) == ["Ada", "Mira", "She"]
-    assert default_model(document).with_weights(theirs=1).resolve(document).roots[2] == 1
+    assert default_model(document).with_weights(theirs=1).resolve(document).transitions[2, 1] > 0.99
 
 
 def test_a_pair_that_is_not_listed_scores_zero():

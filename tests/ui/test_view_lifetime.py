@@ -18,7 +18,8 @@ _INTERRUPT = """async ([script, figures, leaves]) => {
         const parentElement = document.body.appendChild(document.createElement("div"));
         const events = [];
         const setTriggerValue = (_, event) => events.push(event);
-        const run = (view) => mount({ parentElement, data: { view, height: "200px" }, setTriggerValue });
+        const packed = (view) => new TextEncoder().encode(JSON.stringify({ view, height: "200px" }));
+        const run = (view) => mount({ parentElement, data: packed(view), setTriggerValue });
         run(figures[0]);
         await pause();
         const cleanUp = run(figures[1]);

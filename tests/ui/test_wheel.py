@@ -2,6 +2,7 @@ import subprocess
 import sys
 import zipfile
 
+import psutil
 from playwright.sync_api import expect
 
 from tests.browser import Visitor, serving
@@ -17,11 +18,11 @@ def test_the_app_runs_from_a_wheel_in_any_folder(browser, tmp_path, monkeypatch)
     assert subprocess.check_output(where, cwd=tmp_path, text=True).startswith(str(tmp_path))
 
     command = [sys.executable, "-m", "corewalk", "app", str(CASES / "brackets.txt"), "--port"]
-    with (tmp_path / "log").open("w") as log, serving(command, cwd=tmp_path, log=log) as (url, _):
+    with serving(command, cwd=tmp_path) as (url, server):
+        sockets = psutil.Process(server.pid).net_connections()
+        assert [each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN] == ["127.0.0.1"]
         visitor = Visitor(browser, url).open()
         expect(visitor.mention(1)).to_contain_text("boat")
         expect(visitor.choose("Document", "bush").page.locator(".cw-plot")).to_contain_text("President Bush")
         visitor.context.close()
     assert visitor.faults == []
-    # Streamlit names its address only when it listens on that one alone.
-    assert f"started on {url.removeprefix('http://')}" in (tmp_path / "log").read_text()

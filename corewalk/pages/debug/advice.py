@@ -51,7 +51,6 @@ def plotted(page: DebugPage, report: ErrorReport, found: list[Advice]) -> Plotte
     apply = None
     if (advice := advised.get(weight)) is not None:
         apply = ApplyAdvice(advice, next(case for case in cases if weight in case.model.weights))
-        if abs(advice.value - advice.now) <= page.state.reach:
-            values = sorted({*values, advice.value})
+        values = sorted({*values, advice.value})
     job = page.trial("curve", (report, weight, *values), partial(curve, cases, weight, values), cases)
     return Plotted(weights, weight, job, apply)

@@ -84,7 +84,7 @@ def _plot(page: DebugPage, shown: advice.Plotted) -> None:
         controls.field(
             page, "weight", st.selectbox, "F1 against", shown.weights, value=shown.weight, help=hint
         )
-        hint = "How far the plot goes to either side of the weight's value."
+        hint = "How far the plot goes to either side of the weight's value. It always reaches the advice."
         controls.switch(page, "reach", "Range", (1, 3, 10), format_func="±{}".format, help=hint)
     if shown.apply is not None:
         _offer(page, shown.apply)
