@@ -118,7 +118,7 @@ def test_advice_with_its_curve_is_legible_and_can_be_applied(visitor):
     assert faults(visitor, "Advice") == []
     visitor.click("Apply").button("Fixes (1)").wait_for()
     page.get_by_text("links too little").last.click()
-    expect(page.get_by_text("Only split")).to_be_visible()
+    expect(page.get_by_text("Only split").first).to_be_visible()
 
 
 def test_ten_runs_in_the_dark_and_one_picture_on_a_phone(visitor):
