@@ -3,9 +3,9 @@
 import streamlit as st
 
 from corewalk.ui import server
-from corewalk.ui.app import main
+from corewalk.ui.app import main, warm_up
 
 if __name__ == "__main__":
     main()
 else:
-    app = st.App(__file__, **server.settings())
+    app = st.App(__file__, **server.settings(warm_up))

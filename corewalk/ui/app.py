@@ -1,12 +1,17 @@
 """What every page shares: the frame, the workspace and the navigation."""
 
+import gc
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 
 import streamlit as st
 from threadpoolctl import threadpool_limits
 
+from corewalk.pages.tab import Tab
 from corewalk.ui import address, host, navigation, presentation, session
+from corewalk.workspace import Workspace
+from corewalk.workspace.samples import samples
 
 _FOLDER = Path(__file__).parent
 
@@ -33,3 +38,17 @@ def run(name: str, draw: Callable[[], None]) -> None:
     presentation.apply()
     draw()
     host.show_notices()
+
+
+def warm_up() -> None:
+    """Do now what each page does when it is first opened, which would hold up a whole class for seconds."""
+    for name in navigation.TITLES:
+        import_module(f"corewalk.ui.pages.{name}")
+    from corewalk.pages.explore import ExplorePage
+    from corewalk.pages.train.page import TrainPage
+
+    tab = Tab(Workspace(sample.document for sample in samples().values()))
+    tab.page(ExplorePage).data()
+    tab.page(TrainPage).data()
+    # All this stays, so no later collection of garbage need go through it.
+    gc.freeze()

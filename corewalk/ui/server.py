@@ -4,9 +4,9 @@ import gzip
 import ipaddress
 import socket
 import webbrowser
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import plotly
@@ -25,11 +25,11 @@ PLOTLY_PATH = f"plotly-{plotly.__version__}.min.js"
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
-def settings() -> dict[str, Any]:
+def settings(warm_up: Callable[[], None]) -> dict[str, Any]:
     return {
         "middleware": [Middleware(Gate, STORE)],
         "routes": [Route(f"/{{base:path}}{PLOTLY_PATH}", _plotly)],
-        "lifespan": _lifespan,
+        "lifespan": partial(_lifespan, warm_up),
     }
 
 
@@ -59,8 +59,9 @@ def _origins() -> list[str]:
 
 
 @asynccontextmanager
-async def _lifespan(app: object) -> AsyncIterator[None]:
+async def _lifespan(warm_up: Callable[[], None], app: object) -> AsyncIterator[None]:
     if STORE.token:
+        warm_up()
         links = "".join(f"\n    {join_link(origin)}" for origin in _origins())
         with suppress(OSError):
             print(f"Whoever has this link can join:\n{links}\n\nPresent shows it as a QR code.", flush=True)
