@@ -43,6 +43,8 @@ def text_data(
     if end < size:
         last = max(document.mentions[end][0], *(span[1] + 1 for span in spans))
     sizes, numbers = Counter(roots), colour_numbers(document)
+    # Most clusters are one mention, whose name would only repeat its words.
+    named = {root for root in roots[begin:end] if root >= 0 and sizes[root] > 1}
     ends = accumulate(len(sentence) for sentence in document.sentences)
     breaks = [place - first for place in ends if first < place < last]
     return {
@@ -57,7 +59,7 @@ def text_data(
         "alone": [root for root in roots[begin:end] if sizes[root] == 1],
         "fills": CLUSTER_FILLS,
         "colours": [numbers[root] for root in roots[begin:end]],
-        "names": {str(root): name_of(root) for root in set(roots[begin:end]) - {-1}} if name_of else {},
+        "names": {str(root): name_of(root) for root in named} if name_of else {},
         "tags": tag_of and list(map(tag_of, range(begin, end))),
         "selected": selected,
         "marks": {str(mention): mark for mention, mark in (marks or {}).items()},
