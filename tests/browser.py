@@ -17,6 +17,14 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shuti
 PATIENCE_MS = 60_000
 # Chromium takes it for 127.0.0.1.
 HOST_NAME = "class.test"
+_LAUNCH = {
+    "executable_path": CHROMIUM,
+    "args": [
+        f"--host-resolver-rules=MAP {HOST_NAME} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        "--no-proxy-server",
+        "--disable-gpu",
+    ],
+}
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -54,24 +62,27 @@ def _listens(port):
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=CHROMIUM,
-            args=[f"--host-resolver-rules=MAP {HOST_NAME} 127.0.0.1", "--no-proxy-server"],
-        )
+        browser = playwright.chromium.launch(**_LAUNCH)
         yield browser
         browser.close()
+
+
+def lasting_profile(browser, folder):
+    """A context that keeps its compiled scripts, which halves the time that a page takes to open."""
+    return browser.browser_type.launch_persistent_context(
+        folder, viewport={"width": 1366, "height": 768}, **_LAUNCH
+    )
 
 
 class Visitor:
     """One person's tab. `faults` collects script errors, dialogs and requests to any other host."""
 
-    def __init__(self, browser, url, *, width=1366, height=768, theme="light", touch=False):
+    def __init__(self, browser, url, *, width=1366, height=768, theme="light", touch=False, context=None):
         self.url = url
-        self.context = browser.new_context(
+        self.context = context or browser.new_context(
             viewport={"width": width, "height": height}, color_scheme=theme, has_touch=touch
         )
         self.faults = []
-        self.context.route(lambda address: not address.startswith(url), self._refuse)
         self._open_tab()
 
     def second_tab(self):
@@ -82,11 +93,12 @@ class Visitor:
         self.page = self.context.new_page()
         self.page.set_default_timeout(PATIENCE_MS)
         self.page.on("pageerror", lambda error: self.faults.append(f"script error: {error}"))
+        self.page.on("request", self._check)
         self.page.on("dialog", lambda dialog: (self.faults.append("a dialog opened"), dialog.dismiss()))
 
-    def _refuse(self, route):
-        self.faults.append(f"request to {route.request.url}")
-        route.abort()
+    def _check(self, request):
+        if not request.url.startswith((self.url, "blob:", "data:")):
+            self.faults.append(f"request to {request.url}")
 
     def open(self, path="/"):
         self.page.goto(self.url + path)

@@ -7,7 +7,7 @@ from streamlit.testing.v1 import AppTest
 from corewalk.hosting.store import STORE
 from corewalk.pages import tab as tabs
 from corewalk.ui.session import TAB, TAB_KEY, VISIT
-from tests.browser import CHROMIUM, Visitor, chromium, serving
+from tests.browser import CHROMIUM, Visitor, chromium, lasting_profile, serving
 
 
 @pytest.fixture(scope="session")
@@ -24,12 +24,21 @@ def browser():
         yield running
 
 
+@pytest.fixture(scope="package")
+def profile(browser, tmp_path_factory):
+    yield (context := lasting_profile(browser, tmp_path_factory.mktemp("profile")))
+    context.close()
+
+
 @pytest.fixture
-def visitor(browser, server):
+def visitor(browser, profile, server):
     """A new visitor in Chromium, who must meet no script error and reach no other host."""
-    person = Visitor(browser, server)
-    yield person
-    person.context.close()
+    blank = profile.pages[0]
+    stored = {"origin": server, "storageTypes": "cookies,local_storage"}
+    profile.new_cdp_session(blank).send("Storage.clearDataForOrigin", stored)
+    yield (person := Visitor(browser, server, context=profile))
+    for page in profile.pages[1:]:
+        page.close()
     assert person.faults == []
 
 
