@@ -17,13 +17,13 @@ def main() -> None:
         with serving() as (url, _):
             visitor = Visitor(browser, url).open().select(4)
             visitor.screenshot(IMAGES / "explore.png")
+            # That line gives a path on the machine that draws the pictures.
+            visitor.page.add_style_tag(content=".st-key-keeping { visibility: hidden }")
             for title in ("Data", "Regions"):
                 visitor.go(title).settle(1500).screenshot(IMAGES / f"{title.lower()}.png")
             visitor.go("Learn").click("Release 1,000").settle(2500).screenshot(IMAGES / "learn.png")
             visitor.go("Debug").settle(2500).screenshot(IMAGES / "debug.png")
-            visitor.go("Train").page.get_by_test_id("stButton").get_by_text("Train").first.click()
-            visitor.page.get_by_text("Use in Explore").first.wait_for()
-            visitor.screenshot(IMAGES / "train.png")
+            visitor.go("Train").settle(1500).screenshot(IMAGES / "train.png")
         with serving(app_with(corpora.litbank_folder / f"{LITBANK_DOCUMENT}.conll")) as (url, _):
             visitor = Visitor(browser, url).open().click("gold").select(ITS_MENTION)
             visitor.screenshot(IMAGES / "explore-litbank.png")
