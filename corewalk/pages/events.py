@@ -65,6 +65,7 @@ class Stop(Event, frozen=True):
 
 class Present(Event, frozen=True):
     on: bool
+    shows_join_code: bool = True
 
 
 class Go(Event, frozen=True):

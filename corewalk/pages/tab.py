@@ -46,6 +46,7 @@ class Selection(msgspec.Struct, frozen=True):
     document: str | None = None
     mention: Count = 0
     presenting: bool = False
+    shows_join_code: bool = True
 
 
 @dataclass(frozen=True)
@@ -258,8 +259,10 @@ class Page(Generic[State]):
                     job.stop()
             case SearchAgain():
                 self.tab.drop_search(self.name)
-            case Present(on):
-                self.tab.state.selection = msgspec.structs.replace(self.tab.state.selection, presenting=on)
+            case Present(on, shows_code):
+                self.tab.state.selection = msgspec.structs.replace(
+                    self.tab.state.selection, presenting=on, shows_join_code=shows_code
+                )
             case Go(page):
                 self.tab.destination = page
             case _:

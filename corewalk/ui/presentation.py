@@ -49,13 +49,21 @@ def apply() -> None:
     """Call it before each page. It draws the way back, which no page can then hide."""
     if is_on():
         st.html(_STYLE)
+        shows_code = session.tab().state.selection.shows_join_code
         hint = "Back to the usual type and all controls."
         with st.container(key="presenting", horizontal=True, gap="xsmall", wrap=False):
-            shows_code = STORE.token and st.toggle(
-                "Join", True, key="shows-code", persist_state="session", help="The join link, as a QR code."
-            )
+            if STORE.token:
+                controls.bound(
+                    session.tab().page(ExplorePage),
+                    st.toggle,
+                    "Join",
+                    key="shows-code",
+                    value=shows_code,
+                    event=lambda new: Present(True, new),
+                    help="The join link, as a QR code.",
+                )
             _button("✕ Leave presentation", False, key="leave-presentation", help=hint)
-        if shows_code:
+        if STORE.token and shows_code:
             _join_code()
 
 

@@ -53,10 +53,14 @@ def test_an_address_drives_nobody_elses_screen_and_a_link_gives_a_copy(join):
     expect(lecturer.open().page.get_by_label("stop, exact value")).to_have_value("2.00")
 
 
-def test_present_shows_the_join_link(join):
+def test_present_shows_the_join_link_and_a_reload_does_not_bring_it_back(join):
     lecturer = join().click("Present")
     expect(lecturer.page.get_by_alt_text("The join link as a QR code")).to_be_visible()
     expect(lecturer.page.locator(".cw-join")).to_contain_text(f"{lecturer.url}/?token=")
+    lecturer.page.get_by_text("Join", exact=True).click()
+    expect(lecturer.page.locator(".cw-join")).to_have_count(0)
+    expect(lecturer.open().button("✕ Leave presentation")).to_be_visible()
+    expect(lecturer.page.locator(".cw-join")).to_have_count(0)
 
 
 def test_data_names_no_path_of_the_server_and_deletes_the_work(join):

@@ -53,7 +53,7 @@ def section(page: DebugPage, toolbar: DeltaGenerator) -> None:
             lambda each: advice_card(each, greatest),
             key="debug-advice",
             empty="No single weight was found that gains both where it was chosen and elsewhere.",
-            height=fill(10.6) if found else "content",
+            max_height=fill(10.6),
             picked=[shown.weight],
             on_pick=lambda identity: Change("weight", identity[0]),
         )
@@ -72,7 +72,7 @@ def _causes(page: DebugPage, report: ErrorReport) -> None:
             lambda cause: cause_card(cause, causes[0].cost),
             key="debug-causes",
             empty="",
-            height=fill(12.2),
+            max_height=fill(12.2),
             picked=[],
             on_pick=ShowCause,
         )

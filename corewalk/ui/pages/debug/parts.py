@@ -66,7 +66,8 @@ def cards(
     *,
     key: str,
     empty: str,
-    height: Height,
+    height: Height = None,
+    max_height: Height = None,
     picked: object = None,
     on_pick: Callable[[list[Any]], Event] = OpenCard,
 ) -> None:
@@ -78,7 +79,7 @@ def cards(
     data = ranked_data(
         items, card, page.cards_shown(key), page.state.opened if picked is None else picked, empty
     )
-    components.mount("ranked", data, key=key, on=(page, event_of), height=height)
+    components.mount("ranked", data, key=key, on=(page, event_of), height=height, max_height=max_height)
 
 
 def error_cards(page: DebugPage, errors: Sequence[Error], **settings: Any) -> None:
