@@ -36,6 +36,8 @@ def test_two_tabs_keep_their_own_selections_and_act_on_them(visitor):
     for person, name in ((visitor, "dialogue"), (other, "news")):
         person.page.reload()
         expect(person.page.get_by_role("combobox", name="Document")).to_have_value(name)
+        # Both tabs count as in front here, so one that is still loading would claim the other's reload.
+        person.settle(1000)
 
     # A slider of a model that the other tab has put away moves nothing, and the page catches up.
     visitor.settle().go("Explore")
