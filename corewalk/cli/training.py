@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import multiprocessing
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from corewalk.cli import options, output
-from corewalk.core.parallel import INTERRUPTED
+from corewalk.core.parallel import INTERRUPTED, end_workers
 from corewalk.core.trace import Step
 from corewalk.evaluation import evaluate
 from corewalk.formats import load
@@ -141,8 +140,7 @@ def _no_workers_left() -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        for worker in multiprocessing.active_children():
-            worker.terminate()
+        end_workers()
         raise
 
 

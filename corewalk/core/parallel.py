@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import takewhile
-from multiprocessing import resource_tracker
+from multiprocessing import active_children, resource_tracker
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
@@ -20,6 +20,7 @@ INTERRUPTED = threading.Event()
 
 _POLL_SECONDS = 0.1
 _END = object()
+_COLLECTOR = "corewalk collector"
 
 
 def in_parallel(
@@ -49,7 +50,7 @@ def in_parallel(
     with _deaf_to_ctrl_c():
         parallel = joblib.Parallel(n_jobs=jobs, return_as="generator")
         results = parallel(takewhile(lambda _: not _is_raised(flag.name), calls))
-        threading.Thread(target=collect, args=(results,), daemon=True).start()
+        threading.Thread(target=collect, name=_COLLECTOR, args=(results,), daemon=True).start()
     try:
         while True:
             if wants_stop():
@@ -66,6 +67,16 @@ def in_parallel(
                 yield result
     finally:
         flag.truncate(1)
+
+
+def end_workers() -> None:
+    """For a process that is about to exit."""
+    for worker in active_children():
+        worker.terminate()
+    # A collector now tidies up after joblib. If the exit did so at the same time, joblib would complain.
+    for thread in threading.enumerate():
+        if thread.name == _COLLECTOR:
+            thread.join(timeout=10)
 
 
 def _unless_stopped(work: Callable[[Callback], Result | None], flag: str) -> Result | None:
