@@ -90,7 +90,7 @@ async def _with_documents(link: str, documents: Sequence[Document]) -> Simulated
 async def _move(tab: SimulatedTab) -> float:
     serial = f"move {time.monotonic()}"
     values = {"stop": round(random.uniform(2, 5), 2)}
-    seconds = await tab.tell("weights", {"values": values, "gesture": serial, "serial": serial})
+    seconds = await tab.drag({"values": values, "gesture": serial, "serial": serial})
     if serial not in tab.views["weights"]:
         tab.errors.append("a move was not answered")
     return seconds

@@ -1,15 +1,21 @@
-"""A browser tab without the browser: it speaks Streamlit's own protocol over a socket."""
+"""A browser tab without the browser: it speaks Streamlit's protocol, and that of ui/direct.py."""
 
 import asyncio
+import gzip
 import json
 import time
 import urllib.request
 from http.cookiejar import CookieJar
 from typing import Any
 
+import msgspec
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
+
+
+class _Reply(msgspec.Struct):
+    views: dict[str, msgspec.Raw] | None
 
 
 class SimulatedTab:
@@ -18,6 +24,7 @@ class SimulatedTab:
     widgets: each widget's id, by its key and by its label.
     fragments: the fragment that each of those is in.
     views: the latest data of each of corewalk's views, by its key.
+    line: where Explore's sliders post their moves.
     polling: the fragment that the page asks to have run again and again.
     errors: exceptions, error boxes and warnings that the page showed.
     """
@@ -27,6 +34,7 @@ class SimulatedTab:
         self.widgets: dict[str, str] = {}
         self.fragments: dict[str, str] = {}
         self.views: dict[str, str] = {}
+        self.line: dict[str, Any] = {}
         self.polling: str | None = None
         self.errors: list[str] = []
         self._page = self._page_hash = ""
@@ -66,6 +74,31 @@ class SimulatedTab:
         trigger = {f"$$STREAMLIT_INTERNAL_KEY_{self.widgets[view]}__events": {"json_trigger_value": events}}
         return await self.run(trigger, self.fragments[view])
 
+    async def drag(self, move: dict[str, Any]) -> float:
+        """As `tell`, for one of Explore's sliders. It does what direct.js does."""
+        start = time.perf_counter()
+        status, body = await self.post(json.dumps(move))
+        if status != 200:
+            await self.tell("weights", move)
+        elif (views := msgspec.json.decode(body, type=_Reply).views) is None:
+            await self.tell("weights", {})
+        else:
+            self.views |= {key: bytes(view).decode() for key, view in views.items()}
+        return time.perf_counter() - start
+
+    async def post(self, body: str) -> tuple[int, bytes]:
+        """On the direct line. By hand, as an HTTP library would take a good part of the server's machine."""
+        reader, writer = await asyncio.open_connection(*self.socket.remote_address)
+        asked = self.socket.request.headers
+        writer.write(
+            f"POST /{self.line['path']} HTTP/1.0\r\nHost: {asked['Host']}\r\nCookie: {asked['Cookie']}\r\n"
+            f"X-Corewalk-Line: {self.line['secret']}\r\nAccept-Encoding: gzip\r\n"
+            f"Content-Length: {len(body)}\r\n\r\n{body}".encode()
+        )
+        head, _, content = (await reader.read()).partition(b"\r\n\r\n")
+        writer.close()
+        return int(head.split()[1]), gzip.decompress(content) if b"gzip" in head else content
+
     async def run(self, triggers: dict[str, dict[str, Any]] | None = None, fragment: str = "") -> float:
         message, start = BackMsg(), time.perf_counter()
         asked = message.rerun_script
@@ -99,3 +132,5 @@ class SimulatedTab:
             self.fragments[key] = fragment
             if kind == "bidi_component":
                 self.views[key] = element.bytes.decode()
+                if key == "weights":
+                    self.line = json.loads(self.views[key])["line"]

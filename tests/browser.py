@@ -111,7 +111,8 @@ class Visitor:
             """([since, quiet]) => {
                 const idle = document.querySelector('[data-test-script-state="notRunning"]');
                 const busy = !idle || document.querySelector(
-                    '.cw-plot:empty, [data-testid="stSkeleton"], .stBidiComponent:not(:has(.cw))');
+                    '.cw-plot:empty, [data-testid="stSkeleton"], .stBidiComponent:not(:has(.cw)),'
+                    + '.cw[aria-busy="true"]');
                 if (busy || window.settling?.since !== since) window.settling = {since, at: Date.now()};
                 return Date.now() - window.settling.at > quiet;
             }""",

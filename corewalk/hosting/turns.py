@@ -35,3 +35,6 @@ class Turns:
             yield
         finally:
             own.ended.set()
+
+
+REPLIES = Turns(seconds=0.15)

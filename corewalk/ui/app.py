@@ -9,7 +9,7 @@ import streamlit as st
 from threadpoolctl import threadpool_limits
 
 from corewalk.pages.tab import Tab
-from corewalk.ui import address, host, navigation, presentation, session
+from corewalk.ui import address, direct, host, navigation, presentation, session
 from corewalk.workspace import Workspace
 from corewalk.workspace.samples import samples
 
@@ -29,6 +29,7 @@ def main() -> None:
 def run(name: str, draw: Callable[[], None]) -> None:
     """Carry out what the person did, and then draw the page with this name."""
     tab = session.connect()
+    direct.close_line()
     host.deliver()
     if destination := tab.destination:
         tab.destination = None

@@ -43,17 +43,20 @@ def mount(
     on: Listener | None = None,
     height: Height = None,
     max_height: Height = None,
+    line: Mapping[str, Any] | None = None,
 ) -> None:
-    """Draw views/VIEW.js with `data`, which must be plain JSON."""
+    """Draw views/VIEW.js with `data`, which must be plain JSON. For `line`, see direct.py."""
 
     def hear() -> None:
         message = st.session_state[key].get("event")
-        if on is not None and message is not None:
+        # An empty message only asks for a run.
+        if on is not None and message:
             # A typed weight counts as a value, and so goes before any button.
             host.queue(on[0], lambda: on[1](message), is_value="values" in message)
 
-    shell = {"view": data, "height": _css(height), "maxHeight": _css(max_height), "plotly": PLOTLY_PATH}
+    shell: dict[str, Any] = {"view": data, "height": _css(height), "maxHeight": _css(max_height), "plotly": PLOTLY_PATH}
     shell["room"] = st.session_state.get(key, {}).get("room")
+    shell["line"] = line and {**line, "key": key}
     component = _component(view, _script(view), views.styles(view))
     # As bytes, or Streamlit would encode it twice, and slowly.
     component(key=key, data=msgspec.json.encode(shell), on_event_change=hear, on_room_change=lambda: None)
@@ -130,7 +133,7 @@ def _component(name: str, script: str, styles: str | None = None) -> Callable[..
 
 @cache
 def _script(view: str) -> str:
-    return views.script(view) + _read("mount.js")
+    return views.script(view) + _read("direct.js") + _read("mount.js")
 
 
 @cache

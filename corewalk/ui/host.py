@@ -13,7 +13,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from corewalk.core.exceptions import CorewalkError
-from corewalk.hosting.turns import Turns
+from corewalk.hosting.turns import REPLIES
 from corewalk.pages.events import Event
 from corewalk.pages.tab import Notice, Page
 from corewalk.ui import safe, session, waiting
@@ -22,7 +22,6 @@ Arguments = ParamSpec("Arguments")
 
 POLL_SECONDS = 0.5
 _QUEUE = "events"
-_REPLIES = Turns(seconds=0.15)
 _IN_FRAGMENT = ContextVar("in a fragment", default=False)
 
 
@@ -79,7 +78,7 @@ def fragment(draw: Callable[Arguments, None], run_every: float | None = None) ->
             st.rerun(scope="app")
         before = _IN_FRAGMENT.set(True)
         try:
-            with _REPLIES.take():
+            with REPLIES.take():
                 draw(*arguments, **named)
         finally:
             _IN_FRAGMENT.reset(before)

@@ -1,4 +1,4 @@
-// Runs a view as a Streamlit component. Put after the view's script.
+// Runs a view as a Streamlit component. Put after the view's script and direct.js.
 
 function loadPlotly(path) {
   return (window.corewalkPlotly ??= new Promise((resolve, reject) => {
@@ -30,7 +30,18 @@ export default function ({ parentElement, data: bytes, setTriggerValue, setState
   root.latest = { setTriggerValue, setStateValue };
   root.heard = data.room;
   const host = { plotly: () => loadPlotly(data.plotly), room: (room) => reportUntilHeard(root, room) };
-  render(root, data.view, (event) => root.latest.setTriggerValue("event", event), host);
+  const tellStreamlit = (event) => root.latest.setTriggerValue("event", event);
+  // A typed value goes with the buttons, as it must reach Python before one that is pressed next.
+  const emit = async (event) => {
+    if (!data.line || !event.dragged) return tellStreamlit(event);
+    root.ariaBusy = String(Boolean((root.posts = (root.posts ?? 0) + 1)));
+    await post(data.line, event, tellStreamlit);
+    root.ariaBusy = String(Boolean(--root.posts));
+  };
+  if (!root.draw) root.addEventListener("cw-reply", () => root.draw());
+  root.classList.toggle("cw-direct", Boolean(data.line));
+  root.draw = () => render(root, newest(data), emit, host);
+  root.draw();
   // Streamlit also cleans up after a run that newer data has overtaken, while the view stays on the page.
   return () => root.isConnected || root.view?.dispose?.();
 }

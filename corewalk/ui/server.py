@@ -1,4 +1,4 @@
-"""What `st.App` needs around the pages: the gate, plotly.js, and the store's thread."""
+"""What `st.App` needs around the pages: the gate, plotly.js, the sliders' line, and the store's thread."""
 
 import gzip
 import ipaddress
@@ -19,6 +19,7 @@ from starlette.routing import Route
 
 from corewalk.hosting.gate import Gate
 from corewalk.hosting.store import STORE
+from corewalk.ui import direct
 from corewalk.views.plot import PLOTLY_SCRIPT
 
 PLOTLY_PATH = f"plotly-{plotly.__version__}.min.js"
@@ -28,7 +29,10 @@ _EVERY_ADDRESS = ("0.0.0.0", "::")
 def settings(warm_up: Callable[[], None]) -> dict[str, Any]:
     return {
         "middleware": [Middleware(Gate, STORE)],
-        "routes": [Route(f"/{{base:path}}{PLOTLY_PATH}", _plotly)],
+        "routes": [
+            Route(f"/{{base:path}}{PLOTLY_PATH}", _plotly),
+            Route(f"/{{base:path}}{direct.PATH}", direct.serve, methods=["POST"]),
+        ],
         "lifespan": partial(_lifespan, warm_up),
     }
 

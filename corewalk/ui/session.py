@@ -7,7 +7,7 @@ from corewalk.hosting.store import STORE
 from corewalk.hosting.visit import Visit
 from corewalk.pages.tab import Notice, Tab
 
-VISIT, TAB_KEY, TAB = "visit", "tab key", "tab"
+VISIT, TAB_KEY, TAB, PROBLEM = "visit", "tab key", "tab", "problem"
 # frame.js puts a tab's key there as the person comes to the tab or leaves it.
 _TAB_COOKIE = "corewalk-tab"
 
@@ -28,8 +28,8 @@ def connect() -> Tab:
 def tell_problem() -> None:
     """Each once. The Data page shows it for as long as it lasts."""
     problem = STORE.problem(visit())
-    if problem != st.session_state.get("problem"):
-        st.session_state["problem"] = problem
+    if problem != st.session_state.get(PROBLEM):
+        st.session_state[PROBLEM] = problem
         tab().notices.append(Notice(problem or "Your work is being saved again", is_refusal=bool(problem)))
 
 

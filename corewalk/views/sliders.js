@@ -1,4 +1,4 @@
-// Sliders that act while they are dragged. Emits {values, gesture, serial}, {search}, {all_weights} or {button}.
+// Sliders that act while they are dragged. Emits {values, gesture, dragged, serial}, {search}, {all_weights} or {button}.
 // One change is under way at a time, and Python answers it by echoing `serial`; so a slow
 // document skips the values in between, and the last one always arrives.
 
@@ -22,10 +22,10 @@ function answered(view) {
   send(view);
 }
 
-function change(view, name, value) {
+function change(view, name, value, dragged = false) {
   const gesture = `${view.id}:${view.gesture}:${name}`;
   if (view.waiting.at(-1)?.gesture === gesture) view.waiting.pop();
-  view.waiting.push({ values: { [name]: value }, gesture });
+  view.waiting.push({ values: { [name]: value }, gesture, dragged });
   send(view);
 }
 
@@ -47,7 +47,7 @@ function buildRow(view, list, { name, help, label }) {
   const move = (value) => {
     parts.value = value;
     box.value = rounded(value);
-    change(view, name, value);
+    change(view, name, value, true);
   };
   const stepped = (value) => Number((Math.round(value / parts.step) * parts.step).toFixed(6));
   range.onpointerdown = () => (view.dragging = name);

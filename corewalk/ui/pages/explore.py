@@ -20,6 +20,7 @@ from corewalk.ui import (
     components,
     controls,
     corrections,
+    direct,
     encoder,
     host,
     navigation,
@@ -42,7 +43,6 @@ _TEXT_HELP = (
     "order. ★0 marks mention 0 as a root, and →0 one whose root that is."
 )
 _CHIEF_PICTURES = PICTURES[:3]
-_PICTURE = "walk-graph"
 
 
 def draw() -> None:
@@ -63,7 +63,7 @@ def draw() -> None:
     if not encoder.has_read(page):
         return
     waiting.for_features(page.tab)
-    # The controls stand outside the fragment, so a slider move redraws nothing but the views.
+    # The controls stand outside the fragment, so a click in a view redraws nothing but the views.
     with grid.container(key="explore-clusters", horizontal=True, vertical_alignment="center", gap="xsmall"):
         _above_the_text(page, toolbar)
     with grid.container(key="explore-pictures", horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -168,21 +168,19 @@ def _views(page: ExplorePage, toolbar: Toolbar, areas: Sequence[DeltaGenerator])
         st.rerun(scope="app")
     # A fragment may only write where it wrote in the page's last full run, refusal or not.
     text, scores, picture, weights = (area.container() for area in areas)
-    data, on = page.data(components.room(_PICTURE)), (page, page.event_of)
-    with picture:
-        if data.plot is None:
-            st.error(safe.sentence(data.refusal))
-        else:
-            view = {"plot": data.plot, "walkers": data.walkers}
-            components.mount("walkers", view, key=_PICTURE, on=on, height="100%")
-    if data.text is not None:
-        with text:
-            components.mount("text", data.text, key="text", on=on, height="100%")
-    if data.scores is not None:
-        with scores:
-            components.mount("scoreboard", data.scores, key="scores")
-    with weights:
-        components.mount("sliders", data.sliders, key="weights", on=on, max_height="100%")
+    data, views, line = direct.open_line(page, toolbar, components.room(direct.PICTURE))
+
+    def mount(area: DeltaGenerator, view: str, key: str, **size: str) -> None:
+        if key in views:
+            with area:
+                components.mount(view, views[key], key=key, on=(page, page.event_of), line=line, **size)
+
+    if data.refusal:
+        picture.error(safe.sentence(data.refusal))
+    mount(picture, "walkers", direct.PICTURE, height="100%")
+    mount(text, "text", "text", height="100%")
+    mount(scores, "scoreboard", "scores")
+    mount(weights, "sliders", "weights", max_height="100%")
 
 
 def _toolbar(page: ExplorePage, toolbar: Toolbar) -> None:
