@@ -116,7 +116,7 @@ def best_alignment(rows: IntArray, columns: IntArray, similarity: FloatArray) ->
     # Imported here, so that commands which score nothing start sooner.
     from scipy import optimize
 
-    rows, columns = (np.unique(side[~alone], return_inverse=True)[1] for side in (rows, columns))
+    rows, columns = (_renumber(side[~alone], singletons=True)[0] for side in (rows, columns))
     similarity, height, width = similarity[~alone], int(rows.max()) + 1, int(columns.max()) + 1
     if height * width <= _DENSE_CELLS:
         table = np.zeros((height, width))
@@ -165,6 +165,13 @@ def count_groups(document: Document, groups: Iterable[Sequence[int]], singletons
 def score_groups(document: Document, groups: Iterable[Sequence[int]], singletons: bool = True) -> Scores:
     """The scores of clusters given as numbers of the document's own mentions."""
     return scores_from_counts(count_groups(document, groups, singletons))
+
+
+def conll_scores(document: Document, roots: IntArray) -> dict[str, float]:
+    """Only `conll_f1` and the F1 of its three metrics, given each mention's root."""
+    key = document.label_numbers
+    f1 = _recall_precision_f1(Overlaps.of(key, np.where(key >= 0, roots, -1)).conll_counts())[:, 2]
+    return dict(zip(_ROWS, f1.tolist(), strict=False)) | {"conll_f1": float(f1.mean())}
 
 
 def align(key: Document, clusters: Iterable[Iterable[Span]]) -> tuple[list[Span], IntArray, IntArray]:

@@ -12,6 +12,8 @@ from corewalk.core.arrays import BoolArray, FloatArray, IntArray, runs_of, start
 
 # An ordered graph is solved this many mentions at a time, so a long document never holds Q densely.
 BLOCK = 128
+# A document of up to this many blocks is quicker to solve as one.
+_JOINED_BLOCKS = 5
 
 Graph = Literal["backward", "names-first", "full"]
 GRAPHS: tuple[Graph, ...] = get_args(Graph)
@@ -102,8 +104,9 @@ class PairFeatures:
     def blocks(self) -> list[Block]:
         """An ordered graph, cut up for solving."""
         found, column = [], np.zeros(self.size, dtype=np.int32)
-        for begin in range(0, self.size, BLOCK):
-            mentions = self.in_order[begin : begin + BLOCK]
+        length = BLOCK if self.size > _JOINED_BLOCKS * BLOCK else _JOINED_BLOCKS * BLOCK
+        for begin in range(0, self.size, length):
+            mentions = self.in_order[begin : begin + length]
             pairs, counts = runs_of(self.starts, mentions)
             targets = self.targets[pairs]
             earlier = np.unique(targets[self.ranks[targets] < begin])

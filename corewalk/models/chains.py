@@ -38,11 +38,16 @@ class Chain:
     """
 
     states: list[ChainState]
-    moves: sparse.csr_array
+    moves: sparse.coo_array
     reach: FloatArray
     visits: FloatArray
 
-    @property
+    @cached_property
+    def table(self) -> FloatArray:
+        """`moves`, for a chain that is small enough to draw."""
+        return self.moves.toarray()
+
+    @cached_property
     def size(self) -> int:
         """The number of mentions."""
         return sum(len(state.mentions) for state in self.states)
@@ -158,7 +163,7 @@ class ClusterGraphs:
             facts = {"label": state.name, "mentions": state.mentions.tolist(), "root_probability": reach}
             graph.add_node(state.first, **facts, **({"root": roots.pop()} if len(roots) == 1 else {}))
         graph.add_nodes_from((name, {"label": name, "mentions": []}) for name in (STOP, ELSEWHERE))
-        ends, moves = [*nodes, STOP, ELSEWHERE], chain.moves.tocoo()
+        ends, moves = [*nodes, STOP, ELSEWHERE], chain.moves.tocsr().tocoo()
         for row, column, chance in zip(
             moves.row.tolist(), moves.col.tolist(), moves.data.tolist(), strict=True
         ):

@@ -91,7 +91,7 @@ class ExploreSnapshot:
             earlier.model.training is self.model.training and earlier.model.graph == self.model.graph
         )
         if self.picture != "Neighbours" and only_weights and replace(earlier, model=self.model) == self:
-            own.update({name: known[name] for name in ("_rows", "_plans") if name in known})
+            own.update({name: known[name] for name in ("shares", "_rows", "_plans") if name in known})
         return self
 
     @cached_property
@@ -221,8 +221,10 @@ class ExploreSnapshot:
         walk = self.resolution.walk
         return cluster_choices(walk.pairs, walk.scores, np.array(self.roots), self.mention)
 
-    def scores(self) -> metrics.Scores | None:
-        return metrics.score_groups(self.document, self.resolution.groups) if self.document.has_gold else None
+    def scores(self) -> dict[str, float] | None:
+        if not self.document.has_gold:
+            return None
+        return metrics.conll_scores(self.document, np.array(self.resolution.roots))
 
     @cached_property
     def _log_rewards(self) -> FloatArray:

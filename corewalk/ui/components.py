@@ -54,7 +54,12 @@ def mount(
             # A typed weight counts as a value, and so goes before any button.
             host.queue(on[0], lambda: on[1](message), is_value="values" in message)
 
-    shell: dict[str, Any] = {"view": data, "height": _css(height), "maxHeight": _css(max_height), "plotly": PLOTLY_PATH}
+    shell: dict[str, Any] = {
+        "view": data,
+        "height": _css(height),
+        "maxHeight": _css(max_height),
+        "plotly": PLOTLY_PATH,
+    }
     shell["room"] = st.session_state.get(key, {}).get("room")
     shell["line"] = line and {**line, "key": key}
     component = _component(view, _script(view), views.styles(view))

@@ -4,17 +4,16 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from corewalk.metrics import Scores
 from corewalk.models.game_score import GameScore
 
 _METRICS = {"muc": "MUC", "bcub": "B³", "ceafe": "CEAFe"}
 
 
 def scoreboard_data(
-    scores: Scores, games: Mapping[str, GameScore], trained_on: bool, corrected: bool = False
+    scores: Mapping[str, float], games: Mapping[str, GameScore], trained_on: bool, corrected: bool = False
 ) -> dict[str, Any]:
     """The data of scoreboard.js: rows of cells, each {text, help}."""
-    metrics = " · ".join(f"{name} {100 * scores[key]['f1']:.1f}" for key, name in _METRICS.items())
+    metrics = " · ".join(f"{name} {100 * scores[key]:.1f}" for key, name in _METRICS.items())
     rows = [
         [
             {

@@ -34,7 +34,7 @@ def test_a_name_moves_only_to_an_earlier_name_and_another_mention_to_any_name():
     assert moves == {(0, 1), (0, 3), (2, 0), (2, 1), (2, 3), (3, 1)}
 
 
-@pytest.mark.parametrize("block", [2, 128])
+@pytest.mark.parametrize("block", [1, 128])
 @pytest.mark.parametrize("seed", range(6))
 def test_the_walk_model(seed, block, monkeypatch):
     monkeypatch.setattr("corewalk.core.pairs.BLOCK", block)

@@ -72,8 +72,9 @@ def test_a_loop_past_the_range_of_floats_is_refused_with_the_cause():
         roots.decode_roots(walk_of([[0, 800, 0], [801, 0, 0], [1, 0, 0]], "full"))
 
 
-def test_blocks_and_dropped_columns_change_nothing(monkeypatch):
-    monkeypatch.setattr("corewalk.core.pairs.BLOCK", 7)
+@pytest.mark.parametrize("block", [7, 128], ids=["many blocks", "one block, inverted by halves"])
+def test_blocks_and_dropped_columns_change_nothing(block, monkeypatch):
+    monkeypatch.setattr("corewalk.core.pairs.BLOCK", block)
     rng = np.random.default_rng(3)
     for stop in (-2, 2, 4, 7):
         whole = walk_of(rng.normal(size=(90, 90)) * 3, "backward", stop)

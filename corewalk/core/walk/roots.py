@@ -6,7 +6,7 @@ from corewalk.core import limits
 from corewalk.core.arrays import BoolArray, FloatArray, IntArray, reduce_runs
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.walk.screening import proved_roots
-from corewalk.core.walk.solves import solve
+from corewalk.core.walk.solves import all_visits, solve
 from corewalk.core.walk.sweep import sweep
 from corewalk.core.walk.transitions import Walk
 
@@ -29,7 +29,7 @@ def root_probabilities(walk: Walk) -> FloatArray:
     Returns (mentions, mentions); row i is the distribution of a walk from mention i.
     """
     require_dense(walk.size, "all root probabilities")
-    return solve(walk, np.diag(walk.stops))
+    return all_visits(walk) * walk.stops if walk.is_one_block else solve(walk, np.diag(walk.stops))
 
 
 def visits(walk: Walk, mention: int) -> FloatArray:
@@ -77,7 +77,7 @@ def earliest_maximum(probabilities: FloatArray) -> IntArray:
 
 def decode_roots(walk: Walk) -> IntArray:
     """root(i) = argmax_j P[i,j] (§5)."""
-    if not walk.is_ordered:
+    if not walk.is_ordered or (walk.is_one_block and walk.size <= limits.DENSE_MENTIONS):
         return roots_of(root_probabilities(walk))
     if walk.size > limits.DENSE_MENTIONS:
         roots = proved_roots(walk, TIE)

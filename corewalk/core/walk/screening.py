@@ -62,9 +62,9 @@ def proved_roots(walk: Walk, tie: float) -> IntArray:
     roots, last_use, held = np.full(walk.size, -1), np.full(walk.size, -1), _HeldRows(walk.size)
     for number, each in enumerate(walk.pairs.blocks):
         last_use[each.earlier] = number
-    for number, (block, earlier, outward, within) in enumerate(blocks(walk)):
+    for number, (block, earlier, outward, negated) in enumerate(blocks(walk)):
         # Where a walk leaves the block for, and where it stops in it.
-        exits = solve_triangle(-within, np.hstack([outward, np.diag(walk.stops[block])]))
+        exits = solve_triangle(negated, np.hstack([outward, np.diag(walk.stops[block])]))
         columns, values, slack = held.mixed(earlier, exits[:, : len(earlier)])
         own = exits[:, len(earlier) :]
         best = np.maximum(values.max(axis=1, initial=0), own.max(axis=1))

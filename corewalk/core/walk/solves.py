@@ -1,16 +1,21 @@
-"""Solving (I − Q) X = R without an inverse, and without losing digits on a nearly closed loop."""
+"""Solving (I − Q) X = R without losing digits on a nearly closed loop."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 from scipy.linalg import blas
 
 from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.exceptions import CorewalkError
+from corewalk.core.pairs import Block
 from corewalk.core.walk.transitions import Walk
 
 # A move that underflows (1e-308) shifts P by its probability times the walk's length.
 _LONGEST_WALK = 1e290
+_SMALL_TRIANGLE = 64
+
+_Piece = tuple[IntArray, IntArray, FloatArray, FloatArray]
 
 
 def solve(walk: Walk, right: FloatArray, transposed: bool = False) -> FloatArray:
@@ -22,16 +27,44 @@ def solve(walk: Walk, right: FloatArray, transposed: bool = False) -> FloatArray
     return _eliminate(walk, right)
 
 
-def blocks(
-    walk: Walk, backwards: bool = False
-) -> Iterator[tuple[IntArray, IntArray, FloatArray, FloatArray]]:
+def blocks(walk: Walk, backwards: bool = False) -> Iterable[_Piece]:
     """An ordered graph by blocks of mentions: the block, the earlier mentions that it can move to,
-    its moves to those, and its moves within itself."""
-    for block in walk.pairs.blocks[:: -1 if backwards else 1]:
-        earlier = len(block.earlier)
-        moves = np.zeros((len(block.mentions), earlier + len(block.mentions)))
-        moves.ravel()[block.cells] = walk.moves[block.pairs]
-        yield block.mentions, block.earlier, moves[:, :earlier], moves[:, earlier:]
+    its moves to those, and its moves within itself, negated."""
+    if walk.is_one_block:
+        return [_only_piece(walk)]
+    return (_piece(walk, block) for block in walk.pairs.blocks[:: -1 if backwards else 1])
+
+
+def _piece(walk: Walk, block: Block) -> _Piece:
+    earlier = len(block.earlier)
+    moves = np.zeros((len(block.mentions), earlier + len(block.mentions)))
+    moves.ravel()[block.cells] = -walk.moves.take(block.pairs)
+    return block.mentions, block.earlier, -moves[:, :earlier], moves[:, earlier:]
+
+
+# One view of a walk asks for several solves in a row.
+@lru_cache(maxsize=2)
+def _only_piece(walk: Walk) -> _Piece:
+    return _piece(walk, walk.pairs.blocks[0])
+
+
+def all_visits(walk: Walk) -> FloatArray:
+    """(I − Q)⁻¹ of a walk that `is_one_block`."""
+    visits, ranks = np.eye(walk.size), walk.pairs.ranks
+    _invert(_only_piece(walk)[3], visits)
+    return visits if walk.pairs.order is None else visits.take(ranks, axis=0).take(ranks, axis=1)
+
+
+def _invert(negated_moves: FloatArray, identity: FloatArray) -> None:
+    """In place of `identity`, and by halves, as matrix products beat LAPACK here. It only ever adds."""
+    if len(identity) <= _SMALL_TRIANGLE:
+        identity[:] = solve_triangle(negated_moves, identity)
+        return
+    half = len(identity) // 2
+    first, second = identity[:half, :half], identity[half:, half:]
+    _invert(negated_moves[:half, :half], first)
+    _invert(negated_moves[half:, half:], second)
+    identity[half:, :half] -= second @ (negated_moves[half:, :half] @ first)
 
 
 def solve_triangle(negated_moves: FloatArray, right: FloatArray, transposed: bool = False) -> FloatArray:
@@ -43,12 +76,12 @@ def solve_triangle(negated_moves: FloatArray, right: FloatArray, transposed: boo
 def _substitute(walk: Walk, right: FloatArray, transposed: bool) -> FloatArray:
     result = np.array(right, dtype=float)
     if transposed:
-        for block, earlier, outward, within in blocks(walk, backwards=True):
-            result[block] = solve_triangle(-within, result[block], transposed=True)
+        for block, earlier, outward, negated in blocks(walk, backwards=True):
+            result[block] = solve_triangle(negated, result[block], transposed=True)
             result[earlier] += outward.T @ result[block]
     else:
-        for block, earlier, outward, within in blocks(walk):
-            result[block] = solve_triangle(-within, result[block] + outward @ result[earlier])
+        for block, earlier, outward, negated in blocks(walk):
+            result[block] = solve_triangle(negated, result[block] + outward @ result[earlier])
     return result
 
 

@@ -28,7 +28,7 @@ def sweep(walk: Walk, read: Reader, floor: float, roots: IntArray | None = None)
             last_member[roots[each.mentions]] = number
     columns, most_columns, dropped = np.zeros(0, dtype=int), _FEW_COLUMNS, 0.0
     held: dict[int, FloatArray] = {}
-    for number, (block, earlier, outward, within) in enumerate(blocks(walk)):
+    for number, (block, earlier, outward, negated) in enumerate(blocks(walk)):
         known = np.zeros((len(earlier), len(columns)))
         for place, (mention, last) in enumerate(
             zip(earlier.tolist(), last_use[earlier].tolist(), strict=True)
@@ -40,7 +40,7 @@ def sweep(walk: Walk, read: Reader, floor: float, roots: IntArray | None = None)
         piece = np.zeros((len(block), len(reached) + len(block)))
         piece[:, : len(reached)] = outward @ known.take(reached, axis=1)
         np.fill_diagonal(piece[:, len(reached) :], walk.stops[block])
-        piece = solve_triangle(-within, piece)
+        piece = solve_triangle(negated, piece)
 
         kept, needed = read(block, np.concatenate([columns[reached], block]), piece), last_use[block] > number
         rows = np.zeros((needed.sum(), len(columns) + kept.sum()))

@@ -70,6 +70,11 @@ class Walk:
         """Whether every move goes to a mention that is earlier in some order, so that eq. 9 holds."""
         return self.graph != "full"
 
+    @property
+    def is_one_block(self) -> bool:
+        """Whether it is ordered, and so short that Q is solved as one dense triangle."""
+        return self.is_ordered and len(self.pairs.blocks) == 1
+
     @cached_property
     def log_moves(self) -> FloatArray:
         logs = self.scores - self.peaks[self.pairs.sources] - self.log_totals[self.pairs.sources]

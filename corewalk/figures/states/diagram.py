@@ -193,7 +193,7 @@ class StateDiagram:
 
     def _arrows(self, curves: FloatArray) -> list[Arrow]:
         """Every move, those most worth a label first."""
-        states, moves = self.chain.states, self.chain.moves.toarray()
+        states, moves = self.chain.states, self.chain.table
         ranked, faint = [], _faint(self.chain, self.room)
         for source, target in np.argwhere(moves).tolist():
             state, chance = states[source], float(moves[source, target])
@@ -270,7 +270,7 @@ class StateDiagram:
 def _faint(chain: Chain, room: Room) -> float:
     """Below this a move is a hairline. It rises until the arrows are few enough to follow."""
     most = room.width * room.height // _PIXELS_AN_ARROW + 8
-    return next((least for least in (FAINT, 0.1, 0.15) if (chain.moves.data >= least).sum() <= most), 0.2)
+    return next((least for least in (FAINT, 0.1, 0.15) if (chain.table >= least).sum() <= most), 0.2)
 
 
 def _called(state: ChainState) -> str:

@@ -115,7 +115,7 @@ def _draw_cell(drawing: Drawing, cell: Area, chain: Chain, name: str, reward: st
     )
     shift = np.array([cell.left, cell.bottom - area.bottom - 4])
     ovals = Ring.even(area, dict(reversed(ends.items())) | radii).ovals(radii | ends)
-    curves, moves = routes(ovals, area, 8), chain.moves.toarray()
+    curves, moves = routes(ovals, area, 8), chain.table
     for source, target in np.argwhere(moves >= FAINT).tolist():
         ink = style.REWARD if (source, target) == (0, len(labels)) else style.NEUTRAL
         drawing.arrow(Arrow(curves[source, target] + shift, moves[source, target], ink, target > len(labels)))
