@@ -2,8 +2,9 @@
 
 import argparse
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
+
+from propcache.api import cached_property
 
 import corewalk
 from corewalk.text.document import Document

@@ -5,13 +5,13 @@ import warnings
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
+from propcache.api import cached_property
 from threadpoolctl import threadpool_limits
 
 from corewalk import metrics

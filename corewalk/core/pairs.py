@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
+from propcache.api import cached_property
 from scipy import sparse
 
 from corewalk.core.arrays import BoolArray, FloatArray, IntArray, runs_of, starts_from_counts

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 
 from corewalk import metrics
 from corewalk.core.arrays import BoolArray, FloatArray, IntArray

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
+from propcache.api import cached_property
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.debugging.changes import ScoreChange, Side, changes_by_side

@@ -1,8 +1,7 @@
 """One row of P and its derivatives by the weights, quickly enough to search with."""
 
-from functools import cached_property
-
 import numpy as np
+from propcache.api import cached_property
 from scipy.linalg import lapack
 
 from corewalk.core.arrays import FloatArray

@@ -7,9 +7,9 @@ miss a change that exists. What they return does work.
 
 import contextlib
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 from scipy import optimize
 
 from corewalk.core.arrays import BoolArray, FloatArray, IntArray

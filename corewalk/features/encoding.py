@@ -9,9 +9,10 @@ import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
+from propcache.api import cached_property
 from scipy import sparse
 
 from corewalk.core.arrays import FloatArray, IntArray, starts_from_counts

@@ -5,12 +5,12 @@ import hashlib
 import json
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
 import msgspec
 import numpy as np
+from propcache.api import cached_property
 from scipy import sparse
 
 from corewalk.core import limits

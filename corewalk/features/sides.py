@@ -1,11 +1,12 @@
 """What a feature is given: the two sides of many pairs "i refers to j", as arrays."""
 
 from collections.abc import Callable, Container, Iterable, Mapping
-from functools import cached_property, lru_cache, wraps
+from functools import lru_cache, wraps
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from propcache.api import cached_property
 
 from corewalk.core.arrays import BoolArray, IntArray
 from corewalk.core.pairs import Graph

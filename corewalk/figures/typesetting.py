@@ -33,6 +33,7 @@ def _ems(letter: str) -> float:
     return 0.64 if letter.isupper() else 0.54
 
 
+@lru_cache(maxsize=8192)
 def text_width(text: str, size: float) -> float:
     return size * sum(map(_ems, text))
 

@@ -9,10 +9,10 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from weakref import WeakValueDictionary
 
 import psutil
+from propcache.api import cached_property
 
 from corewalk.core import limits, machine
 from corewalk.core.exceptions import CorewalkError

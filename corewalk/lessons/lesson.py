@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
+
+from propcache.api import cached_property
 
 from corewalk.core.exceptions import unknown_name
 from corewalk.figures.typesetting import USUAL_ROOM, Room

@@ -6,10 +6,10 @@ goes to "elsewhere".
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from propcache.api import cached_property
 from scipy import sparse
 
 from corewalk.core.arrays import FloatArray, IntArray

@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import groupby
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from propcache.api import cached_property
 
 from corewalk.core.arrays import FloatArray, IntArray, starts_from_counts
 from corewalk.core.exceptions import CorewalkError, unknown_name

@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from numbers import Real
 from os import PathLike, fspath
 from typing import Any
 
 import numpy as np
+from propcache.api import cached_property
 
 from corewalk.core import limits
 from corewalk.core.arrays import FloatArray

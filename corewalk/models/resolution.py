@@ -1,11 +1,11 @@
 """One document under one model: the walk, each mention's root, and the clusters."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from html import escape
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from propcache.api import cached_property
 
 from corewalk import metrics
 from corewalk.core.arrays import FloatArray

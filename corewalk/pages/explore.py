@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 from msgspec import Struct
+from propcache.api import cached_property
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.pairs import Graph

@@ -1,12 +1,12 @@
 """What Explore shows: a document under a model, one mention of it, and one picture."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, ClassVar, Literal, get_args
 
 import msgspec
 import numpy as np
 import plotly.graph_objects as go
+from propcache.api import cached_property
 
 from corewalk import metrics
 from corewalk.core.arrays import FloatArray

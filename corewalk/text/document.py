@@ -5,12 +5,12 @@ import json
 import operator
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import chain
 from numbers import Integral
 from typing import TypeAlias
 
 import numpy as np
+from propcache.api import cached_property
 from scipy import sparse
 
 from corewalk.core import limits

@@ -2,9 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
+
+from propcache.api import cached_property
 
 from corewalk.text import name_lists
 from corewalk.text import word_lists as lists

@@ -6,8 +6,9 @@ the rest of the document writes a word, so that "Ham" can be a man and "Oh Jo" i
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
+
+from propcache.api import cached_property
 
 from corewalk.text import name_lists
 from corewalk.text import word_lists as lists

@@ -53,3 +53,5 @@ def warm_up() -> None:
     tab.page(TrainPage).data()
     # All this stays, so no later collection of garbage need go through it.
     gc.freeze()
+    # Everybody waits for a collection, so the young ones are kept small, and a full one is rare.
+    gc.set_threshold(10_000, 1, 250)

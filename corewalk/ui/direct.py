@@ -5,6 +5,7 @@ change more than those is left to Streamlit.
 """
 
 import asyncio
+import gzip
 import secrets
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -59,14 +60,14 @@ class _Line:
     moves: int = 0
     frame: _Frame | None = None
 
-    def answer(self, move: _Move) -> dict[str, Any] | None:
-        """None where the move was not taken. A reply with no views asks for a run of the page."""
+    def answer(self, move: _Move) -> Response:
+        """A conflict means that the move was not taken. A reply with no views asks for a run of the page."""
         with self.visit.workspace.lock:
             if (frame := self.frame) is None or self.visit.is_asleep:
-                return None
+                return Response(status_code=409)
             page, tab = frame.page, frame.page.tab
             if tab.is_behind or page.toolbar() != frame.toolbar:
-                return None
+                return Response(status_code=409)
             STORE.attend(self.visit)
             self.visit.use(self.tab_key, tab)
             tab.send(page, page.event_of(msgspec.structs.asdict(move)))
@@ -74,7 +75,9 @@ class _Line:
         with REPLIES.take():
             views = _views(page.data(frame.room)) if self.frame is frame else {}
         fits = views.keys() == frame.keys and not tab.notices and STORE.problem(self.visit) == frame.problem
-        return {"moves": moves, "views": views if fits else None}
+        reply = msgspec.json.encode({"moves": moves, "views": views if fits else None})
+        # Streamlit would compress it harder, in the one thread that serves all requests.
+        return Response(gzip.compress(reply, 1), 200, {"content-encoding": "gzip"}, "application/json")
 
 
 _LINES: WeakValueDictionary[str, _Line] = WeakValueDictionary()
@@ -118,6 +121,4 @@ async def serve(request: Request) -> Response:
     thread = ThreadPoolExecutor(1)
     answer = thread.submit(line.answer, move)
     thread.shutdown(wait=False)
-    if (reply := await asyncio.wrap_future(answer)) is None:
-        return Response(status_code=409)
-    return Response(msgspec.json.encode(reply), media_type="application/json")
+    return await asyncio.wrap_future(answer)

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from threading import Lock
 
 from cachetools import LRUCache, cached
+from propcache.api import cached_property
 
 from corewalk.core.pairs import Graph
 from corewalk.formats.stored.schemas import AppliedFix

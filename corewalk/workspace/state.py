@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from itertools import count
+
+from propcache.api import cached_property
 
 from corewalk.encoder import source
 from corewalk.features.feature_set import FeatureSet

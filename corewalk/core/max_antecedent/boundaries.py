@@ -8,9 +8,9 @@ line w + αd leaves it at
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 
 from corewalk.core.arrays import BoolArray, FloatArray, IntArray, starts_from_counts
 from corewalk.core.max_antecedent.likelihood import first_maxima, generic_direction

@@ -1,10 +1,10 @@
 """The local objective of a region (December, eqs. 7 to 9), over all documents as one."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from propcache.api import cached_property
 from scipy import sparse
 
 from corewalk.core.arrays import BoolArray, FloatArray, IntArray, starts_from_counts

@@ -10,10 +10,10 @@ j < i, go by the graph's order.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from propcache.api import cached_property
 
 from corewalk.core.arrays import BoolArray, FloatArray, IntArray, starts_from_counts
 from corewalk.core.exceptions import CorewalkError

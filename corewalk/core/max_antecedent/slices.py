@@ -2,9 +2,9 @@
 
 from collections import deque
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 
 from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.max_antecedent.boundaries import TIE, RegionPartition

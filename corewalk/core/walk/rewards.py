@@ -6,9 +6,10 @@ The quick route solves V = (I − Q)⁻¹ diag(q₀) B with a column for each cl
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
+from propcache.api import cached_property
 from scipy.linalg import blas, lapack
 
 from corewalk.core import limits

@@ -6,9 +6,9 @@ fits `log-reward` with fixed roots, and only the second fits the chosen objectiv
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 
 from corewalk.core.arrays import BoolArray, FloatArray, IntArray
 from corewalk.core.ascent import DEFAULT_STEPS, Curvature, choice_curvature, feature_scales, maximise

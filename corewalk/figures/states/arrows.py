@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from corewalk.core.arrays import FloatArray
+from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.figures.states.ring import Area, Oval
 
 POINTS = 13
@@ -43,10 +43,10 @@ def routes(ovals: tuple[Oval, ...], area: Area, size: float) -> FloatArray:
     along = leaves[..., None] + np.maximum(arrives - leaves, 0.02)[..., None] * np.linspace(0, 1, POINTS)
     options = curves(controls, along)
 
-    through = _depth(options[..., None, :], centres, radii + 6) < 1
-    through &= ~(np.eye(count, dtype=bool)[:, None] | np.eye(count, dtype=bool))[:, :, None, None]
+    is_end = np.eye(count, dtype=bool)[:, :, None] | np.eye(count, dtype=bool)[:, None]
+    through = (_points_within(options, centres, radii + 6) * ~is_end[..., None]).sum(axis=0)
     visible = np.linalg.norm(np.diff(options, axis=-2), axis=-1).sum(axis=-1)
-    costs = 20.0 * (through.sum(axis=(-1, -2)) + _outside(options, area))
+    costs = 20.0 * (through + _outside(options, area))
     costs += np.arange(len(_BENDS)) + np.maximum(0, 4.5 - visible / size) * 4
     # The two arrows between a pair lie on top of each other where their bends are opposite.
     clash = 60.0 * (np.abs(_BENDS[:, None] + _BENDS) < 0.15)
@@ -62,6 +62,12 @@ def _depth(points: FloatArray, centres: FloatArray, radii: FloatArray) -> FloatA
     """Below 1 within an oval."""
     across, up = ((points[..., axis] - centres[..., axis]) / radii[..., axis] for axis in (0, 1))
     return np.sqrt(across * across + up * up)
+
+
+def _points_within(curves: FloatArray, centres: FloatArray, radii: FloatArray) -> IntArray:
+    """For each oval and each curve. The ovals are the first axis, as NumPy is quick over a long last one."""
+    depths = _depth(np.asfortranarray(curves.reshape(-1, 2)), centres[:, None], radii[:, None])
+    return (depths < 1).reshape(len(centres), *curves.shape[:-1]).sum(axis=-1)
 
 
 def _rim(depths: FloatArray) -> FloatArray:
@@ -85,9 +91,9 @@ def _loops(centres: FloatArray, radii: FloatArray, area: Area, size: float) -> F
     )
     reach = radii[:, None, None] + _GAP + 1.7 * size * np.sin(np.pi * t)[:, None] ** 0.9
     options = centres[:, None, None] + reach * np.stack([np.cos(angles), np.sin(angles)], axis=-1)
-    through = _depth(options[..., None, :], centres, radii + size) < 1
-    through &= ~np.eye(len(centres), dtype=bool)[:, None, None]
+    is_other = ~np.eye(len(centres), dtype=bool)
+    through = (_points_within(options, centres, radii + size) * is_other[..., None]).sum(axis=0)
     # Its label stands on its tip.
     inner = Area(area.left + size, area.top + size / 2, area.right - size, area.bottom - size / 2)
-    costs = 20 * (through.sum(axis=(-1, -2)) + _outside(options, inner)) + np.arange(len(turns))
+    costs = 20 * (through + _outside(options, inner)) + np.arange(len(turns))
     return options[np.arange(len(centres)), costs.argmin(axis=1)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import plotly.graph_objects as go
+from propcache.api import cached_property
 
 from corewalk.core.arrays import FloatArray
 from corewalk.display.words import counted
@@ -188,8 +189,10 @@ class StateDiagram:
                 texts[-1] = f"<b>{texts[-1]}</b>"
             drawing.words(by_key[key].x, by_key[key].y, texts)
         self._draw_words(drawing)
-        ways = {"centres": [list(oval[:2]) for oval in ovals], "routes": curves[:, :, ::2].tolist()}
-        return drawing.spec(self.room, title=plain(self.title), **(ways if with_routes else {}))
+        meta: dict[str, object] = {"title": plain(self.title)}
+        if with_routes:
+            meta |= {"centres": [list(oval[:2]) for oval in ovals], "routes": curves[:, :, ::2].tolist()}
+        return drawing.spec(self.room, **meta)
 
     def _arrows(self, curves: FloatArray) -> list[Arrow]:
         """Every move, those most worth a label first."""
@@ -202,20 +205,29 @@ class StateDiagram:
             colour = style.REWARD if is_reward else style.SELECTED if is_own else style.NEUTRAL
             is_strong = chance >= (FAINT if is_own or is_reward else faint)
             label = [probability(chance), *["reward 1"] * is_reward] if is_strong else []
-            hover = self._told(state, target, chance)
+            hover = self._told(source, target, chance)
             arrow = Arrow(
                 curves[source, target], chance, colour, target > len(states), is_strong, label, hover
             )
             ranked.append(((not is_reward, not is_own, -chance), arrow))
         return [arrow for _, arrow in sorted(ranked, key=lambda entry: entry[0])]
 
-    def _told(self, state: ChainState, target: int, chance: float) -> str:
-        states, resolution = self.chain.states, self.graphs.resolution
+    @cached_property
+    def _called(self) -> list[str]:
+        """Each vertex, in a hover's words."""
+        return [
+            f"{state.first} {plain(state.name, 40)}"
+            if len(state.mentions) == 1
+            else f"{plain(state.name, 40)} ×{len(state.mentions):,}"
+            for state in self.chain.states
+        ] + [STOP, ELSEWHERE]
+
+    def _told(self, source: int, target: int, chance: float) -> str:
+        states, state, resolution = self.chain.states, self.chain.states[source], self.graphs.resolution
         if target < len(states) and len(state.mentions) == len(states[target].mentions) == 1:
             return equation(resolution, state.first, states[target].first)
-        end = _called(states[target]) if target < len(states) else (STOP, ELSEWHERE)[target - len(states)]
         mean = "<br>The mean over its mentions, weighted by their visits" * (len(state.mentions) > 1)
-        return f"{_called(state)} → {end}<br>q = <b>{chance:.6g}</b>{mean}"
+        return f"{self._called[source]} → {self._called[target]}<br>q = <b>{chance:.6g}</b>{mean}"
 
     def colour_of(self, state: ChainState) -> str:
         """As in the text, where a mention that is alone takes none."""
@@ -226,7 +238,9 @@ class StateDiagram:
 
     def _draw_vertices(self, drawing: Drawing, ovals: Mapping[Hashable, Oval]) -> None:
         size = drawing.size
-        for state, reach in zip(self.chain.states, self.chain.reach.tolist(), strict=True):
+        for state, called, reach in zip(
+            self.chain.states, self._called, self.chain.reach.tolist(), strict=False
+        ):
             oval, is_alone = ovals[state.key], len(state.mentions) == 1
             is_selected = is_alone and state.first == self.selected
             drawing.fill(oval, self.colour_of(state), reach if self.shows_reach else 1)
@@ -235,7 +249,7 @@ class StateDiagram:
             )
             drawing.oval(oval, outline, 1.5 if outline == style.NEUTRAL else 0.2 * size)
             how = f"P[{state.first},{self.root}]" if is_alone else f"the mean of P[i,{self.root}]"
-            hover = f"<b>{_called(state)}</b>" + f"<br>ends at ★: {how} = {reach:.6g}" * self.shows_reach
+            hover = f"<b>{called}</b>" + f"<br>ends at ★: {how} = {reach:.6g}" * self.shows_reach
             click = {"mention": state.first, "unfolded": state.unfolded + (not is_alone)}
             drawing.target(
                 oval.x,
@@ -271,8 +285,3 @@ def _faint(chain: Chain, room: Room) -> float:
     """Below this a move is a hairline. It rises until the arrows are few enough to follow."""
     most = room.width * room.height // _PIXELS_AN_ARROW + 8
     return next((least for least in (FAINT, 0.1, 0.15) if (chain.table >= least).sum() <= most), 0.2)
-
-
-def _called(state: ChainState) -> str:
-    name = plain(state.name, 40)
-    return f"{state.first} {name}" if len(state.mentions) == 1 else f"{name} ×{len(state.mentions):,}"

@@ -8,9 +8,9 @@ x runs from 0 to 1; y counts rows.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 
 from corewalk.core.arrays import FloatArray
 from corewalk.figures.walk.scene import Edge, Scene

@@ -8,10 +8,10 @@ not shown are summed into one edge to "elsewhere".
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from propcache.api import cached_property
 
 from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.walk.roots import absorb

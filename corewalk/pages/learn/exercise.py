@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import PurePath
 from typing import Any, ClassVar
 
 import msgspec
+from propcache.api import cached_property
 
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError, unknown_name
