@@ -1,7 +1,8 @@
 """A small change of weights that gives a mention the root that is wanted, or why there is none."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from corewalk.debugging import search
 from corewalk.debugging.barriers import barrier, within_reach
 from corewalk.debugging.clustering import Clustering
 from corewalk.debugging.comparison import mends_and_breaks
+from corewalk.debugging.running import Result, Runner, Tell, directly
 from corewalk.features.candidates import gold_in_order, is_pruned
 from corewalk.models import Model, Resolution
 from corewalk.models.model import STOP
@@ -51,8 +53,8 @@ class Fix:
 class FixRequest:
     """That a mention should have another root. Each search runs when its result is first asked for."""
 
-    def __init__(self, resolution: Resolution, mention: int, wanted: int) -> None:
-        self.resolution = resolution
+    def __init__(self, resolution: Resolution, mention: int, wanted: int, run: Runner = directly) -> None:
+        self.resolution, self._run = resolution, run
         self.mention, self.wanted = (require_mention(resolution.document, each) for each in (mention, wanted))
 
     @property
@@ -74,8 +76,7 @@ class FixRequest:
         alone, known, _ = self._one_weight
         if self.obstacle or (alone is not None and not alone.weights):
             return alone
-        with threadpool_limits(1):
-            found = self._verified(search.least_norm(self._goal, known))
+        found = self._verified(self._search(partial(search.least_norm, self._goal, known)))
         return alone if found is None or (alone is not None and alone.size <= found.size) else found
 
     @property
@@ -135,9 +136,12 @@ class FixRequest:
             return Fix(self.resolution.model, {}, 0.0, (), ()), None, True
         if self.obstacle:
             return None, None, True
-        with threadpool_limits(1):
-            change, complete = search.one_weight(self._goal)
+        change, complete = self._search(partial(search.one_weight, self._goal))
         return self._verified(change), change, complete
+
+    def _search(self, work: Callable[[Tell], Result]) -> Result:
+        with threadpool_limits(1):
+            return self._run(work, is_small=not is_pruned(self.resolution.document))
 
     def _verified(self, change: FloatArray | None) -> Fix | None:
         if change is None:

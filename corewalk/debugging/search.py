@@ -6,7 +6,9 @@ miss a change that exists. What they return does work.
 """
 
 import contextlib
-from dataclasses import dataclass
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 from propcache.api import cached_property
@@ -19,6 +21,7 @@ from corewalk.core.walk.roots import TIE
 from corewalk.core.walk.stretches import Stretch
 from corewalk.core.walk.transitions import Walk
 from corewalk.debugging.reach import Reach
+from corewalk.debugging.running import Tell, go_on
 
 # The least lead that counts, so that a fix survives being printed and typed in again.
 MARGIN = 1e-4
@@ -41,6 +44,7 @@ class Goal:
     mention: int
     wanted: int
     has_stop: bool
+    on_try: Callable[[], None] | None = None
 
     @classmethod
     def of(cls, walk: Walk, reached: IntArray, mention: int, wanted: int, has_stop: bool) -> "Goal":
@@ -81,7 +85,19 @@ class Goal:
         solving = self.walk.size**3 / 400 if self.walk.graph == "full" else 0
         return max(int(_WORK / (len(self.walk.scores) + solving + _WORK_OF_A_CALL)), 60)
 
+    def telling(self, tell: Tell) -> "Goal":
+        """One that tells how much of its budget is spent, in hundredths."""
+        tries, stride = itertools.count(1), max(self.budget // 100, 1)
+
+        def on_try() -> None:
+            tried = next(tries)
+            go_on(tell, None if tried % stride else min(tried / self.budget, 1))
+
+        return replace(self, on_try=on_try)
+
     def reach(self, grad_score: FloatArray | float, grad_stop: float) -> Reach:
+        if self.on_try:
+            self.on_try()
         walk = self.walk
         changed = Walk.from_scores(walk.pairs, walk.scores + grad_score, walk.stop + grad_stop, walk.graph)
         return Reach(changed, self.mention)
@@ -143,13 +159,13 @@ class _Line:
         return float(length) if self.spare_lead(length) > -MARGIN / 2 else wins
 
 
-def one_weight(goal: Goal) -> tuple[FloatArray | None, bool]:
+def one_weight(goal: Goal, tell: Tell) -> tuple[FloatArray | None, bool]:
     """The smallest change of a single weight that was found, and whether every weight was tried.
 
     Weights are taken in order of the lead's slope. The steepest are followed closely; another is
     only asked whether it wins within the best length so far, and not even that if it cannot.
     """
-    reach = Reach(goal.walk, goal.mention)
+    goal, reach = goal.telling(tell), Reach(goal.walk, goal.mention)
     slopes = reach.log_gradient(goal.wanted)[1] - reach.log_gradient(int(reach.distribution.argmax()))[1]
     ways = [(int(weight), sign) for weight in np.flatnonzero(goal.acting) for sign in (1, -1)]
     ways.sort(key=lambda way: -way[1] * slopes[way[0]])
@@ -190,9 +206,9 @@ def _least_lengths(goal: Goal, reach: Reach) -> FloatArray:
     return np.append(np.where(np.isfinite(lengths), lengths, 0), 0)
 
 
-def least_norm(goal: Goal, known: FloatArray | None = None) -> FloatArray | None:
+def least_norm(goal: Goal, known: FloatArray | None, tell: Tell) -> FloatArray | None:
     """The change of least Euclidean norm that was found, from several starts; `known` is one that works."""
-    descent = _Descent(goal)
+    descent = _Descent(goal := goal.telling(tell))
     starts = [np.zeros(len(goal.acting)), *([] if known is None else [known]), _direct_link(goal)]
     for start in starts:
         descent.run(start)

@@ -2,19 +2,21 @@
 
 import threading
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 
 from cachetools import LRUCache
 
 from corewalk.core.exceptions import CorewalkError
-from corewalk.debugging.ranking import ErrorReport, Findings, Progress
+from corewalk.debugging.ranking import ErrorReport, Findings
+from corewalk.debugging.running import Runner, Tell, directly, go_on
 from corewalk.models import Model
 from corewalk.text.document import Document
 
 _MODELS_KEPT = 5
 # Each document's findings take an equal part of this room, so that it holds one model's for a whole corpus.
 _ROOM = 10**6
+_FEW_MENTIONS = 3_000
 
 
 def fingerprint(model: Model, document: Document) -> Hashable:
@@ -42,25 +44,40 @@ class Surveys:
         self._survey = lru_cache(_MODELS_KEPT)(_survey)
 
     def of(
-        self,
-        documents: Sequence[Document],
-        model_for: Callable[[Document], Model],
-        progress: Progress | None = None,
+        self, documents: Sequence[Document], model_for: Callable[[Document], Model], run: Runner = directly
     ) -> Survey:
-        found = []
-        for place, document in enumerate(documents):
-            model = model_for(document)
-            key = fingerprint(model, document)
+        cases = [(model_for(document), document) for document in documents]
+        keys = [fingerprint(*case) for case in cases]
+        with self._lock:
+            known = {key: self._findings[key][0] for key in keys if key in self._findings}
+        missing = {key: case for key, case in zip(keys, cases, strict=True) if key not in known}
+        found: list[Findings | str] = []
+        try:
+            if missing:
+                is_small = sum(len(document.mentions) for _, document in missing.values()) <= _FEW_MENTIONS
+                found = run(partial(_find_the_rest, list(missing.values()), found), is_small)
+        finally:
+            for (key, case), findings in zip(missing.items(), found, strict=False):
+                known[key] = _with_originals(findings, *case)
             with self._lock:
-                findings, _ = self._findings.get(key, (None, 0))
-            if findings is None:
-                if progress is not None:
-                    progress(place, len(documents))
-                findings = _findings(model, document)
-            with self._lock:
-                self._findings[key] = findings, _ROOM // len(documents)
-            found.append(findings)
-        return self._survey(tuple(found))
+                self._findings.update({key: (each, _ROOM // len(keys)) for key, each in known.items()})
+        return self._survey(tuple(known[key] for key in keys))
+
+
+def _find_the_rest(
+    cases: Sequence[tuple[Model, Document]], found: list[Findings | str], tell: Tell
+) -> list[Findings | str]:
+    for model, document in cases[len(found) :]:
+        go_on(tell, len(found) / len(cases))
+        found.append(_findings(model, document))
+    return found
+
+
+def _with_originals(findings: Findings | str, model: Model, document: Document) -> Findings | str:
+    """Another process sends copies back, and a document equals only itself."""
+    if isinstance(findings, str):
+        return findings
+    return replace(findings, model=model, clustering=replace(findings.clustering, document=document))
 
 
 def _findings(model: Model, document: Document) -> Findings | str:

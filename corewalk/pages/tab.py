@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Generic, TypeVar, cast
 
 import msgspec
 
+from corewalk.core import machine
 from corewalk.core.exceptions import CorewalkError
 from corewalk.formats.stored.reading import as_far_as_it_fits
 from corewalk.formats.stored.schemas import Count
@@ -29,8 +30,9 @@ from corewalk.regions.search import RegionSearch
 from corewalk.snapshots.explore import ExploreSnapshot
 from corewalk.text.document import Document
 from corewalk.workspace import EditedModel, Workspace
-from corewalk.workspace.job import waited_for
+from corewalk.workspace.job import Job, waited_for
 from corewalk.workspace.jobs import SearchRun
+from corewalk.workspace.worker import Work
 
 State = TypeVar("State", bound=msgspec.Struct)
 Result = TypeVar("Result")
@@ -189,7 +191,22 @@ class Tab:
         """What `work(progress=…)` gives. Heavy work takes its turn, in a process of its own."""
         if not is_heavy:
             return work(progress=self.on_progress)
-        return waited_for(work, id(self.workspace), lambda job: self.on_progress(job.progress, job.place))
+        return waited_for(work, id(self.workspace), self.on_progress)
+
+    def in_turn(self, work: Work[Result], is_small: bool) -> Result:
+        """What `work(tell)` gives. On a shared server it is a job, which ends if the page is left."""
+        watch = self.on_progress
+        if machine.is_shared():
+            job = self.workspace.watch(Job[Result]())
+            job.start(lambda: job.carry_out(work, is_small))
+            return job.outcome(watch)
+
+        def tell(part: float | None) -> bool:
+            if part is not None:
+                watch(part)
+            return False
+
+        return work(tell)
 
     def stored(self) -> dict[str, Any]:
         return self.state.stored()

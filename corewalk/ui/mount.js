@@ -35,7 +35,10 @@ export default function ({ parentElement, data: bytes, setTriggerValue, setState
   const emit = async (event) => {
     if (!data.line || !event.dragged) return tellStreamlit(event);
     root.ariaBusy = String(Boolean((root.posts = (root.posts ?? 0) + 1)));
+    const slow = setTimeout(() => root.classList.add("cw-slow"), 600);
     await post(data.line, event, tellStreamlit);
+    clearTimeout(slow);
+    root.classList.remove("cw-slow");
     root.ariaBusy = String(Boolean(--root.posts));
   };
   if (!root.draw) root.addEventListener("cw-reply", () => root.draw());

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from corewalk.core import limits, machine
 from corewalk.core.exceptions import CorewalkError
@@ -63,6 +63,19 @@ class Job(Generic[Result]):
         if self._thread is not None:
             self._thread.join(seconds)
 
+    def outcome(self, watch: Callable[[float, int | None], object]) -> Result:
+        """Wait for it, showing `watch` its progress and place. If that raises, nobody waits, so it stops."""
+        try:
+            while self.running:
+                watch(self.progress, self.place)
+                self.wait(0.2)
+        except BaseException:
+            self.stop()
+            raise
+        if self.error is not None or self.stopping:
+            raise CorewalkError(self.error or "this was stopped before its end")
+        return cast(Result, self.result)
+
     def hear(self, news: Any) -> None:
         self.progress = news
 
@@ -104,8 +117,8 @@ class Job(Generic[Result]):
             )
 
 
-def waited_for(work: Callable[..., Result], owner: object, watch: Callable[[Job[Any]], object]) -> Result:
-    """For work without which a page cannot be drawn. It takes `progress=`; `watch` sees how it goes."""
+def waited_for(work: Callable[..., Result], owner: object, watch: Callable[..., object]) -> Result:
+    """For work without which a page cannot be drawn. It takes `progress=`; for `watch`, see `outcome`."""
     job = Job[Result]()
     job.owner = owner
 
@@ -114,12 +127,7 @@ def waited_for(work: Callable[..., Result], owner: object, watch: Callable[[Job[
             return worker.run(partial(_with_progress, work), job.tell)
 
     job.start(read)
-    while job.running:
-        watch(job)
-        job.wait(0.2)
-    if job.result is None:
-        raise CorewalkError(job.error)
-    return job.result
+    return job.outcome(watch)
 
 
 def _with_progress(work: Callable[..., Result], tell: worker.Tell) -> Result:

@@ -59,6 +59,7 @@ def test_nothing_is_served_without_the_token(served, query):
     for path in ("/", "/data", "/_stcore/health", "/media/a.json", "/favicon.png", f"/{PLOTLY_PATH}"):
         assert ask(url, path + query).status == 403
     assert ask(url, f"/_stcore/upload_file/a/b{query}", "PUT").status == 403
+    assert ask(url, f"/move{query}", "POST").status == 403
     assert not opens_socket(url, "corewalk=mine")
 
 

@@ -137,6 +137,20 @@ def test_findings_are_kept_for_a_few_models_only(tab, page):
     assert page.survey().report.findings[0] is not first.report.findings[0]
 
 
+def test_a_survey_that_was_cut_short_goes_on_where_it_ended(tab, page):
+    parts = []
+
+    def leave_half_way(part):
+        parts.append(part)
+        if len(parts) == 3:
+            raise KeyboardInterrupt
+
+    tab.on_progress = leave_half_way
+    with pytest.raises(KeyboardInterrupt):
+        page.survey()
+    assert len(page.survey().report.findings) == len(tab.workspace.documents) == len(parts) - 1
+
+
 def advised(page):
     report = advice.report_of(page)
     (job := advice.search(page, report)).wait()

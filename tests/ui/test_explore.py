@@ -114,3 +114,31 @@ def test_a_users_text_stays_text(visitor):
     page.get_by_test_id("stButton").get_by_text("Train").first.click()
     expect(page.locator(".legend")).to_contain_text("<img src=x")
     assert page.locator("img, .katex").count() == 0
+
+
+@pytest.mark.parametrize("line_works", [True, False])
+def test_a_drag_redraws_every_view_and_one_undo_takes_it_back(visitor, line_works):
+    replies = []
+    visitor.page.on("response", lambda reply: reply.url.endswith("/move") and replies.append(reply.status))
+    if not line_works:
+        visitor.page.route("**/move", lambda route: route.abort())
+
+    def views():
+        return [
+            visitor.page.locator(f".st-key-explore-{name}").inner_text() for name in ("text", "scores")
+        ] + [
+            visitor.page.locator(".cw-plot").text_content(),
+            visitor.page.get_by_label("stop, exact value").input_value(),
+        ]
+
+    visitor.open()
+    before = views()
+    visitor.drag("stop", 0.95)
+    after = views()
+    assert all(old != new for old, new in zip(before, after, strict=True))
+    assert set(replies) == ({200} if line_works else set())
+    # A run of the whole page must not bring the old views back.
+    visitor.click("Share").page.keyboard.press("Escape")
+    assert views() == after
+    visitor.settle().click("Undo")
+    assert views() == before

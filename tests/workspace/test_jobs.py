@@ -3,14 +3,20 @@
 import os
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
 
 import corewalk
 from corewalk.core.exceptions import CorewalkError
-from corewalk.workspace import Job, Workspace, worker
+from corewalk.models import Model
+from corewalk.pages.debug import errors, mention
+from corewalk.pages.debug.page import DebugPage
+from corewalk.pages.explore import ExplorePage
+from corewalk.workspace import Job, Workspace, queues, worker
 from corewalk.workspace.queues import Queue
+from tests.pages.support import new_tab
 from tests.support import SAMPLES
 
 
@@ -70,6 +76,55 @@ def die(tell):
 
 def bulky(tell):
     return bytes(10_000)
+
+
+def test_a_slow_property_holds_up_no_other_visitors(monkeypatch):
+    slow, quick = (new_tab().page(ExplorePage).snapshot() for _ in range(2))
+    entered, let_go, resolve = threading.Event(), threading.Event(), Model.resolve
+
+    def held(*arguments):
+        if not entered.is_set():
+            entered.set()
+            assert let_go.wait(30)
+        return resolve(*arguments)
+
+    monkeypatch.setattr(Model, "resolve", held)
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(lambda: slow.resolution)
+        entered.wait()
+        roots = quick.resolution.roots
+        let_go.set()
+        assert first.result().roots == roots
+
+
+def test_debug_waits_its_turn_on_a_shared_server_and_finds_the_same(monkeypatch):
+    def findings_and_fix(tab):
+        page = tab.page(DebugPage)
+        report = page.survey().report
+        assert [each.document for each in report.findings] == list(tab.workspace.documents)
+        error = errors.error_list(page, report).opened
+        request = mention.fix_request(page, page.explanation(tab.document, tab.mention), error)
+        return [each.to_json() for each in report.errors], request.fix.weights
+
+    expected = findings_and_fix(new_tab())
+    monkeypatch.setenv("_COREWALK_SHARED", "1")
+    monkeypatch.setattr("corewalk.workspace.job.BRIEF_SECONDS", -1)
+    monkeypatch.setattr(queues, "HEAVY", Queue(1))
+    other, tab, places = Held(queues.HEAVY, "another visitor"), new_tab(), set()
+
+    def leave_once_queued(part, place):
+        if place:
+            raise KeyboardInterrupt
+
+    tab.on_progress = leave_once_queued
+    with pytest.raises(KeyboardInterrupt):
+        tab.page(DebugPage).survey()
+    until(lambda: not tab.workspace.running_jobs)
+
+    tab.on_progress = lambda part, place: place and (places.add(place), other.go.set())
+    found = findings_and_fix(tab)
+    assert places == {1}
+    assert found == (expected[0], pytest.approx(expected[1]))
 
 
 def test_a_worker_tells_its_news_hears_a_stop_and_is_gone_afterwards():

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from corewalk.debugging.advice import Advice, advise
-from corewalk.debugging.ranking import ErrorReport, Progress
+from corewalk.debugging.ranking import ErrorReport
 from corewalk.debugging.trials import Curve, curve, weight_now
 from corewalk.models.model import STOP
 from corewalk.pages.debug.page import DebugPage
@@ -27,14 +27,14 @@ class Plotted:
     apply: ApplyAdvice | None
 
 
-def report_of(page: DebugPage, progress: Progress | None = None) -> ErrorReport:
+def report_of(page: DebugPage) -> ErrorReport:
     """Of the labelled documents that share one model: the selected document's, if any do."""
     state = page.workspace.state
     labelled = [document for document in state.documents if document.has_gold]
     slots = [slot_of(document) for document in labelled]
     slot = slot_of(page.tab.document) if slot_of(page.tab.document) in slots else next(iter(slots), None)
     alike = [document for document in labelled if slot_of(document) == slot]
-    return page.workspace.surveys.of(alike, state.model_for, progress).report
+    return page.workspace.surveys.of(alike, state.model_for, page.tab.in_turn).report
 
 
 def search(page: DebugPage, report: ErrorReport) -> Job[tuple[Advice, ...]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from corewalk.debugging import Explanation
 from corewalk.debugging.comparison import Difference, RootChange
 from corewalk.debugging.fixes import Fix, FixRequest, root_to_want
-from corewalk.debugging.ranking import Error, Progress
+from corewalk.debugging.ranking import Error
 from corewalk.pages.debug.page import DebugPage
 from corewalk.pages.debug.state import Way
 
@@ -51,9 +51,9 @@ def chosen_fix(page: DebugPage, request: FixRequest) -> Fix | None:
     return request.fix if page.state.way == "One weight" else request.least_norm or request.fix
 
 
-def offer(page: DebugPage, request: FixRequest, fix: Fix, progress: Progress | None = None) -> FixPreview:
+def offer(page: DebugPage, request: FixRequest, fix: Fix) -> FixPreview:
     state, document = page.workspace.state, request.resolution.document
-    after = page.survey_of(state.using(state.edited_for(document).moved(fix.weights, document)), progress)
+    after = page.survey_of(state.using(state.edited_for(document).moved(fix.weights, document)))
     preview = page.difference(page.survey().report, after.report)
     effects = {
         title: [change for change in preview.root_changes if change.effect == effect]

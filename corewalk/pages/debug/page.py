@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from cachetools import LRUCache, cached
@@ -14,7 +14,7 @@ from corewalk.debugging.changes import ScoreChange, Side
 from corewalk.debugging.comparison import Difference, RootChange
 from corewalk.debugging.fixes import Fix, FixRequest
 from corewalk.debugging.learned_roots import count_roots, learned_roots, own_root_history
-from corewalk.debugging.ranking import Error, ErrorReport, Progress
+from corewalk.debugging.ranking import Error, ErrorReport
 from corewalk.debugging.responses import match_response, response_errors
 from corewalk.debugging.surveys import Survey, fingerprint
 from corewalk.debugging.trials import Case
@@ -68,7 +68,7 @@ class DebugPage(Page[DebugState]):
         self._more_cards: Counter[str] = Counter()
         # Each keeps its latest result, so that a click on a page computes only what it changes.
         self.difference = lru_cache(1)(Difference.on_shared_documents)
-        self.request = lru_cache(1)(FixRequest)
+        self.request = lru_cache(1)(partial(FixRequest, run=self.tab.in_turn))
         self.learned_roots, self.own_root_history = (
             lru_cache(1)(learned_roots),
             lru_cache(1)(own_root_history),
@@ -147,21 +147,21 @@ class DebugPage(Page[DebugState]):
         )
         return [RESPONSE] * (self.workspace.state.response is not None) + [PREDICTIONS] * predicts
 
-    def survey(self, system: str = IN_USE, progress: Progress | None = None) -> Survey:
+    def survey(self, system: str = IN_USE) -> Survey:
         """Of the model in use, a response, or a model by its name and without its moved weights."""
         state = self.workspace.state
         if system == IN_USE:
-            return self.survey_of(state, progress)
+            return self.survey_of(state)
         if system in (RESPONSE, PREDICTIONS):
             predictions = tuple(each.predicted_labels for each in state.documents)
             return self._response_survey(
                 state.documents, state.response if system == RESPONSE else None, predictions
             )
         model = self.model_named(system)
-        return self.workspace.surveys.of(state.documents_like(model), lambda _: model, progress)
+        return self.workspace.surveys.of(state.documents_like(model), lambda _: model, self.tab.in_turn)
 
-    def survey_of(self, state: State, progress: Progress | None = None) -> Survey:
-        return self.workspace.surveys.of(state.documents, state.model_for, progress)
+    def survey_of(self, state: State) -> Survey:
+        return self.workspace.surveys.of(state.documents, state.model_for, self.tab.in_turn)
 
     def trial(
         self, name: str, key: Hashable, work: Callable[[Tell], Result], cases: list[Case]

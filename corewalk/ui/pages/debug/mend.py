@@ -71,13 +71,13 @@ def _root_picker(page: DebugPage, why: Explanation, request: FixRequest) -> None
 
 
 def _result(page: DebugPage, request: FixRequest) -> None:
-    with st.spinner("Searching for a fix", show_time=True):
+    with parts.progress_bar(page, "Searching for a fix"):
         fix = mention.chosen_fix(page, request)
     if fix is None:
         st.warning(f"No fix: {safe.sentence(request.reason)}")
         return
-    with parts.progress_bar("Trying it on the corpus") as progress:
-        offer = mention.offer(page, request, fix, progress)
+    with parts.progress_bar(page, "Trying it on the corpus"):
+        offer = mention.offer(page, request, fix)
     with st.container(horizontal=True, vertical_alignment="center"):
         hint = "One weight is easy to read. The change of least norm moves many, each by less."
         controls.switch(

@@ -58,7 +58,9 @@ def detail(page: DebugPage, error: Error | None) -> None:
         st.caption("", help=_VIEWS_HELP)
         _download(page, why, error)
     with text:
-        if view == "Mend" and (peek := peeked(page, why, error)) is not None:
+        with parts.progress_bar(page, "Searching for a fix"):
+            peek = peeked(page, why, error) if view == "Mend" else None
+        if peek is not None:
             mend.peek_text(page, peek, fill(22))
         else:
             _text(page, why, error, gold)

@@ -9,29 +9,35 @@ from streamlit.delta_generator import DeltaGenerator
 
 from corewalk.debugging import wording
 from corewalk.debugging.changes import SIDES
-from corewalk.debugging.ranking import Error, ErrorReport, Findings, Progress
+from corewalk.debugging.ranking import Error, ErrorReport, Findings
 from corewalk.display.words import counted
 from corewalk.metrics import TITLES
 from corewalk.models.game_score import gold_roots
 from corewalk.pages.debug.page import DebugPage
 from corewalk.pages.debug.state import IN_USE, OpenCard, ShowMore
 from corewalk.pages.events import Event
-from corewalk.ui import components, controls, safe
+from corewalk.ui import components, controls, safe, waiting
 from corewalk.ui.components import Height, Message
 from corewalk.views.ranked import Card, Item, error_card, ranked_data
 
 
 @contextmanager
-def progress_bar(title: str) -> Iterator[Progress]:
-    """Takes no room unless there is work to wait for."""
-    place = st.empty()
-    yield lambda done, total: place.progress(done / total, f"{title}: document {done + 1} of {total}")
-    place.empty()
+def progress_bar(page: DebugPage, title: str) -> Iterator[None]:
+    """Takes no room unless there is work to wait for. A click elsewhere interrupts that work."""
+    bar = st.empty()
+
+    def advance(part: float, place: int | None = None) -> None:
+        bar.progress(part, waiting.in_queue(place) or title)
+
+    page.tab.on_progress = advance
+    yield
+    page.tab.on_progress = lambda *_: None
+    bar.empty()
 
 
 def report_of(page: DebugPage, system: str = IN_USE) -> ErrorReport:
-    with progress_bar("Finding errors") as progress:
-        survey = page.survey(system, progress)
+    with progress_bar(page, "Finding errors"):
+        survey = page.survey(system)
     if survey.refusals:
         first = safe.sentence(survey.refusals[0])
         st.warning(f"Left out: {counted(len(survey.refusals), 'document')}. {first}")
