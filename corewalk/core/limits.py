@@ -7,11 +7,12 @@ ENCODER_CACHE_BYTES = 4 * 10**9
 # What the app's own process aims to stay under, and what each of its heavy jobs may take.
 SERVER_BYTES = 1_000 * 10**6
 JOB_BYTES = 4_000 * 10**6
-# On a shared server: one upload, a visitor's own documents, and the result of one job.
+# On a shared server: one upload, a visitor's own documents, the result of one job, and all their trainings.
 VISITOR_UPLOAD_BYTES = 60 * 2**20
 VISITOR_WORDS = 300_000
 VISITOR_MENTIONS = 50_000
 VISITOR_RESULT_BYTES = 50 * 10**6
+VISITOR_TRAININGS_BYTES = 200 * 10**6
 MENTIONS = 200_000
 # Whatever holds a number for every pair of mentions: the full graph, all of Q or all of P.
 DENSE_MENTIONS = 2_000

@@ -1,4 +1,4 @@
-"""A direct line from Explore's sliders to its controller. A run of Streamlit's costs as much as the move.
+"""A direct line from Explore's sliders to its controller. A run of Streamlit's costs more than the move.
 
 direct.js posts a dragged slider's move, and the reply holds the data of all the page's views. Whatever would
 change more than those is left to Streamlit.

@@ -49,6 +49,13 @@ class TrainingRun(Job[Fit]):
 
         self.start(work)
 
+    @property
+    def nbytes(self) -> int:
+        """Of its result's steps, which are nearly all of it."""
+        steps = (step for run in self.result.search.runs for step in run.trace) if self.result else ()
+        arrays = (each for step in steps for each in (step.weights, step.logits, step.direction))
+        return sum(each.nbytes for each in arrays if each is not None)
+
     def hear(self, news: Step | tuple[str, ...]) -> None:
         if isinstance(news, Step):
             self.steps.append(news)

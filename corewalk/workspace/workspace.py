@@ -214,6 +214,12 @@ class Workspace:
         """Start a training in the background. Returns its name."""
         if any(run.running for run in self.state.runs.values()):
             raise CorewalkError("a training is running already; wait for it, or stop it")
+        most = limits.VISITOR_TRAININGS_BYTES
+        if machine.is_shared() and sum(run.nbytes for run in self.state.runs.values()) > most:
+            raise CorewalkError(
+                f"your runs fill the {most / 1e6:,.0f} MB that this shared server keeps for them; "
+                "delete one, after downloading its model if you want to keep that"
+            )
         checked_pins(documents, options)
         self.runs_started += 1
         name = self.state.unused_model_name(f"run {self.runs_started}")

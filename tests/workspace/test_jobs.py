@@ -10,7 +10,7 @@ import pytest
 
 import corewalk
 from corewalk.core.exceptions import CorewalkError
-from corewalk.models import Model
+from corewalk.models import Model, TrainingOptions
 from corewalk.pages.debug import errors, mention
 from corewalk.pages.debug.page import DebugPage
 from corewalk.pages.explore import ExplorePage
@@ -163,3 +163,18 @@ def test_a_visitor_of_a_shared_server_has_only_so_much_room(monkeypatch):
     with pytest.raises(CorewalkError, match="shared server has room for 4"):
         workspace.add_documents(corewalk.loads("[Ada]1 left. [She]1 ran."))
     assert workspace.state is before
+
+
+def test_a_visitors_runs_have_only_so_much_room(monkeypatch):
+    monkeypatch.setenv("_COREWALK_SHARED", "1")
+    monkeypatch.setattr("corewalk.core.limits.VISITOR_TRAININGS_BYTES", 100)
+    workspace = Workspace()
+    documents, options = corewalk.loads("[Ada]1 left. [She]1 ran."), TrainingOptions()
+    first = workspace.state.runs[name := workspace.train(documents, options)]
+    first.wait()
+    with pytest.raises(CorewalkError, match="delete one"):
+        workspace.train(documents, options)
+    workspace.delete_run(name, first)
+    second = workspace.train(documents, options)
+    workspace.state.runs[second].wait()
+    assert workspace.state.runs[second].result.model.weights == first.result.model.weights

@@ -38,8 +38,8 @@ def blocks(walk: Walk, backwards: bool = False) -> Iterable[_Piece]:
 def _piece(walk: Walk, block: Block) -> _Piece:
     earlier = len(block.earlier)
     moves = np.zeros((len(block.mentions), earlier + len(block.mentions)))
-    moves.ravel()[block.cells] = -walk.moves.take(block.pairs)
-    return block.mentions, block.earlier, -moves[:, :earlier], moves[:, earlier:]
+    moves.ravel()[block.cells] = walk.moves.take(block.pairs)
+    return block.mentions, block.earlier, moves[:, :earlier], -moves[:, earlier:]
 
 
 # One view of a walk asks for several solves in a row.
