@@ -170,7 +170,8 @@ def test_a_visitors_runs_have_only_so_much_room(monkeypatch):
     monkeypatch.setattr("corewalk.core.limits.VISITOR_TRAININGS_BYTES", 100)
     workspace = Workspace()
     documents, options = corewalk.loads("[Ada]1 left. [She]1 ran."), TrainingOptions()
-    first = workspace.state.runs[name := workspace.train(documents, options)]
+    name = workspace.train(documents, options)
+    first = workspace.state.runs[name]
     first.wait()
     with pytest.raises(CorewalkError, match="delete one"):
         workspace.train(documents, options)
