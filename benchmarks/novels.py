@@ -123,6 +123,8 @@ def _in_the_app(corpora: Corpora, title: str) -> Iterator[Row]:
         page.locator("input[type=file]").set_input_files(path_of(corpora, title))
         page.get_by_text("Read 1 document").wait_for()
         strip = visitor.click("Who is who").page.locator(".cw-strip").first
+        strip.wait_for()
+        visitor.settle()
         strip.click(position={"x": strip.bounding_box()["width"] - 3, "y": 5})
         # The slider comes first, as the graph of a corrected mention would not change with it.
         visitor.settle().go("Explore")
