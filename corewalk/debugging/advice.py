@@ -14,7 +14,8 @@ from corewalk.core import limits
 from corewalk.core.arrays import FloatArray
 from corewalk.core.walk.roots import chances_of
 from corewalk.debugging.changes import ScoreChange, Side, changes_by_side
-from corewalk.debugging.trials import UNCHANGED, Case, Listener, Setting, counts_under, pooled_f1, weight_now
+from corewalk.debugging.running import Tell
+from corewalk.debugging.trials import UNCHANGED, Case, Setting, counts_under, pooled_f1, weight_now
 from corewalk.models.model import STOP
 
 _ADVISED, _TRIED, _REFINED = 5, 24, 8
@@ -57,7 +58,7 @@ class Advice:
         }
 
 
-def advise(cases: Sequence[Case], progress: Listener = lambda part: None) -> tuple[Advice, ...]:
+def advise(cases: Sequence[Case], progress: Tell = lambda part: None) -> tuple[Advice, ...]:
     """The best first. One that does not gain on the other documents too is left out."""
     if not cases:
         return ()
@@ -92,7 +93,7 @@ def divide(cases: Sequence[Case]) -> tuple[list[int], list[int]]:
     return choosing, sorted(set(pool) - set(choosing))
 
 
-def _choose(cases: Sequence[Case], progress: Listener) -> list[Setting]:
+def _choose(cases: Sequence[Case], progress: Tell) -> list[Setting]:
     """The promising weights at their likeliest steps, and then the best of them at steps nearby."""
     share = min(1, 2 * _CHOOSING_MENTIONS / max(sum(len(case.document.mentions) for case in cases), 1))
     weights = {name for case in cases for name in case.model.weights}
@@ -105,7 +106,7 @@ def _choose(cases: Sequence[Case], progress: Listener) -> list[Setting]:
         value = round(weight_now(cases, name) + step, 2)
         return name, float(np.clip(value, -limits.MAGNITUDE, limits.MAGNITUDE))
 
-    def best_after(steps: list[Setting], listener: Listener) -> list[Setting]:
+    def best_after(steps: list[Setting], listener: Tell) -> list[Setting]:
         steps = [each for each in dict.fromkeys(steps) if each not in gains]
         scores = pooled_f1(counts_under(cases, [UNCHANGED, *(setting(*each) for each in steps)], listener))
         gains.update(zip(steps, np.nan_to_num(scores[1:] - scores[0], nan=-1).tolist(), strict=True))

@@ -6,8 +6,8 @@ from typing import Protocol, TypeVar
 from corewalk.core.exceptions import CorewalkError
 
 Result = TypeVar("Result")
-# Hears the fraction that is done, or None where that is no news. Returning True stops the work.
-Tell = Callable[[float | None], bool]
+# Hears the fraction that is done. Returning True stops the work.
+Tell = Callable[[float], object]
 
 
 class Runner(Protocol):
@@ -20,6 +20,6 @@ def directly(work: Callable[[Tell], Result], is_small: bool) -> Result:
     return work(lambda part: False)
 
 
-def go_on(tell: Tell, part: float | None) -> None:
+def go_on(tell: Tell, part: float) -> None:
     if tell(part):
         raise CorewalkError("stopped before the end")

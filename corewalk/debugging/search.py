@@ -90,8 +90,8 @@ class Goal:
         tries, stride = itertools.count(1), max(self.budget // 100, 1)
 
         def on_try() -> None:
-            tried = next(tries)
-            go_on(tell, None if tried % stride else min(tried / self.budget, 1))
+            if (tried := next(tries)) % stride == 0:
+                go_on(tell, min(tried / self.budget, 1))
 
         return replace(self, on_try=on_try)
 

@@ -1,6 +1,6 @@
 """The exact CoNLL F1 of documents with one weight of their model set to another value."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,12 +12,11 @@ from corewalk.core.exceptions import CorewalkError
 from corewalk.core.walk.roots import decode_roots
 from corewalk.core.walk.transitions import Walk
 from corewalk.debugging.changes import Side, places_by_side
+from corewalk.debugging.running import Tell, go_on
 from corewalk.models import Model
 from corewalk.models.model import STOP
 from corewalk.text.document import Document
 
-# Hears the fraction that is done; returning True stops the work.
-Listener = Callable[[float], object]
 # A weight's name and a value for it.
 Setting = tuple[str, float]
 UNCHANGED: Setting = ("", 0.0)
@@ -42,7 +41,7 @@ class Curve:
     documents: dict[Side, int]
 
 
-def counts_under(cases: Sequence[Case], settings: Sequence[Setting], progress: Listener) -> FloatArray:
+def counts_under(cases: Sequence[Case], settings: Sequence[Setting], progress: Tell) -> FloatArray:
     """Of shape (settings, cases, 3, 4). A model that lacks a setting's weight stays as it is."""
     counts = np.full((len(settings), len(cases), 3, 4), np.nan)
     # A document at a time, as the features of a large corpus do not all stay in memory.
@@ -50,8 +49,7 @@ def counts_under(cases: Sequence[Case], settings: Sequence[Setting], progress: L
         pairs, gold = model.features.compute(document, model.graph), document.label_numbers
         columns = {name: column for column, name in enumerate(pairs.names)}
         for number, (name, value) in enumerate(settings):
-            if progress((place + number / len(settings)) / len(cases)):
-                raise CorewalkError("stopped before the end")
+            go_on(progress, (place + number / len(settings)) / len(cases))
             vector = model.vector.copy()
             if name in columns:
                 vector[columns[name]] = value
@@ -75,7 +73,7 @@ def weight_now(cases: Sequence[Case], name: str) -> float:
 
 
 def curve(
-    cases: Sequence[Case], weight: str, values: Sequence[float], progress: Listener = lambda part: None
+    cases: Sequence[Case], weight: str, values: Sequence[float], progress: Tell = lambda part: None
 ) -> Curve:
     counts = counts_under(cases, [(weight, value) for value in values], progress)
     sides = places_by_side([case.trained_on for case in cases])

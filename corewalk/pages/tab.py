@@ -201,9 +201,8 @@ class Tab:
             job.start(lambda: job.carry_out(work, is_small))
             return job.outcome(watch)
 
-        def tell(part: float | None) -> bool:
-            if part is not None:
-                watch(part)
+        def tell(part: float) -> bool:
+            watch(part)
             return False
 
         return work(tell)

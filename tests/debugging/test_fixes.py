@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import corewalk
+from corewalk.core.exceptions import CorewalkError
 from corewalk.debugging import explain
 from corewalk.debugging.fixes import FixRequest, root_to_want
 from tests.debugging.problems import VARIANTS, allowed_moves, model_of, pair_document, random_problem
@@ -141,3 +142,19 @@ def test_the_root_on_offer_puts_a_mention_with_its_entity():
     resolution = model_of(document, strong=9).resolve(document)
     assert resolution.roots == [0, 0, 2, 0, 0]
     assert [root_to_want(resolution, mention) for mention in range(5)] == [None, 1, 0, None, 1]
+
+
+def test_a_search_tells_its_progress_and_can_be_stopped(monkeypatch):
+    monkeypatch.setattr("corewalk.debugging.search._WORK", 2e6)
+    document, model = random_problem(0, size=12)
+    resolution, parts = model.resolve(document), []
+    wanted = next(root for root in range(11) if root != resolution.roots[11])
+
+    def run(work, is_small):
+        return work(lambda part: parts.append(part) or True)
+
+    request = FixRequest(resolution, 11, wanted, run)
+    with pytest.raises(CorewalkError, match="stopped"):
+        _ = request.fix
+    assert len(parts) == 1
+    assert 0 < parts[0] < 1

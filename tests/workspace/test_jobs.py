@@ -109,6 +109,7 @@ def test_debug_waits_its_turn_on_a_shared_server_and_finds_the_same(monkeypatch)
     expected = findings_and_fix(new_tab())
     monkeypatch.setenv("_COREWALK_SHARED", "1")
     monkeypatch.setattr("corewalk.workspace.job.BRIEF_SECONDS", -1)
+    monkeypatch.setattr("corewalk.debugging.fixes.is_pruned", lambda document: True)
     monkeypatch.setattr(queues, "HEAVY", Queue(1))
     other, tab, places = Held(queues.HEAVY, "another visitor"), new_tab(), set()
 
