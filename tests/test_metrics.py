@@ -149,3 +149,14 @@ def test_lone_documents_pair_whatever_their_names_and_other_tokens_warn():
 def test_a_key_without_gold_documents_is_refused(key):
     with pytest.raises(CorewalkError, match="key"):
         metrics.score(key, document("ab"))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_scores_of_roots_are_those_of_their_groups(seed):
+    key = document("abc", "de", "f", unlabelled="gh")
+    roots = np.random.default_rng(seed).integers(4, size=len(key.mentions))
+    whole = metrics.score_groups(key, group_by_label(roots.tolist()))
+    expected = {name: whole[name]["f1"] for name in ("muc", "bcub", "ceafe")} | {
+        "conll_f1": whole["conll_f1"]
+    }
+    assert metrics.conll_scores(key, roots) == pytest.approx(expected)

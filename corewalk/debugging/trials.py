@@ -46,7 +46,7 @@ def counts_under(cases: Sequence[Case], settings: Sequence[Setting], progress: T
     counts = np.full((len(settings), len(cases), 3, 4), np.nan)
     # A document at a time, as the features of a large corpus do not all stay in memory.
     for place, (document, model, _) in enumerate(cases):
-        pairs, gold = model.features.compute(document, model.graph), document.label_numbers
+        pairs = model.features.compute(document, model.graph)
         columns = {name: column for column, name in enumerate(pairs.names)}
         for number, (name, value) in enumerate(settings):
             go_on(progress, (place + number / len(settings)) / len(cases))
@@ -58,7 +58,7 @@ def counts_under(cases: Sequence[Case], settings: Sequence[Setting], progress: T
                 roots = decode_roots(Walk.from_scores(pairs, pairs.scores(vector), stop, model.graph))
             except CorewalkError:
                 continue
-            counts[number, place] = metrics.Overlaps.of(gold, np.where(gold >= 0, roots, -1)).conll_counts()
+            counts[number, place] = metrics.conll_counts_of_roots(document, roots)
     return counts
 
 

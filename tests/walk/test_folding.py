@@ -1,5 +1,7 @@
 """The folded chain and the slopes, against dense algebra, simulation and finite differences."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -20,9 +22,14 @@ def news(graph):
     return corewalk.load_model("basic", graph=graph).resolve(samples()["news"].document).walk
 
 
+@pytest.mark.parametrize("block", [2, 128])
 @pytest.mark.parametrize("graph", GRAPHS)
-def test_the_folded_chain_has_the_visits_and_flows_of_the_real_one(graph):
+def test_the_folded_chain_has_the_visits_and_flows_of_the_real_one(graph, block, monkeypatch):
+    monkeypatch.setattr("corewalk.core.pairs.BLOCK", block)
     walk, random = news(graph), np.random.default_rng(0)
+    # A copy, as the cached pairs keep their blocks.
+    walk = replace(walk, pairs=replace(walk.pairs))
+    assert (len(walk.pairs.blocks) > 1) == (block == 2)
     clusters = random.integers(2, size=walk.size)
     members = np.flatnonzero(clusters == 0)
     groups = np.array_split(random.permutation(members), 5)
