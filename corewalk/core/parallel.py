@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from itertools import takewhile
 from multiprocessing import active_children, resource_tracker
 from queue import Empty, SimpleQueue
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from corewalk.core.trace import Callback
 
@@ -35,7 +35,7 @@ def in_parallel(
     import joblib
 
     # It is deleted once both this function and the thread below have let go of it.
-    flag = tempfile.NamedTemporaryFile(prefix="corewalk-", buffering=0)  # noqa: SIM115
+    flag = stop_flag()
     calls = (joblib.delayed(_unless_stopped)(work, flag.name) for work in works)
     arrived: SimpleQueue[Any] = SimpleQueue()
 
@@ -49,7 +49,7 @@ def in_parallel(
 
     with _deaf_to_ctrl_c():
         parallel = joblib.Parallel(n_jobs=jobs, return_as="generator")
-        results = parallel(takewhile(lambda _: not _is_raised(flag.name), calls))
+        results = parallel(takewhile(lambda _: not is_raised(flag.name), calls))
         threading.Thread(target=collect, name=_COLLECTOR, args=(results,), daemon=True).start()
     try:
         while True:
@@ -80,10 +80,15 @@ def end_workers() -> None:
 
 
 def _unless_stopped(work: Callable[[Callback], Result | None], flag: str) -> Result | None:
-    return None if _is_raised(flag) else work(lambda _: _is_raised(flag))
+    return None if is_raised(flag) else work(lambda _: is_raised(flag))
 
 
-def _is_raised(flag: str) -> bool:
+def stop_flag() -> IO[bytes]:
+    """A file whose name other processes can watch. `truncate(1)` raises the flag."""
+    return tempfile.NamedTemporaryFile(prefix="corewalk-", buffering=0)
+
+
+def is_raised(flag: str) -> bool:
     """A worker on another machine has no such file, and finishes what it has begun."""
     return os.path.exists(flag) and os.path.getsize(flag) > 0
 

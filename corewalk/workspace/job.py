@@ -4,7 +4,6 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any, Generic, TypeVar, cast
 
@@ -22,8 +21,8 @@ BRIEF_SECONDS = 1.0
 _FEW_PAIRS = 250_000
 
 
-class _NotBriefError(Exception):
-    pass
+class _AbandonedError(CorewalkError):
+    """A job was stopped before its process had anything new to give."""
 
 
 def are_small(documents: Sequence[Document]) -> bool:
@@ -45,7 +44,7 @@ class Job(Generic[Result]):
         self.place: int | None = None
         self.stopping = False
         self._thread: threading.Thread | None = None
-        self.forget_news()
+        self.progress = 0.0
 
     def start(self, work: Callable[[], Result]) -> None:
         self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
@@ -79,25 +78,58 @@ class Job(Generic[Result]):
     def hear(self, news: Any) -> None:
         self.progress = news
 
-    def forget_news(self) -> None:
-        self.progress = 0.0
+    @property
+    def has_partial_result(self) -> bool:
+        """Whether a stop would leave anything. If not, a stop need not wait for the work to notice it."""
+        return False
 
     def carry_out(self, work: Work[Result], is_small: bool) -> Result:
-        """Small work is tried in this thread. If it proves long, it starts again as a heavy job."""
+        """Small work is tried in this thread. If it proves long, it is stopped and done again in a process.
+
+        Until that process has caught up, a stop gives what the first try had reached.
+        """
+        first_results: list[Result] = []
+        heard, is_cut = 0, False
         if is_small:
-            with queues.BRIEF.turn(self), suppress(_NotBriefError):
+            with queues.BRIEF.turn(self):
                 deadline = time.thread_time() + BRIEF_SECONDS
 
-                def tell(news: object) -> bool:
-                    if time.thread_time() > deadline and not self.stopping:
-                        raise _NotBriefError
-                    return self.tell(news)
+                def tell_until_cut(news: object) -> bool:
+                    nonlocal heard, is_cut
+                    if not is_cut:
+                        heard += news is not None
+                        is_cut = not self.tell(news) and time.thread_time() > deadline
+                    return is_cut or self.stopping
 
-                return work(tell)
-            self.forget_news()
-        with queues.HEAVY.turn(self):
-            most_bytes = limits.VISITOR_RESULT_BYTES if machine.is_shared() else float("inf")
-            return worker.run(work, self.tell, most_bytes)
+                try:
+                    first_results.append(work(tell_until_cut))
+                except CorewalkError:
+                    if not is_cut:
+                        raise
+            if not is_cut:
+                return first_results[0]
+        try:
+            with queues.HEAVY.turn(self):
+                return self._in_a_process(work, heard)
+        except (_AbandonedError, queues.LeftError):
+            if not first_results:
+                raise
+            return first_results[0]
+
+    def _in_a_process(self, work: Work[Result], heard: int) -> Result:
+        """The work repeats the news that has been `heard`."""
+
+        def tell_what_is_new(news: object) -> bool:
+            nonlocal heard
+            if self.stopping and (heard or not self.has_partial_result):
+                raise _AbandonedError("this was stopped before it had anything to keep")
+            if heard and news is not None:
+                heard -= 1
+                return False
+            return self.tell(news)
+
+        most_bytes = limits.VISITOR_RESULT_BYTES if machine.is_shared() else float("inf")
+        return worker.run(work, tell_what_is_new, most_bytes)
 
     def tell(self, news: object) -> bool:
         if news is not None:

@@ -32,6 +32,7 @@ class TrainingRun(Job[Fit]):
         self.documents = documents
         self.options = options
         self.names: tuple[str, ...] = ()
+        self.steps: list[Step] = []
 
     def train(self, started_from: Model | None = None) -> None:
         """The new model counts as trained on whatever the one that it `started_from` was."""
@@ -40,7 +41,7 @@ class TrainingRun(Job[Fit]):
             try:
                 fit = self.carry_out(partial(_fit, self.documents, self.options), are_small(self.documents))
             finally:
-                self.forget_news()
+                self.steps = []
             earlier = started_from.training.get("documents", []) if started_from else []
             seen = {each["digest"]: each for each in (*earlier, *fit.model.training["documents"])}
             model = replace(fit.model, training={**fit.model.training, "documents": list(seen.values())})
@@ -62,8 +63,9 @@ class TrainingRun(Job[Fit]):
         else:
             self.names = news
 
-    def forget_news(self) -> None:
-        self.steps: list[Step] = []
+    @property
+    def has_partial_result(self) -> bool:
+        return bool(self.steps)
 
 
 def _fit(documents: Sequence[Document], options: TrainingOptions, tell: Tell) -> Fit:
@@ -98,6 +100,10 @@ class EvaluationRun(Job[Evaluation]):
 
         self.start(work)
 
+    @property
+    def has_partial_result(self) -> bool:
+        return self.progress > 0
+
 
 def _evaluate(documents: Sequence[Document], arguments: Mapping[str, Any], tell: Tell) -> Evaluation:
     return evaluate(documents, progress=lambda done, total: tell(done / total), **arguments)
@@ -109,6 +115,7 @@ class SearchRun(Job[SearchResult]):
     def __init__(self, search: RegionSearch) -> None:
         super().__init__()
         self.search = search
+        self.steps, self.objective = 0, 0.0
 
     def climb(self) -> None:
         self.start(lambda: self.carry_out(partial(_search, self.search), are_small(self.search.documents)))
@@ -117,8 +124,9 @@ class SearchRun(Job[SearchResult]):
         self.steps += 1
         self.objective = news
 
-    def forget_news(self) -> None:
-        self.steps, self.objective = 0, 0.0
+    @property
+    def has_partial_result(self) -> bool:
+        return self.steps > 0
 
 
 def _search(search: RegionSearch, tell: Tell) -> SearchResult:

@@ -9,6 +9,10 @@ from typing import Protocol
 from corewalk.core.exceptions import CorewalkError
 
 
+class LeftError(CorewalkError):
+    """A job was stopped while it was in the queue."""
+
+
 class Waiter(Protocol):
     """`place` counts from 1 while it waits."""
 
@@ -36,7 +40,7 @@ class Queue:
                 self._change.wait(0.2)
         try:
             if job not in self._running:
-                raise CorewalkError("this was stopped while it waited for its turn")
+                raise LeftError("this was stopped while it waited for its turn")
             yield
         finally:
             with self._change:

@@ -1,6 +1,7 @@
 """A job in a process of its own: it cannot hold up the pages, and all of its memory comes back.
 
-The work goes in on standard input, whose end says stop. News and then the outcome come back as pickles.
+The work goes in on standard input, and news and then the outcome come back as pickles. A file says stop: on
+Windows, a thread that waited for that on standard input would stall imports and new processes.
 """
 
 import os
@@ -19,6 +20,7 @@ import psutil
 
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning
+from corewalk.core.parallel import is_raised, stop_flag
 
 Result = TypeVar("Result")
 # Takes news of the work, or None where there is none, and answers whether to stop.
@@ -38,14 +40,14 @@ def run(work: Work[Result], tell: Tell, most_bytes: float = float("inf")) -> Res
         # Out of Ctrl-C's reach. In a new session Linux would give it a full share, however nice it is.
         process_group=0,
     )
-    with process:
+    with process, stop_flag() as flag:
         try:
             process.nice(psutil.IDLE_PRIORITY_CLASS if psutil.WINDOWS else 19)
-            pickle.dump((work, most_bytes), process.stdin)
-            process.stdin.flush()
+            pickle.dump((work, most_bytes, flag.name), process.stdin)
+            process.stdin.close()
             while isinstance(message := pickle.load(process.stdout), list):
                 if any([tell(news) for news in [*message, None]]):  # noqa: C419
-                    process.stdin.close()
+                    flag.truncate(1)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError, psutil.NoSuchProcess):
             raise CorewalkError(
                 "this job's process was ended, most likely for lack of memory; try it on less"
@@ -84,26 +86,21 @@ def serve() -> None:
     channel = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     warnings.simplefilter("ignore", CorewalkWarning)
-    work, most_bytes = pickle.load(sys.stdin.buffer)
+    work, most_bytes, flag = pickle.load(sys.stdin.buffer)
     news: deque[object] = deque()
     outcomes: list[bytes] = []
-    stopping, ended = threading.Event(), threading.Event()
+    ended = threading.Event()
 
     def tell(item: object) -> bool:
         if item is not None:
             news.append(item)
-        return stopping.is_set()
-
-    def listen() -> None:
-        os.read(0, 1)
-        stopping.set()
+        return is_raised(flag)
 
     def do() -> None:
         outcomes.append(_outcome(work, tell, most_bytes))
         ended.set()
 
-    for task in (listen, do):
-        threading.Thread(target=task, daemon=True).start()
+    threading.Thread(target=do, daemon=True).start()
     with suppress(OSError):
         while not ended.wait(_NEWS_SECONDS) and _resident_bytes() < limits.JOB_BYTES:
             _send(channel, pickle.dumps([news.popleft() for _ in range(len(news))]))
