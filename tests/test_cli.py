@@ -148,3 +148,23 @@ def test_a_long_document_on_the_backward_graph_is_told_of_names_first(capsys, mo
     with pytest.raises(SystemExit):
         main(["resolve", str(CHAIN), "--graph", graph])
     assert ("names-first keeps names apart" in capsys.readouterr().err) == advised
+
+
+def test_a_csv_file_has_a_byte_order_mark_and_a_pipe_has_none(run, tmp_path):
+    for command in ("entities", "resolve", "convert"):
+        run(command, CHAIN, "--to", "csv", "--out", tmp_path / "out.csv")
+        assert (tmp_path / "out.csv").read_text("utf-8") == "\ufeff" + run(command, CHAIN, "--to", "csv")
+    with pytest.warns(corewalk.CorewalkWarning):
+        corewalk.dump(sample("chain"), tmp_path / "chain.csv", format="csv")
+    assert (tmp_path / "chain.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+    assert corewalk.load(tmp_path / "chain.csv")[0].gold_groups == sample("chain").gold_groups
+
+
+@pytest.mark.parametrize("command", [["entities"], ["errors"], ["explain", "--mention", "1"]], ids=str)
+def test_a_report_holds_no_control_characters(run, tmp_path, command):
+    words = ["Ada\x1b[2J\x9b\x07", "met", "Bo\u202e", "and", "she", "left"]
+    record = {"doc_key": "a\x1b]0;b", "sentences": [words], "clusters": [[[0, 0], [2, 2]], [[4, 4]]]}
+    (tmp_path / "a.json").write_text(json.dumps(record))
+    printed = run(*command, tmp_path / "a.json")
+    assert "Ada" in printed
+    assert printed.replace("\n", "").isprintable()

@@ -60,7 +60,7 @@ def explain_command(
     if as_json:
         output.write_json(result, out)
     else:
-        output.write("\n".join(_explanation_parts(why)), out)
+        output.write_report("\n".join(_explanation_parts(why)), out)
 
 
 def errors_command(
@@ -98,7 +98,7 @@ def errors_command(
     if as_json:
         output.write_json(result, out)
     else:
-        output.write("\n".join(_report_parts(report)), out)
+        output.write_report("\n".join(_report_parts(report)), out)
 
 
 def _of_response(documents: Sequence[Document], response: Sequence[Document], path: str) -> "ErrorReport":

@@ -18,7 +18,7 @@ def convert_command(
     mentions: options.Mentions = "all",
 ) -> None:
     """Write documents in another format."""
-    output.write(dump(options.read(paths, format, encoding, mentions), format=to), out)
+    output.write_data(dump(options.read(paths, format, encoding, mentions), format=to), to, out)
 
 
 def score_command(
@@ -39,4 +39,4 @@ def score_command(
     if as_json:
         output.write_json(scores, out)
     else:
-        output.write(output.score_table(scores), out)
+        output.write_report(output.score_table(scores), out)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -9,13 +10,22 @@ from typing import Any, TextIO
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.formats.files import check_writable, write_atomically
+from corewalk.formats.tables import csv_file
 from corewalk.metrics import TITLES, Scores
+
+# All control characters but the line break, and those that reverse the rest of a line.
+_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """A terminal would obey the control characters in a user's words."""
+    return _UNPRINTABLE.sub("\ufffd", text)
 
 
 def tell(message: str) -> None:
     """A message that cannot be shown is no reason to lose a result."""
     try:
-        print(message, file=sys.stderr, flush=True)
+        print(printable(message), file=sys.stderr, flush=True)
     except OSError:
         abandon(sys.stderr)
 
@@ -40,7 +50,7 @@ def checked(out: str | None) -> str | None:
     return out
 
 
-def write(text: str, out: str | None = None) -> None:
+def _write(text: str, out: str | None = None) -> None:
     if out is not None:
         write_atomically(out, text)
         return
@@ -64,8 +74,20 @@ def write(text: str, out: str | None = None) -> None:
         ) from error
 
 
+def write_report(text: str, out: str | None = None) -> None:
+    """For people to read, as against data for a program."""
+    _write(printable(text), out)
+
+
+def write_data(text: str, format: str, out: str | None = None) -> None:
+    """A CSV file gets a byte order mark. A pipe does not, as the next program would take it for text."""
+    if out is None and sys.stdout is not None and sys.stdout.isatty():
+        text = "\t".join(map(printable, text.split("\t")))
+    _write(csv_file(text) if format == "csv" and out is not None else text, out)
+
+
 def write_json(result: Mapping[str, Any], out: str | None = None) -> None:
-    write(json.dumps(result, ensure_ascii=False, allow_nan=False) + "\n", out)
+    write_data(json.dumps(result, ensure_ascii=False, allow_nan=False) + "\n", "json", out)
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

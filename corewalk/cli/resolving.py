@@ -77,12 +77,10 @@ def resolve_command(
         text = "\n".join(each.substituted().rstrip("\n") + "\n" for each in resolutions)
     else:
         predicted = [
-            # No file's id has a space, so CoNLL-U takes none of these for a gold entity.
-            replace(each.document, labels=tuple(f"root {root}" for root in each.roots), predicted_labels=None)
-            for each in resolutions
+            replace(each.document, labels=each.labels, predicted_labels=None) for each in resolutions
         ]
         text = dump(predicted, format=to)
-    output.write(text, out)
+    output.write_data(text, to, out)
 
 
 def entities_command(
@@ -125,9 +123,9 @@ def entities_command(
         listed = [{"doc_key": document.name, "entities": entities} for document, entities in found]
         output.write_json({"documents": listed}, out)
     elif to:
-        output.write(entities_csv((document.name, entities) for document, entities in found), out)
+        output.write_data(entities_csv((document.name, entities) for document, entities in found), to, out)
     else:
-        output.write("\n".join(_cast(document, entities) for document, entities in found), out)
+        output.write_report("\n".join(_cast(document, entities) for document, entities in found), out)
 
 
 def _resolved(

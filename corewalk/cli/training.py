@@ -93,7 +93,7 @@ def train_command(
     if as_json:
         output.write_json(fit.to_json())
     else:
-        output.write(_summary(fit, out))
+        output.write_report(_summary(fit, out))
 
 
 @_with_training_options
@@ -131,7 +131,7 @@ def evaluate_command(
     lines = [f"95% interval of CoNLL F1: {100 * low:.2f} to {100 * high:.2f}"]
     for name, scores in evaluation.baselines.items():
         lines.append(f"baseline, {name.replace('_', ' ')}: {100 * scores['conll_f1']:.2f}")
-    output.write(output.score_table(evaluation.scores) + "\n" + "\n".join(lines) + "\n", out)
+    output.write_report(output.score_table(evaluation.scores) + "\n" + "\n".join(lines) + "\n", out)
 
 
 @contextmanager

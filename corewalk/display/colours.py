@@ -4,6 +4,9 @@ Meanings take Okabe and Ito's saturated colours and clusters take Paul Tol's lig
 palettes are safe for colour-blind readers.
 """
 
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
 SELECTED = "#1f7fd1"  # what the user has picked: a mention, its moves, the current step
 REWARD = "#e69f00"  # a root, its rewarded edge, a maximum
 GOOD = "#009e73"  # right, mended, raises the score
@@ -33,3 +36,17 @@ def translucent(colour: str, opacity: float) -> str:
 
 # Behind a mention's words.
 CLUSTER_FILLS = tuple(translucent(colour, 0.42) for colour in CLUSTERS)
+
+
+def share_out(roots: Iterable[int], preferred: Sequence[int]) -> dict[int, int]:
+    """A place in `CLUSTERS` for the root of each cluster that has several mentions. The root -1 is none.
+
+    A root keeps its `preferred` colour, so that colours last while weights move. But no two of the largest
+    clusters share one.
+    """
+    linked = [root for root, size in Counter(roots).most_common() if root >= 0 and size > 1]
+    largest = sorted(linked[: len(CLUSTERS)])
+    holders = {preferred[root]: root for root in reversed(largest)}
+    unused = (colour for colour in range(len(CLUSTERS)) if colour not in holders)
+    displaced = (root for root in largest if holders[preferred[root]] != root)
+    return {root: preferred[root] for root in linked} | dict(zip(displaced, unused, strict=False))

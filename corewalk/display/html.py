@@ -5,7 +5,6 @@ However large the thing, its display stays short and says what it leaves out.
 """
 
 import math
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
 
@@ -60,10 +59,10 @@ def marked_text(
     all_tokens: Sequence[str],
     mentions: Sequence[tuple[int, int]],
     roots: Sequence[int],
-    colours: Sequence[int],
+    colours: Mapping[int, int],
 ) -> str:
     """The opening of a text. Each mention takes the colour of its root, unless it is alone."""
-    tokens, sizes = all_tokens[:MOST_TOKENS], Counter(roots)
+    tokens = all_tokens[:MOST_TOKENS]
     spans = [span for span in mentions if span[0] < len(tokens)]
     # Each open mention gathers its own HTML; the first entry is the text around them all.
     open_mentions, pieces, following = [-1], [""], 0
@@ -81,9 +80,7 @@ def marked_text(
         while len(pieces) > 1 and (spans[open_mentions[-1]][1] <= place or place == len(tokens) - 1):
             number, inner = open_mentions.pop(), pieces.pop()
             root = roots[number]
-            pieces[-1] += mention(
-                inner, number, root, None if root < 0 or sizes[root] == 1 else colours[root]
-            )
+            pieces[-1] += mention(inner, number, root, colours.get(root))
     rest = len(all_tokens) - len(tokens)
     ending = note(f"… and {counted(rest, 'more token')}") if rest else ""
     return f'<div dir="auto" style="line-height:2.1;margin:0.4em 0">{pieces[0]}</div>{ending}'

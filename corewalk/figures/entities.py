@@ -31,12 +31,13 @@ def entity_timeline(resolution: Resolution, most: int = 15) -> go.Figure:
     require_whole("most", most, 1)
     entities = resolution.entities[:most]
     height = 110 + _ROW_PX * max(len(entities), 2)
-    return style.figure(timeline_spec(resolution.document, entities)).update_layout(height=height)
+    return style.figure(timeline_spec(resolution, entities)).update_layout(height=height)
 
 
-def timeline_spec(document: Document, entities: Sequence[Entity], selected: int | None = None) -> Spec:
+def timeline_spec(resolution: Resolution, entities: Sequence[Entity], selected: int | None = None) -> Spec:
     """A click on a bar gives, as `customdata`, the entity's first mention in that part of the text."""
-    parts = count_parts(document)
+    document = resolution.document
+    parts, colours = count_parts(document), style.cluster_colours(document, resolution.roots)
     rows = [timeline(document, entity, parts) for entity in entities]
     tallest = max((max(counts) for counts, _ in rows), default=1)
     bars = []
@@ -50,7 +51,7 @@ def timeline_spec(document: Document, entities: Sequence[Entity], selected: int 
                 "y": [max(_LOWEST, _TALLEST * counts[part] / tallest) for part in met],
                 "base": -row - _TALLEST / 2,
                 "width": 100 / parts,
-                "marker": {"color": style.cluster_colour(document, entity["root"]), "line": {"width": 0}},
+                "marker": {"color": colours[entity["root"]], "line": {"width": 0}},
                 "customdata": [firsts[part] for part in met],
                 "hovertext": [f"{plain(entity['name'], 40)}: {counts[part]:,} here" for part in met],
                 "hoverinfo": "text",

@@ -5,6 +5,8 @@ dark theme.
 """
 
 import html
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import plotly.graph_objects as go
@@ -40,9 +42,10 @@ FIXED = "✎"
 HOVER_ONLY = {"type": "scatter", "mode": "lines", "line": {"width": 0}}
 
 
-def cluster_colour(document: Document, root: int) -> str:
-    """A cluster's colour follows its root, so it lasts while weights move. -1 is no cluster."""
-    return CLUSTERS[colour_numbers(document)[root]] if root >= 0 else NEUTRAL
+def cluster_colours(document: Document, roots: Iterable[int]) -> defaultdict[int, str]:
+    """By root, given every mention's. As in the text, a mention that is alone takes no colour."""
+    numbers = colour_numbers(document, roots)
+    return defaultdict(lambda: NEUTRAL, {root: CLUSTERS[number] for root, number in numbers.items()})
 
 
 def plain(text: str, limit: int | None = None) -> str:

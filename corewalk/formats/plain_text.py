@@ -24,6 +24,8 @@ def read(text: str, source: Source) -> Iterator[Document]:
 
 def from_text(text: str, draft: Draft) -> Document:
     draft.original_text = text
+    if draft.source.room is not None:
+        draft.source.room(len(text.split()), 0)
     labels: list[Span] = []
     printed = len(text) - text.count(" ") - text.count("\n")
     return _with_found_mentions(_spoken_sentences(text, draft.speakers, labels), printed, labels, draft)
@@ -47,6 +49,9 @@ def _with_found_mentions(
     sentences: Iterable[Sentence], characters: int, labels: list[Span], draft: Draft
 ) -> Document:
     source = draft.source
+    if source.room is not None:
+        sentences = list(sentences)
+        source.room(sum(map(len, sentences)), 0)
     if source.finder is None:
         found = _by_the_small_finder(sentences, characters, labels, draft)
     else:
@@ -74,6 +79,8 @@ def _by_the_small_finder(
         yield from with_speakers(((places[first], places[last]) for first, last in found), labels, places)
         draft.sentences += block
         characters_read += _characters(block)
+        if draft.source.room is not None:
+            draft.source.room(places.stop, len(draft.labels))
         draft.source.progress.report(characters_read / max(characters, 1))
 
 

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path, PurePath
 from typing import TypeVar
 
@@ -17,8 +18,8 @@ from corewalk.formats.detect import detect, foreign_format
 from corewalk.formats.encodings import WESTERN, check_encoding, could_be_eastern, decode
 from corewalk.formats.files import check_size, read_bytes, read_stream
 from corewalk.formats.progress import Listener, Progress, only_rising
-from corewalk.formats.source import Finder, Source, UnknownFormat
-from corewalk.text.document import Document
+from corewalk.formats.source import Finder, RoomCheck, Source, UnknownFormat
+from corewalk.text.document import Document, size_of
 from corewalk.text.finder.spans import check_style
 from corewalk.text.language import is_foreign
 
@@ -131,9 +132,13 @@ def read_uploads(
     finder: Finder | None = None,
     progress: Listener | None = None,
     encoding: str | None = None,
+    room: RoomCheck | None = None,
 ) -> Reading:
-    """Read several uploads. One whose name has a "/" came in a folder, and is skipped as a folder's are."""
-    reader = _Reader(format, mentions, finder, encoding, keep_going=True)
+    """Read several uploads. One whose name has a "/" came in a folder, and is skipped as a folder's are.
+
+    A file is refused as soon as `room` finds that, with the files before it, it would be too much.
+    """
+    reader = _Reader(format, mentions, finder, encoding, keep_going=True, room=room)
     for (name, data), part in _shared_out(files, _whole(progress)):
         in_folder = "/" in name
         if not (in_folder and archives.is_skipped(name)):
@@ -183,6 +188,7 @@ class _Reader:
         finder: Finder | None,
         encoding: str | None,
         keep_going: bool,
+        room: RoomCheck | None = None,
     ) -> None:
         self.format = format if format is None else _ALIASES.get(str(format).lower(), str(format).lower())
         if self.format is not None and self.format not in _READERS:
@@ -190,7 +196,7 @@ class _Reader:
         check_style(mention_style)
         check_encoding(encoding)
         self.mention_style, self.finder, self.encoding = mention_style, finder, encoding or None
-        self.keep_going = keep_going
+        self.keep_going, self.room = keep_going, room
         self.reading = Reading()
 
     def add_path(self, path: str, progress: Progress) -> None:
@@ -218,6 +224,7 @@ class _Reader:
             named_encoding=self.encoding,
             mention_style=self.mention_style,
             finder=self.finder,
+            room=self.room and partial(self._check_room, name),
             progress=progress,
         )
         try:
@@ -242,6 +249,14 @@ class _Reader:
                 raise
         progress.report(1)
 
+    def _check_room(self, name: str, words: int, mentions: int) -> None:
+        assert self.room is not None
+        words_before, mentions_before = size_of(self.reading.documents)
+        try:
+            self.room(words_before + words, mentions_before + mentions)
+        except CorewalkError as error:
+            raise CorewalkError(f"{name}: {error}") from error
+
     def _add_text(self, text: str, source: Source, in_folder: bool) -> None:
         path = PurePath(source.name)
         if not text or text.isspace():
@@ -263,6 +278,8 @@ class _Reader:
         documents = list(_READERS[format](text, source))
         if not documents:
             raise source.refusal(None, f"read as {format}, it holds no document; add one", UnknownFormat)
+        if source.room is not None:
+            source.room(*size_of(documents))
         # Proposals have a warning of their own, and pair features work in any language.
         if any(not (each.proposed or each.pair_features) and is_foreign(each.tokens) for each in documents):
             source.warn(None, "the text does not look like English, which the built-in features are made for")

@@ -9,6 +9,8 @@ from corewalk.text.document import Span
 
 # From sentences, a style of mentions, the speakers' names and a listener, to the mentions in text order.
 Finder = Callable[[Sequence[Sequence[str]], str, Sequence[Span], Listener], Iterator[Span]]
+# Takes a number of words and of mentions, and refuses if they are too many.
+RoomCheck = Callable[[int, int], None]
 
 CUT_OFF = "the file seems to be cut off; get the whole of it"
 
@@ -26,6 +28,7 @@ class Source:
     is_cut_off: bool = False
     mention_style: str = "all"
     finder: Finder | None = None
+    room: RoomCheck | None = None
     progress: Progress = field(default_factory=Progress)
 
     def message(self, line: int | None, text: str) -> str:

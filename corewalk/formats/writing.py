@@ -9,6 +9,7 @@ from corewalk.formats import brackets, conll, conllu_writing, json_lines, mentio
 from corewalk.formats.files import write_atomically
 from corewalk.formats.losses import Losses
 from corewalk.formats.reading import with_unique_names
+from corewalk.formats.tables import csv_file
 from corewalk.text.document import Document
 
 _WRITERS: dict[str, Callable[[Sequence[Document], Losses], str]] = {
@@ -42,7 +43,7 @@ def dump(
     for message in losses:
         warnings.warn(message, CorewalkWarning, stacklevel=2)
     if path is not None:
-        write_atomically(os.fspath(path), text)
+        write_atomically(os.fspath(path), csv_file(text) if format == "csv" else text)
     return text
 
 

@@ -11,22 +11,26 @@ from corewalk.core.exceptions import CorewalkError
 from corewalk.display.words import first_few
 from corewalk.formats.stored.reading import parse_json, reading, require_version
 from corewalk.formats.stored.schemas import Correction, StoredCorrection, StoredCorrections, StoredMention
+from corewalk.models.corrections import check_mentions, in_place
 from corewalk.text.document import Document
 
 FORMAT = "corewalk-corrections"
-VERSION = 1
+# Version 1 has no `kind` or `mentions`, and reads as corrections that give only their groups.
+VERSION = 2
 
 
-def corrections_text(document: Document, corrections: Sequence[Correction]) -> str:
-    def stored(mention: int) -> StoredMention:
-        return StoredMention(*document.mentions[mention], document.mention_texts[mention])
-
-    own = [
-        StoredCorrection(each.description, [list(map(stored, group)) for group in each.groups])
-        for each in corrections
-    ]
-    content = msgspec.json.encode(StoredCorrections(FORMAT, VERSION, {document.name: own}))
+def corrections_text(corrected: Mapping[Document, Sequence[Correction]]) -> str:
+    listed = {document.name: [_stored(each, document) for each in own] for document, own in corrected.items()}
+    content = msgspec.json.encode(StoredCorrections(FORMAT, VERSION, listed))
     return msgspec.json.format(content, indent=1).decode() + "\n"
+
+
+def _stored(correction: Correction, document: Document) -> StoredCorrection:
+    def spans(mentions: Sequence[int]) -> list[StoredMention]:
+        return [StoredMention(*document.mentions[each], document.mention_texts[each]) for each in mentions]
+
+    groups = list(map(spans, correction.groups))
+    return StoredCorrection(correction.description, groups, correction.kind, spans(correction.mentions))
 
 
 def parse_corrections(
@@ -61,7 +65,14 @@ def _restored(stored: Sequence[StoredCorrection], document: Document) -> tuple[C
             )
         return mention
 
-    return tuple(
-        Correction(each.description, tuple(tuple(find(place, m) for m in group) for group in each.groups))
+    restored = in_place(
+        Correction(
+            each.description,
+            tuple(tuple(find(place, mention) for mention in group) for group in each.groups),
+            each.kind,
+            tuple(find(place, mention) for mention in each.mentions),
+        )
         for place, each in enumerate(stored, 1)
     )
+    check_mentions(restored, document)
+    return restored

@@ -1,52 +1,50 @@
-"""A person's corrections. Each replaces rows of Q, so it holds whatever the weights.
+"""A person's corrections. They replace rows of Q, so they hold whatever the weights.
 
-Every kind comes down to groups of mentions. In each group, the earliest in the graph's order stops for
-certain, and the others move to it for certain. All walks that pass through them follow.
+A correction keeps what was asked, and the groups of mentions that this came to under the corrections before
+it. `ties.py` derives the rows from those groups. When an earlier correction is taken back, what was asked is
+worked out again.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from corewalk.core.arrays import IntArray
 from corewalk.core.exceptions import CorewalkError, unknown_name
+from corewalk.core.walk.roots import root_of
 from corewalk.display.words import shorten
-from corewalk.formats.stored.schemas import Correction
+from corewalk.formats.stored.schemas import Correction, CorrectionKind
 from corewalk.models.entities import written
+from corewalk.models.options import Decoder
+from corewalk.models.ties import Ties
 from corewalk.text.bearers import naming
 from corewalk.text.document import Document
 
 if TYPE_CHECKING:
+    from corewalk.models.model import Model
     from corewalk.models.resolution import Resolution
 
 __all__ = ["Correction"]
 
+Groups = tuple[tuple[int, ...], ...]
+
 _LETTERS = 40
-
-
-def fixed_rows(corrections: Iterable[Correction], ranks: IntArray) -> dict[int, int]:
-    """The rows of Q to replace, as `Walk.fixed` has them. A later correction overrules an earlier one."""
-    rows: dict[int, int] = {}
-    for correction in corrections:
-        for group in correction.groups:
-            rows |= dict.fromkeys(group, min(group, key=lambda mention: ranks[mention], default=0))
-    return rows
+# For each kind: how many mentions the person names, and how many groups that can come to.
+_SHAPES = {"root": (1, {1, 2}), "link": (2, {1}), "merge": (2, {1}), "split": (1, {2})}
 
 
 def root(resolution: "Resolution", mention: int) -> Correction:
-    return Correction(f"Make {_mention(resolution, mention)} a root", ((mention,),))
+    return _made(resolution, f"Make {_mention(resolution, mention)} a root", "root", mention)
 
 
 def link(resolution: "Resolution", mention: int, other: int) -> Correction:
-    """Of the mention and the other's root, the later moves to the earlier."""
     words = f"Link {_mention(resolution, mention)} to {_entity(resolution, other)}"
-    return Correction(words, (tuple(sorted({mention, resolution.roots[other]})),))
+    return _made(resolution, words, "link", mention, other)
 
 
 def merge(resolution: "Resolution", mention: int, other: int) -> Correction:
     words = f"Merge {_entity(resolution, mention)} and {_entity(resolution, other)}"
-    return Correction(words, (tuple(sorted({resolution.roots[mention], resolution.roots[other]})),))
+    return _made(resolution, words, "merge", mention, other)
 
 
 def split(resolution: "Resolution", mention: int, alias: str) -> Correction:
@@ -57,41 +55,115 @@ def split(resolution: "Resolution", mention: int, alias: str) -> Correction:
     entity, names = resolution.entity_of(mention), naming(resolution.document).names
     if alias not in entity["aliases"]:
         raise unknown_name(f"name of {entity['name']}", alias, entity["aliases"])
+    ties = Ties.of(resolution.corrections, resolution.pairs.ranks)
     aliases = {member: name.written for member in entity["mentions"] if (name := names[member])}
+    held = (member for member in entity["mentions"] if member in resolution.walk.fixed)
+    anchors = {ties.anchor(member) for member in (entity["root"], *held)}
     leaving = tuple(member for member in aliases if aliases[member] == alias)
-    staying = tuple(sorted({*aliases, entity["root"]}.difference(leaving)))
+    staying = (*(member for member in aliases if aliases[member] != alias), *sorted(anchors - {*aliases}))
     if not staying:
         raise CorewalkError(
             f"“{alias}” is this entity's only name, so nothing would be left; make one mention a root instead"
         )
-    return Correction(
-        f"Split “{shorten(alias, _LETTERS)}” from {_entity(resolution, mention)}", (leaving, staying)
-    )
+    words = f"Split “{shorten(alias, _LETTERS)}” from {_entity(resolution, mention)}"
+    return Correction(words, (leaving, staying), "split", (mention,), len(resolution.corrections))
 
 
-def renumbered(corrections: Iterable[Correction], number: Mapping[int, int]) -> tuple[Correction, ...]:
-    """After an edit. A correction loses a mention that was removed, and goes if that leaves too few."""
-    kept = []
+def _made(resolution: "Resolution", words: str, kind: CorrectionKind, *mentions: int) -> Correction:
+    before = resolution.corrections
+    groups = _groups(resolution.model, resolution.document, resolution.decode, before, kind, mentions)
+    return Correction(words, groups, kind, mentions, len(before))
+
+
+def _groups(
+    model: "Model",
+    document: Document,
+    decode: Decoder,
+    before: Sequence[Correction],
+    kind: CorrectionKind,
+    mentions: Sequence[int],
+) -> Groups:
+    """For any kind but a split. It decodes only the mentions that it needs, which is quick on a novel."""
+    ties, mention = model.ties(document, before), mentions[0]
+    if kind == "root":
+        return tuple(filter(None, [(mention,), ties.holding_back(mention)]))
+    if kind == "link":
+        ties = ties.without_link(mention)
+    walk = model.walk(document, ties.rows())
+    other = ties.anchor(root_of(walk, mentions[1], decode))
+    own = mention if kind == "link" else ties.anchor(root_of(walk, mention, decode))
+    return (tuple(sorted({own, other})),)
+
+
+def made_again(
+    model: "Model",
+    document: Document,
+    decode: Decoder,
+    corrections: Sequence[Correction],
+    earlier: Sequence[Correction] | None = None,
+) -> tuple[Correction, ...]:
+    """The list, with each correction that no longer has its place in it made again. A split may drop out.
+
+    `earlier` is the list as it was before one was taken back. A correction on which that makes no difference
+    then keeps its groups, even if the weights or the graph have changed since it was made.
+    """
+
+    def outcome(correction: Correction, before: Sequence[Correction]) -> Groups | None:
+        if correction.kind in ("root", "link", "merge"):
+            return _groups(model, document, decode, before, correction.kind, correction.mentions)
+        again = _split_again(model.resolve(document, decode, before), correction)
+        return None if again is None else again.groups
+
+    kept: list[Correction] = []
+    is_disturbed = False
     for correction in corrections:
-        groups = tuple(tuple(number[m] for m in group if m in number) for group in correction.groups)
-        if all(len(now) >= min(len(then), 2) for now, then in zip(groups, correction.groups, strict=True)):
-            kept.append(replace(correction, groups=groups))
+        is_disturbed |= correction.kind is not None and correction.after != len(kept)
+        if is_disturbed and correction.kind is not None:
+            groups = outcome(correction, kept)
+            is_unaffected = groups == correction.groups or (
+                earlier is not None and groups == outcome(correction, earlier[: correction.after])
+            )
+            if is_unaffected:
+                correction = replace(correction, after=len(kept))
+            elif groups is None:
+                continue
+            else:
+                correction = _again(model.resolve(document, decode, kept), correction)
+        kept.append(correction)
     return tuple(kept)
 
 
-def renumbering(old: Document, new: Document) -> dict[int, int]:
-    """Each mention's number after an edit, which changes either words or one mention."""
-    if len(old.mentions) == len(new.mentions):
-        return {mention: mention for mention in range(len(old.mentions))}
-    if len(old.tokens) != len(new.tokens):
-        # In a pair-feature document, a mention goes together with its word.
-        pairs = zip(old.tokens, new.tokens, strict=False)
-        gone = next((place for place, (one, other) in enumerate(pairs) if one != other), len(new.tokens))
-        return {
-            mention: mention - (mention > gone) for mention in range(len(old.mentions)) if mention != gone
-        }
-    numbers = {span: mention for mention, span in enumerate(new.mentions)}
-    return {mention: numbers[span] for mention, span in enumerate(old.mentions) if span in numbers}
+def _again(resolution: "Resolution", correction: Correction) -> Correction:
+    if correction.kind == "split":
+        return _split_again(resolution, correction) or correction
+    if correction.kind == "root":
+        return root(resolution, *correction.mentions)
+    return (link if correction.kind == "link" else merge)(resolution, *correction.mentions)
+
+
+def _split_again(resolution: "Resolution", correction: Correction) -> Correction | None:
+    """On the entity that has the name now. None where that entity has nothing else."""
+    (mention,), leaving = correction.mentions, correction.groups[0][0]
+    if (name := naming(resolution.document).names[leaving]) is None:
+        return None
+    if name.written not in resolution.entity_of(mention)["aliases"]:
+        mention = leaving
+    try:
+        return split(resolution, mention, name.written)
+    except CorewalkError:
+        return None
+
+
+def in_place(corrections: Iterable[Correction]) -> tuple[Correction, ...]:
+    """These as a list of their own, in which none is made again."""
+    return tuple(replace(each, after=place) if each.kind else each for place, each in enumerate(corrections))
+
+
+def replaced(corrections: Sequence[Correction]) -> set[int]:
+    """The places of the links and roots that a later link or root for the same mention has replaced."""
+    own = {p: each.mentions[0] for p, each in enumerate(corrections) if each.kind in ("link", "root")}
+    latest = {mention: place for place, mention in own.items()}
+    return own.keys() - latest.values()
 
 
 def check_mentions(corrections: Iterable[Correction], document: Document) -> None:
@@ -101,11 +173,15 @@ def check_mentions(corrections: Iterable[Correction], document: Document) -> Non
             raise CorewalkError(
                 f"{correction!r} is no correction; give those of a resolution's `corrections`"
             )
-        if not all(0 <= mention < len(document.mentions) for group in correction.groups for mention in group):
-            raise CorewalkError(
-                f"{document.name}: the correction {correction.description!r} names a mention that the "
-                "document lacks; make it again"
-            )
+        which = f"{document.name}: the correction {correction.description!r}"
+        named = (mention for group in (*correction.groups, correction.mentions) for mention in group)
+        if not all(0 <= mention < len(document.mentions) for mention in named):
+            raise CorewalkError(f"{which} names a mention that the document lacks; make it again")
+        if correction.kind is not None:
+            mentions, groups = _SHAPES.get(correction.kind, (None, set()))
+            fits = len(correction.mentions) == mentions and len(correction.groups) in groups
+            if not fits or not all(correction.groups):
+                raise CorewalkError(f"{which} does not fit its kind, {correction.kind!r}; make it again")
 
 
 def count_moved(before: Sequence[int], after: Sequence[int]) -> int:

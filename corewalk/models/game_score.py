@@ -18,6 +18,9 @@ from corewalk.text.document import Document
 if TYPE_CHECKING:
     from corewalk.models.resolution import Resolution
 
+# A cluster's root counts as settled from this share on, which is shown as 1.00.
+ALL_OF_IT = 0.995
+
 
 @dataclass(frozen=True)
 class GameScore:
@@ -47,6 +50,12 @@ def shares_of_roots(
     labels = document.label_numbers
     fixed = (np.array(gold_roots(document, graph, roots)) == np.arange(len(labels))).astype(float)
     return fixed if others is None else np.where(np.isin(labels, labels[list(roots)]), fixed, others)
+
+
+def leading_roots(document: Document, graph: Graph, shares: FloatArray) -> list[int]:
+    """The member with most of each gold cluster's ρ, where that is not its first."""
+    largest = ((members[0], members[shares[members].argmax()]) for members in gold_in_order(document, graph))
+    return [root for first, root in largest if root != first]
 
 
 def check_shares(document: Document, shares: Sequence[float]) -> None:

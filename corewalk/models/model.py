@@ -22,9 +22,10 @@ from corewalk.display.words import counted
 from corewalk.features.feature_set import FeatureSet
 from corewalk.formats.files import write_atomically
 from corewalk.formats.source import Finder
-from corewalk.models.corrections import Correction, check_mentions, fixed_rows
+from corewalk.models.corrections import Correction, check_mentions, made_again
 from corewalk.models.options import Decoder, Kind, choose, require_graph
 from corewalk.models.resolution import Resolution
+from corewalk.models.ties import Ties
 from corewalk.text.document import Document
 
 STOP = "stop"
@@ -124,18 +125,28 @@ class Model:
     ) -> Resolution:
         """Cluster the document's mentions. Gold labels play no part.
 
-        `corrections` are those of another resolution of this document, under any model.
+        `corrections` are those of another resolution of this document, under any model. Leave one out, and
+        those after it are made again.
         """
         if not isinstance(document, Document):
             raise CorewalkError(f"resolve takes one Document, not a {type(document).__name__}")
         choose("decode", decode)
-        model = self.for_documents([document])
-        pairs, corrections = model.features.compute(document, self.graph), tuple(corrections)
+        model, corrections = self.for_documents([document]), tuple(corrections)
         check_mentions(corrections, document)
-        fixed = fixed_rows(corrections, pairs.ranks)
+        corrections = made_again(model, document, decode, corrections)
+        walk = model.walk(document, model.ties(document, corrections).rows())
+        return Resolution.decoded(document, model, walk, decode, corrections)
+
+    def ties(self, document: Document, corrections: Iterable[Correction]) -> Ties:
+        return Ties.of(corrections, self.features.compute(document, self.graph).ranks)
+
+    def walk(self, document: Document, fixed: Mapping[int, int]) -> Walk:
+        """With these rows of Q replaced. The model must be one that `for_documents` gave."""
+        pairs = self.features.compute(document, self.graph)
         pairs = pairs.including((mention, target) for mention, target in fixed.items() if target != mention)
-        walk = Walk.from_scores(pairs, pairs.scores(model.vector), model.stop, self.graph)
-        return Resolution.decoded(document, model, walk.with_fixed_rows(fixed), decode, corrections)
+        return Walk.from_scores(pairs, pairs.scores(self.vector), self.stop, self.graph).with_fixed_rows(
+            fixed
+        )
 
     def was_trained_on(self, document: Document) -> bool:
         """Whether a score on this document flatters the model."""

@@ -78,6 +78,11 @@ class Resolution:
         """The clusters as spans, singletons included."""
         return self.document.spans_of(self.groups)
 
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The clusters as a document's labels. No file's id has a space, so none is taken for a gold one."""
+        return tuple(f"root {root}" for root in self.roots)
+
     @cached_property
     def entities(self) -> list[Entity]:
         """Each cluster's `name`, `root`, `size`, `aliases` and `mentions`, the largest first."""
@@ -119,6 +124,14 @@ class Resolution:
     def with_split(self, mention: int, alias: str) -> "Resolution":
         """One of the `aliases` of this mention's entity becomes an entity of its own."""
         return self._with(corrections.split(self, require_mention(self.document, mention), alias))
+
+    def without(self, correction: Correction) -> "Resolution":
+        """What one would have had without this one of the `corrections`."""
+        if correction not in self.corrections:
+            raise CorewalkError(f"{correction!r} is not among this resolution's `corrections`")
+        others = [each for each in self.corrections if each != correction]
+        kept = corrections.made_again(self.model, self.document, self.decode, others, self.corrections)
+        return self.model.resolve(self.document, self.decode, kept)
 
     def _both(self, mention: int, other: int) -> tuple[int, int]:
         return require_mention(self.document, mention), require_mention(self.document, other)
@@ -210,11 +223,11 @@ class Resolution:
             facts += f", CoNLL F1 {100 * metrics.score_groups(document, self.groups)['conll_f1']:.1f}"
             facts += " (the model was trained on this document)" * self.model.was_trained_on(document)
         linked = sorted((group for group in self.groups if len(group) > 1), key=len, reverse=True)
-        rows = []
+        rows, colours = [], colour_numbers(document, self.roots)
         for group in linked[:_CLUSTERS_SHOWN]:
             root = self.roots[group[0]]
             called = escape(shorten(self.entity_of(root)["name"], 40))
-            name = html.mention(called, root, root, colour_numbers(document)[root])
+            name = html.mention(called, root, root, colours[root])
             others = first_few([texts[member] for member in group], _MEMBERS_SHOWN, 30)
             rows.append([name, f"{len(group):,}", escape(others)])
         notes = []
@@ -228,7 +241,7 @@ class Resolution:
         return html.card(
             f"Resolution of {document.name}",
             facts,
-            html.marked_text(document.tokens, document.mentions, self.roots, colour_numbers(document)),
+            html.marked_text(document.tokens, document.mentions, self.roots, colours),
             html.table(["entity", "mentions", "in the text"], rows),
             *map(html.note, notes),
         )

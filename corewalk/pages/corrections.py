@@ -1,7 +1,7 @@
 """Correcting the selected mention or its entity, which Explore and Entities share."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from corewalk.core.exceptions import CorewalkError
@@ -14,6 +14,7 @@ from corewalk.pages.events import Event
 from corewalk.pages.tab import Tab
 from corewalk.snapshots.explore import ExploreSnapshot
 from corewalk.text.document import Document
+from corewalk.workspace.workspace import changed_since
 
 # A menu offers the largest entities, and all that are mentioned near the selected mention.
 _LARGEST, _NEAR = 150, 40
@@ -64,29 +65,44 @@ class Menus:
 def handle(event: CorrectionEvent, tab: Tab, snapshot: Callable[[], ExploreSnapshot]) -> None:
     """Carry it out, and say how many mentions moved. `snapshot` gives what the page shows just then."""
     workspace, document = tab.workspace, tab.workspace.require(event.document)
-    before = _roots(document, snapshot)
+    before, made = _resolution(document, snapshot), workspace.state.corrections.get(document.name, ())
     match event:
         case Correct(_, correction):
-            workspace.correct(document, [correction], "a correction")
+            workspace.set_corrections(
+                document, _with_added(made[:-1], made[-1:], [correction]), "a correction"
+            )
             done = correction.description
         case TakeBack(_, correction):
-            workspace.take_back(document, correction)
+            if before is None or correction not in made:
+                raise changed_since("that correction")
+            kept = before.without(correction).corrections
+            workspace.set_corrections(document, kept, "taking back a correction")
             done = f"Took back: {correction.description}"
+            if dropped := len(made) - 1 - len(kept):
+                done += f". {counted(dropped, 'later split')} went too, with nothing left to split"
         case LoadCorrections(_, name, content):
             read = parse_corrections(content, name, [document]).get(document.name, ())
-            workspace.correct(document, read, f"the corrections of {name}")
+            workspace.set_corrections(document, _with_added((), made, read), f"the corrections of {name}")
             done = f"Read {counted(len(read), 'correction')} from {name}"
-    after = _roots(document, snapshot)
+    after = _resolution(document, snapshot)
     if before is not None and after is not None:
-        moved = count_moved(before, after)
+        moved = count_moved(before.roots, after.roots)
         done += f". {counted(moved, 'mention') if moved else 'No mention'} moved to another root"
     tab.tell(done)
 
 
-def _roots(document: Document, snapshot: Callable[[], ExploreSnapshot]) -> list[int] | None:
+def _with_added(
+    settled: Sequence[Correction], latest: Sequence[Correction], added: Sequence[Correction]
+) -> list[Correction]:
+    """One of the `latest` that is added again moves to the end, so that it is not listed twice."""
+    repeated = {(each.description, each.groups) for each in added}
+    return [*settled, *(each for each in latest if (each.description, each.groups) not in repeated), *added]
+
+
+def _resolution(document: Document, snapshot: Callable[[], ExploreSnapshot]) -> Resolution | None:
     """None where another document is on show, or the model refuses this one."""
     try:
         shown = snapshot()
-        return shown.resolution.roots if shown.document is document else None
+        return shown.resolution if shown.document is document else None
     except CorewalkError:
         return None

@@ -1,22 +1,23 @@
 """Data: load, list, edit and save documents."""
 
 import re
+import textwrap
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
 
 from msgspec import Struct
 
-from corewalk.core import machine
 from corewalk.core.exceptions import CorewalkError
-from corewalk.display.words import counted
+from corewalk.display.words import counted, first_few, shorten
 from corewalk.encoder import source
 from corewalk.figures.typesetting import USUAL_ROOM, Room
 from corewalk.formats import FORMAT_TITLES, READ_FORMATS, read_uploads
 from corewalk.formats.archives import is_zip
 from corewalk.formats.plain_text import PROPOSED
-from corewalk.formats.reading import Reading
+from corewalk.formats.writing import write
+from corewalk.models.correction_files import corrections_text
 from corewalk.models.corrections import count_moved
 from corewalk.models.game_score import gold_roots
 from corewalk.pages.events import Event, Redo, Select, Undo
@@ -31,12 +32,13 @@ from corewalk.views.plot import plot_data
 from corewalk.workspace import State
 from corewalk.workspace.edited_model import OWN_TEXT, slot_of
 from corewalk.workspace.storage import open_workspace, workspace_bytes
-from corewalk.workspace.workspace import check_room
 
 BY_CONTENT = "auto"
 # From this size on, plain text is taken for a book, whose reader wants its people and places.
 BOOK_BYTES = 30_000
 _HEAVY_BYTES = 200_000
+_PASTED = "pasted"
+_NAME_LETTERS = 30
 _SUFFIXES = {"brackets": "txt"}
 
 
@@ -134,6 +136,15 @@ class EditorData:
     refusal: str = ""
 
 
+@dataclass(frozen=True)
+class Download:
+    """`losses` say what the format leaves out. `corrections` is their file, where there are any."""
+
+    text: str
+    losses: list[str]
+    corrections: str | None
+
+
 class DataPage(Page[DataState]):
     name, schema = "data", DataState
 
@@ -147,7 +158,7 @@ class DataPage(Page[DataState]):
             case LoadFiles(files):
                 self._load(files)
             case AddText():
-                self._load([("pasted", self.state.text)])
+                self._load([(_PASTED, self.state.text)])
             case ReadText():
                 self._read_text()
             case AddDocuments(documents):
@@ -201,6 +212,30 @@ class DataPage(Page[DataState]):
             message if state is self.workspace.state and name == document.name else invitation(predicted),
         )
 
+    def download(self, documents: Sequence[Document], format: str) -> Download:
+        """A corrected document's clusters go in as its predictions, or else in the place of gold ones."""
+        state, written, notes = self.workspace.state, [], []
+        corrected = {
+            each: state.corrections[each.name] for each in documents if each.name in state.corrections
+        }
+        for document in documents:
+            if document in corrected and (format == "jsonl" or not document.has_gold):
+                resolution = state.model_for(document).resolve(document, state.decode, corrected[document])
+                if format != "jsonl":
+                    document = replace(document, labels=resolution.labels)
+                else:
+                    if document.predicted_labels is not None:
+                        notes.append(f"{document.name}: the corrected clusters replace its predicted ones")
+                    document = replace(document, predicted_labels=resolution.labels)
+            elif document in corrected:
+                notes.append(
+                    f"{document.name}: {format} has room for the gold clusters only, so the corrected ones "
+                    "are left out; jsonl holds both"
+                )
+            written.append(document)
+        text, losses = write(written, format)
+        return Download(text, [*notes, *losses], corrections_text(corrected) if corrected else None)
+
     def workspace_file(self) -> bytes:
         return workspace_bytes(self.workspace, self.tab.stored())
 
@@ -218,10 +253,11 @@ class DataPage(Page[DataState]):
         finder = edited.base.finder if size < BOOK_BYTES and parts and source.is_ready(parts.name) else None
         # A small zip can hold much.
         is_heavy = size > _HEAVY_BYTES or any(isinstance(data, bytes) and is_zip(data) for _, data in files)
-        read = partial(_read, files, format, mentions=mentions, finder=None if is_heavy else finder)
+        finder, room = None if is_heavy else finder, self.workspace.room()
+        read = partial(read_uploads, files, format, mentions=mentions, finder=finder, room=room)
         reading = self.tab.wait_for(read, is_heavy)
         before, summary = len(self.workspace.documents), ""
-        if kept := self.workspace.add_documents(reading.documents):
+        if kept := self.workspace.add_documents(map(_named, reading.documents)):
             self.tab.select(kept[0].name)
             formats = ", ".join(dict.fromkeys(FORMAT_TITLES[each.format] for each in reading.documents))
             summary = f"Read {counted(len(kept), 'document')} as {formats}: {counts(kept)}."
@@ -236,7 +272,7 @@ class DataPage(Page[DataState]):
         if not self.state.text.strip():
             raise CorewalkError("there is nothing to read yet; paste or type a text into the box first")
         self.change(format=BY_CONTENT)
-        self._load([("pasted", self.state.text)])
+        self._load([(_PASTED, self.state.text)])
         report = self._report[1]
         if report.failures:
             raise CorewalkError(report.failures[0])
@@ -260,14 +296,19 @@ class DataPage(Page[DataState]):
     def _remove(self, documents: Sequence[Document]) -> None:
         """Where the selected document goes, the one after it takes its place."""
         listed, selected = self.workspace.documents, self.tab.document
+        state = self.workspace.state
         self.workspace.remove_documents(documents)
+        for noun, held in (("correction", state.corrections), ("pin", state.pins)):
+            if count := sum(len(held.get(each.name, ())) for each in documents):
+                self.tab.tell(f"This also removed {counted(count, noun)}. Undo takes it all back")
         place = listed.index(selected) if selected else 0
         nearest = (each.name for each in (*listed[place:], *reversed(listed[:place])))
         if name := next((name for name in nearest if self.workspace.state.find(name)), None):
             self.tab.select(name)
 
     def _edit(self, shown: Document, edited: Document, action: str, mention: int | None) -> None:
-        self.workspace.replace_document(shown, edited, action)
+        if lost := self.workspace.replace_document(shown, edited, action):
+            self.tab.tell(f"This also removed {first_few(lost, 3)}. Undo takes it all back")
         self.tab.select(edited.name, mention)
 
     def _change_word(self, document: Document, token: int, text: str) -> None:
@@ -295,12 +336,13 @@ class DataPage(Page[DataState]):
             self._last_change = state, edited.name, message
 
 
-def _read(*arguments: Any, **options: Any) -> Reading:
-    """Too much for a shared server is refused here, before it has left the worker's process."""
-    reading = read_uploads(*arguments, **options)
-    if machine.is_shared():
-        check_room(reading.documents)
-    return reading
+def _named(document: Document) -> Document:
+    """A pasted text has no file to be called after, so it is called by its first words."""
+    if (document.source, document.name) != (_PASTED, _PASTED):
+        return document
+    opening = "".join(filter(str.isprintable, " ".join(document.text[:200].split())))
+    name = textwrap.shorten(opening, _NAME_LETTERS, placeholder="…")
+    return replace(document, name=(shorten(opening, _NAME_LETTERS) if name == "…" else name) or _PASTED)
 
 
 def editor_event(document: Document, message: Mapping[str, Any]) -> Event | None:

@@ -32,9 +32,10 @@ _SUGGESTED = 8
 
 
 class EntitiesState(Struct, frozen=True):
-    """`listed` is how many entities the list has room for."""
+    """`search` holds for the document named `searched`. `listed` is how many entities the list shows."""
 
     search: str = ""
+    searched: str | None = None
     hide_singletons: bool = True
     listed: Annotated[int, Meta(ge=1)] = _LISTED
     side: Side = "Graph"
@@ -66,6 +67,9 @@ class EntitiesPage(Page[EntitiesState]):
                 corrections.handle(event, self.tab, self.snapshot)
             case ModelEvent() | Focus():
                 self.tab.page(ExplorePage).handle(event)
+            case Change("search", _):
+                super().handle(event)
+                self.change(searched=self.tab.document and self.tab.document.name)
             case _:
                 super().handle(event)
 
@@ -75,6 +79,11 @@ class EntitiesPage(Page[EntitiesState]):
             return Change("listed", 2 * self.state.listed)
         return Focus(shown.document.name, **clicked(message, "States"))
 
+    @property
+    def search(self) -> str:
+        document = self.tab.document
+        return self.state.search if document is not None and document.name == self.state.searched else ""
+
     def snapshot(self) -> ExploreSnapshot:
         return snapshot_of(self.tab, "States", "predicted")
 
@@ -83,10 +92,11 @@ class EntitiesPage(Page[EntitiesState]):
         with self.workspace.lock:
             snapshot = self.snapshot()
         resolution, state, document = snapshot.resolution, self.state, snapshot.document
-        entities = matching(resolution.entities, state.search, not state.hide_singletons)
+        is_searching = bool(self.search.strip())
+        entities = matching(resolution.entities, self.search, is_searching or not state.hide_singletons)
         plot = None
         if state.side == "Timeline":
-            spec = timeline_spec(document, entities[:_IN_THE_TIMELINE], snapshot.mention)
+            spec = timeline_spec(resolution, entities[:_IN_THE_TIMELINE], snapshot.mention)
             plot = plot_data(spec, "timeline", "points")
         elif state.side == "Graph":
             plot = plot_data(snapshot.figure(room), "walk-graph", "points")
@@ -98,7 +108,7 @@ class EntitiesPage(Page[EntitiesState]):
             name_of=snapshot.graphs.name,
             tag_of=lambda mention: _tag(resolution, mention),
         )
-        empty = "No entity has that in a name." if state.search.strip() else "Every mention is alone."
+        empty = "No entity has that in a name." if is_searching else "Every mention is alone."
         cast = cast_data(document, entities, state.listed, resolution.roots, snapshot.mention, empty)
         return EntitiesData(snapshot, entities, cast, text, plot)
 

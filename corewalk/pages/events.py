@@ -39,7 +39,7 @@ class UseModel(Event, frozen=True):
 
 
 class UseRun(Event, frozen=True):
-    """Use a training's own weights, and perhaps go to another page."""
+    """Use a training's model, and perhaps go to another page."""
 
     name: str
     fit: Fit

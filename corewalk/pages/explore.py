@@ -221,14 +221,18 @@ class ExplorePage(Page[ExploreState]):
                 super().handle(event)
 
     def open(self, snapshot: ExploreSnapshot, name: str, edited: EditedModel | None = None) -> None:
-        """Show this, by default with its model under this name. One Undo takes it all back."""
-        state, (document,) = self.workspace.state.with_documents([snapshot.document])
+        """Show this beside the person's own work, by default with its model under this name."""
+        before = self.workspace.state
+        state, document = before.with_marked(snapshot.document, snapshot.pins, snapshot.corrections)
         if edited is None:
             shares = {} if snapshot.root_shares is None else {document.gold_digest: snapshot.root_shares}
             edited = EditedModel(state.unused_model_name(name), snapshot.model, root_shares=shares)
-        state = state.using(edited.in_slot_of(document)).with_pins(document, snapshot.pins)
-        state = replace(state.with_corrections(document, snapshot.corrections), decode=snapshot.decode)
-        self.workspace.apply(f"opening {name}", state)
+        edited = state.beside_own_models(edited.in_slot_of(document), name)
+        self.workspace.apply(f"opening {name}", replace(state.using(edited), decode=snapshot.decode))
+        if document.name != snapshot.document.name:
+            self.tab.tell(f"Opened as {document.name}. Your own {snapshot.document.name} is under Document")
+        if (own := before.edited_for(document)).changes and own.name != edited.name:
+            self.tab.tell(f"The weights that you moved are kept: choose {own.name} under Model")
         self.tab.select(document.name, snapshot.mention)
         self.change(picture=snapshot.picture, clusters=snapshot.clusters, edges=snapshot.edges)
         self.change(unfolded=(document.name, snapshot.mention, snapshot.unfolded))

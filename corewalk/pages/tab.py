@@ -9,8 +9,10 @@ import msgspec
 
 from corewalk.core import machine
 from corewalk.core.exceptions import CorewalkError
+from corewalk.display.words import counted
 from corewalk.formats.stored.reading import as_far_as_it_fits
 from corewalk.formats.stored.schemas import Count
+from corewalk.models import Fit
 from corewalk.pages.events import (
     Change,
     Encode,
@@ -264,7 +266,7 @@ class Page(Generic[State]):
             case UseModel(name, document):
                 self.workspace.use_model(name, document)
             case UseRun(name, fit, page):
-                self.tab.use(EditedModel.of_fit(name, fit), f"choosing the model {name}")
+                self._use_run(name, fit)
                 self.tab.destination = page
             case Encode(model, document):
                 self.workspace.encoding(model, document, asked=True)
@@ -283,6 +285,20 @@ class Page(Generic[State]):
                 self.tab.destination = page
             case _:
                 raise TypeError(f"the {self.name} page has no event {type(event).__name__}")
+
+    def _use_run(self, name: str, fit: Fit) -> None:
+        """As the person left it, if they have used it before."""
+        edited = EditedModel.of_fit(name, fit).in_slot_of(self.tab.document)
+        own = self.workspace.state.models.get(edited.key)
+        if own is not None and own.base.weights == edited.base.weights:
+            edited = own
+        elif own is not None:
+            edited = self.workspace.state.beside_own_models(edited, name)
+        self.tab.use(edited, f"choosing the model {name}")
+        if moved := len(edited.changes):
+            self.tab.tell(
+                f"{name} keeps the {counted(moved, 'weight')} that you changed. Reset puts them back"
+            )
 
     def _step_history(self, back: bool) -> None:
         if self.tab.is_behind:

@@ -11,7 +11,6 @@ from propcache.api import cached_property
 from corewalk import metrics
 from corewalk.core.arrays import FloatArray
 from corewalk.core.max_antecedent.likelihood import Choice, cluster_choices
-from corewalk.features.candidates import gold_in_order
 from corewalk.figures.states.diagram import Plan, StateDiagram
 from corewalk.figures.states.gallery import gallery_spec
 from corewalk.figures.style import FIXED, Spec, probability
@@ -26,7 +25,14 @@ from corewalk.formats.stored.schemas import StoredExplore
 from corewalk.models import Model, Resolution
 from corewalk.models.chains import ClusterGraphs
 from corewalk.models.corrections import Correction, check_mentions
-from corewalk.models.game_score import GameScore, check_shares, log_rewards, shares_of_roots
+from corewalk.models.game_score import (
+    ALL_OF_IT,
+    GameScore,
+    check_shares,
+    leading_roots,
+    log_rewards,
+    shares_of_roots,
+)
 from corewalk.models.options import Decoder, choose
 from corewalk.models.storage import model_from_json
 from corewalk.text.document import Document, require_mention
@@ -52,8 +58,6 @@ PICTURE_TITLES: dict[Picture, str] = {
 GRAPHS: dict[str, Scope] = {"Cluster": "cluster", "Neighbours": "neighbours", "Document": "document"}
 EDGES = {"strongest": None, "more": 150, "all": MOST_EDGES}
 _WORTH_AN_OUTLINE = 0.01
-# A cluster's root counts as settled from this share on, which is shown as 1.00.
-_ALL_OF_IT = 0.995
 
 
 @dataclass(frozen=True)
@@ -112,9 +116,7 @@ class ExploreSnapshot:
         """The member with most of each gold cluster's ρ, where that is not the first."""
         if not self.pins and self.root_shares is None:
             return []
-        ordered = gold_in_order(self.document, self.model.graph)
-        largest = ((members[0], members[self.shares[members].argmax()]) for members in ordered)
-        return [root for first, root in largest if root != first]
+        return leading_roots(self.document, self.model.graph, self.shares)
 
     @cached_property
     def graphs(self) -> ClusterGraphs:
@@ -146,9 +148,7 @@ class ExploreSnapshot:
         if self.picture == "States":
             return self.diagram(room).spec()
         if self.picture == "Gallery":
-            return gallery_spec(
-                self.graphs, self.mention, self._log_rewards if self.document.has_gold else None, room
-            )
+            return gallery_spec(self.graphs, self.mention, self.shares if self.gold else None, room)
         if self.picture not in GRAPHS:
             draw = {"Roots": distribution_spec, "Q": transition_heat_map, "P": root_heat_map}[self.picture]
             return draw(self.resolution, self.mention)
@@ -169,7 +169,7 @@ class ExploreSnapshot:
         if self.picture in functions:
             return functions[self.picture], {"mention": self.mention}
         function = {"States": "state_diagram", "Gallery": "cluster_gallery"}.get(self.picture, "walk_graph")
-        options = {
+        options: dict[str, Any] = {
             "gold": self.gold,
             "roots": self.gold and self.rewarded,
             "neighbours": self.picture == "Neighbours",
@@ -177,6 +177,8 @@ class ExploreSnapshot:
             "edges": self.picture in GRAPHS and EDGES[self.edges],
             "unfolded": self.picture == "States" and self.unfolded,
         }
+        if self.picture == "Gallery" and self.gold and self.root_shares is not None:
+            options |= {"roots": list(self.pins), "shares": list(self.root_shares)}
         return function, {"mention": self.mention} | {name: value for name, value in options.items() if value}
 
     def graphml(self, whole: bool) -> str:
@@ -200,7 +202,7 @@ class ExploreSnapshot:
         elif self.gold and (label := self.document.label_numbers[self.mention]) >= 0:
             members = self.document.gold_groups[label]
             notes = {
-                m: f"ρ {self.shares[m]:.2f}" for m in members if 1 - _ALL_OF_IT < self.shares[m] < _ALL_OF_IT
+                m: f"ρ {self.shares[m]:.2f}" for m in members if 1 - ALL_OF_IT < self.shares[m] < ALL_OF_IT
             }
         if self.gold:
             notes |= {pin: ", ".join(filter(None, ["pinned", notes.get(pin)])) for pin in self.pins}
@@ -236,7 +238,7 @@ class ExploreSnapshot:
         parts = {}
         if (own := labels[self.mention]) >= 0:
             root = max(self.document.gold_groups[own], key=lambda member: self.shares[member])
-            share = f", ρ {self.shares[root]:.2f}" if self.shares[root] < _ALL_OF_IT else ""
+            share = f", ρ {self.shares[root]:.2f}" if self.shares[root] < ALL_OF_IT else ""
             parts[f"cluster ★{root}{share}"] = labels == own
         parts["document"] = labels >= 0
         return {name: GameScore.of(logs[members]) for name, members in parts.items()}

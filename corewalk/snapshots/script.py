@@ -62,9 +62,7 @@ def _resolving(snapshot: ExploreSnapshot) -> list[str]:
     call = f"resolution = model.resolve(document, decode={snapshot.decode!r}"
     if not snapshot.corrections:
         return [f"{call})"]
-    listed = (
-        f"    corewalk.Correction({each.description!r}, {each.groups!r})," for each in snapshot.corrections
-    )
+    listed = (f"    corewalk.{each!r}," for each in snapshot.corrections)
     return ["corrections = [", *listed, "]", f"{call}, corrections=corrections)"]
 
 

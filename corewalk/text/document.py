@@ -17,7 +17,7 @@ from corewalk.core import limits
 from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.exceptions import CorewalkError
 from corewalk.display import html
-from corewalk.display.colours import CLUSTERS
+from corewalk.display.colours import CLUSTERS, share_out
 from corewalk.display.words import counted, first_few
 
 # The first and the last token, both included, counted through the whole document.
@@ -214,7 +214,7 @@ class Document:
         return [roots[label] for label in labels]
 
     @cached_property
-    def colour_numbers(self) -> list[int]:
+    def preferred_colours(self) -> list[int]:
         """Each mention's place in `CLUSTERS`, should it be a root. The likeliest big roots all differ."""
         groups = self.gold_groups or group_by_label(text.lower() for text in self.mention_texts)
         sizes = {members[0]: len(members) for members in groups}
@@ -262,16 +262,22 @@ class Document:
         gold = counted(len(self.gold_groups), "gold cluster") if self.has_gold else "no gold labels"
         mentions = counted(len(self.mentions), "proposed mention" if self.proposed else "mention")
         own = [f"Pair features: {first_few(list(self.pair_features), 12, 30)}"] if self.pair_features else []
+        roots = self.gold_roots()
         return html.card(
             f"Document {self.name}",
             f"{counted(len(self.tokens), 'token')}, {mentions}, {gold}",
-            html.marked_text(self.tokens, self.mentions, self.gold_roots(), self.colour_numbers),
+            html.marked_text(self.tokens, self.mentions, roots, share_out(roots, self.preferred_colours)),
             *map(html.note, [*own, *(f"⚠ {warning}" for warning in self.warnings[:3])]),
         )
 
     def __repr__(self) -> str:
         gold = f"{len(self.gold_groups)} gold clusters" if self.has_gold else "no gold labels"
         return f"<Document {self.name!r}: {len(self.tokens)} tokens, {len(self.mentions)} mentions, {gold}>"
+
+
+def size_of(documents: Sequence[Document]) -> tuple[int, int]:
+    """Their tokens and their mentions."""
+    return sum(len(each.tokens) for each in documents), sum(len(each.mentions) for each in documents)
 
 
 def require_mention(document: Document, mention: object) -> int:

@@ -64,10 +64,15 @@ def listing(page: Page[Any], snapshot: ExploreSnapshot) -> None:
     document, made = snapshot.document, snapshot.corrections
     if not made:
         st.caption("No corrections yet. Each holds whatever the weights, and all walks through it follow.")
+    replaced = corrections.replaced(made)
     for place, correction in reversed(list(enumerate(made))):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.markdown(safe.markdown(correction.description), width="stretch")
-            show = Select(document.name, max(correction.groups[0]))
+            words = safe.markdown(correction.description)
+            st.markdown(f"~~{words}~~ (replaced)" if place in replaced else words, width="stretch")
+            subject = correction.mentions[:1] or [
+                mention for group in correction.groups[:1] for mention in group
+            ]
+            show = Select(document.name, max(subject, default=None))
             controls.button(page, "Show", show, key=f"show-{place}", size="small", help="Select its mention.")
             controls.button(
                 page,
@@ -79,7 +84,7 @@ def listing(page: Page[Any], snapshot: ExploreSnapshot) -> None:
             )
     st.download_button(
         "Save the corrections",
-        partial(corrections_text, document, made),
+        partial(corrections_text, {document: made}),
         "corrections.json",
         "application/json",
         on_click="ignore",

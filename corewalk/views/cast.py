@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from corewalk.display.colours import CLUSTERS, NEUTRAL
 from corewalk.figures.entities import count_parts
+from corewalk.figures.style import cluster_colours
 from corewalk.models.entities import Entity, timeline
-from corewalk.text.colouring import colour_numbers
 from corewalk.text.document import Document
 
 
@@ -14,7 +13,7 @@ def cast_data(
     document: Document, entities: Sequence[Entity], most: int, roots: Sequence[int], selected: int, empty: str
 ) -> dict[str, Any]:
     """The data of cast.js, which emits {"mention": number} and {"more": true}."""
-    parts, rows = count_parts(document), []
+    parts, colours, rows = count_parts(document), cluster_colours(document, roots), []
     for entity in entities[:most]:
         counts, firsts = timeline(document, entity, parts)
         aliases = [f"{alias} {count:,}" for alias, count in entity["aliases"].items()]
@@ -24,9 +23,7 @@ def cast_data(
                 "name": entity["name"],
                 "size": f"{entity['size']:,}",
                 "aliases": " · ".join(aliases) or "no name",
-                "colour": CLUSTERS[colour_numbers(document)[entity["root"]]]
-                if entity["size"] > 1
-                else NEUTRAL,
+                "colour": colours[entity["root"]],
                 "counts": counts,
                 "firsts": firsts,
             }

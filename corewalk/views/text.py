@@ -42,7 +42,7 @@ def text_data(
     last = len(document.tokens)
     if end < size:
         last = max(document.mentions[end][0], *(span[1] + 1 for span in spans))
-    sizes, numbers = Counter(roots), colour_numbers(document)
+    sizes, numbers = Counter(roots), colour_numbers(document, roots)
     # Most clusters are one mention, whose name would only repeat its words.
     named = {root for root in roots[begin:end] if root >= 0 and sizes[root] > 1}
     ends = accumulate(len(sentence) for sentence in document.sentences)
@@ -58,7 +58,7 @@ def text_data(
         "roots": list(roots[begin:end]),
         "alone": [root for root in roots[begin:end] if sizes[root] == 1],
         "fills": CLUSTER_FILLS,
-        "colours": [numbers[root] for root in roots[begin:end]],
+        "colours": [numbers.get(root) for root in roots[begin:end]],
         "names": {str(root): name_of(root) for root in named} if name_of else {},
         "tags": tag_of and list(map(tag_of, range(begin, end))),
         "selected": selected,

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
-from itertools import count
+from itertools import chain, count
 
 from propcache.api import cached_property
 
@@ -11,6 +11,7 @@ from corewalk.encoder import source
 from corewalk.features.feature_set import FeatureSet
 from corewalk.formats.stored.schemas import Correction, Response
 from corewalk.models import Model
+from corewalk.models.corrections import in_place
 from corewalk.models.options import Decoder
 from corewalk.text.document import Document
 from corewalk.workspace.edited_model import (
@@ -104,6 +105,22 @@ class State:
         any_new = len(held) > len(self.documents)
         return replace(self, documents=tuple(held.values())) if any_new else self, kept
 
+    def with_marked(
+        self, document: Document, pins: tuple[int, ...], corrections: tuple[Correction, ...]
+    ) -> tuple["State", Document]:
+        """With the document and these marks on it. Where it is loaded with other marks, that is a copy."""
+
+        def is_free(name: str) -> bool:
+            marks = self.pins.get(name, ()), self.corrections.get(name, ())
+            held = self.find(name)
+            return held is None or (_is_same(held, document) and marks in (((), ()), (pins, corrections)))
+
+        name = next(filter(is_free, _numbered(document.name)))
+        state, (kept,) = self.with_documents(
+            [document if name == document.name else replace(document, name=name)]
+        )
+        return state.with_pins(kept, pins).with_corrections(kept, corrections), kept
+
     def with_pins(self, document: Document, mentions: Iterable[int]) -> "State":
         """These in place of the document's pins. Of two in one gold cluster the later counts."""
         labels = document.label_numbers
@@ -113,7 +130,7 @@ class State:
 
     def with_corrections(self, document: Document, corrections: Iterable[Correction]) -> "State":
         """These in place of the document's corrections."""
-        all_of_them = {**self.corrections, document.name: tuple(corrections)}
+        all_of_them = {**self.corrections, document.name: in_place(corrections)}
         return replace(self, corrections={name: own for name, own in all_of_them.items() if own})
 
     def edited_for(self, document: Document | None) -> EditedModel:
@@ -137,6 +154,18 @@ class State:
             key: other for key, other in self.models.items() if key[0] != slot or other.kept or other.changes
         }
         return replace(self, models={**models, edited.key: edited}, in_use={**self.in_use, slot: edited.name})
+
+    def beside_own_models(self, edited: EditedModel, name: str) -> EditedModel:
+        """This model, under the other name if using it would replace weights that the person has moved."""
+
+        def is_free(wanted: str) -> bool:
+            own = self.models.get((edited.key[0], wanted))
+            if own is None or not (own.changes or own.kept):
+                return wanted == edited.name or wanted not in self.runs
+            mine, theirs = ((each.changes, each.fixes, each.base.graph) for each in (own, edited))
+            return mine == theirs and own.base.weights == edited.base.weights
+
+        return replace(edited, name=next(filter(is_free, chain([edited.name], _numbered(name)))))
 
     def model_names(self, document: Document | None) -> list[str]:
         """The models that fit a document: shipped, uploaded and trained."""

@@ -15,7 +15,7 @@ from corewalk.formats.stored.documents import restore_document, store_document
 from corewalk.formats.stored.reading import check, parse_json, reading, require_version
 from corewalk.formats.stored.schemas import AppliedFix, StoredEditedModel, StoredWorkspace
 from corewalk.models import Model
-from corewalk.models.corrections import check_mentions
+from corewalk.models.corrections import check_mentions, in_place
 from corewalk.models.game_score import check_shares
 from corewalk.models.options import choose
 from corewalk.models.storage import model_from_json
@@ -27,7 +27,8 @@ from corewalk.workspace.stored_fits import restore_fit, store_fit
 from corewalk.workspace.workspace import AnyJob, Workspace
 
 FORMAT = "corewalk-workspace"
-VERSION = 2
+# Version 2 differs only in that its corrections give nothing but their groups.
+VERSION = 3
 
 Stored = TypeVar("Stored")
 Whole = TypeVar("Whole")
@@ -178,7 +179,7 @@ def _restore(stored: StoredWorkspace, parts: Parts) -> State:
             name: EvaluationRun(Evaluation.restore(each)) for name, each in stored.evaluations.items()
         },
         response=stored.response,
-        corrections=stored.corrections,
+        corrections={name: in_place(own) for name, own in stored.corrections.items()},
     )
 
 

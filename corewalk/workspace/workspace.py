@@ -4,18 +4,21 @@ import threading
 from collections import deque
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 from weakref import WeakSet
 
 from corewalk.core import limits, machine
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.debugging.surveys import Surveys
-from corewalk.display.words import counted
+from corewalk.display.words import counted, shorten
 from corewalk.encoder import source
+from corewalk.formats.source import RoomCheck
 from corewalk.models import Model, TrainingOptions
-from corewalk.models.corrections import Correction, renumbered, renumbering
+from corewalk.models.correction_edits import carried_over, renumbering
+from corewalk.models.corrections import Correction
 from corewalk.models.training import checked_pins
-from corewalk.text.document import Document
+from corewalk.text.document import Document, size_of
 from corewalk.workspace.edited_model import EditedModel, signature_of
 from corewalk.workspace.job import Job
 from corewalk.workspace.jobs import EncodingRun, EvaluationRun, TrainingRun
@@ -38,15 +41,17 @@ def count_or_name(documents: Sequence[Document]) -> str:
     return documents[0].name if len(documents) == 1 else counted(len(documents), "document")
 
 
-def check_room(own: Sequence[Document]) -> None:
-    """Refuses more documents than one visitor of a shared server may hold."""
-    words, mentions = sum(len(each.tokens) for each in own), sum(len(each.mentions) for each in own)
-    if words > limits.VISITOR_WORDS or mentions > limits.VISITOR_MENTIONS:
-        raise CorewalkError(
-            f"that would make {words:,} words and {mentions:,} mentions of your own, and this shared server "
-            f"has room for {limits.VISITOR_WORDS:,} and {limits.VISITOR_MENTIONS:,}; remove some documents, "
-            "load a part, or run corewalk on your own machine"
-        )
+def _check_room(held_words: int, held_mentions: int, words: int, mentions: int) -> None:
+    """Refuses more than one visitor of a shared server may hold."""
+    for noun, count, most in (
+        ("words", held_words + words, limits.VISITOR_WORDS),
+        ("mentions", held_mentions + mentions, limits.VISITOR_MENTIONS),
+    ):
+        if count > most:
+            raise CorewalkError(
+                f"that would make at least {count:,} {noun} of your own, and this shared server has room for "
+                f"{most:,}; remove some documents, load a part, or run corewalk on your own machine"
+            )
 
 
 class Workspace:
@@ -80,11 +85,18 @@ class Workspace:
         if state is self.state:
             return
         if machine.is_shared() and state.documents is not self.documents:
-            check_room([document for document in state.documents if id(document) not in self._given])
+            _check_room(0, 0, *self._own_size(state))
         if gesture is None or gesture != self._gesture:
             self._undo.append((action, self.state))
         self._gesture, self.state, self.revision = gesture, state, self.revision + 1
         self._redo.clear()
+
+    def room(self) -> RoomCheck | None:
+        """For a reader, so that it refuses a text that would not fit before it has read all of it."""
+        return partial(_check_room, *self._own_size(self.state)) if machine.is_shared() else None
+
+    def _own_size(self, state: State) -> tuple[int, int]:
+        return size_of([document for document in state.documents if id(document) not in self._given])
 
     @property
     def undo_action(self) -> str | None:
@@ -135,31 +147,32 @@ class Workspace:
         state = replace(self.state, documents=documents, pins=pins, corrections=corrections)
         self.apply(f"removing {count_or_name(gone)}", state)
 
-    def replace_document(self, shown: Document, edited: Document, action: str) -> None:
-        """Put an edited document in its place. Pins and corrections follow their words."""
-        old = self.require(shown)
+    def replace_document(self, shown: Document, edited: Document, action: str) -> list[str]:
+        """Put an edited document in its place. Pins and corrections follow their words.
+
+        Returns a phrase for each that could not.
+        """
+        old, now = self.require(shown), self.state
         if edited == old and edited.predicted_labels == old.predicted_labels:
-            return
-        number = renumbering(old, edited)
-        pinned = [number[mention] for mention in self.state.pins.get(old.name, ()) if mention in number]
-        corrections = renumbered(self.state.corrections.get(old.name, ()), number)
-        state = self.state.with_pins(edited, pinned).with_corrections(edited, corrections)
+            return []
+        number, pins = renumbering(old, edited), now.pins.get(old.name, ())
+        corrections, lost = carried_over(
+            now.corrections.get(old.name, ()), number, now.model_for(old), old, now.decode
+        )
+        state = now.with_pins(edited, [number[mention] for mention in pins if mention in number])
         documents = tuple(edited if document is old else document for document in self.documents)
-        self.apply(f"{action} in {old.name}", replace(state, documents=documents))
+        state = replace(state.with_corrections(edited, corrections), documents=documents)
+        self.apply(f"{action} in {old.name}", state)
+        freed = (mention for mention in pins if number.get(mention) not in state.pins.get(old.name, ()))
+        return [
+            *(f"the correction {each.description}" for each in lost),
+            *(f"the pin on “{shorten(old.mention_texts[mention], 40)}”" for mention in freed),
+        ]
 
-    def correct(self, shown: Document, added: Sequence[Correction], action: str) -> None:
-        """Add corrections after the document's others. One that it has already goes to the end."""
-        now = self.state.corrections.get(self.require(shown).name, ())
-        corrections = (*(each for each in now if each not in added), *added)
-        if corrections != now:
-            self.apply(action, self.state.with_corrections(shown, corrections))
-
-    def take_back(self, shown: Document, correction: Correction) -> None:
-        now = self.state.corrections.get(self.require(shown).name, ())
-        if correction not in now:
-            raise changed_since("that correction")
-        others = (each for each in now if each != correction)
-        self.apply("taking back a correction", self.state.with_corrections(shown, others))
+    def set_corrections(self, shown: Document, corrections: Iterable[Correction], action: str) -> None:
+        state = self.state.with_corrections(self.require(shown), corrections)
+        if state.corrections != self.state.corrections:
+            self.apply(action, state)
 
     def pin(self, shown: Document, mention: int, pinned: bool = True) -> None:
         """Fix a mention as its gold cluster's root, in place of any other; or free it again."""

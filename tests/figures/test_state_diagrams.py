@@ -118,6 +118,23 @@ def test_the_gallery_has_every_cluster_largest_first_with_its_reward():
     assert f"{len(linked)} gold clusters and {15 - len(linked)} singletons" in words(spec)
 
 
+def test_a_cells_reward_is_counted_at_its_star_or_by_its_shares():
+    resolution = BASIC.with_graph("full").resolve(samples()["pronoun-first"].document)
+    ends, (group, *_) = resolution.root_probabilities, sorted(resolution.groups, key=len, reverse=True)
+    at_its_root = ends[group, resolution.roots[group[0]]].sum()
+    for pins in ([], [1], [2]):
+        drawn = words(figures.cluster_gallery(resolution, roots=pins).to_dict())
+        assert f"reward {at_its_root:.2f} of {len(group)}" in drawn
+
+    gold, shares = max(resolution.document.gold_groups, key=len), np.zeros(len(ends))
+    shares[[members[0] for members in resolution.document.gold_groups]] = 1
+    shares[gold[:2]] = 0.25, 0.75
+    spec = figures.cluster_gallery(resolution, gold=True, shares=shares).to_dict()
+    assert f"reward {(ends[np.ix_(gold, gold)] @ shares[gold]).sum():.2f} of {len(gold)}" in words(spec)
+    assert "★ ρ 0.75" in words(spec)
+    assert clicks(spec)[0]["mention"] == gold[1]
+
+
 def test_a_long_gallery_leads_to_its_next_page():
     first = gallery.gallery_spec(GRAPHS, 0, None, USUAL_ROOM)
     second = gallery.gallery_spec(GRAPHS, clicks(first)[-1]["mention"], None, USUAL_ROOM)

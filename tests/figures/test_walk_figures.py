@@ -1,9 +1,12 @@
 import json
 import re
+from collections import Counter
 
 import networkx as nx
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import corewalk
 from corewalk import CorewalkError, Document, figures
@@ -75,10 +78,22 @@ def test_the_stages_of_a_trajectory_are_plotted_apart():
     np.testing.assert_allclose(np.bincount(bars.y, bars.x), 1)
 
 
-def test_the_largest_clusters_have_different_colours():
+@given(st.lists(st.integers(-1, 14), max_size=40).map(lambda roots: [3 * root for root in roots]))
+def test_no_colour_repeats_while_another_is_unused(roots):
+    sizes = Counter(root for root in roots if root >= 0)
+    linked = [root for root, size in sizes.most_common() if size > 1]
+    colours = style.cluster_colours(sample("news"), roots)
+    largest = linked[: len(style.CLUSTERS)]
+    assert len({colours[root] for root in largest} - {style.NEUTRAL}) == len(largest)
+    assert all(colours[root] == style.NEUTRAL for root in roots if root not in linked)
+
+
+def test_a_colour_lasts_while_other_clusters_come_and_go():
     document = sample("news")
-    largest = sorted(document.gold_groups, key=len)[-len(style.CLUSTERS) + 2 :]
-    assert len({style.cluster_colour(document, members[0]) for members in largest}) == len(largest)
+    roots = document.gold_roots()
+    kept = max(set(roots), key=roots.count)
+    alone = [root if root == kept else -1 for root in roots]
+    assert style.cluster_colours(document, alone)[kept] == style.cluster_colours(document, roots)[kept]
 
 
 def test_a_users_text_stays_text_in_every_figure():

@@ -4,7 +4,7 @@ import csv
 import io
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from corewalk.formats.tables import csv_text, restored
@@ -104,11 +104,19 @@ def test_a_damaged_table_is_refused_as_a_table(text, message):
 
 def test_formulas_are_disarmed_and_numbers_are_not():
     text = csv_text(["=name", "weight"], [["=1+1", -0.5], [" @x", None], ["a;=1", 2], ["'tis", 1]])
-    assert text == "'=name,weight\n'=1+1,-0.5\n' @x,\n\"a;=1\",2\n'tis,1\n"
+    assert text == "'=name,weight\n'=1+1,-0.5\n' @x,\n\"a;'=1\",2\n'tis,1\n"
 
 
-@given(st.lists(st.text("'=+-@ \t\r\n\",;a", max_size=5), min_size=2, max_size=2))
-def test_every_cell_is_restored_and_none_starts_a_formula(cells):
-    (written,) = csv.reader(io.StringIO(csv_text(cells, []), newline=""))
+@given(st.lists(st.text("'=+-@ \t\r\n\",;a", max_size=6), min_size=2, max_size=2))
+@example(["a", "x;=1+1;y"])
+@example(["a", 'x;"=1'])
+def test_every_cell_is_restored_and_none_starts_a_formula_under_any_separator(cells):
+    text = csv_text(cells, [])
+    (written,) = csv.reader(io.StringIO(text, newline=""))
     assert list(map(restored, written)) == cells
-    assert not any(cell.lstrip().startswith(tuple("=+-@")) or cell[:1] in ("\t", "\r") for cell in written)
+    assert not any(cell[:1] in ("\t", "\r") for cell in written)
+    for separator in ",;\t":
+        seen = [
+            cell for row in csv.reader(io.StringIO(text, newline=""), delimiter=separator) for cell in row
+        ]
+        assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in seen)

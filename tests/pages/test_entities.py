@@ -10,8 +10,9 @@ import networkx as nx
 import pytest
 
 import corewalk
+from corewalk.formats import WRITE_FORMATS
 from corewalk.models import corrections as make
-from corewalk.models.correction_files import corrections_text
+from corewalk.models.correction_files import corrections_text, parse_corrections
 from corewalk.pages.corrections import Correct, LoadCorrections, Menus, TakeBack
 from corewalk.pages.data import (
     BOOK_BYTES,
@@ -28,7 +29,20 @@ from corewalk.pages.explore import ExplorePage, OpenLink
 from corewalk.snapshots.explore import ExploreSnapshot
 from corewalk.snapshots.links import link_query
 from corewalk.snapshots.script import as_python
-from tests.pages.support import act, add, choose, explore, fork, move, new_tab, refused, set_graph, use_model
+from corewalk.text.document import group_by_label
+from tests.pages.support import (
+    act,
+    add,
+    choose,
+    explore,
+    fork,
+    move,
+    new_tab,
+    pin,
+    refused,
+    set_graph,
+    use_model,
+)
 from tests.support import STORED, sample
 
 PASTED = "Before she sailed, Ada Quill met Bo.\n\nHe sold her a boat. Ada thanked him."
@@ -99,7 +113,7 @@ def test_corrections_are_taken_back_singly_and_outlast_weights_graphs_and_models
         assert (roots(tab)[1], roots(tab)[6]) == (0, 6)
     first, second = page.snapshot().corrections
     assert "moved" in act(page, TakeBack(tab.document, first))
-    assert (page.snapshot().corrections, roots(tab)[1]) == ((second,), 1)
+    assert ([each.groups for each in page.snapshot().corrections], roots(tab)[1]) == ([second.groups], 1)
     assert "had changed" in refused(page, TakeBack(tab.document, first))
 
 
@@ -115,7 +129,7 @@ def test_corrections_follow_their_words_and_go_with_their_document(tab):
     correct(page, make.root, 6)
     correct(page, make.merge, 0, 1)
     act(tab.page(DataPage), RemoveMention(tab.document, 1))
-    assert [each.groups for each in page.snapshot().corrections] == [((5,),)]
+    assert page.snapshot().corrections[0].groups == ((5,),)
     act(tab.page(DataPage), RemoveDocuments([tab.document]))
     assert tab.workspace.state.corrections == {}
 
@@ -128,7 +142,7 @@ def test_every_export_carries_the_corrections(tab, capsys, monkeypatch):
 
     by_link, by_file, by_workspace = new_tab(), new_tab(), new_tab([])
     act(explore(by_link), OpenLink(parse_qs(link_query(shown))))
-    content = corrections_text(shown.document, shown.corrections).encode()
+    content = corrections_text({shown.document: shown.corrections}).encode()
     assert "Read 1 correction" in act(
         by_file.page(EntitiesPage), LoadCorrections(by_file.document, "c.json", content)
     )
@@ -143,6 +157,62 @@ def test_every_export_carries_the_corrections(tab, capsys, monkeypatch):
     graph = nx.parse_graphml(shown.graphml(whole=True))
     assert set(nx.get_node_attributes(graph, "corrected")) == {"1", "4"}
     assert graph.edges["4", "1"]["weight"] == 1
+    assert shown.graphml(whole=True).count(">true<") == 2
+
+
+def test_removing_a_root_mention_hands_its_corrections_to_another(tab):
+    add(tab, *corewalk.loads("[Ada]1 met [Bo]2. [Ada]1 rowed [a boat]3 to [an isle]4. [Eve]5 and [Bo]2 hid."))
+    page = tab.page(EntitiesPage)
+    correct(page, make.link, 3, 0)
+    correct(page, make.merge, 5, 0)
+    correct(page, make.link, 4, 1)
+    assert act(tab.page(DataPage), RemoveMention(tab.document, 0)) == ""
+    assert page.snapshot().resolution.groups == [[0, 3, 5], [1, 2, 4]]
+    pin(tab, 2)
+    told = act(tab.page(DataPage), RemoveMention(tab.document, 2))
+    assert "removed the correction Link “a boat” to “Ada”, the pin on “a boat”" in told
+    assert "removed 2 corrections" in act(tab.page(DataPage), RemoveDocuments([tab.document]))
+
+
+@pytest.mark.parametrize("format", WRITE_FORMATS)
+def test_datas_downloads_hold_the_corrected_clusters(tab, format):
+    own, page = paste(tab), tab.page(EntitiesPage)
+    correct(page, make.merge, *(entity["root"] for entity in page.snapshot().resolution.entities[:2]))
+    download = tab.page(DataPage).download([own], format)
+    (read,) = corewalk.loads(download.text, format=format)
+    labels = read.predicted_labels if format == "jsonl" else read.labels
+    assert group_by_label(labels) == page.snapshot().resolution.groups
+    assert parse_corrections(download.corrections, "c.json", [own]) == tab.workspace.state.corrections
+
+
+def test_a_download_says_where_the_gold_clusters_leave_no_room_for_corrections(tab):
+    correct(tab.page(EntitiesPage), make.merge, 0, 1)
+    download = tab.page(DataPage).download([tab.document], "conll")
+    assert corewalk.loads(download.text)[0].gold_groups == tab.document.gold_groups
+    assert "the corrected ones are left out" in download.losses[0]
+
+
+def test_a_search_finds_singletons_and_holds_for_one_document(tab):
+    explore(tab, "news")
+    page = tab.page(EntitiesPage)
+    alone = page.snapshot().resolution.entities[-1]
+    assert alone["size"] == 1
+    assert alone in choose(page, search=alone["name"]).data().entities
+    explore(tab, "chain")
+    assert (page.search, page.data().entities[0]["name"]) == ("", "Ada Quill")
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        (PASTED, "Before she sailed, Ada Quill…"),
+        ("[Ada]1 left.\n[She]1 ran.", "Ada left. She ran."),
+        ("# document: ferry\n[Ada]1 left.", "ferry"),
+        ("A" * 50 + " left.", "A" * 29 + "…"),
+    ],
+)
+def test_a_pasted_text_is_called_by_its_first_words(tab, text, name):
+    assert paste(tab, text).name == name
 
 
 def test_the_menus_offer_other_entities_and_only_names_that_can_leave(tab):

@@ -84,6 +84,15 @@ def test_every_control_of_a_regions_exercise_acts():
     assert moved.opens.step == moved.highs["step"]
 
 
+def test_a_regions_exercise_stays_with_its_run_and_names_it():
+    fit = climb("boundary", restarts=4)
+    worse = min(range(4), key=lambda run: fit.search.runs[run].objective)
+    part = reopened(replace(snapshot_of(fit, 1), run=worse), ["l2"]).part
+    for values in ({}, {"l2": 0.5}):
+        picture = part.picture(values)
+        assert (picture.opens.run, picture.reading[:11]) == (worse, f"Run {worse}, step")
+
+
 def test_a_question_and_known_controls_are_required():
     view = LessonSnapshot("game", "Walkers", {})
     with pytest.raises(CorewalkError, match="needs a question"):
@@ -101,7 +110,7 @@ def test_a_question_and_known_controls_are_required():
         (b"\xff\x00\x01", "exercise.json"),
         (b'{"format": "corewalk-exercise", "version": 1, "que', "exercise.json: line 1"),
         (b'{"format": "corewalk-model", "version": 1}', "not a corewalk exercise file"),
-        (b'{"format": "corewalk-exercise", "version": 3}', "version 3.*upgrade corewalk"),
+        (b'{"format": "corewalk-exercise", "version": 4}', "version 4.*upgrade corewalk"),
         (b'{"format": "corewalk-exercise", "version": 1}', "damaged.*missing required field `question`"),
     ],
 )

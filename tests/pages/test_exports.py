@@ -14,7 +14,7 @@ import corewalk
 from corewalk.pages.events import Undo
 from corewalk.pages.explore import OpenLink, SetDecoder
 from corewalk.pages.learn.exercise import Exercise, read_exercise
-from corewalk.snapshots.explore import PICTURES
+from corewalk.snapshots.explore import CLUSTERS, PICTURES
 from corewalk.snapshots.links import link_query
 from corewalk.snapshots.script import as_python
 from tests.pages.support import act, add, explore, move, new_tab, pin, set_graph, train, use_model
@@ -139,13 +139,22 @@ def test_the_script_prints_the_screens_numbers_and_shows_its_picture(tab, prepar
         assert list(map(float, rewards)) == pytest.approx([game.reward, game.log_reward])
 
 
+def pinned_among_learned_roots(tab):
+    learned_roots(tab)
+    assert any(0.01 < share < 0.99 for share in explore(tab).snapshot().shares)
+    pin(tab, tab.document.gold_groups[-1][-1])
+
+
+@pytest.mark.parametrize("prepare", [pinned, learned_roots, pinned_among_learned_roots])
+@pytest.mark.parametrize("clusters", CLUSTERS)
 @pytest.mark.parametrize("picture", PICTURES)
-def test_the_script_shows_the_chosen_picture(tab, picture, monkeypatch):
-    pinned(tab)
-    snapshot = explore(tab, picture=picture).snapshot()
+def test_the_script_shows_the_chosen_picture(tab, picture, clusters, prepare, monkeypatch):
+    prepare(tab)
+    snapshot = explore(tab, picture=picture, clusters=clusters).snapshot()
     figure, expected = run_script(snapshot, monkeypatch)[1], go.Figure(snapshot.figure())
     np.testing.assert_equal(figure.to_dict()["data"], expected.to_dict()["data"])
-    assert figure.layout.title.text == expected.layout.title.text
+    for part in ("title", "shapes", "annotations"):
+        assert figure.layout[part] == expected.layout[part]
 
 
 @pytest.mark.parametrize("whole", [False, True])

@@ -6,7 +6,7 @@ from corewalk.pages.events import Change, Pin, Redo, Undo, UseRun
 from corewalk.pages.train.options import with_conjunctions
 from corewalk.pages.train.page import TrainPage
 from corewalk.pages.train.state import DeleteRun, Evaluate, LoadFolds, Train
-from tests.pages.support import act, choose, explore, model_of, move, pin, refused, train
+from tests.pages.support import act, choose, explore, model_of, move, pin, refused, train, use_model
 
 
 @pytest.fixture
@@ -51,6 +51,7 @@ def test_one_press_of_train_starts_one_run(page):
 
 def test_using_a_run_gives_its_own_weights(tab, page):
     name, fit = train(tab, use=True)
+    use_model(tab, "basic")
     move(tab, stop=9)
     act(page, UseRun(name, fit, "explore"))
     assert (model_of(tab).weights, tab.destination) == (fit.model.weights, "explore")

@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -11,12 +12,15 @@ import pytest
 import corewalk
 from corewalk.core.exceptions import CorewalkError
 from corewalk.models import Model, TrainingOptions
+from corewalk.pages.data import DataPage, LoadFiles
 from corewalk.pages.debug import errors, mention
 from corewalk.pages.debug.page import DebugPage
 from corewalk.pages.explore import ExplorePage
-from corewalk.workspace import Job, Workspace, queues, worker
+from corewalk.regions.search import RegionSearch
+from corewalk.workspace import Job, Workspace, job, queues, worker
+from corewalk.workspace.jobs import SearchRun
 from corewalk.workspace.queues import Queue
-from tests.pages.support import new_tab
+from tests.pages.support import act, new_tab
 from tests.support import SAMPLES
 
 
@@ -46,7 +50,7 @@ class Held(Job):
 def test_a_visitors_first_job_goes_before_anothers_second():
     queue = Queue(2)
     jobs = first, second, bo, cy, di = [Held(queue, owner) for owner in ("ann", "ann", "bo", "cy", "di")]
-    assert [job.place for job in jobs] == [None, 3, None, 1, 2]
+    assert [each.place for each in jobs] == [None, 3, None, 1, 2]
     cy.stop()
     cy.wait()
     assert "stopped while it waited" in cy.error
@@ -54,8 +58,8 @@ def test_a_visitors_first_job_goes_before_anothers_second():
     bo.go.set()
     assert di.seated.wait(60)
     assert second.place == 1
-    for job in jobs:
-        job.go.set()
+    for each in jobs:
+        each.go.set()
     second.wait()
     assert (first.result, second.result) == (True, True)
 
@@ -141,6 +145,69 @@ def test_a_workers_failure_is_a_message(work, told):
         worker.run(work, lambda news: False, most_bytes=1_000)
 
 
+def start_search(workspace):
+    options = TrainingOptions("max-antecedent", "basic", optimizer="boundary", restarts=30)
+    (run := SearchRun(RegionSearch(workspace.documents, options))).climb()
+    return run, lambda: run.steps, lambda result: result.search.stopped_after
+
+
+def start_training(workspace):
+    name = workspace.train(workspace.documents, TrainingOptions(features="basic", restarts=200))
+    run = workspace.state.runs[name]
+    return run, lambda: len(run.steps), lambda fit: sum(len(each.trace) for each in fit.search.runs)
+
+
+def start_evaluation(workspace):
+    name = workspace.evaluate("test", workspace.documents, {"folds": 9, "features": "basic", "restarts": 3})
+    run = workspace.state.evaluations[name]
+    return run, lambda: round(9 * run.progress), lambda evaluation: len(evaluation.folds)
+
+
+@pytest.mark.parametrize("start", [start_search, start_training, start_evaluation])
+@pytest.mark.parametrize("when", ["in the queue", "while the process starts", "once it has caught up"])
+def test_a_stop_keeps_all_that_was_shown(monkeypatch, start, when):
+    monkeypatch.setattr(queues, "HEAVY", Queue(1))
+    monkeypatch.setattr(job, "BRIEF_SECONDS", 1)
+    clock = SimpleNamespace(thread_time=lambda: 0)
+    monkeypatch.setattr(job, "time", clock)
+    other = Held(queues.HEAVY, "another visitor")
+    run, shown, kept = start(Workspace())
+    until(shown)
+    clock.thread_time = lambda: 2
+    until(lambda: run.place)
+    first = shown()
+    if when != "in the queue":
+        other.go.set()
+        until(lambda: run.place is None and (when == "while the process starts" or shown() > first))
+    before = shown()
+    run.stop()
+    run.wait()
+    other.go.set()
+    assert run.error is None
+    assert kept(run.result) >= before >= first > 0
+
+
+def deaf(tell):
+    threading.Event().wait()
+
+
+def test_a_stop_does_not_wait_for_work_that_has_nothing_to_keep():
+    run = Job()
+    run.start(lambda: run.carry_out(deaf, is_small=False))
+    until(lambda: run in queues.HEAVY._running)
+    run.stop()
+    run.wait()
+    assert "stopped before" in run.error
+
+
+def read_input(tell):
+    return os.read(0, 1), sorted(type(thread).__name__ for thread in threading.enumerate())
+
+
+def test_nothing_waits_on_a_workers_standard_input():
+    assert worker.run(read_input, lambda news: False) == (b"", ["Thread", "_MainThread"])
+
+
 def test_one_visitors_stop_leaves_anothers_cross_validation_alone():
     documents = corewalk.load(SAMPLES)
     runs = []
@@ -164,6 +231,18 @@ def test_a_visitor_of_a_shared_server_has_only_so_much_room(monkeypatch):
     with pytest.raises(CorewalkError, match="shared server has room for 4"):
         workspace.add_documents(corewalk.loads("[Ada]1 left. [She]1 ran."))
     assert workspace.state is before
+
+
+def test_a_text_past_that_room_is_refused_before_its_mentions_are_sought(monkeypatch):
+    monkeypatch.setenv("_COREWALK_SHARED", "1")
+    monkeypatch.setattr("corewalk.core.limits.VISITOR_WORDS", 9)
+    page = new_tab().page(DataPage)
+    act(page, LoadFiles([("first.txt", "[Ada]1 left.")]))
+    monkeypatch.setattr("corewalk.formats.plain_text.find_mentions", None)
+    for text, count in (("Ada left. " * 4, 11), ("Ada, Bo, Eve left.", 10)):
+        act(page, LoadFiles([("novel.txt", text)]))
+        (failure,) = page.data().report.failures
+        assert failure.startswith(f"novel.txt: that would make at least {count} words")
 
 
 def test_a_visitors_runs_have_only_so_much_room(monkeypatch):

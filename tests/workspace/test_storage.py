@@ -172,7 +172,7 @@ def test_a_cut_off_or_newer_file_changes_nothing(saved):
     space = Workspace()
     for text, message in [
         (saved[1][:-500], "line 1"),
-        (saved[1].replace('"version":2', '"version":9', 1), "version 9"),
+        (saved[1].replace('"version":3', '"version":9', 1), "version 9"),
         ("[]", "not a corewalk workspace"),
     ]:
         with pytest.raises(CorewalkError, match=rf"saved\.json: .*{message}"):

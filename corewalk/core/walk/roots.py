@@ -90,6 +90,17 @@ def decode_roots(walk: Walk) -> IntArray:
     return _decode_ordered(walk)
 
 
+def root_of(walk: Walk, mention: int, decode: str) -> int:
+    """One mention's root under either decoder, without finding all the others."""
+    if decode != "roots":
+        return int(decode_best_link(walk)[mention])
+    passed: list[int] = []
+    while mention not in passed:
+        passed.append(mention)
+        mention = int(earliest_maximum(root_distribution(walk, mention)))
+    return min(passed[passed.index(mention) :])
+
+
 def roots_of(probabilities: FloatArray) -> IntArray:
     """Each row's root, given all of P."""
     return _follow(earliest_maximum(probabilities)) if len(probabilities) else np.zeros(0, dtype=int)

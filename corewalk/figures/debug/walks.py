@@ -60,6 +60,7 @@ def endings_spec(why: Explanation, gold: bool) -> Spec:
     """The probability of ending in each gold entity or predicted cluster. Its own is always shown."""
     endings, texts = why.gold_endings if gold else why.predicted_endings, why.document.mention_texts
     heads = _gold_heads(why) if gold else why.resolution.roots
+    colours = style.cluster_colours(why.document, heads)
     shown = [
         ending
         for place, ending in enumerate(endings)
@@ -70,7 +71,7 @@ def endings_spec(why: Explanation, gold: bool) -> Spec:
         head = heads[ending.members[0]]
         label = f"{head} {plain(texts[head], 24)} ({len(ending.members)})"
         label = f"<b>{label} · its own</b>" if why.mention in ending.members else label
-        return label, ending.probability, style.cluster_colour(why.document, head), head
+        return label, ending.probability, colours[head], head
 
     rest = 1 - sum(ending.probability for ending in shown)
     others = [("all others", rest, style.NEUTRAL, None)] if rest > 1e-9 else []

@@ -230,11 +230,11 @@ class StateDiagram:
         return f"{self._called[source]} → {self._called[target]}<br>q = <b>{chance:.6g}</b>{mean}"
 
     def colour_of(self, state: ChainState) -> str:
-        """As in the text, where a mention that is alone takes none."""
-        root = int(self.graphs.roots[state.first])
-        return style.cluster_colour(
-            self.graphs.resolution.document, root if self.graphs.sizes[root] > 1 else -1
-        )
+        return self._colours[int(self.graphs.roots[state.first])]
+
+    @cached_property
+    def _colours(self) -> Mapping[int, str]:
+        return style.cluster_colours(self.graphs.resolution.document, self.graphs.roots.tolist())
 
     def _draw_vertices(self, drawing: Drawing, ovals: Mapping[Hashable, Oval]) -> None:
         size = drawing.size

@@ -6,6 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from corewalk.core.arrays import FloatArray
+from corewalk.core.walk.roots import absorb
 from corewalk.display.words import counted
 from corewalk.figures import style
 from corewalk.figures.states.arrows import routes
@@ -16,7 +17,7 @@ from corewalk.figures.style import Spec, plain
 from corewalk.figures.typesetting import USUAL_ROOM, Room, cut_to, text_width
 from corewalk.models import Resolution
 from corewalk.models.chains import ELSEWHERE, STOP, Chain, ClusterGraphs
-from corewalk.models.game_score import log_rewards, shares_of_roots
+from corewalk.models.game_score import ALL_OF_IT, check_shares, leading_roots, shares_of_roots
 from corewalk.models.states import states_of
 from corewalk.text.document import require_mention
 
@@ -29,27 +30,34 @@ _HEADING, _CELL_HEADING = 30, 42
 
 
 def cluster_gallery(
-    resolution: Resolution, mention: int | None = None, *, gold: bool = False, roots: Sequence[int] = ()
+    resolution: Resolution,
+    mention: int | None = None,
+    *,
+    gold: bool = False,
+    roots: Sequence[int] = (),
+    shares: Sequence[float] | None = None,
 ) -> go.Figure:
-    """A small state diagram for each cluster, with its reward where there is gold. Singletons are counted.
+    """A small state diagram for each cluster, with the reward that its walks earn. Singletons are counted.
 
     It draws 48 clusters at a time: the largest, or those around the cluster of `mention`.
-    `gold` and `roots` are as for `state_diagram`.
+    `gold` and `roots` are as for `state_diagram`. `shares` is each mention's ρ, as `Fit.root_shares` gives
+    it, for the gold clusters that `roots` does not name.
     """
-    document, graphs = resolution.document, ClusterGraphs(resolution, gold, roots)
+    document = resolution.document
     mention = None if mention is None else require_mention(document, mention)
-    rewards = None
-    if document.has_gold and document.mentions:
-        rewards = log_rewards(
-            resolution, shares_of_roots(document, graphs.chosen_roots, graph=resolution.model.graph)
-        )
-    return style.sized_figure(gallery_spec(graphs, mention, rewards, USUAL_ROOM))
+    graphs, rho = ClusterGraphs(resolution, gold, roots), None
+    if gold and shares is not None:
+        check_shares(document, shares)
+        rho = shares_of_roots(document, graphs.chosen_roots, shares, resolution.model.graph)
+        graphs = ClusterGraphs(resolution, gold, leading_roots(document, resolution.model.graph, rho))
+    return style.sized_figure(gallery_spec(graphs, mention, rho, USUAL_ROOM))
 
 
-def gallery_spec(
-    graphs: ClusterGraphs, mention: int | None, log_rewards: FloatArray | None, room: Room
-) -> Spec:
-    """As tall as it needs to be. A click gives a `mention`, and the `picture` to show it in."""
+def gallery_spec(graphs: ClusterGraphs, mention: int | None, shares: FloatArray | None, room: Room) -> Spec:
+    """As tall as it needs to be. A click gives a `mention`, and the `picture` to show it in.
+
+    A cluster's reward is counted at its ★, unless `shares` spreads it over the members (eq. 8).
+    """
     linked = [root for root in graphs.largest_first if graphs.sizes[root] > 1]
     own = None if mention is None else int(graphs.roots[mention])
     begin = linked.index(own) // PAGE * PAGE if own in linked else 0
@@ -60,16 +68,18 @@ def gallery_spec(
     height = int(np.clip((room.height - _HEADING) // max(rows, 1), _CELL_HEIGHT, 1.1 * width))
     drawing = Drawing(SMALLEST_TYPE, thickest=4)
     document, reach = graphs.resolution.document, graphs.reach(shown) if shown else np.zeros((0, 0))
+    colours = style.cluster_colours(document, graphs.roots.tolist())
+    earned = reach
+    if shares is not None and shown:
+        earned = absorb(graphs.resolution.walk, shares[:, None] * (graphs.roots[:, None] == np.array(shown)))
     for place, root in enumerate(shown):
         left, top = place % columns * width, _HEADING + place // columns * height
         cell, members = Area(left + 3, top + 3, left + width - 3, top + height - 3), graphs.members(root)
         chain = graphs.chain(states_of(document, members, root, most=_STATES), reach[:, place])
         drawing.frame(cell, *((style.SELECTED, 2.5) if root == own else (style.GRID, 1)))
-        labelled = members[document.label_numbers[members] >= 0]
-        reward = ""
-        if log_rewards is not None and len(labelled):
-            reward = f"reward {np.exp(log_rewards[labelled]).sum():.2f} of {len(labelled):,}"
-        _draw_cell(drawing, cell, chain, graphs.name(root), reward, style.cluster_colour(document, root))
+        reward = f"reward {earned[members, place].sum():.2f} of {len(members):,}"
+        star = "★" if shares is None or shares[root] >= ALL_OF_IT else f"★ ρ {shares[root]:.2f}"
+        _draw_cell(drawing, cell, chain, graphs.name(root), reward, star, colours[root])
         click = {"mention": mention if root == own else root, "picture": "States"}
         hover = f"{plain(graphs.name(root), 60)}<br>Click to enlarge it"
         drawing.target(left + width / 2, top + height / 2, min(width, height), hover, click)
@@ -94,7 +104,9 @@ def gallery_spec(
     return drawing.spec(Room(room.width, max(bottom, room.height)), title=title, scrolls=True)
 
 
-def _draw_cell(drawing: Drawing, cell: Area, chain: Chain, name: str, reward: str, colour: str) -> None:
+def _draw_cell(
+    drawing: Drawing, cell: Area, chain: Chain, name: str, reward: str, star: str, colour: str
+) -> None:
     size, width = drawing.size, cell.right - cell.left
     count = f" ×{chain.size:,}"
     name = cut_to(name, width - 12 - text_width(count, 1.06 * size), 1.06 * size)
@@ -105,14 +117,12 @@ def _draw_cell(drawing: Drawing, cell: Area, chain: Chain, name: str, reward: st
     for place, state in enumerate(chain.states):
         times = f" ×{len(state.mentions):,}" * (len(state.mentions) > 1)
         room = 0.38 * width - text_width(times, size)
-        labels.append("★" if place == 0 else cut_to(state.name, room, size) + times)
+        labels.append(star if place == 0 else cut_to(state.name, room, size) + times)
     sizes = [(max(13, round(text_width(label, size) / 2 + 5)), 13) for label in labels]
     radii: dict[Hashable, tuple[float, float]] = dict(enumerate(sizes))
     ends: dict[Hashable, tuple[float, float]] = {STOP: (8, 8), ELSEWHERE: (8, 8)}
     # Routes are remembered by their places, so every cell is drawn at the origin and then moved.
-    area = Area(
-        4, 4, width - 4, cell.bottom - cell.top - (_CELL_HEADING if reward else _CELL_HEADING - 18) - 4
-    )
+    area = Area(4, 4, width - 4, cell.bottom - cell.top - _CELL_HEADING - 4)
     shift = np.array([cell.left, cell.bottom - area.bottom - 4])
     ovals = Ring.even(area, dict(reversed(ends.items())) | radii).ovals(radii | ends)
     curves, moves = routes(ovals, area, 8), chain.table

@@ -7,7 +7,6 @@ import plotly.graph_objects as go
 
 from corewalk.figures import style
 from corewalk.figures.style import Spec, plain
-from corewalk.figures.walk.scene import without_singletons
 from corewalk.models import Resolution
 
 MOST_BARS = 12
@@ -22,12 +21,12 @@ def distribution_spec(resolution: Resolution, mention: int) -> Spec:
     chances, texts = resolution.root_distribution(mention), resolution.document.mention_texts
     likeliest = np.argsort(-chances, kind="stable")[:MOST_BARS]
     shown = sorted(int(end) for end in likeliest if chances[end] > 0)
-    root, clusters = resolution.roots[mention], without_singletons(np.array(resolution.roots))
+    root, colours = resolution.roots[mention], style.cluster_colours(resolution.document, resolution.roots)
     bars = [
         (
             f"{'★ ' * (end == root)}{end} {plain(texts[end], 24)}",
             chances[end],
-            style.cluster_colour(resolution.document, clusters[end]),
+            colours[resolution.roots[end]],
             end,
         )
         for end in shown

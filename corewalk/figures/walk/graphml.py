@@ -36,6 +36,10 @@ def graphml(
             facts["corrected"] = True
     for *_, facts in graph.edges(data=True):
         facts["weight"] = facts.pop("probability")
-    written = io.BytesIO()
-    nx.write_graphml_xml(graph, written)
+    writer, written = nx.GraphMLWriter(graph), io.BytesIO()
+    # NetworkX writes Python's "True", which is no boolean in GraphML.
+    for key in writer.xml.findall("key[@attr.type='boolean']"):
+        for value in writer.xml.findall(f".//data[@key='{key.get('id')}']"):
+            value.text = value.text.lower()
+    writer.dump(written)
     return written.getvalue().decode()

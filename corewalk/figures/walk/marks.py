@@ -81,7 +81,7 @@ def _shape(paths: list[str], line: Spec, fill: str = style.CLEAR) -> Spec:
 def boxes(ladder: Ladder, document: Document) -> tuple[list[Spec], list[Spec]]:
     """The shapes and traces of each vertex's box, filled as far as its chance of ending at the root."""
     scene = ladder.scene
-    fills = [style.cluster_colour(document, root) for root in scene.clusters]
+    fills = scene.colours
     outlines = [
         style.SELECTED
         if vertex == scene.selected

@@ -15,6 +15,7 @@ from propcache.api import cached_property
 
 from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.walk.roots import absorb
+from corewalk.figures.style import cluster_colours
 from corewalk.models import Resolution
 from corewalk.models.chains import ClusterGraphs
 from corewalk.text.document import require_mention
@@ -37,7 +38,7 @@ class Scene:
     """Attributes:
     vertices: mention numbers, ascending. The arrays below have one entry for each.
     rows: the mentions that own a row; any other vertex stands between its neighbours.
-    clusters: the root whose colour each takes, or -1 for one that is alone.
+    colours: the colour of each one's cluster.
     rewarded: the root that each one's `reach` is the chance of ending at.
     leaks: the sum of each one's moves to mentions that are not vertices.
     edges: q_ij of the moves drawn, strongest first.
@@ -51,7 +52,7 @@ class Scene:
     selected: int | None
     vertices: list[int]
     rows: list[int]
-    clusters: list[int]
+    colours: list[str]
     rewarded: list[int]
     reach: FloatArray
     stops: FloatArray
@@ -66,11 +67,6 @@ class Scene:
         """The roots to mark. A long document's many singletons are left plain."""
         lone_too = self.scope != "document" or len(self.vertices) <= 2 * ALL_ROWS
         return {root for root, count in Counter(self.rewarded).items() if lone_too or count > 1}
-
-
-def without_singletons(clusters: IntArray) -> IntArray:
-    """-1 for a mention that is alone: as in the text, it takes no colour."""
-    return np.where(np.bincount(clusters + 1)[clusters + 1] > 1, clusters, -1)
 
 
 def plan_rows(
@@ -132,13 +128,14 @@ def build_scene(
     inside = is_vertex[pairs.targets[outgoing]]
     leaving, staying = outgoing[~inside], outgoing[inside]
     drawn = _strongest(resolution, staying, mention, len(vertices), edges, include)
+    colours = cluster_colours(resolution.document, clusters.tolist())
     return Scene(
         scope=scope,
         gold=gold,
         selected=mention,
         vertices=vertices,
         rows=rows,
-        clusters=without_singletons(clusters)[vertices].tolist(),
+        colours=[colours[root] for root in clusters[vertices].tolist()],
         rewarded=rewarded,
         reach=absorb(walk, indicators)[vertices, column],
         stops=walk.stops[vertices],

@@ -4,7 +4,7 @@ A model, its features and a training's options stay plain JSON where another fil
 each has a reader of its own.
 """
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -152,11 +152,23 @@ class AppliedFix(Struct, frozen=True):
     after: dict[str, Weight]
 
 
-class Correction(Struct, frozen=True):
-    """In each group of mentions, the earliest stops for certain, and the others move to it for certain."""
+CorrectionKind = Literal["root", "link", "merge", "split"]
+
+
+class Correction(Struct, frozen=True, omit_defaults=True):
+    """In each group of mentions, the earliest stops for certain, and the others move to it for certain.
+
+    Attributes:
+        kind, mentions: what the person asked for, and of which mentions. A correction with no kind replaces
+            its groups' rows, whatever the corrections before it said.
+        after: how many corrections there were when its groups were worked out.
+    """
 
     description: str
     groups: tuple[Annotated[tuple[Count, ...], Meta(min_length=1)], ...]
+    kind: CorrectionKind | None = None
+    mentions: tuple[Count, ...] = ()
+    after: Count = 0
 
 
 class StoredMention(Struct):
@@ -165,9 +177,11 @@ class StoredMention(Struct):
     text: str
 
 
-class StoredCorrection(Struct):
+class StoredCorrection(Struct, omit_defaults=True):
     description: str
     groups: list[Annotated[list[StoredMention], Meta(min_length=1)]]
+    kind: CorrectionKind | None = None
+    mentions: list[StoredMention] = []
 
 
 class StoredCorrections(Struct):

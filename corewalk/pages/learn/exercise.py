@@ -23,7 +23,8 @@ from corewalk.workspace.state import unused_name
 
 FORMAT = "corewalk-exercise"
 # Version 1 lacks a view's `root_shares` and `stopped_after`, and reads as one that has neither.
-VERSION = 2
+# Before version 3 a correction gives nothing but its groups.
+VERSION = 3
 MOST_CHARACTERS = 2000
 MOST_CONTROLS = 8
 # In an address, the name of an exercise that is not the server's.

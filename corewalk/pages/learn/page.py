@@ -1,5 +1,6 @@
 """The Learn page's controller: which screen is open, and what a student has moved, guessed and checked."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -188,15 +189,11 @@ class LearnPage(Page[LearnState]):
                 parts = {str(place): part for place, part in enumerate(lesson.parts, 1)}
                 self.change(place=(name, parts.get(number or "", lesson.parts[0]).title), in_exercise=False)
             case OpenExercise(name, content):
-                text = read_exercise(content, name).text()
-                self._close_exercise()
-                self.change(exercise=text, in_exercise=True)
+                self._open_exercise(read_exercise(content, name).text(), None)
             case OpenOffered(name):
                 if name not in self.tab.exercises:
                     raise unknown_name("exercise", name, self.tab.exercises)
-                if self.state.exercise != self.tab.exercises[name]:
-                    self._close_exercise()
-                self.change(exercise=self.tab.exercises[name], in_exercise=True, offered_as=name)
+                self._open_exercise(self.tab.exercises[name], name)
             case CloseExercise():
                 self._close_exercise()
             case Move(screen, values, serial):
@@ -283,6 +280,20 @@ class LearnPage(Page[LearnState]):
         self.change(progress={other: each for other, each in self.state.progress.items() if other != key})
         self.tab.drop_search(self.name)
 
+    def _open_exercise(self, text: str, offered_as: str | None) -> None:
+        """What was done in the open one is put aside, and is there when that is opened again."""
+        progress = dict(self.state.progress)
+        if self.state.exercise is not None and _EXERCISE in progress:
+            progress[_aside(self.state.exercise)] = progress.pop(_EXERCISE)
+        if _aside(text) in progress:
+            progress[_EXERCISE] = progress.pop(_aside(text))
+        self.change(exercise=text, in_exercise=True, offered_as=offered_as, progress=progress)
+
     def _close_exercise(self) -> None:
         self.change(exercise=None, in_exercise=False, offered_as=None)
         self._forget(_EXERCISE)
+
+
+def _aside(exercise: str) -> str:
+    """The key of the progress in an exercise that is not the open one."""
+    return f"{_EXERCISE} {hashlib.sha256(exercise.encode()).hexdigest()[:16]}"

@@ -165,15 +165,16 @@ def regions_part(view: RegionsSnapshot, search: Searcher) -> Part:
                 RegionsSnapshot(result.search, plane=view.plane),
                 highs={"step": 0},
             )
-        region_map = mapped(result.fits[0], view.run if result.search.options == options else None)
+        region_map = mapped(result.fits[0], view.run)
         history = region_map.history
         last = len(history.trace) - 1
         step = min(values["step"], last)
         text, sentence = told(history, step)
+        which = f"Run {history.run}, step" if len(result.fits[0].search.runs) > 1 else "Step"
         return Picture(
             text,
             _picture_of_run(region_map, values["picture"], step),
-            f"Step {step} of {last}, L = {signed(history.trace[step].objective, 3)}. {sentence}",
+            f"{which} {step} of {last}, L = {signed(history.trace[step].objective, 3)}. {sentence}",
             RegionsSnapshot(result.search, step, history.run, view.plane),
             highs={"step": last},
         )

@@ -1,5 +1,6 @@
 """Entities: the cast, the text, and beside them a picture or the corrections."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import get_args
 
@@ -7,6 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from corewalk.figures.style import probability
+from corewalk.formats.tables import csv_file
 from corewalk.models import corrections as make
 from corewalk.pages.corrections import Correct
 from corewalk.pages.entities import EntitiesData, EntitiesPage, Side
@@ -87,14 +89,8 @@ def _toolbar(page: EntitiesPage) -> DeltaGenerator:
 def _downloads(data: EntitiesData) -> None:
     with st.popover("Download", help="The entities, the mentions, or the text with names for its pronouns."):
         resolution = data.snapshot.resolution
-        # Without a byte order mark, Excel reads UTF-8 as its own encoding.
         for label, name, content, hint in (
-            (
-                "The entities listed, as CSV",
-                "entities.csv",
-                lambda: data.csv().encode("utf-8-sig"),
-                "A row each.",
-            ),
+            ("The entities listed, as CSV", "entities.csv", lambda: csv_file(data.csv()), "A row each."),
             ("The text with names", "substituted.txt", resolution.substituted, "Names replace pronouns."),
         ):
             st.download_button(label, content, name, on_click="ignore", help=hint)
@@ -107,27 +103,30 @@ def _filters(page: EntitiesPage) -> None:
             "search",
             st.text_input,
             "Search",
+            value=page.search,
             placeholder="Search names",
             label_visibility="collapsed",
             help="Part of a name or of an alias.",
         )
-        hint = "Leave out the entities that have one mention."
+        hint = "Leave out the entities that have one mention. A search finds them all the same."
         controls.field(page, "hide_singletons", st.checkbox, "Hide singletons", help=hint)
 
 
 def _suggestions(page: EntitiesPage, snapshot: ExploreSnapshot) -> None:
     resolution, document = snapshot.resolution, snapshot.document
     found = page.suggestions(resolution)
+
+    def correct(kind: Callable[..., make.Correction], *mentions: int) -> Correct:
+        return Correct(document, kind(resolution, *mentions))
+
     st.markdown("**Likeliest merges**" if found.merges else "No two entities look like one.")
     for place, merge in enumerate(found.merges):
         both = (f"{safe.quoted(each['name'])} ({each['size']:,})" for each in (merge.one, merge.other))
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(f"{' and '.join(both)}  \n:small[{safe.sentence(merge.reason)}]", width="stretch")
-            correction = make.merge(resolution, merge.one["root"], merge.other["root"])
+            event = partial(correct, make.merge, merge.one["root"], merge.other["root"])
             hint = "Make the two one entity."
-            controls.button(
-                page, "Merge", Correct(document, correction), key=f"merge-{place}", size="small", help=hint
-            )
+            controls.button(page, "Merge", event, key=f"merge-{place}", size="small", help=hint)
     st.markdown("**Least sure links**" if found.links else "The large entities have no unsure link.")
     for place, link in enumerate(found.links):
         walks = f" :small[About {link.walks:,.0f} walks pass here.]" * (link.walks >= 2)
@@ -137,7 +136,7 @@ def _suggestions(page: EntitiesPage, snapshot: ExploreSnapshot) -> None:
                 controls.button(
                     page,
                     f"{safe.quoted(entity['name'], 20)} {safe.markdown(probability(chance))}",
-                    Correct(document, make.link(resolution, link.mention, entity["root"])),
+                    partial(correct, make.link, link.mention, entity["root"]),
                     key=f"link-{place}-{entity['root']}",
                     size="small",
                     help="Link the mention to this entity. The number is its chance of ending there now.",

@@ -7,7 +7,7 @@ import streamlit as st
 from corewalk.core import limits
 from corewalk.display.words import counted, shorten
 from corewalk.formats import FORMAT_TITLES, READ_FORMATS, WRITE_FORMATS
-from corewalk.formats.writing import write
+from corewalk.formats.tables import csv_file
 from corewalk.models.entities import gold_name
 from corewalk.pages.data import (
     BOOK_BYTES,
@@ -226,16 +226,23 @@ def _download(page: DataPage, label: str, field: str, documents: Sequence[Docume
         format = getattr(page.state, field) if getattr(page.state, field) in WRITE_FORMATS else "jsonl"
         hint = "jsonl keeps everything; the others say what they leave out."
         controls.switch(page, field, "Write as", WRITE_FORMATS, value=format, help=hint)
-        text, losses = write(documents, format)
-        _messages(st.warning, losses)
-        name = file_name(documents, format)
+        download, name = page.download(documents, format), file_name(documents, format)
+        _messages(st.warning, download.losses)
         st.download_button(
             f"Save {safe.markdown(name)}",
-            # Without a byte order mark, Excel reads UTF-8 as its own encoding.
-            text.encode("utf-8-sig" if format == "csv" else "utf-8"),
+            csv_file(download.text) if format == "csv" else download.text,
             name,
             key=f"data-save-{label}",
             type="primary",
             on_click="ignore",
-            help="Your edits are in it.",
+            help="Your edits are in it. A text that you corrected has the clusters that Entities shows.",
         )
+        if download.corrections is not None:
+            st.download_button(
+                "Save the corrections",
+                download.corrections,
+                "corrections.json",
+                key=f"data-corrections-{label}",
+                on_click="ignore",
+                help="The corrections themselves, which Entities and `--corrections` can read again.",
+            )

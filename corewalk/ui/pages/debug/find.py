@@ -8,6 +8,7 @@ from corewalk.debugging.mending import KINDS
 from corewalk.debugging.ranking import ErrorReport
 from corewalk.display.words import counted
 from corewalk.figures.debug.calibration import calibration_spec
+from corewalk.formats.tables import csv_file
 from corewalk.pages.debug import errors as lists
 from corewalk.pages.debug.errors import ErrorList
 from corewalk.pages.debug.page import DebugPage
@@ -43,7 +44,7 @@ def errors(page: DebugPage, toolbar: DeltaGenerator) -> None:
             _filters(page, found)
             st.download_button(
                 "CSV",
-                lambda: report.to_csv(found.errors),
+                lambda: csv_file(report.to_csv(found.errors)),
                 "corewalk-errors.csv",
                 "text/csv",
                 help="Download the errors that pass the filters.",

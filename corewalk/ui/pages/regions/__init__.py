@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from corewalk.figures.regions.comparison import paths_spec, progress_spec
 from corewalk.figures.regions.marks import number
+from corewalk.formats.tables import csv_file
 from corewalk.models.fit import STOP_REASONS
 from corewalk.pages.events import Event
 from corewalk.pages.regions import (
@@ -87,7 +88,7 @@ def _keeping(page: RegionsPage, data: OneRun) -> None:
             stem = "trace" + f"-run-{data.snapshot.run}" * (len(data.labels) > 1)
             st.download_button(
                 "Trace as CSV",
-                data.fit.trace_csv,
+                lambda: csv_file(data.fit.trace_csv()),
                 f"{stem}.csv",
                 "text/csv",
                 on_click="ignore",

@@ -6,6 +6,7 @@ import streamlit as st
 
 from corewalk import figures
 from corewalk.figures.training import paths_spec, trajectory_spec
+from corewalk.formats.tables import csv_file
 from corewalk.models import Fit
 from corewalk.models.model import model_text
 from corewalk.pages.events import UseRun
@@ -88,7 +89,7 @@ def _actions(page: TrainPage, fit: Fit, name: str) -> None:
     with st.popover("Download", help="The model, or its trace."):
         for label, content, file, hint in (
             ("Model", lambda: model_text(fit.model), f"{stem}.json", "For --model-file and load_model."),
-            ("Trace as CSV", fit.trace_csv, f"{stem}-trace.csv", "A row for each step."),
+            ("Trace as CSV", lambda: csv_file(fit.trace_csv()), f"{stem}-trace.csv", "A row for each step."),
             ("Trace as JSON", lambda: json.dumps(fit.to_json()), f"{stem}-trace.json", "As train --json."),
         ):
             st.download_button(label, content, file, help=hint, width="stretch")
