@@ -4,6 +4,7 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from unittest import mock
 
 import corewalk
@@ -11,7 +12,7 @@ from benchmarks.corpora import Corpora
 from benchmarks.proposals import found_in
 from benchmarks.running_text import running_text
 from benchmarks.timing import Row
-from corewalk.encoder import source
+from corewalk.encoder import cache, source
 from corewalk.features import pair_cache
 from corewalk.text.document import Document
 
@@ -43,7 +44,7 @@ def measure(corpora: Corpora) -> Iterator[Row]:
         pair_cache.clear()
         with (
             tempfile.TemporaryDirectory() as empty,
-            mock.patch.object(source, "cache_folder", return_value=empty),
+            mock.patch.object(cache, "folder", return_value=Path(empty)),
         ):
             start = time.perf_counter()
             model.resolve(work())

@@ -9,9 +9,8 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
-import diskcache
 import numpy as np
 import torch
 import transformers
@@ -19,8 +18,7 @@ from numpy.typing import NDArray
 from propcache.api import cached_property
 from torch import Tensor
 
-from corewalk.core import limits
-from corewalk.encoder import source
+from corewalk.encoder import cache, source
 from corewalk.encoder.windows import Window, windows_of
 from corewalk.text.document import Span
 
@@ -36,15 +34,42 @@ DEVICE = torch.accelerator.current_accelerator(check_available=True) or torch.de
 IS_HALVED = DEVICE.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
 
 
+# All that touches DEVICE holds this. On Apple silicon, using the GPU from two threads can abort the process.
+_DEVICE_LOCK = threading.Lock()
+
+
+class Layer(NamedTuple):
+    """What a layer's attention comes from. `mask` says which pieces each may see, where that is not all."""
+
+    queries: Tensor
+    keys: Tensor
+    mask: Tensor | None
+
+    def weights(self, rows: list[int]) -> Tensor:
+        scores = (self.queries[:, rows] * self.queries.shape[-1] ** -0.5) @ self.keys.mT
+        return (scores if self.mask is None else scores.masked_fill(~self.mask[:, rows], -torch.inf)).softmax(
+            -1
+        )
+
+
 def _recording_attention(
-    module: Any, query: Tensor, key: Tensor, *others: Any, recorded: list[Tensor], **settings: Any
+    module: Any,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    mask: Any,
+    *,
+    recorded: list[Layer],
+    **settings: Any,
 ) -> Any:
     """The fast kernel never forms the weights. The few that are wanted come from its queries and keys."""
-    recorded += query[0], key[0]
-    return transformers.AttentionInterface()["sdpa"](module, query, key, *others, **settings)
+    recorded.append(Layer(query[0].cpu(), key[0].cpu(), None if mask is None else mask[0].cpu()))
+    return transformers.AttentionInterface()["sdpa"](module, query, key, value, mask, **settings)
 
 
 transformers.AttentionInterface.register("corewalk", _recording_attention)
+# Without this a model gets no mask, though ModernBERT's layers see only the pieces nearby.
+transformers.AttentionMaskInterface.register("corewalk", transformers.AttentionMaskInterface()["sdpa"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +96,9 @@ class Encoder:
         self.size = len(_DEPTHS) * config.hidden_size
         self.heads = config.num_hidden_layers * config.num_attention_heads
         self.room = min(_LONGEST_WINDOW, config.max_position_embeddings, self.tokenizer.model_max_length) - 2
-        self._lock = threading.Lock()
+        self._tokenizer_lock = threading.Lock()
+        # What was cached of such a model before its mask was applied must not be found again.
+        self._stamp_ending = " masked" if hasattr(config, "local_attention") else ""
 
     @property
     def _marks(self) -> tuple[int, int] | None:
@@ -98,20 +125,23 @@ class Encoder:
         return model.to(DEVICE).eval()
 
     def windows(self, sentences: Sequence[Sequence[str]]) -> list[Window]:
-        with self._lock:
+        with self._tokenizer_lock:
             return list(windows_of(sentences, self.tokenizer, self.room))
 
     @torch.inference_mode()
-    def forward(self, window: Window) -> tuple[Tensor, list[Tensor]]:
-        """Each piece's vector, and each layer's queries and keys. Piece 0 is the opening mark."""
+    def forward(self, window: Window) -> tuple[Tensor, list[Layer]]:
+        """Each piece's vector, and each layer's attention, on the CPU. Piece 0 is the opening mark."""
         assert self._marks is not None
-        pieces = torch.tensor([[self._marks[0], *window.pieces.tolist(), self._marks[1]]], device=DEVICE)
-        recorded: list[Tensor] = []
-        with self._lock:
-            states = self.model(pieces, output_hidden_states=True, recorded=recorded).hidden_states
-        if sum(map(len, recorded)) != 2 * self.heads:
+        pieces, recorded = [[self._marks[0], *window.pieces.tolist(), self._marks[1]]], list[Layer]()
+        with _DEVICE_LOCK:
+            found = self.model(
+                torch.tensor(pieces, device=DEVICE), output_hidden_states=True, recorded=recorded
+            )
+            vectors = torch.cat([found.hidden_states[layer][0].cpu() for layer in self.layers], -1)
+            del found
+        if sum(len(layer.queries) for layer in recorded) != self.heads:
             raise source.unsuitable(self.name, "its attention cannot be read")
-        return torch.cat([states[layer][0] for layer in self.layers], -1), recorded
+        return vectors, recorded
 
     def signature(self) -> Tensor:
         """What it makes of a fixed word, by which heads know the encoder that they were trained on."""
@@ -119,30 +149,27 @@ class Encoder:
         return torch.from_numpy(reading.words[0]).float()
 
     def read(self, sentences: Sequence[Sequence[str]]) -> Iterator["Reading"]:
-        with diskcache.Cache(
-            source.cache_folder(),
-            size_limit=limits.ENCODER_CACHE_BYTES,
-            eviction_policy="least-recently-used",
-        ) as cache:
-            stamp = source.stamp_of(self.folder)
+        with cache.opened() as entries:
+            stamp = source.stamp_of(self.folder) + self._stamp_ending
             for window in self.windows(sentences):
-                yield Reading(self, window, cache, stamp)
+                yield Reading(self, window, entries, stamp)
 
 
 class Reading:
     """One window. The encoder runs on it at most once, and only for what the cache lacks."""
 
-    def __init__(self, encoder: Encoder, window: Window, cache: Any, stamp: str) -> None:
-        self.encoder, self.window, self._cache, self._stamp = encoder, window, cache, stamp
+    def __init__(self, encoder: Encoder, window: Window, entries: Any, stamp: str) -> None:
+        self.encoder, self.window, self._cache, self._stamp = encoder, window, entries, stamp
 
     @cached_property
-    def _forward(self) -> tuple[Tensor, list[Tensor]]:
+    def _forward(self) -> tuple[Tensor, list[Layer]]:
         return self.encoder.forward(self.window)
 
     def _cached(self, dtype: type, work: Callable[[], Tensor], *inputs: object) -> NDArray[Any]:
         key = hashlib.sha256(repr((self._stamp, self.window.pieces.tolist(), inputs)).encode()).hexdigest()
         if (content := self._cache.get(key)) is None:
-            content = self._cache[key] = work().cpu().numpy().astype(dtype).tobytes()
+            content = work().numpy().astype(dtype).tobytes()
+            self._cache.set(key, content, tag=cache.OWNER.get())
         return np.frombuffer(bytearray(content), dtype)
 
     @cached_property
@@ -184,24 +211,19 @@ class Reading:
         gives = (first <= words) & (words <= last)
         asking = np.flatnonzero(gives.any(axis=0))
         gives, takes = (
-            torch.from_numpy(matrix).to(recorded[0])
+            torch.from_numpy(matrix).to(recorded[0].queries.dtype)
             for matrix in (
                 gives[:, asking] / (last + 1 - first),
                 (window.firsts[first] <= pieces) & (pieces <= window.lasts[last]),
             )
         )
         rows = (window.firsts[asking] + 1).tolist()
-        weights = torch.cat(
-            [
-                gives @ (((query[:, rows] * query.shape[-1] ** -0.5) @ key.mT).softmax(-1) @ takes.T)
-                for query, key in zip(recorded[::2], recorded[1::2], strict=True)
-            ]
-        )
+        weights = torch.cat([gives @ (layer.weights(rows) @ takes.T) for layer in recorded])
         levels = (
             (255 * weights.float().clamp(max=1).sqrt()).round().to(torch.uint8).permute(1, 2, 0).contiguous()
         )
-        later = torch.arange(len(leads) - own, len(leads), device=DEVICE)[:, None]
-        earlier = later - 1 - torch.arange(NEAREST, device=DEVICE)
+        later = torch.arange(len(leads) - own, len(leads))[:, None]
+        earlier = later - 1 - torch.arange(NEAREST)
         before = earlier.clamp(min=0)
         return torch.cat([levels[later, before], levels[before, later]], -1) * (earlier >= 0)[..., None]
 

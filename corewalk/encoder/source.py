@@ -14,11 +14,15 @@ from corewalk.core import machine
 from corewalk.core.exceptions import CorewalkError
 
 DEFAULT = "FacebookAI/roberta-base"
+# The shipped heads were trained on this commit of it.
+_REVISIONS = {DEFAULT: "e2da8e2f811d1448a5b465c236feacd80ffbac7b"}
 
 _PACKAGES = ("torch", "transformers", "diskcache")
 _WEIGHTS = "model.safetensors"
 # Nothing else of a repository is fetched, so none of its code or pickles can be run.
 _FILES = (_WEIGHTS, "config.json", "tokenizer.json", "tokenizer_config.json", "vocab.*", "merges.txt")
+# Any of these is a whole vocabulary. Without one, transformers makes up an empty tokenizer and says nothing.
+_VOCABULARIES = (("tokenizer.json",), ("vocab.txt",), ("vocab.json", "merges.txt"))
 
 
 @cache
@@ -32,10 +36,6 @@ def require_installed() -> None:
             "the encoder features need torch and transformers; in corewalk's folder, run "
             'pip install ".[encoder]", or choose the model rich'
         )
-
-
-def cache_folder() -> Path:
-    return machine.home("cache") / "encodings"
 
 
 def _agreement(name: str) -> Path:
@@ -54,9 +54,28 @@ def full_name(name: str) -> str:
 
 def is_ready(name: str) -> bool:
     """Whether the encoder is agreed to and on this machine."""
-    if not is_installed() or (machine.is_shared() and name != DEFAULT) or not _agreement(name).is_file():
+    if not is_installed() or not is_offered(name) or not _agreement(name).is_file():
         return False
-    return Path(_agreement(name).read_text(encoding="utf-8"), _WEIGHTS).is_file()
+    return _lacking(Path(_agreement(name).read_text(encoding="utf-8"))) is None
+
+
+def is_offered(name: str) -> bool:
+    """A shared server offers the default encoder alone, and only if whoever runs it has said so."""
+    return not machine.is_shared() or (name == DEFAULT and machine.is_on(machine.OFFER_ENCODER))
+
+
+def offer_default() -> None:
+    """For a shared server's start: asking to offer it is agreeing to it."""
+    require_installed()
+    _fetch(DEFAULT, None)
+
+
+def _lacking(folder: Path) -> str | None:
+    for file in (_WEIGHTS, "config.json"):
+        if not (folder / file).is_file():
+            return file
+    has_vocabulary = any(all((folder / file).is_file() for file in files) for files in _VOCABULARIES)
+    return None if has_vocabulary else "tokenizer.json"
 
 
 def _require_allowed(name: str) -> None:
@@ -103,7 +122,7 @@ def _on_this_machine(name: str) -> str | None:
     if os.path.isdir(name):
         return full_name(name)
     with _hub_failures(name):
-        weights = try_to_load_from_cache(name, _WEIGHTS)
+        weights = try_to_load_from_cache(name, _WEIGHTS, revision=_REVISIONS.get(name))
     return os.path.dirname(weights) if isinstance(weights, str) else None
 
 
@@ -112,7 +131,7 @@ def _size_on_the_hub(name: str) -> int:
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
 
     with _hub_failures(name):
-        return get_hf_file_metadata(hf_hub_url(name, _WEIGHTS)).size or 0
+        return get_hf_file_metadata(hf_hub_url(name, _WEIGHTS, revision=_REVISIONS.get(name))).size or 0
 
 
 def fetch(name: str, progress: Callable[[float], object] | None = None) -> None:
@@ -121,11 +140,18 @@ def fetch(name: str, progress: Callable[[float], object] | None = None) -> None:
     Without `progress`, its size and a bar go to standard error.
     """
     _require_allowed(name)
+    _fetch(name, progress)
+
+
+def _fetch(name: str, progress: Callable[[float], object] | None) -> None:
     if is_ready(name):
         return
     folder = _on_this_machine(name) or _download(name, progress)
-    if not Path(folder, _WEIGHTS).is_file():
-        raise unsuitable(name, f"its folder has no {_WEIGHTS}")
+    if _lacking(Path(folder)) and not os.path.isdir(name):
+        # Hugging Face's cache may hold the weights alone. Their folder there is named by their commit.
+        _download_small_files(name, Path(folder).name)
+    if file := _lacking(Path(folder)):
+        raise unsuitable(name, f"its folder has no {file}")
     try:
         _agreement(name).parent.mkdir(parents=True, exist_ok=True)
         _agreement(name).write_text(folder, encoding="utf-8")
@@ -134,10 +160,10 @@ def fetch(name: str, progress: Callable[[float], object] | None = None) -> None:
 
 
 def _download(name: str, progress: Callable[[float], object] | None) -> str:
-    from huggingface_hub import hf_hub_download, snapshot_download
+    from huggingface_hub import hf_hub_download
     from tqdm.auto import tqdm
 
-    size = download_bytes(name)
+    size = _size_on_the_hub(name)
 
     class Bar(tqdm):
         def __init__(self, *given: Any, **settings: Any) -> None:
@@ -152,26 +178,44 @@ def _download(name: str, progress: Callable[[float], object] | None) -> str:
             f"Downloading the encoder {name} from Hugging Face: {size / 1e6:,.0f} MB, once", file=sys.stderr
         )
     with _hub_failures(name):
-        # The weights come last, so that having them means having all.
-        snapshot_download(name, allow_patterns=list(_FILES[1:]))
-        return os.path.dirname(hf_hub_download(name, _WEIGHTS, tqdm_class=Bar if progress else None))
+        bar = Bar if progress else None
+        return os.path.dirname(hf_hub_download(name, _WEIGHTS, revision=_REVISIONS.get(name), tqdm_class=bar))
+
+
+def _download_small_files(name: str, revision: str) -> None:
+    from huggingface_hub import snapshot_download
+
+    with _hub_failures(name):
+        snapshot_download(name, revision=revision, allow_patterns=list(_FILES[1:]))
 
 
 @contextmanager
 def _hub_failures(name: str) -> Iterator[None]:
-    from huggingface_hub.errors import HfHubHTTPError, HFValidationError
+    from huggingface_hub.errors import HFValidationError
 
     try:
         yield
     except CorewalkError:
         raise
-    except (HfHubHTTPError, HFValidationError) as error:
-        raise CorewalkError(
-            f"{name}: this is no folder, and Hugging Face gives no model of that name with a {_WEIGHTS}; "
-            "check the spelling"
-        ) from error
     except Exception as error:
-        raise CorewalkError(
-            f"{name}: the encoder could not be downloaded from Hugging Face ({type(error).__name__}), so you "
-            "may be offline; connect and try again, or choose the model rich"
-        ) from error
+        status = _http_status(error)
+        if isinstance(error, HFValidationError) or status in (401, 403, 404):
+            cause = f"this is no folder, and Hugging Face gives no model of that name with a {_WEIGHTS}"
+            advice = "try again later" if name == DEFAULT else "check the spelling"
+        elif status is not None:
+            cause = f"Hugging Face cannot give the encoder just now (error {status})"
+            advice = "try again later, or choose the model rich"
+        else:
+            cause = (
+                f"the encoder could not be downloaded from Hugging Face ({type(error).__name__}), so you may "
+                "be offline"
+            )
+            advice = "connect and try again, or choose the model rich"
+        raise CorewalkError(f"{name}: {cause}; {advice}") from error
+
+
+def _http_status(error: BaseException | None) -> int | None:
+    """The library wraps some answers of the server in an error about its own cache."""
+    if error is None:
+        return None
+    return getattr(getattr(error, "response", None), "status_code", None) or _http_status(error.__cause__)

@@ -1,0 +1,62 @@
+"""What the encoder has read, on disk. A text can be partly recovered from it, so it is private."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from corewalk.core import limits, machine
+from corewalk.core.exceptions import CorewalkError
+
+# The visitor for whom this thread reads. Each entry is tagged with them.
+OWNER: ContextVar[str | None] = ContextVar("owner", default=None)
+
+
+def folder() -> Path:
+    return machine.home("cache") / "encodings"
+
+
+@contextmanager
+def opened() -> Iterator[Any]:
+    import diskcache
+
+    folder().mkdir(parents=True, exist_ok=True)
+    folder().chmod(0o700)
+    with diskcache.Cache(
+        folder(),
+        size_limit=limits.ENCODER_CACHE_BYTES,
+        eviction_policy="least-recently-used",
+        sqlite_secure_delete=1,
+    ) as cache:
+        yield cache
+
+
+@contextmanager
+def reading_for(owner: str | None) -> Iterator[None]:
+    before = OWNER.set(owner)
+    try:
+        yield
+    finally:
+        OWNER.reset(before)
+
+
+def forget(owner: str | None) -> None:
+    """Remove every entry that is not known to be another visitor's."""
+    if not folder().exists():
+        return
+    try:
+        if not find_spec("diskcache"):
+            shutil.rmtree(folder())
+            return
+        with opened() as cache:
+            for key in list(cache):
+                content, tag = cache.get(key, read=True, tag=True)
+                if hasattr(content, "close"):
+                    content.close()
+                if tag in (None, owner):
+                    cache.delete(key)
+    except OSError as error:
+        raise CorewalkError(f"{folder()} cannot be emptied ({error.strerror})") from error
