@@ -13,26 +13,21 @@ from typing import Annotated
 import typer
 
 from corewalk.cli import options
-from corewalk.core import limits, machine
+from corewalk.core import machine
 from corewalk.core.exceptions import CorewalkError
+from corewalk.encoder import source
 from corewalk.formats import load
 from corewalk.formats.archives import files_in_folder
 from corewalk.formats.files import read_bytes, read_text
 from corewalk.text.document import Document
 
-_SHARED_SETTINGS = {
-    # The token does what the list of hosts would.
-    "server.allowedHosts": "*",
-    "server.maxUploadSize": str(limits.VISITOR_UPLOAD_BYTES // 2**20),
-    "server.maxMessageSize": str(limits.VISITOR_UPLOAD_BYTES // 2**20),
-    "client.showErrorDetails": "none",
-    # Its addresses lack the token, and it asks an outside server for one of them.
-    "logger.hideWelcomeMessage": "true",
-}
 _HOST_HELP = (
     "Serve other machines at this address, or at all of this machine's with 0.0.0.0. Only those who have "
     "the printed link get in."
 )
+_CLASS_HELP = "With --host: a name under which the join link is kept, whatever the port and the files."
+_NO_TOKEN_HELP = "With --host: let in anybody who can reach the server. A visitor's limits still hold."
+_ENCODER_HELP = "With --host: download the encoder, and let visitors' texts open with it."
 
 
 def app_command(
@@ -42,6 +37,9 @@ def app_command(
     ] = None,
     port: Annotated[int | None, typer.Option("--port", min=1, max=65535, help="By default, 8501.")] = None,
     host: Annotated[str | None, typer.Option("--host", metavar="ADDRESS", help=_HOST_HELP)] = None,
+    class_name: Annotated[str | None, typer.Option("--class", metavar="NAME", help=_CLASS_HELP)] = None,
+    no_token: Annotated[bool, typer.Option("--no-token", help=_NO_TOKEN_HELP)] = False,
+    offer_encoder: Annotated[bool, typer.Option("--offer-encoder", help=_ENCODER_HELP)] = False,
     format: options.Format = None,
     encoding: options.Encoding = None,
 ) -> None:
@@ -49,12 +47,21 @@ def app_command(
     settings = {"server.port": str(port)} if port else {}
     if host is not None:
         _require_own(host)
-        settings |= {"server.address": host, **_SHARED_SETTINGS}
+        settings["server.address"] = host
+    for_a_class = {
+        machine.CLASS: class_name,
+        machine.NO_TOKEN: no_token,
+        machine.OFFER_ENCODER: offer_encoder,
+    }
+    if host is None and any(for_a_class.values()):
+        raise CorewalkError("--class, --no-token and --offer-encoder are for a class; give --host too")
+    os.environ.update({name: str(value) for name, value in for_a_class.items() if value})
+    if offer_encoder:
+        source.offer_default()
     documents, exercise_files = _read(paths or (), format, encoding)
 
     from streamlit.web import cli
 
-    from corewalk.hosting.gate import lasting_token
     from corewalk.hosting.store import STORE
     from corewalk.pages.learn.exercise import by_name
     from corewalk.workspace.samples import BUNDLE
@@ -62,7 +69,8 @@ def app_command(
     STORE.documents, STORE.exercises = documents, by_name({file: read_bytes(file) for file in exercise_files})
     if host is not None:
         machine.share()
-        STORE.documents, STORE.token = list(map(_without_path, documents)), lasting_token()
+        STORE.documents = list(map(_without_path, documents))
+    STORE.first_path = os.path.abspath(paths[0]) if paths else ""
     cli.main(["run", str(BUNDLE / "app.py"), *(f"--{name}={value}" for name, value in settings.items())])
 
 

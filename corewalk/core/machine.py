@@ -6,12 +6,18 @@ from typing import Literal
 
 # In the environment, so that the server's worker processes inherit it.
 _SHARED = "_COREWALK_SHARED"
+# How a shared server is run. The options of `corewalk app` set these too.
+CLASS, NO_TOKEN, OFFER_ENCODER = "COREWALK_CLASS", "COREWALK_NO_TOKEN", "COREWALK_OFFER_ENCODER"
 
 
 def home(kind: Literal["data", "cache"]) -> Path:
     import platformdirs
 
     return Path(os.environ.get("COREWALK_HOME") or getattr(platformdirs, f"user_{kind}_path")("corewalk"))
+
+
+def is_on(variable: str) -> bool:
+    return os.environ.get(variable, "").lower() in ("1", "true", "yes")
 
 
 def share() -> None:

@@ -1,11 +1,13 @@
 """Saved work in SQLite: small records, and the large parts that they use, each of those kept once."""
 
+import json
 import os
+import secrets
 import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,7 +41,10 @@ class DamagedError(CorewalkError):
 
 @dataclass(frozen=True)
 class Record:
-    """`stamp` tells one saving from another. `parts` give their bytes when asked, by their digests."""
+    """`stamp` tells one saving from another. `parts` give their bytes when asked, by their digests.
+
+    Work that was deleted has an empty `body`.
+    """
 
     key: str
     owner: str
@@ -63,22 +68,52 @@ class Database:
             parts = {digest: _unpacker(body) for digest, body in tables.execute(query, [key])}
         return row and Record(key, row[0], row[1], row[2], parts)
 
-    def stamp(self, key: str) -> str | None:
+    def stamps(self, keys: Collection[str]) -> dict[str, str]:
         with self._open() as tables:
-            row = tables.execute("SELECT stamp FROM records WHERE key = ?", [key]).fetchone()
-        return row and row[0]
+            query = "SELECT key, stamp FROM records WHERE key IN (SELECT value FROM json_each(?))"
+            return dict(tables.execute(query, [json.dumps(list(keys))]))
 
-    def write(self, records: Iterable[Record] = (), used: Iterable[str] = ()) -> None:
-        """All or nothing. The records with the `used` keys count as used now, as do those written."""
+    def write(
+        self, records: Iterable[Record] = (), used: Iterable[str] = (), known: Collection[str | None] = ()
+    ) -> set[str]:
+        """All or nothing. The records with the `used` keys count as used now, as do those written.
+
+        A record replaces only one whose stamp is `known`, as any other is another server's saving. Returns
+        the keys that were written.
+        """
+        written = set()
         with self._open() as tables:
             tables.execute("BEGIN IMMEDIATE")
             tables.executemany("UPDATE records SET used = ? WHERE key = ?", [(time.time(), k) for k in used])
             for record in records:
-                _write(tables, record)
+                held = tables.execute("SELECT stamp FROM records WHERE key = ?", [record.key]).fetchone()
+                if held is None or held[0] in (record.stamp, *known):
+                    _write(tables, record)
+                    written.add(record.key)
+        return written
 
-    def delete(self, owner: str) -> None:
+    def delete(self, owner: str, heir: str | None = None) -> str:
+        """The owner's work, and their links unless those go to an `heir`.
+
+        An empty record stays, by which another server learns of it. Returns that record's stamp.
+        """
         with self._open() as tables:
+            if heir is not None:
+                tables.execute("UPDATE records SET owner = ?2 WHERE owner = ?1 AND key != ?1", [owner, heir])
             tables.execute("DELETE FROM records WHERE owner = ?", [owner])
+            _write(tables, Record(owner, owner, stamp := secrets.token_hex(8), b"", {}))
+        return stamp
+
+    def delete_damaged(self, owner: str | None) -> None:
+        """The databases that were put aside and hold this owner's work, or with None all of them."""
+        try:
+            for aside in self.path.parent.glob(f"{self.path.stem}-damaged-*"):
+                if owner is None or owner.encode() in aside.read_bytes():
+                    aside.unlink(missing_ok=True)
+                    if aside.name in (self.damage or ""):
+                        self.damage = None
+        except OSError as error:
+            raise CorewalkError(f"{error.filename} cannot be removed ({error.strerror})") from error
 
     def drop_unused(self) -> None:
         with self._open() as tables:

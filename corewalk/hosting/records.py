@@ -101,9 +101,13 @@ def _content(record: Record) -> Any:
 
 
 def work_record(
-    key: str, workspace: Workspace, tabs: Mapping[str, Mapping[str, Any]], offered: Sequence[str]
+    key: str,
+    workspace: Workspace,
+    state: State,
+    tabs: Mapping[str, Mapping[str, Any]],
+    offered: Sequence[str],
 ) -> Record:
-    parts, state = _ByReference(), workspace.state
+    parts = _ByReference()
     # Taken first: a run that ends meanwhile is then there twice, and its result counts.
     runs = {
         name: (run.error or _CUT, run.options.to_json(), [each.name for each in run.documents])
@@ -111,7 +115,7 @@ def work_record(
         if run.result is None
     }
     evaluations = {name: run.error or _CUT for name, run in state.evaluations.items() if run.result is None}
-    stored = store_workspace(workspace, {}, parts)
+    stored = store_workspace(workspace, state, {}, parts)
     stored.response = parts.if_large(stored.response)
     pages = {tab: {name: parts.if_large(each) for name, each in own.items()} for tab, own in tabs.items()}
     body = msgspec.json.encode(Saved(stored, pages, list(offered), runs, evaluations))

@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import logging
+import secrets
 import sys
 import threading
 import time
@@ -12,21 +13,25 @@ from contextlib import contextmanager, suppress
 from weakref import WeakValueDictionary
 
 import psutil
+from cachetools import TTLCache
 from propcache.api import cached_property
 
 from corewalk.core import limits, machine
 from corewalk.core.exceptions import CorewalkError
+from corewalk.encoder import cache
 from corewalk.features import pair_cache
 from corewalk.hosting import records
 from corewalk.hosting.database import DamagedError, Database, Record
-from corewalk.hosting.visit import Visit
+from corewalk.hosting.visit import Mark, Visit
 from corewalk.snapshots.explore import ExploreSnapshot
 from corewalk.text.document import Document
+from corewalk.workspace.jobs import EncodingRun
 
 SAVE_SECONDS = 0.7
 # How long a workspace is left alone before it leaves memory.
 IDLE_SECONDS = {"open": 3600, "closed": 120, "crowded": 30}
 _TIDY_SECONDS = 10
+_TICKET_SECONDS = 60
 _DAY = 24 * 3600
 
 _log = logging.getLogger("corewalk")
@@ -35,6 +40,7 @@ _log = logging.getLogger("corewalk")
 class Store:
     """Attributes:
     documents, exercises: what the server offers to everybody; the exercises' texts by name.
+    first_path: the first file or folder that those came from, by which a class with no name is known.
     token: what a visitor must show, if the server asks for anything.
     sockets: how many tabs each browser has open.
     """
@@ -42,6 +48,7 @@ class Store:
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self.documents: Sequence[Document] = ()
         self.exercises: Mapping[str, str] = {}
+        self.first_path = ""
         self.token: str | None = None
         self.sockets: Counter[str | None] = Counter()
         self._clock = clock
@@ -52,6 +59,7 @@ class Store:
         self._lock, self._saving = threading.Lock(), threading.Lock()
         self._has_garbage = False
         self._damage: str | None = None
+        self._tickets: TTLCache[str, str] = TTLCache(1_000, _TICKET_SECONDS)
 
     @cached_property
     def database(self) -> Database:
@@ -81,7 +89,7 @@ class Store:
             # A saving that is under way would look like another server's.
             with self._saving:
                 record = None
-                if visit.is_asleep or self.database.stamp(key) != visit.stamp:
+                if visit.is_asleep or self.database.stamps([key]).get(key) != visit.stamp:
                     record = self.database.read(key)
             if record is not None:
                 visit.restore(record)
@@ -109,12 +117,43 @@ class Store:
         return self.database.damage
 
     def delete(self, visit: Visit) -> None:
-        """The work and the links that were made of it, for good."""
-        with visit.workspace.lock, self._saving:
-            if visit.key is not None:
-                with suppress(DamagedError):
-                    self.database.delete(visit.key)
-            visit.erase()
+        """The work, the links that were made of it, and what else holds its words, for good."""
+        with visit.workspace.lock:
+            visit.workspace.stop_jobs()
+            # An encoding that is under way would go on filling the cache.
+            for job in visit.workspace.running_jobs:
+                if isinstance(job, EncodingRun) and not job.is_downloading:
+                    job.wait()
+            with self._saving:
+                stamp = None
+                if visit.key is not None:
+                    with suppress(DamagedError):
+                        stamp = self.database.delete(visit.key)
+                visit.erase()
+                visit.stamp = stamp
+            # On a shared server, a damaged database that does not name this visitor is kept for the others.
+            self.database.delete_damaged((visit.key or "no key") if machine.is_shared() else None)
+            cache.forget(visit.key)
+        self._forget_features()
+
+    def ticket(self, key: str) -> str:
+        """With this, the browser can soon take its work along to another address of this server."""
+        with self._lock:
+            self._tickets[ticket := secrets.token_urlsafe(16)] = key
+        return ticket
+
+    def hand_over(self, ticket: str, key: str) -> None:
+        """Move the ticket's work in beside that of this key. If that fails, it stays where it is."""
+        with self._lock:
+            earlier = self._tickets.pop(ticket, key)
+        with suppress(CorewalkError):
+            record = None if earlier == key else self.database.read(earlier)
+            if record is not None and record.body and not (visit := self.open(key)).unreadable:
+                with visit.workspace.lock:
+                    visit.take_in(record)
+                self.save()
+                if visit.saved == visit.mark():
+                    self.database.delete(earlier, heir=key)
 
     def share(self, visit: Visit, snapshot: ExploreSnapshot) -> str:
         """Keep a copy of the view, and return the key that opens it."""
@@ -160,8 +199,9 @@ class Store:
                 _log.exception("keeping the workspaces failed")
 
     def save(self) -> None:
-        """Takes no workspace's lock, so nobody waits for it."""
+        """Waits for no workspace's lock, so nobody waits for it."""
         with self._saving:
+            self._catch_up()
             changed, is_lost = {}, self._damage != self.database.damage
             self._damage = self.database.damage
             for visit in list(self._awake):
@@ -169,7 +209,7 @@ class Store:
                     visit.saved = None
                 if not visit.unreadable and (mark := visit.mark()) != visit.saved:
                     try:
-                        changed[visit] = mark, visit.record()
+                        changed[visit] = mark, visit.record(mark[0])
                     except Exception as error:
                         self._failed(visit, repr(error))
             used, self._used = self._used, []
@@ -178,15 +218,34 @@ class Store:
                 for visit, each in changed.items():
                     self._write({visit: each}, [])
 
-    def _write(self, changed: Mapping[Visit, tuple[object, Record]], used: Sequence[str]) -> bool:
+    def _catch_up(self) -> None:
+        """Take in what other servers on this database have saved. A visit that is in use waits a round."""
+        visits = {visit.key: visit for visit in list(self._awake) if visit.key and not visit.unreadable}
+        stamps = {}
+        # A database that cannot be used is for the saving to report.
+        with suppress(CorewalkError):
+            stamps = self.database.stamps(visits) if visits else {}
+        for key, stamp in stamps.items():
+            if stamp != (visit := visits[key]).stamp and visit.workspace.lock.acquire(blocking=False):
+                try:
+                    if record := self.database.read(key):
+                        visit.restore(record)
+                except CorewalkError as error:
+                    self._failed(visit, f"what another server has saved cannot be read ({error})")
+                finally:
+                    visit.workspace.lock.release()
+
+    def _write(self, changed: Mapping[Visit, tuple[Mark, Record]], used: Sequence[str]) -> bool:
         try:
-            self.database.write((record for _, record in changed.values()), used)
+            known = {visit.stamp for visit in changed}
+            written = self.database.write((record for _, record in changed.values()), used, known)
         except CorewalkError as error:
             for visit in changed:
                 self._failed(visit, str(error))
             return False
         for visit, (mark, record) in changed.items():
-            visit.saved, visit.stamp, visit.unsaved = mark, record.stamp, None
+            if record.key in written:
+                visit.saved, visit.base, visit.stamp, visit.unsaved = mark, mark[0], record.stamp, None
         return True
 
     def _failed(self, visit: Visit, why: str) -> None:
@@ -198,12 +257,16 @@ class Store:
         is_crowded = psutil.Process().memory_info().rss > limits.SERVER_BYTES
         slept = [visit for visit in list(self._awake) if self._put_to_sleep(visit, is_crowded)]
         if slept:
-            awake = (visit.workspace.documents for visit in list(self._awake))
-            pair_cache.keep_only({document.digest for documents in awake for document in documents})
+            self._forget_features()
         # Streamlit lets go of a closed tab later than we do, so there is a second round.
         if slept or self._has_garbage:
             _give_memory_back()
         self._has_garbage = bool(slept)
+
+    def _forget_features(self) -> None:
+        """Those of the documents that nobody has in memory."""
+        awake = (visit.workspace.documents for visit in list(self._awake))
+        pair_cache.keep_only({document.digest for documents in awake for document in documents})
 
     def _put_to_sleep(self, visit: Visit, is_crowded: bool) -> bool:
         patience = IDLE_SECONDS["crowded" if is_crowded else "open" if self.sockets[visit.key] else "closed"]
@@ -213,7 +276,7 @@ class Store:
             assert visit.key is not None
             if self._clock() < visit.seen + patience or visit.is_busy or visit.mark() != visit.saved:
                 return False
-            if visit.stamp and self.database.stamp(visit.key) is None:
+            if visit.stamp and not self.database.stamps([visit.key]):
                 # The database was removed since. The next saving puts the work back.
                 visit.saved = None
                 return False

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 from weakref import WeakSet
 
+from corewalk.display.words import first_few
 from corewalk.hosting import records
 from corewalk.hosting.database import Record
 from corewalk.pages.tab import Selection, Tab, TabState
@@ -16,11 +17,14 @@ from corewalk.workspace.storage import with_jobs_of
 
 _TABS_KEPT = 12
 
+# The workspace's state, how far its jobs have come, and the tabs' states.
+Mark = tuple[State, object, object]
+
 
 class Visit:
     """Attributes:
     key: its name in the database; None for a browser that keeps no cookie.
-    stamp, saved: those of the last saving, and what `mark` was then.
+    stamp, base, saved: those of the last saving, the workspace's state in it, and what `mark` was then.
     is_asleep: the workspace is empty, and its content is in the database alone.
     unreadable: why its record could not be opened. That record is then left as it is.
     unsaved: why the last saving failed.
@@ -29,8 +33,8 @@ class Visit:
     def __init__(self, key: str | None, offered: Sequence[Document]) -> None:
         self.key, self._offered = key, offered
         self._given = [*offered, *(sample.document for sample in samples().values())]
-        self.workspace = Workspace(self._given)
-        self._start = self.workspace.state
+        self.workspace = Workspace(self._given, owner=key)
+        self._start = self.base = self.workspace.state
         self._offered_before: list[str] = []
         self._states: dict[str, TabState] = {}
         self._tabs: WeakSet[Tab] = WeakSet()
@@ -40,7 +44,7 @@ class Visit:
         self.stamp: str | None = None
         self.unreadable: str | None = None
         self.unsaved: str | None = None
-        self.saved = self.mark()
+        self.saved: Mark | None = self.mark()
 
     def new_tab(self, like: str | None) -> tuple[str, Tab]:
         """A reload cannot be told from a new tab, so each copies the tab that it names, or the latest."""
@@ -64,7 +68,7 @@ class Visit:
     def is_busy(self) -> bool:
         return any(thread.is_alive() for thread in self._users) or bool(self.workspace.running_jobs)
 
-    def mark(self) -> object:
+    def mark(self) -> Mark:
         """Cheap to take, and unequal to an earlier one whenever there is something new to save."""
         state = self.workspace.state
         held: list[Job[Any]] = [*state.runs.values(), *state.evaluations.values()]
@@ -72,26 +76,55 @@ class Visit:
         tabs = [(key, tab.selection, dict(tab.pages)) for key, tab in self._states.items()]
         return state, jobs, [tab for tab in tabs if tab[1:] != (Selection(), {})]
 
-    def record(self) -> Record:
+    def record(self, state: State) -> Record:
         assert self.key is not None
         offered = dict.fromkeys([*self._offered_before, *(each.gold_digest for each in self._offered)])
-        tabs: dict[str, Any] = {key: state.stored() for key, state in self._states.items()}
-        return records.work_record(self.key, self.workspace, tabs, list(offered))
+        tabs: dict[str, Any] = {key: tab.stored() for key, tab in self._states.items()}
+        return records.work_record(self.key, self.workspace, state, tabs, list(offered))
 
     def restore(self, record: Record) -> None:
-        """Where another server has outdated what the workspace holds, Undo brings that back."""
-        saved, state = records.restore_work(record, self._given)
-        self._offered_before = saved.offered
-        state = state.with_documents(each for each in self._offered if each.gold_digest not in saved.offered)[
-            0
-        ]
-        state = with_jobs_of(self.workspace, saved.workspace, state)
-        if self.is_asleep or not self._states:
-            self.workspace.reset(state)
+        """Catch up with this visit's record, and keep whatever has been done here since the last saving."""
+        if not record.body:
+            self.erase()
+        elif self.is_asleep or (self.stamp is None and not self._states):
+            saved, self.base = self._read(record)
+            self.workspace.reset(with_jobs_of(self.workspace, saved.workspace, self.base))
+            self._states = self._states or {key: TabState.restore(tab) for key, tab in saved.tabs.items()}
+            self.saved, self.is_asleep = self.mark(), False
         else:
-            self.workspace.apply("taking over the work from another server", state)
-        self._states = self._states or {key: TabState.restore(tab) for key, tab in saved.tabs.items()}
-        self.stamp, self.saved, self.is_asleep = record.stamp, self.mark(), False
+            has_changed = self.mark() != self.saved
+            self.base = self.take_in(record, self.base)
+            self.saved = None if has_changed else self.mark()
+        self.stamp = record.stamp
+
+    def take_in(self, record: Record, base: State | None = None) -> State:
+        """Add what the record has changed since `base`, or since a first visit. Returns the record's state."""
+        saved, theirs = self._read(record)
+        workspace, before = self.workspace, self.workspace.state
+        workspace.runs_started = max(workspace.runs_started, saved.workspace.runs_started)
+        workspace.evaluations_started = max(
+            workspace.evaluations_started, saved.workspace.evaluations_started
+        )
+        workspace.take_in(base or self._start, theirs)
+        # Neither side had these names, so they are those of the copies that a clash has left.
+        copies = _names(workspace.state) - _names(before) - _names(theirs)
+        for tab in self._tabs if copies else ():
+            tab.tell(
+                "Your work was changed in two places, and both are kept. The version from here is "
+                f"now called {first_few(sorted(copies), 3)}"
+            )
+        open_here = {key: own for key, own in self._states.items() if any(own is t.state for t in self._tabs)}
+        states = self._states | {key: TabState.restore(tab) for key, tab in saved.tabs.items()}
+        others = [each for each in states.items() if each[0] not in open_here]
+        self._states = dict([*others, *open_here.items()][-_TABS_KEPT:])
+        return theirs
+
+    def _read(self, record: Record) -> tuple[records.Saved, State]:
+        """The state has those of the server's documents too that the visitor has not been given yet."""
+        saved, state = records.restore_work(record, self._given)
+        self._offered_before = list(dict.fromkeys([*self._offered_before, *saved.offered]))
+        new = (each for each in self._offered if each.gold_digest not in saved.offered)
+        return saved, state.with_documents(new)[0]
 
     def sleep(self) -> None:
         self._clear(State())
@@ -117,8 +150,13 @@ class Visit:
 
     def _clear(self, state: State) -> None:
         self.workspace.reset(state)
+        self.base = state
         for tab in self._tabs:
             tab.forget_results()
         for kept in self._states.values():
             kept.searches.clear()
         self.saved = self.mark()
+
+
+def _names(state: State) -> set[str]:
+    return {*(each.name for each in state.documents), *(name for _, name in state.models), *state.runs}

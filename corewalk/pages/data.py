@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.display.words import counted, first_few, shorten
-from corewalk.encoder import source
+from corewalk.encoder import cache, source
 from corewalk.figures.typesetting import USUAL_ROOM, Room
 from corewalk.formats import FORMAT_TITLES, READ_FORMATS, read_uploads
 from corewalk.formats.archives import is_zip
@@ -255,7 +255,8 @@ class DataPage(Page[DataState]):
         is_heavy = size > _HEAVY_BYTES or any(isinstance(data, bytes) and is_zip(data) for _, data in files)
         finder, room = None if is_heavy else finder, self.workspace.room()
         read = partial(read_uploads, files, format, mentions=mentions, finder=finder, room=room)
-        reading = self.tab.wait_for(read, is_heavy)
+        with cache.reading_for(self.workspace.owner):
+            reading = self.tab.wait_for(read, is_heavy)
         before, summary = len(self.workspace.documents), ""
         if kept := self.workspace.add_documents(map(_named, reading.documents)):
             self.tab.select(kept[0].name)

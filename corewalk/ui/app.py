@@ -36,7 +36,7 @@ def run(name: str, draw: Callable[[], None]) -> None:
         navigation.go(destination)
     address.keep(tab, name)
     tab.drawn()
-    presentation.apply()
+    presentation.apply(name)
     draw()
     host.show_notices()
 

@@ -11,7 +11,8 @@ from urllib.parse import urlsplit
 import segno
 import streamlit as st
 
-from corewalk.hosting.store import STORE
+from corewalk.core import machine
+from corewalk.hosting.classes import is_loopback
 from corewalk.pages.events import Present
 from corewalk.pages.explore import ExplorePage
 from corewalk.ui import controls, server, session
@@ -45,14 +46,14 @@ def is_on() -> bool:
     return session.tab().state.selection.presenting
 
 
-def apply() -> None:
-    """Call it before each page. It draws the way back, which no page can then hide."""
+def apply(page: str) -> None:
+    """Call it before each page, with its name. It draws the way back, which no page can then hide."""
     if is_on():
         st.html(_STYLE)
         shows_code = session.tab().state.selection.shows_join_code
         hint = "Back to the usual type and all controls."
         with st.container(key="presenting", horizontal=True, gap="xsmall", wrap=False):
-            if STORE.token:
+            if machine.is_shared():
                 controls.bound(
                     session.tab().page(ExplorePage),
                     st.toggle,
@@ -63,15 +64,16 @@ def apply() -> None:
                     help="The join link, as a QR code.",
                 )
             _button("✕ Leave presentation", False, key="leave-presentation", help=hint)
-        if STORE.token and shows_code:
-            _join_code()
+        if machine.is_shared() and shows_code:
+            _join_code(page)
 
 
-def _join_code() -> None:
+def _join_code(page: str) -> None:
     # Behind a proxy only the browser knows the address. But 127.0.0.1 would be each phone's own.
-    seen = urlsplit(st.context.url or "")
-    is_public = seen.hostname and not server.is_local(seen.hostname)
-    link = server.join_link(f"{seen.scheme}://{seen.netloc}" if is_public else None)
+    host = urlsplit(url := st.context.url or "").hostname
+    is_public = host and not is_loopback(host) and host not in server.EVERY_ADDRESS
+    first_page = url.rstrip("/").removesuffix(f"/{page}" if page != "explore" else "") + "/"
+    link = server.join_link(first_page if is_public else None)
     image = segno.make_qr(link).svg_data_uri(light="white", omitsize=True)
     st.html(
         f'<figure class="cw-join"><img src="{image}" alt="The join link as a QR code">'

@@ -1,7 +1,10 @@
-"""What `st.App` needs around the pages: the gate, plotly.js, the sliders' line, and the store's thread."""
+"""What `st.App` needs around the pages: the gate, plotly.js, the sliders' line, and the store's thread.
+
+However the app is started, this is where a server that other machines can reach gets its token and limits.
+"""
 
 import gzip
-import ipaddress
+import os
 import socket
 import webbrowser
 from collections.abc import AsyncIterator, Callable
@@ -16,61 +19,98 @@ from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
+from streamlit import config
 
-from corewalk.hosting.gate import Gate
+from corewalk.core import limits, machine
+from corewalk.encoder import source
+from corewalk.hosting.classes import ClassFiles, is_loopback
+from corewalk.hosting.gate import Admission, Gate
 from corewalk.hosting.store import STORE
 from corewalk.ui import direct
 from corewalk.views.plot import PLOTLY_SCRIPT
 
 PLOTLY_PATH = f"plotly-{plotly.__version__}.min.js"
-_EVERY_ADDRESS = ("0.0.0.0", "::")
+EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
 def settings(warm_up: Callable[[], None]) -> dict[str, Any]:
+    address, port, files = _address(), st.get_option("server.port"), None
+    if not is_loopback(address):
+        machine.share()
+    if machine.is_shared():
+        config.set_option("server.maxUploadSize", limits.VISITOR_UPLOAD_BYTES // 2**20)
+        config.set_option("client.showErrorDetails", "none")
+        files = ClassFiles(os.environ.get(machine.CLASS) or f"port {port} {STORE.first_path}")
+        STORE.token = None if machine.is_on(machine.NO_TOKEN) else files.token
+    alias = f"localhost:{port}" if address in ("127.0.0.1", *EVERY_ADDRESS) else None
+    admission = Admission(STORE.token, st.get_option("server.allowedHosts") or ["*"], alias)
+    # The gate checks that list now, as Streamlit would refuse every proxy that keeps the Host header.
+    config.set_option("server.allowedHosts", ["*"])
     return {
-        "middleware": [Middleware(Gate, STORE)],
+        "middleware": [Middleware(Gate, STORE, admission)],
         "routes": [
             Route(f"/{{base:path}}{PLOTLY_PATH}", _plotly),
             Route(f"/{{base:path}}{direct.PATH}", direct.serve, methods=["POST"]),
         ],
-        "lifespan": partial(_lifespan, warm_up),
+        "lifespan": partial(_lifespan, warm_up, files),
     }
 
 
 def join_link(seen_at: str | None = None) -> str:
-    """`seen_at` is where a browser has the app, which is the right address behind a proxy."""
-    base = st.get_option("server.baseUrlPath").strip("/")
-    return f"{seen_at or _origins()[0]}/{base}?token={STORE.token}"
+    """`seen_at` is where a browser has the app's first page, which is the right address behind a proxy."""
+    return (seen_at or _first_page(_hosts()[0])) + (f"?token={STORE.token}" if STORE.token else "")
 
 
-def is_local(host: str) -> bool:
-    """Whether, on any machine, it means that machine itself."""
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback or host in _EVERY_ADDRESS
-    return host == "localhost"
+def _address() -> str:
+    return st.get_option("server.address") or EVERY_ADDRESS[0]
 
 
-def _origins() -> list[str]:
-    hosts = [st.get_option("server.address") or "localhost"]
-    if hosts[0] in _EVERY_ADDRESS:
-        up = {name for name, link in psutil.net_if_stats().items() if link.isup}
-        own = (each for name, listed in psutil.net_if_addrs().items() if name in up for each in listed)
-        addresses = [each.address for each in own if each.family == socket.AF_INET]
-        hosts = [each for each in addresses if not is_local(each)] or ["127.0.0.1"]
+def _hosts() -> list[str]:
+    if _address() not in EVERY_ADDRESS:
+        return [_address()]
+    up = {name for name, link in psutil.net_if_stats().items() if link.isup}
+    own = (each for name, listed in psutil.net_if_addrs().items() if name in up for each in listed)
+    addresses = [each.address for each in own if each.family == socket.AF_INET]
+    return [each for each in addresses if not is_loopback(each)] or ["127.0.0.1"]
+
+
+def _first_page(host: str) -> str:
     scheme = "https" if st.get_option("server.sslCertFile") else "http"
-    port = st.get_option("server.port")
-    return [f"{scheme}://{f'[{host}]' if ':' in host else host}:{port}" for host in hosts]
+    base = st.get_option("server.baseUrlPath").strip("/")
+    origin = f"{scheme}://{f'[{host}]' if ':' in host else host}:{st.get_option('server.port')}"
+    return f"{origin}/{base}/" if base else f"{origin}/"
+
+
+def _welcome(files: ClassFiles | None) -> str:
+    links = "".join(f"\n    {join_link(_first_page(host))}" for host in _hosts())
+    if files is None:
+        return f"corewalk is at:\n{links}\n"
+    if STORE.token is None:
+        lines = [f"The token is off, so anybody who can reach this machine can join:\n{links}\n"]
+    else:
+        lines = [f"Whoever has this link can join:\n{links}\n"]
+        lines.append(f"Present shows it as a QR code. Its token is in {files.path}.")
+        if files.is_new and machine.CLASS not in os.environ:
+            lines.append(
+                "The link is new. To keep one link on any port and with any files, give --class NAME."
+            )
+    if warning := files.address_warning(_hosts()):
+        lines.append(f"warning: {warning}")
+    return "\n".join(lines)
 
 
 @asynccontextmanager
-async def _lifespan(warm_up: Callable[[], None], app: object) -> AsyncIterator[None]:
-    if STORE.token:
+async def _lifespan(
+    warm_up: Callable[[], None], files: ClassFiles | None, app: object
+) -> AsyncIterator[None]:
+    if machine.is_shared():
+        if machine.is_on(machine.OFFER_ENCODER):
+            source.offer_default()
         warm_up()
-        links = "".join(f"\n    {join_link(origin)}" for origin in _origins())
-        with suppress(OSError):
-            print(f"Whoever has this link can join:\n{links}\n\nPresent shows it as a QR code.", flush=True)
+    with suppress(OSError):
+        print(_welcome(files), flush=True)
     if not st.get_option("server.headless"):
-        webbrowser.open(join_link() if STORE.token else join_link().partition("?")[0])
+        webbrowser.open(join_link())
     with STORE.running():
         yield
 

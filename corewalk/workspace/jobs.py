@@ -7,7 +7,7 @@ from typing import Any
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.trace import Step
-from corewalk.encoder import source
+from corewalk.encoder import cache, source
 from corewalk.evaluation import Evaluation, evaluate
 from corewalk.models import Fit, Model, TrainingOptions
 from corewalk.models.training import fit_quietly
@@ -141,12 +141,15 @@ class EncodingRun(Job[bool]):
 
     is_downloading = True
 
-    def encode(self, model: Model, document: Document) -> None:
+    def encode(self, model: Model, document: Document, owner: str | None) -> None:
         def work() -> bool:
             assert model.features.encoder is not None
             source.fetch(model.features.encoder.name, self._advance)
             self.is_downloading, self.progress = False, 0.0
-            with (queues.BRIEF if are_small([document]) else queues.HEAVY).turn(self):
+            with (
+                (queues.BRIEF if are_small([document]) else queues.HEAVY).turn(self),
+                cache.reading_for(owner),
+            ):
                 model.features.compute(document, model.graph, self._advance)
             return True
 

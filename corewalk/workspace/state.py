@@ -176,7 +176,8 @@ class State:
             for name, run in self.runs.items()
             if run.result and signature_of(run.result.model) == signature
         ]
-        ready = [*(() if document and document.is_bare else SHIPPED), *[ZEROS] * bool(signature)]
+        offered = [n for n in SHIPPED if SHIPPED[n][0] != "encoder" or source.is_offered(source.DEFAULT)]
+        ready = [*(() if document and document.is_bare else offered), *[ZEROS] * bool(signature)]
         return list(dict.fromkeys([*ready, *trained, *own]))
 
     def named_model(self, name: str, document: Document | None) -> EditedModel | None:

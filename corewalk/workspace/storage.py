@@ -49,7 +49,7 @@ _IN_PLACE = Parts()
 
 
 def workspace_bytes(workspace: Workspace, pages: Mapping[str, Any]) -> bytes:
-    content = msgspec.json.encode(store_workspace(workspace, pages))
+    content = msgspec.json.encode(store_workspace(workspace, workspace.state, pages))
     if len(content) > limits.WORKSPACE_BYTES:
         raise CorewalkError(
             f"this workspace is past the limit of {limits.WORKSPACE_BYTES // 2**20} MB for a workspace "
@@ -59,10 +59,9 @@ def workspace_bytes(workspace: Workspace, pages: Mapping[str, Any]) -> bytes:
 
 
 def store_workspace(
-    workspace: Workspace, pages: Mapping[str, Any], parts: Parts = _IN_PLACE
+    workspace: Workspace, state: State, pages: Mapping[str, Any], parts: Parts = _IN_PLACE
 ) -> StoredWorkspace:
     """Every model goes in whole, even one that ships, so that the numbers outlast a release."""
-    state = workspace.state
     for document in [None, *(each for each in state.documents if slot_of(each) == OWN_TEXT)][:2]:
         state = state.using(state.edited_for(document))
     fits = {name: run.result for name, run in state.runs.items() if run.result is not None}

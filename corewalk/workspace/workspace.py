@@ -22,6 +22,7 @@ from corewalk.text.document import Document, size_of
 from corewalk.workspace.edited_model import EditedModel, signature_of
 from corewalk.workspace.job import Job
 from corewalk.workspace.jobs import EncodingRun, EvaluationRun, TrainingRun
+from corewalk.workspace.merging import merged
 from corewalk.workspace.samples import samples
 from corewalk.workspace.state import State
 
@@ -59,13 +60,14 @@ class Workspace:
     state: every change to it goes through `apply`, and can be undone.
     revision: counts those changes, undo and redo included.
     lock: hold it for the length of an action, as each tab has a thread of its own.
+    owner: the visitor whose it is, on a server. What the encoder reads for them is cached under this name.
     runs_started, evaluations_started: they number the next, so that no name is used twice.
     """
 
-    def __init__(self, documents: Iterable[Document] | None = None) -> None:
+    def __init__(self, documents: Iterable[Document] | None = None, owner: str | None = None) -> None:
         given = [sample.document for sample in samples().values()] if documents is None else documents
         self.revision = self.runs_started = self.evaluations_started = 0
-        self.lock = threading.RLock()
+        self.lock, self.owner = threading.RLock(), owner
         self._jobs: WeakSet[Job[Any]] = WeakSet()
         self._jobs_lock = threading.Lock()
         self.reset(State().with_documents(given)[0])
@@ -90,6 +92,12 @@ class Workspace:
             self._undo.append((action, self.state))
         self._gesture, self.state, self.revision = gesture, state, self.revision + 1
         self._redo.clear()
+
+    def take_in(self, base: State, theirs: State) -> None:
+        """Add what another server has changed since `base`. Undo takes none of that back."""
+        if merged(base, self.state, theirs) is not self.state:
+            self._in_every_state(lambda state: merged(base, state, theirs))
+            self.revision += 1
 
     def room(self) -> RoomCheck | None:
         """For a reader, so that it refuses a text that would not fit before it has read all of it."""
@@ -266,7 +274,7 @@ class Workspace:
             run = self._encodings.get(key)
             if (asked or source.is_ready(parts.name)) if run is None else (asked and run.error):
                 run = self._encodings[key] = self.watch(EncodingRun())
-                run.encode(model, document)
+                run.encode(model, document, self.owner)
             return run
 
     def _in_every_state(self, change: Callable[[State], State]) -> None:

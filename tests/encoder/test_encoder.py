@@ -13,10 +13,11 @@ import corewalk
 from corewalk import CorewalkError, Document
 from corewalk.cli import main
 from corewalk.core import limits
-from corewalk.encoder import source
+from corewalk.encoder import cache, source
 from corewalk.encoder.windows import windows_of
 from corewalk.features import pair_cache
 from corewalk.features.encoder import FEATURES
+from corewalk.hosting.store import Store
 from corewalk.models.storage import HEADS_FILE, TRAINED
 from tests.encoder.conftest import SMALLEST
 from tests.support import SAMPLES, STORED
@@ -251,3 +252,70 @@ def test_the_heads_of_version_2_keep_their_shapes(home):
     }
     assert shapes == json.loads((STORED / "model-2-heads.json").read_text())
     assert (TRAINED / HEADS_FILE).stat().st_size < 15_000_000
+
+
+def test_a_model_with_local_attention_keeps_its_mask(encoder, tmp_path):
+    import torch
+    import transformers
+
+    folder = shutil.copytree(encoder.folder, tmp_path / "modern")
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2}
+    config = transformers.ModernBertConfig(local_attention=4, initializer_range=0.2, **sizes)
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    source.fetch(str(folder))
+    words = ["the", "old", "man", "sold", "his", "boat", "and", "then", "he", "left"]
+    plain = transformers.AutoModel.from_pretrained(folder, attn_implementation="eager").eval()
+    with torch.no_grad():
+        pieces = encoder.tokenizer(" ".join(words), return_tensors="pt")["input_ids"]
+        output = plain(pieces, output_attentions=True, output_hidden_states=True)
+    (reading,) = type(encoder)(str(folder)).read([words])
+    states = torch.cat(output.hidden_states[2:], -1)[0, 1:-1].numpy()
+    assert np.corrcoef(reading.words.ravel(), states.ravel())[0, 1] > 0.998
+    from_he_to_man = torch.cat(output.attentions, 1)[0, :, 9, 3].numpy()
+    assert not from_he_to_man[2:].any()
+    found = reading.mentions([(2, 2), (8, 8)]).attention[1, 0, :6]
+    assert found / 255 == pytest.approx(np.sqrt(from_he_to_man), abs=0.03)
+
+
+def test_only_one_thread_at_a_time_touches_the_device(encoder, monkeypatch):
+    import torch
+
+    from corewalk.encoder import reading
+
+    monkeypatch.setattr(reading, "DEVICE", device := torch.device("cpu", 0))
+    locked = []
+
+    class Watch(torch.overrides.TorchFunctionMode):
+        def __torch_function__(self, function, types, arguments=(), named=None):
+            if function is torch.Tensor.cpu or any(
+                each is device for each in (*arguments, *(named or {}).values())
+            ):
+                locked.append(reading._DEVICE_LOCK.locked())
+            return function(*arguments, **named or {})
+
+    with Watch():
+        for each in encoder.read([["Nobody", "has", "read", "this", "yet"]]):
+            each.mentions([(0, 0), (3, 3)])
+    assert set(locked) == {True}
+
+
+def test_the_cache_is_private_and_a_visitors_part_is_deleted_with_their_work(
+    encoder, tmp_path, monkeypatch, passes
+):
+    monkeypatch.setenv("COREWALK_HOME", str(tmp_path))
+    cache.folder().mkdir(mode=0o755)
+
+    def read_all():
+        for owner in ("ann", "bo", None):
+            with cache.reading_for(owner):
+                (words,) = (each.words for each in encoder.read([[str(owner), "left"]]))
+                yield words.tobytes()[:64]
+
+    vectors = list(read_all())
+    assert cache.folder().stat().st_mode & 0o077 == 0
+    (store := Store()).delete(store.open("ann"))
+    on_disk = b"".join(path.read_bytes() for path in cache.folder().rglob("*") if path.is_file())
+    assert [each in on_disk for each in vectors] == [False, True, False]
+    assert list(read_all()) == vectors
+    assert len(passes) == 5

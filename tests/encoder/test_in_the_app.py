@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
@@ -15,6 +16,7 @@ from corewalk.pages.tab import Tab
 from corewalk.workspace import Workspace
 from corewalk.workspace.storage import workspace_bytes
 from tests.browser import CHROMIUM, Visitor, chromium, serving
+from tests.support import sample
 
 WITHOUT_THE_EXTRA = """
 import sys
@@ -100,3 +102,13 @@ def test_a_reader_agrees_pastes_and_turns_the_encoder_down(home):
             visitor.set_weight(each.name, 0)
         assert page.locator(".cw-plot").inner_text() != before
         assert visitor.faults == []
+
+
+@pytest.mark.parametrize("offered", ["", "1"])
+def test_a_class_has_the_encoder_only_if_it_is_offered(home, monkeypatch, offered):
+    source.fetch(source.DEFAULT)
+    monkeypatch.setenv("_COREWALK_SHARED", "1")
+    monkeypatch.setenv("COREWALK_OFFER_ENCODER", offered)
+    state, text = Workspace().state, replace(sample("chain"), proposed=True)
+    assert ("encoder" in state.model_names(text)) == bool(offered)
+    assert state.edited_for(text).name == ("encoder" if offered else "rich")

@@ -2,7 +2,10 @@
 
 import asyncio
 import http.client
+import os
 import socket
+import subprocess
+import sys
 import time
 from urllib.parse import urlsplit
 
@@ -12,18 +15,20 @@ from websockets.sync.client import connect
 
 import corewalk
 from benchmarks.simulated_tab import SimulatedTab
-from corewalk.core import machine
 from corewalk.core.exceptions import CorewalkError
+from corewalk.hosting.classes import ClassFiles
 from corewalk.ui.server import PLOTLY_PATH
 from tests.browser import app_with, serving
 
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
-    log = tmp_path_factory.mktemp("class") / "log"
-    with log.open("w") as file, serving(app_with("--host", "127.0.0.1"), log=file) as (url, _):
-        ask(url, "/")
-        yield url, (machine.home("data") / "token").read_text(), log
+    log = (home := tmp_path_factory.mktemp("class")) / "log"
+    with log.open("w") as file, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("COREWALK_HOME", str(home))
+        with serving(app_with("--host", "127.0.0.1"), log=file) as (url, _):
+            ask(url, "/")
+            yield url, (home / "token").read_text(), log
 
 
 def ask(url, path, method="GET", **headers):
@@ -66,7 +71,7 @@ def test_nothing_is_served_without_the_token(served, query):
 def test_the_token_leaves_the_address_and_lets_a_browser_in_under_any_host_name(served):
     url, token, _ = served
     joined = ask(url, f"/learn?lesson=game&token={token}")
-    assert (joined.status, joined.getheader("location")) == (303, "/learn?lesson=game")
+    assert (joined.status, joined.getheader("location")) == (303, "./learn?lesson=game")
     cookie = joined.getheader("set-cookie").partition(";")[0]
     page = ask(url, "/learn", Cookie=cookie, Accept="text/html")
     assert page.status == 200
@@ -78,6 +83,50 @@ def test_the_token_leaves_the_address_and_lets_a_browser_in_under_any_host_name(
 def test_behind_https_the_cookies_are_secure(served):
     url, token, _ = served
     assert "Secure" in ask(url, f"/?token={token}", **{"X-Forwarded-Proto": "https"}).getheader("set-cookie")
+
+
+def test_a_second_class_has_a_token_of_its_own_and_keeps_it(served):
+    second, third = ClassFiles("another class"), ClassFiles("a third")
+    assert len({served[1], second.token, third.token}) == 3
+    assert (ClassFiles("another class").token, second.path.stat().st_mode & 0o777) == (second.token, 0o600)
+    assert ask(served[0], f"/?token={second.token}").status == 403
+
+
+def test_the_token_of_an_earlier_release_goes_to_the_first_class(tmp_path, monkeypatch):
+    monkeypatch.setenv("COREWALK_HOME", str(tmp_path))
+    (tmp_path / "token").write_text("kept\n")
+    assert [ClassFiles(name).token == "kept" for name in ("one", "other", "one")] == [True, False, True]
+
+
+def test_an_address_that_may_change_or_has_changed_is_warned_of(tmp_path, monkeypatch):
+    monkeypatch.setenv("COREWALK_HOME", str(tmp_path))
+    hosts = ("127.0.0.1", "192.0.2.1", "192.0.2.2", "class.test", "class.test")
+    local, first, moved, named, again = (ClassFiles("one").address_warning([host]) for host in hosts)
+    assert local is again is None
+    assert "--host NAME" in first
+    assert ("last served at 192.0.2.1" in moved, "last served at 192.0.2.2" in named) == (True, True)
+
+
+SETTINGS = """
+import os, sys
+from streamlit import config
+config.get_config_options(options_from_flags={"server.address": sys.argv[1]})
+from corewalk.core import machine
+from corewalk.ui import server
+admission = server.settings(print)["middleware"][0].args[1]
+print(bool(admission.token), machine.is_shared(), config.get_option("server.maxUploadSize"))
+"""
+
+
+@pytest.mark.parametrize(
+    ("address", "no_token", "expected"),
+    [("0.0.0.0", "", "True True 60"), ("", "0", "True True 60"), ("192.0.2.1", "1", "False True 60")],
+)
+def test_whoever_listens_beyond_loopback_gets_the_token_and_the_limits(tmp_path, address, no_token, expected):
+    """As `streamlit run app.py --server.address`, but without listening there."""
+    environment = os.environ | {"COREWALK_HOME": str(tmp_path), "COREWALK_NO_TOKEN": no_token}
+    printed = subprocess.check_output([sys.executable, "-c", SETTINGS, address], env=environment, text=True)
+    assert printed.strip() == expected
 
 
 def test_visitors_cannot_name_an_encoder(monkeypatch):

@@ -18,8 +18,10 @@ from corewalk.hosting.store import IDLE_SECONDS, Store
 from corewalk.models import TrainingOptions
 from corewalk.pages.events import Undo
 from corewalk.workspace import queues
-from tests.pages.support import act, add, explore, model_of, move, train
+from corewalk.workspace.samples import samples
+from tests.pages.support import act, add, explore, model_of, move, pin, train
 from tests.support import STORED
+from tests.workspace.test_jobs import Held
 
 SECRET = "Zebedee"
 
@@ -219,10 +221,23 @@ def test_deleting_removes_the_work_and_its_links_and_leaves_others_theirs():
     store.delete(visit)
     store.save()
     assert (tab.workspace.state.find("story"), tab.workspace.undo_action) == (None, None)
-    assert count(store, "records") == 1
+    assert (store.database.read("ann").body, count(store, "records")) == (b"", 2)
     assert SECRET.encode() not in store.database.path.read_bytes()
     with pytest.raises(CorewalkError, match="was deleted"):
         store.shared(link)
+
+
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_deleting_removes_the_damaged_databases_that_hold_the_work(home, monkeypatch, is_shared):
+    if is_shared:
+        monkeypatch.setenv("_COREWALK_SHARED", "1")
+    visit, _ = at_work(store := Store(), "ann's key")
+    (others := home / "workspaces-damaged-1.sqlite").write_bytes(b"somebody else's")
+    store.database.path.write_bytes(b"not a database" + store.database.path.read_bytes()[14:])
+    arrive(store, "bo")
+    store.delete(visit)
+    assert list(home.glob("*damaged*")) == [others] * is_shared
+    assert store.problem(visit) is None
 
 
 def test_starting_afresh_can_be_undone():
@@ -284,3 +299,109 @@ def test_the_last_change_is_saved_as_the_server_stops():
         move(arrive(store)[1], stop=3)
     assert threading.active_count() <= threads
     assert model_of(arrive(Store())[1]).weights["stop"] == 3
+
+
+def holdings(tab):
+    state = tab.workspace.state
+    names = {each.name: each.mention_texts[0] for each in state.documents if each.name not in samples()}
+    moved = {name: dict(each.changes) for (_, name), each in state.models.items() if each.changes}
+    return names, moved, dict(state.pins), {name: run.result.objective for name, run in state.runs.items()}
+
+
+def in_step(*stores):
+    for store in (*stores, *stores):
+        store.save()
+
+
+def test_two_servers_keep_each_others_saves():
+    _, one = at_work(first := Store())
+    _, other = arrive(second := Store())
+    add(one, *corewalk.loads("[Eve]1 left. [She]1 ran.", name="first"))
+    move(one, stop=4)
+    add(other, *corewalk.loads("[Cy]1 left. [He]1 ran.", name="second"))
+    pin(other, 1)
+    _, fit = train(other, max_steps=2, objective="reward")
+    in_step(first, second)
+    expected = {"story": SECRET, "first": "Eve", "second": "Cy"}, {"basic": {"stop": 4}}, {"second": (1,)}
+    for tab in (one, other, arrive(Store())[1]):
+        assert holdings(tab) == (*expected, {"run 1": fit.objective})
+
+    stamp = first.database.read("ann").stamp
+    in_step(first, second)
+    assert first.database.read("ann").stamp == stamp
+    act(explore(one), Undo())
+    act(explore(one), Undo())
+    in_step(first, second)
+    assert holdings(other)[:3] == ({"story": SECRET, "second": "Cy"}, {"basic": {"stop": 2.5}}, expected[2])
+
+
+def test_where_two_servers_change_one_thing_both_versions_stay():
+    _, one = at_work(first := Store())
+    _, other = arrive(second := Store())
+    objectives = []
+    for tab, mention in ((one, 0), (other, 2)):
+        pin(tab, mention)
+        move(tab, stop=mention + 1)
+        objectives.append(train(tab, max_steps=2, objective="reward", l2=mention + 1.0)[1].objective)
+    in_step(first, second)
+    assert "basic (2), run 1 (2), story (2)" in other.take_notices()[0].text
+    for tab in (one, other, arrive(Store())[1]):
+        assert holdings(tab)[1:] == (
+            {"basic": {"stop": 1}, "basic (2)": {"stop": 3}},
+            {"story": (0,), "story (2)": (2,)},
+            dict(zip(["run 1", "run 1 (2)"], objectives, strict=True)),
+        )
+
+
+def test_a_saving_does_not_replace_one_that_it_has_not_seen():
+    visit, one = at_work(first := Store())
+    add(arrive(second := Store())[1], *corewalk.loads("[Cy]1 left.", name="second"))
+    second.save()
+    move(one, stop=4)
+    with visit.workspace.lock, ThreadPoolExecutor(1) as thread:
+        thread.submit(first.save).result(60)
+    assert "second" in holdings(arrive(Store())[1])[0]
+    first.save()
+    assert holdings(arrive(Store())[1])[:2] == ({"story": SECRET, "second": "Cy"}, {"basic": {"stop": 4}})
+
+
+def test_a_run_that_ends_on_another_server_arrives_with_its_result(monkeypatch):
+    visit, one = at_work(first := Store())
+    _, other = arrive(second := Store())
+    monkeypatch.setattr(queues, "BRIEF", queue := queues.Queue(1))
+    seat = Held(queue, "somebody")
+    name = visit.workspace.train([one.document], TrainingOptions(max_steps=2))
+    in_step(first, second)
+    move(other, stop=1)
+    in_step(second, first)
+    assert visit.workspace.state.runs[name].running
+    seat.go.set()
+    visit.workspace.state.runs[name].wait()
+    in_step(first, second)
+    assert holdings(other) == holdings(one)
+    assert list(holdings(other)[3]) == [name]
+
+
+def test_work_that_is_deleted_on_one_server_does_not_come_back_from_another():
+    visit, _ = at_work(first := Store())
+    _, other = arrive(second := Store())
+    first.delete(visit)
+    explore(other, "story", 1)
+    in_step(second, first)
+    assert holdings(other) == holdings(arrive(Store())[1]) == ({}, {}, {}, {})
+
+
+def test_a_ticket_brings_work_and_its_links_over_from_another_address_once():
+    earlier, tab = at_work(store := Store(), "at localhost")
+    link = store.share(earlier, explore(tab).snapshot())
+    visit, here = arrive(store)
+    add(here, story("Eve"))
+    store.hand_over(ticket := store.ticket("at localhost"), "ann")
+    store.hand_over(ticket, "bo")
+    assert holdings(arrive(Store())[1])[:2] == (
+        {"story": SECRET, "story (2)": "Eve"},
+        {"basic": {"stop": 2.5}},
+    )
+    for key in ("at localhost", "bo"):
+        assert holdings(arrive(Store(), key)[1])[0] == {}
+    assert store.database.read(link).owner == visit.key

@@ -28,7 +28,8 @@ def where() -> None:
         st.button("Start afresh", help=hint, size="small", on_click=_start_afresh)
         with st.popover("Delete my work", key=_WORK, on_change="rerun", size="small", help="For good."):
             st.markdown(
-                "This deletes your documents, models, runs and links.  \nUndo cannot bring them back."
+                "This deletes your documents, models, runs and links, and what the encoder has read for you."
+                "  \nUndo cannot bring them back."
             )
             st.button(
                 "Delete it all", type="primary", help="From memory and from the disk.", on_click=_delete
@@ -47,7 +48,7 @@ def _delete() -> None:
         STORE.delete(session.visit())
         tab.tell("Your work is deleted")
     except CorewalkError as error:
-        tab.notices.append(Notice(f"Nothing was deleted: {error}", is_refusal=True))
+        tab.notices.append(Notice(f"Your work could not all be deleted: {error}", is_refusal=True))
 
 
 def file(page: DataPage) -> None:
