@@ -22,6 +22,7 @@ class SimulatedTab:
     """Attributes:
     cookies: its browser's, which tabs may share.
     widgets: each widget's id, by its key and by its label.
+    options: what each menu offers, by its key.
     fragments: the fragment that each of those is in.
     views: the latest data of each of corewalk's views, by its key.
     line: where Explore's sliders post their moves.
@@ -32,6 +33,7 @@ class SimulatedTab:
     def __init__(self, cookies: CookieJar | None = None) -> None:
         self.cookies = cookies or CookieJar()
         self.widgets: dict[str, str] = {}
+        self.options: dict[str, list[str]] = {}
         self.fragments: dict[str, str] = {}
         self.views: dict[str, str] = {}
         self.line: dict[str, Any] = {}
@@ -99,14 +101,19 @@ class SimulatedTab:
         writer.close()
         return int(head.split()[1]), gzip.decompress(content) if b"gzip" in head else content
 
-    async def run(self, triggers: dict[str, dict[str, Any]] | None = None, fragment: str = "") -> float:
-        message, start = BackMsg(), time.perf_counter()
+    async def send(self, triggers: dict[str, dict[str, Any]] | None = None, fragment: str = "") -> None:
+        """Ask for a run, and do not wait for it."""
+        message = BackMsg()
         asked = message.rerun_script
         asked.page_name, asked.page_script_hash, asked.fragment_id = self._page, self._page_hash, fragment
         asked.cached_message_hashes.extend(self._kept)
         for widget, value in (self._values | (triggers or {})).items():
             asked.widget_states.widgets.add(id=widget, **value)
         await self.socket.send(message.SerializeToString())
+
+    async def run(self, triggers: dict[str, dict[str, Any]] | None = None, fragment: str = "") -> float:
+        start = time.perf_counter()
+        await self.send(triggers, fragment)
         earlier, self._kept = self._kept, {}
         while True:
             reply = ForwardMsg.FromString(await self.socket.recv())
@@ -130,7 +137,9 @@ class SimulatedTab:
             key = identity.split("-", 2)[-1]
             self.widgets[key] = self.widgets[getattr(element, "label", key)] = identity
             self.fragments[key] = fragment
-            if kind == "bidi_component":
+            if kind == "selectbox":
+                self.options[key] = list(element.options)
+            elif kind == "bidi_component":
                 self.views[key] = element.bytes.decode()
                 if key == "weights":
                     self.line = json.loads(self.views[key])["line"]

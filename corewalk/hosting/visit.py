@@ -98,7 +98,7 @@ class Visit:
         self.stamp = record.stamp
 
     def take_in(self, record: Record, base: State | None = None) -> State:
-        """Add what the record has changed since `base`, or since a first visit. Returns the record's state."""
+        """Add what the record has changed since `base`, or a first visit. Returns the record's state."""
         saved, theirs = self._read(record)
         workspace, before = self.workspace, self.workspace.state
         workspace.runs_started = max(workspace.runs_started, saved.workspace.runs_started)

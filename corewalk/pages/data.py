@@ -137,7 +137,7 @@ class EditorData:
 
 
 @dataclass(frozen=True)
-class Download:
+class Written:
     """`losses` say what the format leaves out. `corrections` is their file, where there are any."""
 
     text: str
@@ -212,7 +212,7 @@ class DataPage(Page[DataState]):
             message if state is self.workspace.state and name == document.name else invitation(predicted),
         )
 
-    def download(self, documents: Sequence[Document], format: str) -> Download:
+    def download(self, documents: Sequence[Document], format: str) -> Written:
         """A corrected document's clusters go in as its predictions, or else in the place of gold ones."""
         state, written, notes = self.workspace.state, [], []
         corrected = {
@@ -234,7 +234,7 @@ class DataPage(Page[DataState]):
                 )
             written.append(document)
         text, losses = write(written, format)
-        return Download(text, [*notes, *losses], corrections_text(corrected) if corrected else None)
+        return Written(text, [*notes, *losses], corrections_text(corrected) if corrected else None)
 
     def workspace_file(self) -> bytes:
         return workspace_bytes(self.workspace, self.tab.stored())

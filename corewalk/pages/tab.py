@@ -1,5 +1,6 @@
 """One browser tab or notebook widget: what it has selected, and the state of each of its pages."""
 
+import secrets
 import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -59,6 +60,15 @@ class Notice:
     is_refusal: bool = False
 
 
+@dataclass(frozen=True)
+class Download:
+    """A file for the browser to save, once for each `serial`."""
+
+    name: str
+    text: str
+    serial: str = field(default_factory=secrets.token_hex)
+
+
 @dataclass(eq=False)
 class TabState:
     """The part of a tab that outlasts a reload. A page's state is plain JSON until the page changes it."""
@@ -88,6 +98,7 @@ class Tab:
     """Attributes:
     notices: what the person has yet to be told.
     destination: the page that an action asked to go to.
+    download: the file that an action has made, until the browser has it.
     snapshot: the latest that any page made, with all that has been computed for it.
     is_newly_read: the selected text has yet to be shown, and opens at its largest entity.
     on_progress: hears how far a slow action has come, and its place while it waits in a queue.
@@ -98,6 +109,7 @@ class Tab:
         self.workspace, self.state = workspace, state or TabState()
         self.notices: list[Notice] = []
         self.destination: str | None = None
+        self.download: Download | None = None
         self.snapshot: ExploreSnapshot | None = None
         self.is_newly_read = False
         self.on_progress: Callable[..., object] = lambda part, place=None: None

@@ -5,6 +5,7 @@ and what a message from the view means to it.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -47,6 +48,7 @@ def mount(
 ) -> None:
     """Draw views/VIEW.js with `data`, which must be plain JSON. For `line`, see direct.py."""
 
+    @host.uninterrupted()
     def hear() -> None:
         message = st.session_state[key].get("event")
         # An empty message only asks for a run.
@@ -118,8 +120,20 @@ def text(
 def frame(query: str, on_rewritten: Callable[[], None]) -> None:
     """Run frame.js, which shows nothing. It runs again each time, as Back may have changed the address."""
     runs = st.session_state["runs"] = st.session_state.get("runs", 0) + 1
+    tab = session.tab()
+    download = tab.download
     data = {"query": query, "run": runs, "tab": st.session_state[session.TAB_KEY]}
-    _component("frame", _read("frame.js"))(key="frame", data=data, on_rewritten_change=on_rewritten)
+
+    def downloaded() -> None:
+        if tab.download is download:
+            tab.download = None
+
+    _component("frame", _read("frame.js"))(
+        key="frame",
+        data=data | {"download": download and asdict(download)},
+        on_rewritten_change=on_rewritten,
+        on_downloaded_change=downloaded,
+    )
 
 
 def _css(height: Height) -> str:

@@ -1,6 +1,6 @@
 """Streamlit's widgets, showing a page's state and sending it events. They hold no value of their own."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
@@ -25,7 +25,7 @@ def button(
 ) -> None:
     """A double click counts once, unless the key begins with "repeat"."""
     make = event if callable(event) else lambda: event
-    st.button(label, help=help, on_click=lambda: host.queue(page, make), **settings)
+    st.button(label, help=help, on_click=host.unless_polled(lambda: host.queue(page, make)), **settings)
 
 
 def bound(
@@ -39,12 +39,41 @@ def bound(
     **settings: Any,
 ) -> None:
     """A widget that always shows `value`, and turns a new one into an event."""
-    st.session_state[key] = value
+
+    def show() -> None:
+        st.session_state[key] = value
 
     def hear() -> None:
         host.queue(page, lambda: event(st.session_state[key]), is_value=True)
 
-    widget(label, *options, key=key, on_change=host.unless_stale(hear), **settings)
+    # Sending the value again would undo what the person has clicked or typed while this run was on its way.
+    if not _browser_shows(key, value, label, options, settings):
+        show()
+    widget(label, *options, key=key, on_change=host.unless_stale(hear, show), **settings)
+
+
+def _browser_shows(
+    key: str, value: Any, label: str, options: Sequence[Sequence[Any]], settings: Mapping[str, Any]
+) -> bool:
+    """Whether the browser has reported this value, for a widget that has not changed since."""
+    context = get_script_run_ctx()
+    assert context is not None
+    title = settings.get("format_func", str)
+    # Streamlit starts a widget anew where any of these change.
+    identity = (
+        context.page_script_hash,
+        label,
+        [title(each) for listed in options for each in listed],
+        {name: each for name, each in settings.items() if not callable(each)},
+    )
+    drawn = st.session_state.setdefault("drawn widgets", {})
+    before, was_reported = drawn.get(key, (None, False))
+    is_shown = before == identity and key in st.session_state and st.session_state[key] == value
+    if is_shown and not was_reported:
+        # One in a popover that has never been open has no value in the browser yet.
+        is_shown = any(each.id.split("-", 2)[-1] == key for each in context.session_state.get_widget_states())
+    drawn[key] = identity, is_shown
+    return is_shown
 
 
 def field(
@@ -79,19 +108,20 @@ def uploader(
     """Hands the files over and is empty again, so that it never seems to hold what it does not."""
     turn = st.session_state.setdefault(f"{key}-turn", 0)
 
-    def hear() -> None:
-        if chosen := st.session_state[f"{key}-{turn}"]:
-            st.session_state[f"{key}-turn"] += 1
-            uploads = chosen if isinstance(chosen, list) else [chosen]
-            files = [(file.name, file.getvalue()) for file in uploads]
-            host.queue(page, lambda: event(files))
-            # Streamlit would keep the bytes for as long as the tab is open.
-            context = get_script_run_ctx()
-            for file in uploads:
-                file.close()
-                context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[union-attr]
+    def take() -> Event | None:
+        if not (chosen := st.session_state[f"{key}-{turn}"]):
+            return None
+        uploads = chosen if isinstance(chosen, list) else [chosen]
+        made = event([(file.name, file.getvalue()) for file in uploads])
+        st.session_state[f"{key}-turn"] = turn + 1
+        # Streamlit would keep the bytes for as long as the tab is open.
+        context = get_script_run_ctx()
+        for file in uploads:
+            file.close()
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[union-attr]
+        return made
 
-    st.file_uploader(label, key=f"{key}-{turn}", on_change=hear, **settings)
+    st.file_uploader(label, key=f"{key}-{turn}", on_change=lambda: host.queue(page, take), **settings)
 
 
 def document_picker(page: Page[Any], **settings: Any) -> None:

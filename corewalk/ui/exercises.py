@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from corewalk.pages.learn.exercise import MOST_CHARACTERS, MOST_CONTROLS, Snapshot
-from corewalk.pages.learn.form import ExerciseForm, FormData, Write
+from corewalk.pages.learn.form import ExerciseForm, FormData, Save, Write
 from corewalk.ui import controls, host, session
 
 
@@ -33,23 +33,9 @@ def form(snapshot: Snapshot, suggested: Sequence[str]) -> None:
         help="Everything else stays as it is now.",
     )
     _typed(page, data, "answer", "Answer (optional)", "Hidden behind a button, but readable in the file.")
-
-    def file() -> str:
-        """Made on the click, so that it holds the last letter typed."""
-        exercise = page.data(snapshot, suggested).exercise or data.exercise
-        return exercise.text() if exercise else ""
-
-    st.download_button(
-        "Save the exercise",
-        file,
-        "exercise.json",
-        "application/json",
-        on_click="ignore",
-        disabled=data.exercise is None,
-        help="One file with the view, its document and its weights."
-        if data.exercise
-        else "Write a question first.",
-    )
+    # Streamlit's download button would make its file before the last letters had arrived.
+    hint = "One file with the view, its document and its weights."
+    controls.button(page, "Save the exercise", Save(snapshot, suggested), help=hint)
 
 
 def _typed(page: ExerciseForm, data: FormData, name: str, label: str, help: str) -> None:

@@ -1,7 +1,11 @@
-// What the app needs of the whole window: its address, which tab it is, and clicks that count once.
+// What the app needs of the whole window: its address, which tab it is, clicks that count once,
+// text that outlasts a reload, and files to save.
 
 const DOUBLE_CLICK_MS = 350;
 const SAME_SPOT_PX = 12;
+const UNSENT = "corewalk-unsent";
+const SENDING_MS = 1000;
+const TEXT_BOX = ".st-key-data-text textarea";
 // Buttons that people press several times on purpose.
 const REPEATABLE = '[class*="st-key-repeat"], [data-testid^="stNumberInputStep"], .cw-bar';
 
@@ -39,12 +43,62 @@ function leaveBoxBeforePress() {
     "pointerdown",
     (press) => {
       const box = document.activeElement;
-      const widget = box?.closest(".stNumberInput, .stTextArea");
+      const widget = box?.closest(".stNumberInput, .stTextArea, .stTextInput");
       const button = buttonOf(press);
       if (box instanceof HTMLElement && widget && button && !widget.contains(button)) box.blur();
     },
     true,
   );
+}
+
+// The server hears of a text only once its box is left. Until then the browser keeps it for a reload.
+function keepUnsentText() {
+  /** @param {Event} event */
+  const boxOf = ({ target }) => (target instanceof HTMLTextAreaElement && target.matches(TEXT_BOX) ? target : null);
+  let forgetting = 0;
+  window.addEventListener("input", (event) => {
+    const box = boxOf(event);
+    if (!box) return;
+    clearTimeout(forgetting);
+    try {
+      sessionStorage.setItem(UNSENT, box.value);
+    } catch {
+      // There is no room for so long a text, so it goes to the server at once.
+      box.dispatchEvent(new FocusEvent("focusout", { bubbles: true }));
+    }
+  });
+  window.addEventListener("focusout", (event) => {
+    if (boxOf(event)) forgetting = window.setTimeout(() => sessionStorage.removeItem(UNSENT), SENDING_MS);
+  });
+  const unsent = sessionStorage.getItem(UNSENT);
+  if (unsent === null) return;
+  const waiting = setInterval(() => {
+    const box = document.querySelector(TEXT_BOX);
+    if (!(box instanceof HTMLTextAreaElement) || !document.querySelector('[data-test-script-state="notRunning"]')) return;
+    clearInterval(waiting);
+    // React notices only a value that is set past its own setter.
+    Reflect.set(HTMLTextAreaElement.prototype, "value", unsent, box);
+    box.dispatchEvent(new Event("input", { bubbles: true }));
+    setTimeout(() => box.dispatchEvent(new FocusEvent("focusout", { bubbles: true })));
+  }, 50);
+}
+
+// On a phone the list of pages covers the page that was just chosen.
+function closeDrawerAfterChoice() {
+  window.addEventListener("click", ({ target }) => {
+    if (!(target instanceof Element && target.closest('[data-testid="stSidebarNavLink"]'))) return;
+    const close = document.querySelector('[data-testid="stSidebarCollapseButton"] button');
+    if (close instanceof HTMLElement) close.click();
+  });
+}
+
+/** @param {{name: string, text: string}} file */
+function save({ name, text }) {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
+  link.download = name;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
 // Cookies are common to all tabs, so the one in use writes its key there. A reload or a new tab starts from it.
@@ -68,7 +122,7 @@ function rewriteAddress(query) {
 
 /**
  * @param {object} component
- * @param {{query: string, tab: string}} component.data
+ * @param {{query: string, tab: string, download: {name: string, text: string, serial: string} | null}} component.data
  * @param {HTMLElement} component.parentElement
  * @param {(name: string, value: boolean) => void} component.setTriggerValue
  */
@@ -81,8 +135,21 @@ export default function ({ data, parentElement, setTriggerValue }) {
     dropSecondClicks();
     leaveBoxBeforePress();
     for (const moment of ["focus", "pagehide", "pageshow"]) window.addEventListener(moment, claimCookie);
+    closeDrawerAfterChoice();
+    keepUnsentText();
   }
   marks.corewalkTab = data.tab;
   if (document.visibilityState === "visible") claimCookie();
+  // Another page, or another screen of a lesson, begins at its top.
+  const screen = `${window.location.pathname}?${data.query}`;
+  if (screen !== marks.corewalkScreen) {
+    marks.corewalkScreen = screen;
+    for (const part of document.querySelectorAll('[data-testid="stMain"], .st-key-learn-words')) part.scrollTo(0, 0);
+  }
+  if (data.download && data.download.serial !== marks.corewalkDownload) {
+    marks.corewalkDownload = data.download.serial;
+    save(data.download);
+    setTriggerValue("downloaded", true);
+  }
   if (rewriteAddress(data.query)) setTriggerValue("rewritten", true);
 }

@@ -4,7 +4,8 @@ A widget's callback only queues its event. The run then delivers typed values be
 button acts on a number that arrives together with its click.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
 from typing import Any, ParamSpec
@@ -21,36 +22,70 @@ from corewalk.ui import safe, session, waiting
 Arguments = ParamSpec("Arguments")
 
 POLL_SECONDS = 0.5
-_QUEUE = "events"
+_QUEUE, _IS_POLLING = "events", "is polling"
 _IN_FRAGMENT = ContextVar("in a fragment", default=False)
 
 
 def queue(page: Page[Any], make: Callable[[], Event | None], is_value: bool = False) -> None:
     """For a callback. `make` may refuse, or find that there is nothing to do."""
-    session.connect()
+    with uninterrupted():
+        session.connect()
+        try:
+            if (event := make()) is not None:
+                st.session_state.setdefault(_QUEUE, []).append((not is_value, page, event))
+        except CorewalkError as error:
+            page.tab.notices.append(Notice(str(error), is_refusal=True))
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Once the next click has arrived, Streamlit ends a callback at any use of the session's state."""
+    context = get_script_run_ctx()
+    assert context is not None
+    state, usual = context.session_state, context.session_state._yield_callback
+    object.__setattr__(state, "_yield_callback", lambda: None)
     try:
-        if (event := make()) is not None:
-            st.session_state.setdefault(_QUEUE, []).append((not is_value, page, event))
-    except CorewalkError as error:
-        page.tab.notices.append(Notice(str(error), is_refusal=True))
+        yield
+    finally:
+        object.__setattr__(state, "_yield_callback", usual)
 
 
-def unless_stale(callback: Callable[[], None]) -> Callable[[], None]:
-    """For a widget that is being drawn. A poll reports every widget, perhaps as it was a run ago.
+def unless_stale(callback: Callable[[], None], ignore: Callable[[], None]) -> Callable[[], None]:
+    """For a widget that is being drawn. A fragment's run reports every widget, perhaps as it was a run ago.
 
-    A person's own change to a widget outside all fragments runs the whole page, and so can be told apart.
+    A person's own change to a widget outside all fragments runs the whole page, and so can be told apart. On
+    a busy machine a poll can bring that change first, so `ignore` must leave it new for the run that follows.
     """
 
+    @uninterrupted()
     def hear() -> None:
-        context = get_script_run_ctx()
-        if not (context and context.fragment_ids_this_run):
+        if _is_a_fragments_run():
+            ignore()
+        else:
             callback()
 
     return callback if _IN_FRAGMENT.get() else hear
 
 
+def unless_polled(callback: Callable[[], None]) -> Callable[[], None]:
+    """For a button that is being drawn. If a poll brings its click, the page's own run brings it again."""
+
+    @uninterrupted()
+    def hear() -> None:
+        if not (_is_a_fragments_run() and st.session_state.get(_IS_POLLING)):
+            callback()
+
+    return callback if _IN_FRAGMENT.get() else hear
+
+
+def _is_a_fragments_run() -> bool:
+    context = get_script_run_ctx()
+    return bool(context and context.fragment_ids_this_run)
+
+
 def deliver() -> None:
     tab = session.tab()
+    st.session_state[_IS_POLLING] = False
     # The lock also makes this run wait for an earlier one, which may still be reading a long text.
     with tab.workspace.lock, waiting.bar("Reading the text…") as tab.on_progress:
         for _, page, event in sorted(st.session_state.pop(_QUEUE, ()), key=lambda entry: entry[0]):
@@ -59,12 +94,15 @@ def deliver() -> None:
 
 def show_notices() -> None:
     session.tell_problem()
-    for notice in session.tab().take_notices():
+    notices = session.tab().notices
+    while notices:
         st.toast(
-            safe.sentence(notice.text),
-            icon="⚠️" if notice.is_refusal else None,
-            duration="long" if notice.is_refusal else 6,
+            safe.sentence(notices[0].text),
+            icon="⚠️" if notices[0].is_refusal else None,
+            duration="long" if notices[0].is_refusal else 6,
         )
+        # Only now, as the next click may have broken off this run.
+        del notices[0]
 
 
 def fragment(draw: Callable[Arguments, None], run_every: float | None = None) -> Callable[Arguments, None]:
@@ -74,6 +112,7 @@ def fragment(draw: Callable[Arguments, None], run_every: float | None = None) ->
     def run(*arguments: Arguments.args, **named: Arguments.kwargs) -> None:
         tab = session.connect()
         deliver()
+        st.session_state[_IS_POLLING] = run_every is not None
         if tab.is_behind:
             st.rerun(scope="app")
         before = _IN_FRAGMENT.set(True)

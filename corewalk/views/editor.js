@@ -6,6 +6,10 @@ const KEYS = [
   "Enter makes a mention · Delete removes it · W changes the word · C picks its cluster · Ctrl+Z undoes",
 ].join("\n");
 
+const TOUCH_HELP = "Tap a word. For several, tap the first and then the last, or drag along them.";
+// A tap further away than this chooses its word alone.
+const MOST_WORDS_BY_TAP = 15;
+
 function buildTools(root, view) {
   root.classList.add("cw-editor");
   const tools = element("div", "cw-tools", root);
@@ -38,6 +42,7 @@ function buildTools(root, view) {
   view.move = button("Move to cluster", "Put the mention in the gold cluster chosen in the box.", "move");
   view.text = element("div", "", root);
   element("div", "cw-keys", root, KEYS);
+  element("div", "cw-touch-help", root, TOUCH_HELP);
 }
 
 // The text view lays the words out as bare text; each gets an element, so that it can be chosen.
@@ -151,15 +156,27 @@ function listenToPointer(view) {
     const word = wordOf(event);
     if (event.button !== 0) return;
     if (Number.isNaN(word)) return selectMention(view, Number(event.target.closest(".cw-mention")?.dataset.mention));
-    view.pressed = { again: view.anchor === word && view.cursor === word };
-    choose(view, event.shiftKey ? (view.anchor ?? word) : word, word);
+    const isOneWord = view.anchor !== null && view.anchor === view.cursor;
+    view.pressed = { again: isOneWord && view.anchor === word, word, before: [view.anchor, view.cursor] };
+    const isTouch = event.pointerType === "touch";
+    // A finger stays bound to the word where it landed, and would never be over another.
+    if (event.target.hasPointerCapture(event.pointerId)) event.target.releasePointerCapture(event.pointerId);
+    view.pressed.extendsByTap = isTouch && isOneWord && Math.abs(word - view.anchor) < MOST_WORDS_BY_TAP;
+    choose(view, event.shiftKey || view.pressed.extendsByTap ? (view.anchor ?? word) : word, word);
   };
   view.text.onpointerover = (event) => {
     if (!event.buttons) view.pressed = null;
-    if (view.pressed && !Number.isNaN(wordOf(event))) choose(view, view.anchor, wordOf(event));
+    const word = wordOf(event);
+    if (!view.pressed || Number.isNaN(word) || word === view.cursor) return;
+    choose(view, view.pressed.extendsByTap ? view.pressed.word : view.anchor, word);
+  };
+  // The finger was scrolling.
+  view.text.onpointercancel = () => {
+    if (view.pressed) choose(view, ...view.pressed.before);
+    view.pressed = null;
   };
   view.text.onpointerup = () => {
-    if (view.pressed && view.anchor === view.cursor) {
+    if (view.pressed && (view.anchor === view.cursor || view.pressed.extendsByTap)) {
       // A second click on a word goes one mention further out.
       const around = mentionsAt(view, view.cursor);
       ask(view, around.at(view.pressed.again ? Math.max(around.indexOf(current(view)), 0) - 1 : -1));

@@ -170,3 +170,31 @@ def test_a_poll_that_reports_a_widget_as_it_was_changes_nothing(served):
         await tab.click("Stop")
 
     asyncio.run(train(SimulatedTab()))
+
+
+def test_no_click_or_number_is_lost_while_a_fit_is_drawn_live(served):
+    async def train(tab):
+        await tab.join(f"{served[0]}/?token={served[1]}")
+        await tab.go("train")
+        await tab.set("train.restarts", double_value=200)
+        await tab.click("Train")
+        # On a busy machine a poll carries a change before the run that the change asks for.
+        await tab.run({tab.widgets["train.l2"]: {"double_value": 7}}, tab.polling)
+        await tab.set("train.l2", double_value=7)
+        # The next request arrives before the server has looked at this click.
+        await tab.send({tab.widgets["Stop"]: {"trigger_value": True}})
+        for _ in range(5):
+            await tab.send()
+        for _ in range(100):
+            await asyncio.sleep(0.1)
+            await tab.run()
+            if "Delete" in tab.widgets:
+                break
+        await tab.click("Train")
+        for _ in range(100):
+            await tab.run()
+            if any("l2 7," in title for title in tab.options["train.run"]):
+                return await tab.click("Stop")
+        raise AssertionError(tab.options["train.run"])
+
+    asyncio.run(train(SimulatedTab()))

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser import Visitor
+from tests.proxy import proxy
 
 
 def double_click(visitor, target, counted=True):
@@ -134,6 +135,30 @@ def test_a_number_typed_just_before_train_is_the_one_used(browser, server, touch
     (page.touchscreen.tap if touch else page.mouse.click)(box["x"] + 5, box["y"] + 5)
     assert "l2 7," in run_shown(visitor).input_value()
     visitor.context.close()
+
+
+def test_text_that_was_typed_and_not_read_outlasts_a_reload(visitor):
+    page = visitor.open().page
+    page.get_by_placeholder("Paste any text").fill("Zebedee met Bo.")
+    page.reload()
+    expect(page.get_by_placeholder("Paste any text")).to_have_value("Zebedee met Bo.")
+    expect(visitor.settle().click("Read it").mention(0)).to_contain_text("Zebedee")
+
+
+def test_a_reply_that_was_on_its_way_undoes_nothing_that_is_typed_meanwhile(visitor, server):
+    with proxy(server, delay=0.4) as port:
+        visitor.url = f"http://127.0.0.1:{port}"
+        page = visitor.open("/train").settle(900).page
+        box = page.get_by_role("spinbutton", name="Penalty l2")
+        page.evaluate(
+            """() => { const box = document.querySelector('.st-key-train-l2 input'); window.seen = [];
+            setInterval(() => seen.at(-1) === box.value || seen.push(box.value), 5) }"""
+        )
+        page.get_by_role("radio", name="reward", exact=True).click()
+        page.wait_for_timeout(250)
+        box.fill("7")
+        box.press("Enter")
+        assert visitor.settle(900).page.evaluate("seen") == ["1", "7"]
 
 
 def test_a_refused_weight_can_be_raised_after_a_reload(visitor):

@@ -7,7 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from corewalk.core import machine
+from corewalk.hosting.classes import ClassFiles
 from tests.browser import HOST_NAME, Visitor, app_with, serving
+from tests.proxy import proxy
 from tests.support import CASES, STORED
 
 
@@ -17,11 +19,13 @@ def join(browser, tmp_path_factory):
     shutil.copy(CASES / "brackets.txt", folder / "handout.txt")
     shutil.copy(STORED / "exercise-2-explore.json", folder / "week 1.json")
     people = []
-    with serving(app_with(folder, "--host", "127.0.0.1")) as (url, _):
-        token = (machine.home("data") / "token").read_text()
+    command = app_with(folder, "--host", "127.0.0.1", "--class", "ling 101")
+    with serving(command) as (url, _), proxy(url, prefix="/ling") as port:
+        token = ClassFiles("ling 101").token
 
-        def joined(**screen):
-            people.append(Visitor(browser, f"http://{HOST_NAME}:{urlsplit(url).port}", **screen))
+        def joined(by_proxy=False, **screen):
+            place = f"{port}/ling" if by_proxy else urlsplit(url).port
+            people.append(Visitor(browser, f"http://{HOST_NAME}:{place}", **screen))
             return people[-1].open(f"/?token={token}")
 
         yield joined
@@ -31,7 +35,7 @@ def join(browser, tmp_path_factory):
 
 
 def test_a_student_has_the_handout_and_the_exercise(join):
-    student = join(width=390, height=844, touch=True)
+    student = join(width=390, height=664, touch=True)
     assert "token" not in student.page.url
     expect(student.mention(1)).to_contain_text("boat")
     student.open("/learn").click("Exercises (1)").click("week 1")
@@ -54,7 +58,9 @@ def test_an_address_drives_nobody_elses_screen_and_a_link_gives_a_copy(join):
 
 
 def test_present_shows_the_join_link_and_a_reload_does_not_bring_it_back(join):
-    lecturer = join().click("Present")
+    lecturer = join(by_proxy=True).click("Present")
+    expect(lecturer.page.locator(".cw-join")).to_contain_text(f"{lecturer.url}/?token=")
+    lecturer.open("/entities")
     expect(lecturer.page.get_by_alt_text("The join link as a QR code")).to_be_visible()
     expect(lecturer.page.locator(".cw-join")).to_contain_text(f"{lecturer.url}/?token=")
     lecturer.page.get_by_text("Join", exact=True).click()

@@ -40,9 +40,10 @@ def test_walkers_move_and_are_counted_and_the_lesson_opens_in_explore(visitor):
 def test_an_exercise_goes_from_explore_to_learn_and_is_presented(visitor, tmp_path):
     page = visitor.open("/?sample=chain&mention=2&weight=stop=2").click("Share").page
     page.get_by_role("tab", name="Exercise").click()
+    button = visitor.settle().button("Save the exercise").bounding_box()
     page.get_by_role("textbox", name="Question").fill("Is <b>this</b> **one** cluster?")
     with page.expect_download() as download:
-        visitor.click("Save the exercise")
+        page.mouse.click(button["x"] + 5, button["y"] + 5)
     download.value.save_as(file := tmp_path / "exercise.json")
     assert json.loads(file.read_text("utf-8"))["controls"] == ["stop"]
 

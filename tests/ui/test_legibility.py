@@ -13,7 +13,7 @@ from corewalk.snapshots.regions import RegionsSnapshot
 from corewalk.ui.navigation import TITLES
 from tests.figures.test_state_diagrams import SAGA
 
-PHONE, LAPTOP = (390, 844), (1366, 768)
+PHONE, LAPTOP = (390, 664), (1366, 768)
 SIZES = [PHONE, (1024, 768), (1920, 1080), LAPTOP]
 _SCRIPT = Path(__file__).with_name("legibility.js").read_text("utf-8").replace("export function", "function")
 FAULTS = f"() => {{{_SCRIPT} return faults()}}"

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
+from corewalk.core.exceptions import CorewalkError
 from corewalk.pages.events import Change, Event
 from corewalk.pages.learn.exercise import (
     MOST_CHARACTERS,
@@ -16,7 +17,7 @@ from corewalk.pages.learn.exercise import (
     Snapshot,
     part_of,
 )
-from corewalk.pages.tab import Page
+from corewalk.pages.tab import Download, Page
 
 
 class Draft(Struct, frozen=True):
@@ -41,6 +42,13 @@ class Write(Event, frozen=True):
     value: Any
 
 
+class Save(Event, frozen=True):
+    """With the question as it stands once every typed letter has arrived."""
+
+    snapshot: Snapshot
+    suggested: Sequence[str]
+
+
 @dataclass(frozen=True)
 class FormData:
     """`exercise` is None until there is a question."""
@@ -56,11 +64,17 @@ class ExerciseForm(Page[FormState]):
     name, schema = "exercises", FormState
 
     def handle(self, event: Event) -> None:
-        if isinstance(event, Write):
-            drafts = msgspec.to_builtins(self.state.drafts)
-            drafts[event.subject] = {**drafts.get(event.subject, {}), event.name: event.value}
-            event = Change("drafts", drafts)
-        super().handle(event)
+        match event:
+            case Write(subject, name, value):
+                drafts = msgspec.to_builtins(self.state.drafts)
+                drafts[subject] = {**drafts.get(subject, {}), name: value}
+                super().handle(Change("drafts", drafts))
+            case Save(snapshot, suggested):
+                if (exercise := self.data(snapshot, suggested).exercise) is None:
+                    raise CorewalkError("an exercise needs a question; write one")
+                self.tab.download = Download("exercise.json", exercise.text())
+            case _:
+                super().handle(event)
 
     def data(self, snapshot: Snapshot, suggested: Sequence[str]) -> FormData:
         if isinstance(snapshot, LessonSnapshot):
