@@ -66,10 +66,10 @@ def app_command(
     from corewalk.pages.learn.exercise import by_name
     from corewalk.workspace.samples import BUNDLE
 
-    STORE.documents, STORE.exercises = documents, by_name({file: read_bytes(file) for file in exercise_files})
+    STORE.documents = list(map(_without_path, documents))
+    STORE.exercises = by_name({file: read_bytes(file) for file in exercise_files})
     if host is not None:
         machine.share()
-        STORE.documents = list(map(_without_path, documents))
     STORE.first_path = os.path.abspath(paths[0]) if paths else ""
     cli.main(["run", str(BUNDLE / "app.py"), *(f"--{name}={value}" for name, value in settings.items())])
 

@@ -5,9 +5,11 @@ import pytest
 
 import corewalk
 from corewalk import CorewalkError
+from corewalk.models.correction_files import parse_corrections
 from corewalk.pages.data import DataPage, RemoveDocuments
 from corewalk.pages.debug.page import DebugPage
 from corewalk.pages.explore import SetDecoder
+from corewalk.pages.learn.exercise import read_exercise
 from corewalk.pages.learn.form import ExerciseForm
 from corewalk.pages.learn.page import LearnPage
 from corewalk.pages.regions import RegionsPage
@@ -203,3 +205,13 @@ def test_any_damage_is_refused_or_harmless(version):
         assert all(run.result.trace_csv() for run in tab.workspace.state.runs.values())
         assert explore(tab).data().sliders
     assert 100 < refused < 200
+
+
+def test_the_files_that_keep_what_was_asked_open_and_can_take_it_back():
+    """Workspace 3, exercise 3 and corrections 2."""
+    shown = explore(opened((STORED / "workspace-3.json").read_bytes())).snapshot()
+    exercise = read_exercise((STORED / "exercise-3-explore.json").read_bytes(), "exercise.json")
+    listed = parse_corrections((STORED / "corrections-2.json").read_bytes(), "c.json", [shown.document])
+    assert shown.corrections == exercise.view.corrections == listed["story"]
+    assert shown.resolution.groups == [[0, 1], [2], [3], [4, 5]]
+    assert shown.resolution.without(shown.corrections[0]).groups == [[0], [1], [2], [3], [4, 5]]

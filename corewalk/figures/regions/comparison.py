@@ -95,11 +95,12 @@ def comparison_spec(comparison: Comparison, room: Room | None = None) -> Spec:
     left, right = paths_spec(comparison), progress_spec(comparison, names_only=room is not None)
     layout = left["layout"] | {"legend2": right["layout"]["legend"]}
     if room is not None:
-        layout.update(title={}, margin={"l": 8, "r": 8, "t": 8, "b": 8}, meta={"room": list(room)})
+        layout.update(title={}, margin={"l": 8, "r": 8, "t": 18, "b": 8}, meta={"room": list(room)})
         left["data"] = [trace | {"showlegend": False} for trace in left["data"]]
         left["data"][0]["showscale"] = False
         if room.width < _NARROW:
             key = [trace | {"x": [None], "y": [None], "legend": "legend2"} for trace in right["data"]]
+            layout["legend2"] = layout["legend2"] | {"font": {"size": 11}}
             return {"data": left["data"] + key, "layout": layout}
     layout["xaxis"]["domain"], left["data"][0]["colorbar"]["x"] = [0, 0.42], 0.42
     layout["xaxis2"] = {**right["layout"]["xaxis"], "domain": [0.56, 1], "anchor": "y2"}

@@ -214,6 +214,8 @@ def maxima_traces(surface: Surface) -> list[Spec]:
                         for maximum in maxima
                     ],
                     "textposition": "top center",
+                    # On a low map the highest peak's label stands above the edge.
+                    "cliponaxis": False,
                     "marker": {
                         "symbol": symbol,
                         "size": size,
