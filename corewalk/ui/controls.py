@@ -109,7 +109,8 @@ def uploader(
     turn = st.session_state.setdefault(f"{key}-turn", 0)
 
     def take() -> Event | None:
-        if not (chosen := st.session_state[f"{key}-{turn}"]):
+        # A click that was already on its way reports the files again, when they have been taken and removed.
+        if st.session_state[f"{key}-turn"] != turn or not (chosen := st.session_state[f"{key}-{turn}"]):
             return None
         uploads = chosen if isinstance(chosen, list) else [chosen]
         made = event([(file.name, file.getvalue()) for file in uploads])

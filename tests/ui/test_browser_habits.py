@@ -161,6 +161,17 @@ def test_a_reply_that_was_on_its_way_undoes_nothing_that_is_typed_meanwhile(visi
         assert visitor.settle(900).page.evaluate("seen") == ["1", "7"]
 
 
+def test_a_click_while_an_upload_is_read_loses_neither(visitor):
+    page = visitor.open("/data").page
+    text = "Zebedee met Bo. He smiled.\n" * 9_000
+    page.locator("input[type=file]").set_input_files(
+        {"name": "long.txt", "mimeType": "text/plain", "buffer": text.encode()}
+    )
+    expect(page.get_by_text("Reading the text…")).to_be_visible()
+    visitor.click("Samples").click("Files")
+    expect(page.locator(".cw-documents")).to_contain_text("long")
+
+
 def test_a_refused_weight_can_be_raised_after_a_reload(visitor):
     page = visitor.open().click("full").set_weight("stop", -1000).page
     page.reload()
