@@ -62,15 +62,19 @@ def app_command(
 
     from streamlit.web import cli
 
+    from corewalk.hosting.classes import class_on
     from corewalk.hosting.store import STORE
     from corewalk.pages.learn.exercise import by_name
     from corewalk.workspace.samples import BUNDLE
 
     STORE.documents = list(map(_without_path, documents))
     STORE.exercises = by_name({file: read_bytes(file) for file in exercise_files})
+    STORE.first_path = os.path.abspath(paths[0]) if paths else ""
     if host is not None:
         machine.share()
-    STORE.first_path = os.path.abspath(paths[0]) if paths else ""
+        if port:
+            # Before the port opens, as a script may wait for that and then read the token's file.
+            class_on(port, STORE.first_path)
     cli.main(["run", str(BUNDLE / "app.py"), *(f"--{name}={value}" for name, value in settings.items())])
 
 

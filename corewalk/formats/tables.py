@@ -8,7 +8,7 @@ from collections.abc import Iterable
 # Where a spreadsheet may begin a cell: at the start, or inside if it splits at semicolons or tabs. It then
 # ignores the quotation marks of a later column, so a line break begins a cell too.
 _CELL_START = r"(?:\A|(?<=[;\t\r\n]))"
-_FORMULA = r"""(?:[^\S\t\r\n]|")*+[-=+@＝＋－＠]"""
+_FORMULA = r"""(?:[^\S\t\r\n]|")*[-=+@＝＋－＠]"""
 # Text that already has apostrophes there gets one more, so that taking one off always restores it.
 _WOULD_RUN = rf"\A'*+[\t\r\n]|{_CELL_START}'*+{_FORMULA}"
 _TO_GUARD = re.compile(f"(?={_WOULD_RUN})")

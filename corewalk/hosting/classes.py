@@ -2,9 +2,11 @@
 
 import hashlib
 import ipaddress
+import os
 import secrets
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from corewalk.core import machine
@@ -63,6 +65,12 @@ class ClassFiles:
                 f"another address, they will find an empty workspace. {advice}"
             )
         return None
+
+
+@cache
+def class_on(port: int, first_path: str) -> ClassFiles:
+    """Those of the class that this process serves. Unless it is named, it is known by these two."""
+    return ClassFiles(os.environ.get(machine.CLASS) or f"port {port} {first_path}")
 
 
 def _token_file(first: Path, digest: str) -> Path:

@@ -23,7 +23,7 @@ from streamlit import config
 
 from corewalk.core import limits, machine
 from corewalk.encoder import source
-from corewalk.hosting.classes import ClassFiles, is_loopback
+from corewalk.hosting.classes import ClassFiles, class_on, is_loopback
 from corewalk.hosting.gate import Admission, Gate
 from corewalk.hosting.store import STORE
 from corewalk.ui import direct
@@ -40,7 +40,7 @@ def settings(warm_up: Callable[[], None]) -> dict[str, Any]:
     if machine.is_shared():
         config.set_option("server.maxUploadSize", limits.VISITOR_UPLOAD_BYTES // 2**20)
         config.set_option("client.showErrorDetails", "none")
-        files = ClassFiles(os.environ.get(machine.CLASS) or f"port {port} {STORE.first_path}")
+        files = class_on(port, STORE.first_path)
         STORE.token = None if machine.is_on(machine.NO_TOKEN) else files.token
     alias = f"localhost:{port}" if address in ("127.0.0.1", *EVERY_ADDRESS) else None
     admission = Admission(STORE.token, st.get_option("server.allowedHosts") or ["*"], alias)

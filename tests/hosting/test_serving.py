@@ -27,8 +27,9 @@ def served(tmp_path_factory):
     with log.open("w") as file, pytest.MonkeyPatch.context() as patch:
         patch.setenv("COREWALK_HOME", str(home))
         with serving(app_with("--host", "127.0.0.1"), log=file) as (url, _):
+            token = (home / "token").read_text()
             ask(url, "/")
-            yield url, (home / "token").read_text(), log
+            yield url, token, log
 
 
 def ask(url, path, method="GET", **headers):

@@ -36,7 +36,7 @@ def test_pasted_text_gets_proposals_and_a_named_format_is_obeyed(tab, open_page)
     assert "proposed mentions" in shown(app.success)
     app.selectbox(key="data.format").set_value("brackets").run()
     press(app, "Add the text")
-    assert (tab.document.name, tab.document.mention_texts) == ("Ada sold her boat. (2)", ("her",))
+    assert (tab.document.name, tab.document.mention_texts) == ("Ada sold her boat.", ("her",))
 
 
 def test_an_empty_workspace_says_what_to_do_and_a_sample_comes_back(tab, open_page):

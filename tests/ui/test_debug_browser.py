@@ -64,7 +64,7 @@ def test_names_that_look_like_markup_stay_text_in_the_page_and_its_downloads(bro
         expect(page.locator(".cw-plot")).to_contain_text(TAG)
         assert main.locator("img, script, .katex").count() == 0
         saved = download(visitor, "HTML", tmp_path / "why.html")
-        with download(visitor, "CSV", tmp_path / "errors.csv").open(encoding="utf-8") as stream:
+        with download(visitor, "CSV", tmp_path / "errors.csv").open(encoding="utf-8-sig") as stream:
             rows = [row for row in csv.DictReader(stream) if TAG in row["document"]]
         visitor.context.close()
     assert visitor.faults == []
