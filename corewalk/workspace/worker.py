@@ -13,6 +13,7 @@ import traceback
 import warnings
 from collections import deque
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import IO, Any, TypeVar
 
@@ -40,13 +41,26 @@ def run(work: Work[Result], tell: Tell, most_bytes: float = float("inf")) -> Res
         # Out of Ctrl-C's reach. In a new session Linux would give it a full share, however nice it is.
         process_group=0,
     )
-    with process, stop_flag() as flag:
+    with process, stop_flag() as flag, ThreadPoolExecutor(1) as pipes:
+
+        def send() -> None:
+            with process.stdin:
+                pickle.dump((work, most_bytes, flag.name), process.stdin)
+
+        def watching(use_pipe: Callable[[], Any]) -> Any:
+            """On a busy machine the process can be silent for long, and a stop must be heard meanwhile."""
+            pending = pipes.submit(use_pipe)
+            while True:
+                if tell(None):
+                    flag.truncate(1)
+                if wait([pending], _NEWS_SECONDS).done:
+                    return pending.result()
+
         try:
             process.nice(psutil.IDLE_PRIORITY_CLASS if psutil.WINDOWS else 19)
-            pickle.dump((work, most_bytes, flag.name), process.stdin)
-            process.stdin.close()
-            while isinstance(message := pickle.load(process.stdout), list):
-                if any([tell(news) for news in [*message, None]]):  # noqa: C419
+            watching(send)
+            while isinstance(message := watching(lambda: pickle.load(process.stdout)), list):
+                if any([tell(news) for news in message]):  # noqa: C419
                     flag.truncate(1)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError, psutil.NoSuchProcess):
             raise CorewalkError(
@@ -54,8 +68,6 @@ def run(work: Work[Result], tell: Tell, most_bytes: float = float("inf")) -> Res
             ) from None
         finally:
             _kill(process)
-            with suppress(BrokenPipeError):
-                process.stdin.close()
     result, error = message
     if error is not None:
         raise error

@@ -200,6 +200,22 @@ def test_a_stop_does_not_wait_for_work_that_has_nothing_to_keep():
     assert "stopped before" in run.error
 
 
+class SlowToStart:
+    """It hangs as its process unpickles it, as an import does on a machine with no time to spare."""
+
+    def __reduce__(self):
+        return time.sleep, (600,)
+
+
+def test_a_stop_does_not_wait_for_a_process_that_has_yet_to_start():
+    run = Job()
+    run.start(lambda: run.carry_out(SlowToStart(), is_small=False))
+    until(lambda: run in queues.HEAVY._running)
+    run.stop()
+    run.wait(60)
+    assert "stopped before" in run.error
+
+
 def read_input(tell):
     return os.read(0, 1), sorted(type(thread).__name__ for thread in threading.enumerate())
 
