@@ -48,7 +48,6 @@ def mount(
 ) -> None:
     """Draw views/VIEW.js with `data`, which must be plain JSON. For `line`, see direct.py."""
 
-    @host.uninterrupted()
     def hear() -> None:
         message = st.session_state[key].get("event")
         # An empty message only asks for a run.

@@ -4,8 +4,7 @@ A widget's callback only queues its event. The run then delivers typed values be
 button acts on a number that arrives together with its click.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from contextvars import ContextVar
 from functools import wraps
 from typing import Any, ParamSpec
@@ -28,26 +27,12 @@ _IN_FRAGMENT = ContextVar("in a fragment", default=False)
 
 def queue(page: Page[Any], make: Callable[[], Event | None], is_value: bool = False) -> None:
     """For a callback. `make` may refuse, or find that there is nothing to do."""
-    with uninterrupted():
-        session.connect()
-        try:
-            if (event := make()) is not None:
-                st.session_state.setdefault(_QUEUE, []).append((not is_value, page, event))
-        except CorewalkError as error:
-            page.tab.notices.append(Notice(str(error), is_refusal=True))
-
-
-@contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Once the next click has arrived, Streamlit ends a callback at any use of the session's state."""
-    context = get_script_run_ctx()
-    assert context is not None
-    state, usual = context.session_state, context.session_state._yield_callback
-    object.__setattr__(state, "_yield_callback", lambda: None)
+    session.connect()
     try:
-        yield
-    finally:
-        object.__setattr__(state, "_yield_callback", usual)
+        if (event := make()) is not None:
+            st.session_state.setdefault(_QUEUE, []).append((not is_value, page, event))
+    except CorewalkError as error:
+        page.tab.notices.append(Notice(str(error), is_refusal=True))
 
 
 def unless_stale(callback: Callable[[], None], ignore: Callable[[], None]) -> Callable[[], None]:
@@ -57,7 +42,6 @@ def unless_stale(callback: Callable[[], None], ignore: Callable[[], None]) -> Ca
     a busy machine a poll can bring that change first, so `ignore` must leave it new for the run that follows.
     """
 
-    @uninterrupted()
     def hear() -> None:
         if _is_a_fragments_run():
             ignore()
@@ -70,7 +54,6 @@ def unless_stale(callback: Callable[[], None], ignore: Callable[[], None]) -> Ca
 def unless_polled(callback: Callable[[], None]) -> Callable[[], None]:
     """For a button that is being drawn. If a poll brings its click, the page's own run brings it again."""
 
-    @uninterrupted()
     def hear() -> None:
         if not (_is_a_fragments_run() and st.session_state.get(_IS_POLLING)):
             callback()

@@ -26,7 +26,7 @@ from corewalk.encoder import source
 from corewalk.hosting.classes import ClassFiles, class_on, is_loopback
 from corewalk.hosting.gate import Admission, Gate
 from corewalk.hosting.store import STORE
-from corewalk.ui import direct
+from corewalk.ui import direct, interruptions
 from corewalk.views.plot import PLOTLY_SCRIPT
 
 PLOTLY_PATH = f"plotly-{plotly.__version__}.min.js"
@@ -34,6 +34,7 @@ EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
 def settings(warm_up: Callable[[], None]) -> dict[str, Any]:
+    interruptions.let_callbacks_finish()
     address, port, files = _address(), st.get_option("server.port"), None
     if not is_loopback(address):
         machine.share()

@@ -9,7 +9,7 @@ from corewalk.hosting.store import STORE
 from corewalk.pages.data import DataPage, OpenWorkspace
 from corewalk.pages.events import Event
 from corewalk.pages.tab import Notice
-from corewalk.ui import controls, host, safe, session
+from corewalk.ui import controls, safe, session
 
 _FILE, _WORK = "data-workspace", "data-work"
 
@@ -36,14 +36,12 @@ def where() -> None:
             )
 
 
-@host.uninterrupted()
 def _start_afresh() -> None:
     tab = session.connect()
     session.visit().start_afresh(tab)
     tab.tell("Started afresh. Undo brings your work back")
 
 
-@host.uninterrupted()
 def _delete() -> None:
     tab, st.session_state[_WORK] = session.connect(), False
     try:
