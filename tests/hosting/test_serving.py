@@ -7,10 +7,11 @@ import socket
 import subprocess
 import sys
 import time
+from unittest import mock
 from urllib.parse import urlsplit
 
 import pytest
-from streamlit.runtime.state import SafeSessionState, SessionState
+from streamlit.runtime.state import SafeSessionState
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
@@ -208,7 +209,8 @@ def test_a_waiting_request_does_not_end_a_run_before_its_callbacks():
         raise InterruptedError
 
     interruptions.let_callbacks_finish()
-    state, heard = SafeSessionState(inner := SessionState(), a_request_is_waiting), []
+    heard, inner = [], mock.MagicMock()
+    state = SafeSessionState(inner, a_request_is_waiting)
     inner.on_script_will_rerun = lambda *_, **__: heard.append("key" in state)
     state.on_script_will_rerun(None)
     assert heard == [False]
