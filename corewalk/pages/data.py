@@ -213,28 +213,40 @@ class DataPage(Page[DataState]):
         )
 
     def download(self, documents: Sequence[Document], format: str) -> Written:
-        """A corrected document's clusters go in as its predictions, or else in the place of gold ones."""
-        state, written, notes = self.workspace.state, [], []
-        corrected = {
-            each: state.corrections[each.name] for each in documents if each.name in state.corrections
-        }
+        made = self.workspace.state.corrections
+        corrected = {each: made[each.name] for each in documents if each.name in made}
+        written, notes = [], []
         for document in documents:
-            if document in corrected and (format == "jsonl" or not document.has_gold):
-                resolution = state.model_for(document).resolve(document, state.decode, corrected[document])
-                if format != "jsonl":
-                    document = replace(document, labels=resolution.labels)
-                else:
-                    if document.predicted_labels is not None:
-                        notes.append(f"{document.name}: the corrected clusters replace its predicted ones")
-                    document = replace(document, predicted_labels=resolution.labels)
-            elif document in corrected:
-                notes.append(
-                    f"{document.name}: {format} has room for the gold clusters only, so the corrected ones "
-                    "are left out; jsonl holds both"
-                )
+            if document in corrected:
+                document, note = self._with_corrected_clusters(document, format)
+                notes += [f"{document.name}: {note}"] if note else []
             written.append(document)
         text, losses = write(written, format)
         return Written(text, [*notes, *losses], corrections_text(corrected) if corrected else None)
+
+    def _with_corrected_clusters(self, document: Document, format: str) -> tuple[Document, str | None]:
+        """The document to write, and a note on anything that it lacks.
+
+        jsonl holds the corrected clusters as predictions. Other formats hold them in the place of gold ones.
+        """
+        if format != "jsonl" and document.has_gold:
+            return document, (
+                f"{format} has room for the gold clusters only, so the corrected ones are left out; "
+                "jsonl holds both"
+            )
+        state = self.workspace.state
+        try:
+            resolution = state.model_for(document).resolve(
+                document, state.decode, state.corrections[document.name]
+            )
+        except CorewalkError as error:
+            return document, f"the corrected clusters are left out, because {error}"
+        if format != "jsonl":
+            return replace(document, labels=resolution.labels), None
+        note = (
+            None if document.predicted_labels is None else "the corrected clusters replace its predicted ones"
+        )
+        return replace(document, predicted_labels=resolution.labels), note
 
     def workspace_file(self) -> bytes:
         return workspace_bytes(self.workspace, self.tab.stored())

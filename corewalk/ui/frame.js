@@ -53,6 +53,13 @@ function leaveBoxBeforePress() {
 
 // The server hears of a text only once its box is left. Until then the browser keeps it for a reload.
 function keepUnsentText() {
+  let unsent = "";
+  try {
+    unsent = sessionStorage.getItem(UNSENT) ?? "";
+  } catch {
+    // A browser that blocks this site's cookies blocks its storage too.
+    return;
+  }
   /** @param {Event} event */
   const boxOf = ({ target }) => (target instanceof HTMLTextAreaElement && target.matches(TEXT_BOX) ? target : null);
   let forgetting = 0;
@@ -70,8 +77,7 @@ function keepUnsentText() {
   window.addEventListener("focusout", (event) => {
     if (boxOf(event)) forgetting = window.setTimeout(() => sessionStorage.removeItem(UNSENT), SENDING_MS);
   });
-  const unsent = sessionStorage.getItem(UNSENT);
-  if (unsent === null) return;
+  if (!unsent) return;
   const waiting = setInterval(() => {
     const box = document.querySelector(TEXT_BOX);
     if (!(box instanceof HTMLTextAreaElement) || !document.querySelector('[data-test-script-state="notRunning"]')) return;

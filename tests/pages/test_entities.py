@@ -192,6 +192,16 @@ def test_a_download_says_where_the_gold_clusters_leave_no_room_for_corrections(t
     assert "the corrected ones are left out" in download.losses[0]
 
 
+def test_a_corrected_text_is_still_downloaded_where_its_model_cannot_be_used(tab):
+    own = paste(tab)
+    correct(tab.page(EntitiesPage), make.root, 2)
+    use_model(tab, "encoder")
+    download = tab.page(DataPage).download([own], "jsonl")
+    assert corewalk.loads(download.text)[0].mentions == own.mentions
+    assert "the corrected clusters are left out" in download.losses[0]
+    assert download.corrections is not None
+
+
 def test_a_search_finds_singletons_and_holds_for_one_document(tab):
     explore(tab, "news")
     page = tab.page(EntitiesPage)

@@ -145,6 +145,14 @@ def test_text_that_was_typed_and_not_read_outlasts_a_reload(visitor):
     expect(visitor.settle().click("Read it").mention(0)).to_contain_text("Zebedee")
 
 
+def test_a_browser_that_blocks_storage_can_still_paste(visitor):
+    visitor.page.add_init_script(
+        "Object.defineProperty(window, 'sessionStorage', {get() { throw new Error('blocked') }})"
+    )
+    visitor.open().page.get_by_placeholder("Paste any text").fill("Zebedee met Bo.")
+    expect(visitor.click("Read it").settle(1200).mention(0)).to_contain_text("Zebedee")
+
+
 def test_a_reply_that_was_on_its_way_undoes_nothing_that_is_typed_meanwhile(visitor, server):
     with proxy(server, delay=0.4) as port:
         visitor.url = f"http://127.0.0.1:{port}"
