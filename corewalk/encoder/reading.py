@@ -47,9 +47,9 @@ class Layer(NamedTuple):
 
     def weights(self, rows: list[int]) -> Tensor:
         scores = (self.queries[:, rows] * self.queries.shape[-1] ** -0.5) @ self.keys.mT
-        return (scores if self.mask is None else scores.masked_fill(~self.mask[:, rows], -torch.inf)).softmax(
-            -1
-        )
+        if self.mask is not None:
+            scores = scores.masked_fill(~self.mask[:, rows], -torch.inf)
+        return scores.softmax(-1)
 
 
 def _recording_attention(
@@ -97,7 +97,7 @@ class Encoder:
         self.heads = config.num_hidden_layers * config.num_attention_heads
         self.room = min(_LONGEST_WINDOW, config.max_position_embeddings, self.tokenizer.model_max_length) - 2
         self._tokenizer_lock = threading.Lock()
-        # What was cached of such a model before its mask was applied must not be found again.
+        # Earlier releases cached such a model's output without its mask, so those entries must not match.
         self._stamp_ending = " masked" if hasattr(config, "local_attention") else ""
 
     @property

@@ -198,6 +198,7 @@ class _Reader:
         self.mention_style, self.finder, self.encoding = mention_style, finder, encoding or None
         self.keep_going, self.room = keep_going, room
         self.reading = Reading()
+        self._words_read = self._mentions_read = 0
 
     def add_path(self, path: str, progress: Progress) -> None:
         if path == "-":
@@ -251,9 +252,8 @@ class _Reader:
 
     def _check_room(self, name: str, words: int, mentions: int) -> None:
         assert self.room is not None
-        words_before, mentions_before = size_of(self.reading.documents)
         try:
-            self.room(words_before + words, mentions_before + mentions)
+            self.room(self._words_read + words, self._mentions_read + mentions)
         except CorewalkError as error:
             raise CorewalkError(f"{name}: {error}") from error
 
@@ -279,7 +279,10 @@ class _Reader:
         if not documents:
             raise source.refusal(None, f"read as {format}, it holds no document; add one", UnknownFormat)
         if source.room is not None:
-            source.room(*size_of(documents))
+            words, mentions = size_of(documents)
+            source.room(words, mentions)
+            self._words_read += words
+            self._mentions_read += mentions
         # Proposals have a warning of their own, and pair features work in any language.
         if any(not (each.proposed or each.pair_features) and is_foreign(each.tokens) for each in documents):
             source.warn(None, "the text does not look like English, which the built-in features are made for")

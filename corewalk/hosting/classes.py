@@ -10,7 +10,6 @@ from functools import cache
 from pathlib import Path
 
 from corewalk.core import machine
-from corewalk.core.exceptions import CorewalkError
 from corewalk.hosting.database import create_private
 
 
@@ -35,7 +34,7 @@ class ClassFiles:
     def __init__(self, name: str) -> None:
         self.path, self.token, self.is_new = machine.home("data") / "token", secrets.token_urlsafe(16), True
         # With a home that cannot be written, the class still has a token until the server stops.
-        with suppress(OSError, ValueError, CorewalkError):
+        with suppress(OSError, ValueError):
             self.path = _token_file(self.path, hashlib.sha256(name.encode(errors="replace")).hexdigest()[:12])
             create_private(self.path)
             if kept := self.path.read_text("ascii").strip():
@@ -69,7 +68,7 @@ class ClassFiles:
 
 @cache
 def class_on(port: int, first_path: str) -> ClassFiles:
-    """Those of the class that this process serves. Unless it is named, it is known by these two."""
+    """The files of the class that this process serves. A class with no name is known by its port and path."""
     return ClassFiles(os.environ.get(machine.CLASS) or f"port {port} {first_path}")
 
 

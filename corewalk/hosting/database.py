@@ -93,9 +93,9 @@ class Database:
         return written
 
     def delete(self, owner: str, heir: str | None = None) -> str:
-        """The owner's work, and their links unless those go to an `heir`.
+        """Delete the owner's work. Their links go to the `heir`, or are deleted too if there is none.
 
-        An empty record stays, by which another server learns of it. Returns that record's stamp.
+        An empty record stays, which tells other servers that the work was deleted. Returns its stamp.
         """
         with self._open() as tables:
             if heir is not None:

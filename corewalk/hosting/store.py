@@ -40,7 +40,7 @@ _log = logging.getLogger("corewalk")
 class Store:
     """Attributes:
     documents, exercises: what the server offers to everybody; the exercises' texts by name.
-    first_path: the first file or folder that those came from, by which a class with no name is known.
+    first_path: the first file or folder that the server was given. It tells unnamed classes apart.
     token: what a visitor must show, if the server asks for anything.
     sockets: how many tabs each browser has open.
     """
@@ -264,7 +264,7 @@ class Store:
         self._has_garbage = bool(slept)
 
     def _forget_features(self) -> None:
-        """Those of the documents that nobody has in memory."""
+        """Drop the cached features of every document that no visitor has in memory."""
         awake = (visit.workspace.documents for visit in list(self._awake))
         pair_cache.keep_only({document.digest for documents in awake for document in documents})
 

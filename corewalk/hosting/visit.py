@@ -13,7 +13,7 @@ from corewalk.pages.tab import Selection, Tab, TabState
 from corewalk.text.document import Document
 from corewalk.workspace import Job, State, Workspace
 from corewalk.workspace.samples import samples
-from corewalk.workspace.storage import with_jobs_of
+from corewalk.workspace.storage import number_jobs_after, with_jobs_of
 
 _TABS_KEPT = 12
 
@@ -24,7 +24,8 @@ Mark = tuple[State, object, object]
 class Visit:
     """Attributes:
     key: its name in the database; None for a browser that keeps no cookie.
-    stamp, base, saved: those of the last saving, the workspace's state in it, and what `mark` was then.
+    stamp, base: the last saved record's stamp, and the workspace's state in that record.
+    saved: what `mark` gave when that record was made.
     is_asleep: the workspace is empty, and its content is in the database alone.
     unreadable: why its record could not be opened. That record is then left as it is.
     unsaved: why the last saving failed.
@@ -98,19 +99,19 @@ class Visit:
         self.stamp = record.stamp
 
     def take_in(self, record: Record, base: State | None = None) -> State:
-        """Add what the record has changed since `base`, or a first visit. Returns the record's state."""
+        """Merge the record into the workspace, and return the record's state.
+
+        `base` is the state that both began with. By default it is a new visitor's.
+        """
         saved, theirs = self._read(record)
         workspace, before = self.workspace, self.workspace.state
-        workspace.runs_started = max(workspace.runs_started, saved.workspace.runs_started)
-        workspace.evaluations_started = max(
-            workspace.evaluations_started, saved.workspace.evaluations_started
-        )
+        number_jobs_after(workspace, saved.workspace)
         workspace.take_in(base or self._start, theirs)
-        # Neither side had these names, so they are those of the copies that a clash has left.
+        # A name that neither side had belongs to a copy, made where both had changed the same thing.
         copies = _names(workspace.state) - _names(before) - _names(theirs)
         for tab in self._tabs if copies else ():
             tab.tell(
-                "Your work was changed in two places, and both are kept. The version from here is "
+                "Your work was also changed elsewhere, so both versions are kept. This one is "
                 f"now called {first_few(sorted(copies), 3)}"
             )
         open_here = {key: own for key, own in self._states.items() if any(own is t.state for t in self._tabs)}
@@ -120,7 +121,7 @@ class Visit:
         return theirs
 
     def _read(self, record: Record) -> tuple[records.Saved, State]:
-        """The state has those of the server's documents too that the visitor has not been given yet."""
+        """The state includes any handouts that the visitor has not been given yet."""
         saved, state = records.restore_work(record, self._given)
         self._offered_before = list(dict.fromkeys([*self._offered_before, *saved.offered]))
         new = (each for each in self._offered if each.gold_digest not in saved.offered)

@@ -30,7 +30,7 @@ def renumbering(old: Document, new: Document) -> dict[int, int]:
 def carried_over(
     corrections: Sequence[Correction], number: Mapping[int, int], model: Model, old: Document, decode: Decoder
 ) -> tuple[list[Correction], list[Correction]]:
-    """The corrections with their mentions' new numbers, and those that the edit has left with nothing to say.
+    """Returns the corrections that remain, with their mentions' new numbers, and the corrections that go.
 
     Where a removed mention stood for its entity, another mention of that entity takes its place.
     """
@@ -63,7 +63,11 @@ def _renumbered(
 def _heir(
     gone: int, corrections: Sequence[Correction], model: Model, document: Document, decode: Decoder
 ) -> int | None:
-    """Best is what it was linked to, then a mention that the model itself puts with it, then any other."""
+    """The mention that stands in for a removed one, or None if its entity has no other.
+
+    It is the mention that the removed one was linked to. Failing that, it is another of the same entity, and
+    preferably one that the model puts there without any correction.
+    """
     with suppress(CorewalkError):
         ties = model.ties(document, corrections)
         if ties.anchor(gone) != gone:

@@ -1,8 +1,8 @@
 """A person's corrections. They replace rows of Q, so they hold whatever the weights.
 
-A correction keeps what was asked, and the groups of mentions that this came to under the corrections before
-it. `ties.py` derives the rows from those groups. When an earlier correction is taken back, what was asked is
-worked out again.
+A correction records what the person asked for, and the groups of mentions that it ties together. `ties.py`
+derives the rows from those groups. The groups depend on the earlier corrections, so they are worked out again
+when an earlier correction is taken back.
 """
 
 from collections.abc import Iterable, Sequence
@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.core.walk.roots import root_of
+from corewalk.core.walk.transitions import Walk
 from corewalk.display.words import shorten
 from corewalk.formats.stored.schemas import Correction, CorrectionKind
 from corewalk.models.entities import written
@@ -71,7 +72,9 @@ def split(resolution: "Resolution", mention: int, alias: str) -> Correction:
 
 def _made(resolution: "Resolution", words: str, kind: CorrectionKind, *mentions: int) -> Correction:
     before = resolution.corrections
-    groups = _groups(resolution.model, resolution.document, resolution.decode, before, kind, mentions)
+    groups = _groups(
+        resolution.model, resolution.document, resolution.decode, before, kind, mentions, resolution.walk
+    )
     return Correction(words, groups, kind, mentions, len(before))
 
 
@@ -82,17 +85,31 @@ def _groups(
     before: Sequence[Correction],
     kind: CorrectionKind,
     mentions: Sequence[int],
+    walk: Walk | None = None,
 ) -> Groups:
-    """For any kind but a split. It decodes only the mentions that it needs, which is quick on a novel."""
+    """The groups of a root, a link or a merge. It finds only the roots that it needs, so a novel is quick.
+
+    `walk` is used if it has the right rows already.
+    """
     ties, mention = model.ties(document, before), mentions[0]
     if kind == "root":
         return tuple(filter(None, [(mention,), ties.holding_back(mention)]))
     if kind == "link":
         ties = ties.without_link(mention)
-    walk = model.walk(document, ties.rows())
+    rows = ties.rows()
+    if walk is None or walk.fixed != rows:
+        walk = model.walk(document, rows)
     other = ties.anchor(root_of(walk, mentions[1], decode))
     own = mention if kind == "link" else ties.anchor(root_of(walk, mention, decode))
     return (tuple(sorted({own, other})),)
+
+
+def without(resolution: "Resolution", correction: Correction) -> tuple[Correction, ...]:
+    """The corrections that the resolution would have had without this one."""
+    others = [each for each in resolution.corrections if each != correction]
+    return made_again(
+        resolution.model, resolution.document, resolution.decode, others, resolution.corrections
+    )
 
 
 def made_again(
@@ -102,10 +119,10 @@ def made_again(
     corrections: Sequence[Correction],
     earlier: Sequence[Correction] | None = None,
 ) -> tuple[Correction, ...]:
-    """The list, with each correction that no longer has its place in it made again. A split may drop out.
+    """Make each correction again if the corrections before it have changed. A split may then drop out.
 
-    `earlier` is the list as it was before one was taken back. A correction on which that makes no difference
-    then keeps its groups, even if the weights or the graph have changed since it was made.
+    `earlier` is the whole list from before one was taken back. With it, a correction is made again only if
+    taking that one back matters to it, and not merely because the weights or the graph have changed.
     """
 
     def outcome(correction: Correction, before: Sequence[Correction]) -> Groups | None:
@@ -142,7 +159,7 @@ def _again(resolution: "Resolution", correction: Correction) -> Correction:
 
 
 def _split_again(resolution: "Resolution", correction: Correction) -> Correction | None:
-    """On the entity that has the name now. None where that entity has nothing else."""
+    """Split the same name off the entity that has it now. Gives None if nothing would be left."""
     (mention,), leaving = correction.mentions, correction.groups[0][0]
     if (name := naming(resolution.document).names[leaving]) is None:
         return None
@@ -155,7 +172,7 @@ def _split_again(resolution: "Resolution", correction: Correction) -> Correction
 
 
 def in_place(corrections: Iterable[Correction]) -> tuple[Correction, ...]:
-    """These as a list of their own, in which none is made again."""
+    """Set each correction's `after` to its place in this list, so that none will be made again."""
     return tuple(replace(each, after=place) if each.kind else each for place, each in enumerate(corrections))
 
 

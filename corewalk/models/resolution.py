@@ -129,9 +129,7 @@ class Resolution:
         """What one would have had without this one of the `corrections`."""
         if correction not in self.corrections:
             raise CorewalkError(f"{correction!r} is not among this resolution's `corrections`")
-        others = [each for each in self.corrections if each != correction]
-        kept = corrections.made_again(self.model, self.document, self.decode, others, self.corrections)
-        return self.model.resolve(self.document, self.decode, kept)
+        return self.model.resolve(self.document, self.decode, corrections.without(self, correction))
 
     def _both(self, mention: int, other: int) -> tuple[int, int]:
         return require_mention(self.document, mention), require_mention(self.document, other)

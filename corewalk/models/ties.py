@@ -54,7 +54,7 @@ class Ties:
         return Ties(self.ranks, {m: target for m, target in self.links.items() if m != mention}, self.merges)
 
     def holding_back(self, mention: int) -> tuple[int, ...]:
-        """The mentions tied to this one that must let go of it, if it is to be the earliest of its group."""
+        """The mentions that tie this one to an earlier mention, and so keep it from being a root."""
         pairs = self.without_link(mention)._pairs()
         neighbours = {other for pair in pairs if mention in pair for other in pair} - {mention}
         apart = [pair for pair in pairs if mention not in pair] + [(each, each) for each in neighbours]
@@ -79,14 +79,14 @@ class Ties:
                     self._replace_rows(group)
 
     def _make_root(self, mention: int, letting_go: Sequence[int] = ()) -> None:
-        """Those that let go of the mention stay together, with the first of them in its place."""
+        """The mentions in `letting_go` were tied to this one. They are tied to the first of them instead."""
         self.links[mention] = mention
         for other in letting_go:
             if self.links.get(other) == mention:
                 self.links[other] = letting_go[0]
-        for place, pair in enumerate(self.merges):
-            if mention in pair and (other := sum(pair) - mention) in letting_go:
-                self.merges[place] = letting_go[0], other
+            self.merges = [
+                (letting_go[0], other) if {*pair} == {mention, other} else pair for pair in self.merges
+            ]
 
     def _split(self, leaving: Sequence[int], staying: Sequence[int]) -> None:
         """A merge that was made through a name that leaves stays with the entity."""

@@ -8,7 +8,7 @@ from corewalk.core.exceptions import CorewalkError
 from corewalk.display.words import counted, shorten
 from corewalk.models import Resolution
 from corewalk.models.correction_files import parse_corrections
-from corewalk.models.corrections import Correction, count_moved
+from corewalk.models.corrections import Correction, count_moved, without
 from corewalk.models.entities import Entity
 from corewalk.pages.events import Event
 from corewalk.pages.tab import Tab
@@ -68,21 +68,21 @@ def handle(event: CorrectionEvent, tab: Tab, snapshot: Callable[[], ExploreSnaps
     before, made = _resolution(document, snapshot), workspace.state.corrections.get(document.name, ())
     match event:
         case Correct(_, correction):
-            workspace.set_corrections(
-                document, _with_added(made[:-1], made[-1:], [correction]), "a correction"
-            )
+            # Repeating an older correction is a new step, which can be taken back alone.
+            listed = [*made[:-1], *_with_added(made[-1:], [correction])]
+            workspace.set_corrections(document, listed, "a correction")
             done = correction.description
         case TakeBack(_, correction):
             if before is None or correction not in made:
                 raise changed_since("that correction")
-            kept = before.without(correction).corrections
+            kept = without(before, correction)
             workspace.set_corrections(document, kept, "taking back a correction")
             done = f"Took back: {correction.description}"
             if dropped := len(made) - 1 - len(kept):
                 done += f". {counted(dropped, 'later split')} went too, with nothing left to split"
         case LoadCorrections(_, name, content):
             read = parse_corrections(content, name, [document]).get(document.name, ())
-            workspace.set_corrections(document, _with_added((), made, read), f"the corrections of {name}")
+            workspace.set_corrections(document, _with_added(made, read), f"the corrections of {name}")
             done = f"Read {counted(len(read), 'correction')} from {name}"
     after = _resolution(document, snapshot)
     if before is not None and after is not None:
@@ -91,12 +91,10 @@ def handle(event: CorrectionEvent, tab: Tab, snapshot: Callable[[], ExploreSnaps
     tab.tell(done)
 
 
-def _with_added(
-    settled: Sequence[Correction], latest: Sequence[Correction], added: Sequence[Correction]
-) -> list[Correction]:
-    """One of the `latest` that is added again moves to the end, so that it is not listed twice."""
+def _with_added(made: Sequence[Correction], added: Sequence[Correction]) -> list[Correction]:
+    """A correction that is added again moves to the end, so that it is not listed twice."""
     repeated = {(each.description, each.groups) for each in added}
-    return [*settled, *(each for each in latest if (each.description, each.groups) not in repeated), *added]
+    return [*(each for each in made if (each.description, each.groups) not in repeated), *added]
 
 
 def _resolution(document: Document, snapshot: Callable[[], ExploreSnapshot]) -> Resolution | None:

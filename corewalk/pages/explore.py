@@ -230,7 +230,7 @@ class ExplorePage(Page[ExploreState]):
         edited = state.beside_own_models(edited.in_slot_of(document), name)
         self.workspace.apply(f"opening {name}", replace(state.using(edited), decode=snapshot.decode))
         if document.name != snapshot.document.name:
-            self.tab.tell(f"Opened as {document.name}. Your own {snapshot.document.name} is under Document")
+            self.tab.tell(f"Opened as {document.name}. Your own version is still in the Document menu")
         if (own := before.edited_for(document)).changes and own.name != edited.name:
             self.tab.tell(f"The weights that you moved are kept: choose {own.name} under Model")
         self.tab.select(document.name, snapshot.mention)

@@ -299,7 +299,7 @@ class Page(Generic[State]):
                 raise TypeError(f"the {self.name} page has no event {type(event).__name__}")
 
     def _use_run(self, name: str, fit: Fit) -> None:
-        """As the person left it, if they have used it before."""
+        """If the run's model has been used before, it keeps the weights and fixes that it had then."""
         edited = EditedModel.of_fit(name, fit).in_slot_of(self.tab.document)
         own = self.workspace.state.models.get(edited.key)
         if own is not None and own.base.weights == edited.base.weights:
@@ -309,7 +309,8 @@ class Page(Generic[State]):
         self.tab.use(edited, f"choosing the model {name}")
         if moved := len(edited.changes):
             self.tab.tell(
-                f"{name} keeps the {counted(moved, 'weight')} that you changed. Reset puts them back"
+                f"{name} keeps the {counted(moved, 'weight')} that you changed. "
+                "For the trained weights, press Reset on Explore"
             )
 
     def _step_history(self, back: bool) -> None:

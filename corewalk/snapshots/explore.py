@@ -148,7 +148,8 @@ class ExploreSnapshot:
         if self.picture == "States":
             return self.diagram(room).spec()
         if self.picture == "Gallery":
-            return gallery_spec(self.graphs, self.mention, self.shares if self.gold else None, room)
+            shares = self.shares if self.gold and self.root_shares is not None else None
+            return gallery_spec(self.graphs, self.mention, shares, room)
         if self.picture not in GRAPHS:
             draw = {"Roots": distribution_spec, "Q": transition_heat_map, "P": root_heat_map}[self.picture]
             return draw(self.resolution, self.mention)

@@ -117,7 +117,7 @@ class Job(Generic[Result]):
             return first_results[0]
 
     def _in_a_process(self, work: Work[Result], heard: int) -> Result:
-        """The work repeats the news that has been `heard`."""
+        """The process starts from the beginning, so its first `heard` pieces of news are not told again."""
 
         def tell_what_is_new(news: object) -> bool:
             nonlocal heard
@@ -147,6 +147,9 @@ class Job(Generic[Result]):
             self.error = (
                 f"this failed through a fault in corewalk ({error!r}); the server's log has the details"
             )
+
+
+AnyJob = TypeVar("AnyJob", bound=Job[Any])
 
 
 def waited_for(work: Callable[..., Result], owner: object, watch: Callable[..., object]) -> Result:

@@ -6,18 +6,17 @@ stay. Theirs keeps the name, because it is saved under that name and their serve
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import fields, replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from corewalk.models.corrections import Correction
 from corewalk.text.document import Document
 from corewalk.workspace.edited_model import EditedModel
-from corewalk.workspace.job import Job
+from corewalk.workspace.job import AnyJob
 from corewalk.workspace.jobs import TrainingRun
 from corewalk.workspace.state import State, unused_name
 
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
-AnyJob = TypeVar("AnyJob", bound=Job[Any])
 
 _ABSENT = object()
 
@@ -44,7 +43,7 @@ def _three_way(
     theirs: Mapping[Key, Value],
     content: Callable[[Value], object],
 ) -> tuple[dict[Key, Value], list[Key]]:
-    """Each key's value, and the keys that both have changed. Those have their value, for now."""
+    """The merged values, and the keys that both sides changed. Such a key gets its value from `theirs`."""
     chosen, clashes = {}, []
     for key in {**ours, **theirs}:
         before, mine, other = (

@@ -108,7 +108,7 @@ class State:
     def with_marked(
         self, document: Document, pins: tuple[int, ...], corrections: tuple[Correction, ...]
     ) -> tuple["State", Document]:
-        """With the document and these marks on it. Where it is loaded with other marks, that is a copy."""
+        """Add the document with these pins and corrections. If it is loaded with others, add a copy."""
 
         def is_free(name: str) -> bool:
             marks = self.pins.get(name, ()), self.corrections.get(name, ())

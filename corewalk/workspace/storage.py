@@ -21,10 +21,11 @@ from corewalk.models.options import choose
 from corewalk.models.storage import model_from_json
 from corewalk.text.document import Document
 from corewalk.workspace.edited_model import OWN_TEXT, SHIPPED, EditedModel, shipped, slot_of
+from corewalk.workspace.job import AnyJob
 from corewalk.workspace.jobs import EvaluationRun, TrainingRun
 from corewalk.workspace.state import State, unused_name
 from corewalk.workspace.stored_fits import restore_fit, store_fit
-from corewalk.workspace.workspace import AnyJob, Workspace
+from corewalk.workspace.workspace import Workspace
 
 FORMAT = "corewalk-workspace"
 # Version 2 differs only in that its corrections give nothing but their groups.
@@ -117,9 +118,14 @@ def with_jobs_of(workspace: Workspace, stored: StoredWorkspace, state: State) ->
     now = workspace.state
     runs = _joined(now.runs, state.runs, lambda fit: (fit.documents, store_fit(fit, [])))
     evaluations = _joined(now.evaluations, state.evaluations, Evaluation.stored)
+    number_jobs_after(workspace, stored)
+    return replace(state, runs=runs, evaluations=evaluations)
+
+
+def number_jobs_after(workspace: Workspace, stored: StoredWorkspace) -> None:
+    """So that no new run or evaluation takes the name of a stored one."""
     workspace.runs_started = max(workspace.runs_started, stored.runs_started)
     workspace.evaluations_started = max(workspace.evaluations_started, stored.evaluations_started)
-    return replace(state, runs=runs, evaluations=evaluations)
 
 
 def _joined(

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakSet
 
 from corewalk.core import limits, machine
@@ -20,15 +20,13 @@ from corewalk.models.corrections import Correction
 from corewalk.models.training import checked_pins
 from corewalk.text.document import Document, size_of
 from corewalk.workspace.edited_model import EditedModel, signature_of
-from corewalk.workspace.job import Job
+from corewalk.workspace.job import AnyJob, Job
 from corewalk.workspace.jobs import EncodingRun, EvaluationRun, TrainingRun
 from corewalk.workspace.merging import merged
 from corewalk.workspace.samples import samples
 from corewalk.workspace.state import State
 
 UNDO_DEPTH = 200
-
-AnyJob = TypeVar("AnyJob", bound=Job[Any])
 
 
 def changed_since(what: str) -> CorewalkError:

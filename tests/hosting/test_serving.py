@@ -160,12 +160,16 @@ def test_all_but_the_last_two_seconds_outlast_kill_9(tmp_path, monkeypatch):
     assert tab.errors == again.errors == []
 
 
+async def start_training(tab, served, restarts):
+    await tab.join(f"{served[0]}/?token={served[1]}")
+    await tab.go("train")
+    await tab.set("train.restarts", double_value=restarts)
+    await tab.click("Train")
+
+
 def test_a_poll_that_reports_a_widget_as_it_was_changes_nothing(served):
     async def train(tab):
-        await tab.join(f"{served[0]}/?token={served[1]}")
-        await tab.go("train")
-        await tab.set("train.restarts", double_value=5000)
-        await tab.click("Train")
+        await start_training(tab, served, restarts=5000)
         await tab.run(
             {tab.widgets["train.section"]: {"string_array_value": {"data": ["Model files"]}}}, tab.polling
         )
@@ -178,10 +182,7 @@ def test_a_poll_that_reports_a_widget_as_it_was_changes_nothing(served):
 
 def test_no_click_or_number_is_lost_while_a_fit_is_drawn_live(served):
     async def train(tab):
-        await tab.join(f"{served[0]}/?token={served[1]}")
-        await tab.go("train")
-        await tab.set("train.restarts", double_value=200)
-        await tab.click("Train")
+        await start_training(tab, served, restarts=200)
         # On a busy machine a poll carries a change before the run that the change asks for.
         await tab.run({tab.widgets["train.l2"]: {"double_value": 7}}, tab.polling)
         await tab.set("train.l2", double_value=7)

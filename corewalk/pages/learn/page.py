@@ -281,7 +281,7 @@ class LearnPage(Page[LearnState]):
         self.tab.drop_search(self.name)
 
     def _open_exercise(self, text: str, offered_as: str | None) -> None:
-        """What was done in the open one is put aside, and is there when that is opened again."""
+        """The progress in the exercise that was open is kept, for when it is opened again."""
         progress = dict(self.state.progress)
         if self.state.exercise is not None and _EXERCISE in progress:
             progress[_aside(self.state.exercise)] = progress.pop(_EXERCISE)
