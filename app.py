@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from corewalk.ui import server
-from corewalk.ui.app import main, warm_up
+from corewalk.app.streamlit import server
+from corewalk.app.streamlit.app import main, warm_up
 
 if __name__ == "__main__":
     main()

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from threadpoolctl import threadpool_limits
 
 from benchmarks import encoder, growth, novels, speed
-from benchmarks.corpora import Corpora, parser_with_corpora
 from benchmarks.timing import Row, markdown_table
+from recipes.corpora import Corpora, parser_with_corpora
 
 
 def slider(corpora: Corpora) -> Iterable[Row]:

@@ -7,17 +7,18 @@ from typing import Any
 from unittest import mock
 
 import corewalk
-from benchmarks import everyday, novels
-from benchmarks.corpora import Corpora, parser_with_corpora
-from benchmarks.encoder_heads import trained_features
-from benchmarks.proposals import found_in, mention_f1, raw_text_conll_f1
-from benchmarks.rebuild_models import trained
-from benchmarks.running_text import running_text
+from benchmarks import novels
+from benchmarks.proposals import mention_f1, raw_text_conll_f1
+from corewalk.english.phrases import mention_types
 from corewalk.features import candidates, pair_cache
 from corewalk.models import Model
 from corewalk.models.options import Decoder
 from corewalk.text.document import Document
-from corewalk.text.mentions import mention_types
+from recipes import everyday
+from recipes.corpora import Corpora, parser_with_corpora
+from recipes.encoder_heads import trained_features
+from recipes.models import trained
+from recipes.running_text import found_in, running_text
 
 _MAX_ANTECEDENT = {"model": "max-antecedent"}
 _NAMES_FIRST: dict[str, Any] = {"graph": "names-first"}

@@ -16,12 +16,12 @@ from unittest import mock
 import numpy as np
 import psutil
 
-from benchmarks.corpora import Corpora, parser_with_corpora
 from benchmarks.simulated_tab import SimulatedTab
 from benchmarks.timing import Row, markdown_table
+from corewalk.app.streamlit.host import POLL_SECONDS
 from corewalk.formats.writing import write
 from corewalk.text.document import Document
-from corewalk.ui.host import POLL_SECONDS
+from recipes.corpora import Corpora, parser_with_corpora
 from tests.browser import app_with, serving
 
 VISITORS, PAUSE_SECONDS, TRAINING_DOCUMENTS = 60, 2.0, 10

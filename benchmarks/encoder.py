@@ -8,13 +8,12 @@ from pathlib import Path
 from unittest import mock
 
 import corewalk
-from benchmarks.corpora import Corpora
-from benchmarks.proposals import found_in
-from benchmarks.running_text import running_text
 from benchmarks.timing import Row
 from corewalk.encoder import cache, source
 from corewalk.features import pair_cache
 from corewalk.text.document import Document
+from recipes.corpora import Corpora
+from recipes.running_text import found_in, running_text
 
 _DOCUMENTS = 7
 

@@ -8,18 +8,18 @@ from functools import partial
 import numpy as np
 
 import corewalk
-from benchmarks.corpora import Corpora
 from benchmarks.speed import joined
 from benchmarks.timing import Row, median_seconds
+from corewalk.app.controllers.data import DataPage, LoadFiles, counts
+from corewalk.app.controllers.tab import Tab
+from corewalk.app.views.editor import documents_data
+from corewalk.app.workspace import Workspace
 from corewalk.core.pairs import Graph
 from corewalk.core.walk.objectives import Game
 from corewalk.core.walk.train import plan_stages
 from corewalk.features import pair_cache
-from corewalk.pages.data import DataPage, LoadFiles, counts
-from corewalk.pages.tab import Tab
 from corewalk.text.document import Document
-from corewalk.views.editor import documents_data
-from corewalk.workspace import Workspace
+from recipes.corpora import Corpora
 
 _LIMIT = 15
 _Work = Callable[[], object]

@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 from unittest import mock
 
 import corewalk
-from benchmarks.corpora import Corpora
 from benchmarks.timing import Row, run_command, yardstick_seconds
 from corewalk.models.entities import Entity
 from corewalk.text.document import Document
+from recipes.corpora import Corpora
 
 _SHORT, _LONG = "pride_and_prejudice", "david_copperfield"
 _MOVES = 9

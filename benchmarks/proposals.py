@@ -14,20 +14,14 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.corpora import parser_with_corpora
-from benchmarks.finder.examples import HELD_OUT_FOLDS
-from benchmarks.running_text import gold_spans_on, running_text
-from corewalk.formats import read_upload
-from corewalk.formats.source import Finder
 from corewalk.metrics import Overlaps, conll_f1, group_numbers
 from corewalk.models.model import Model
 from corewalk.text.document import Document
+from recipes.corpora import parser_with_corpora
+from recipes.finder.examples import HELD_OUT_FOLDS
+from recipes.running_text import found_in, gold_spans_on, running_text
 
 _PRONOUNS = frozenset({"i", "me", "my", "you", "your", "he", "him", "his", "she", "her"})
-
-
-def found_in(text: str | bytes, style: str, finder: Finder | None = None) -> Document:
-    return read_upload("text", text, "text", mentions=style, finder=finder).documents[0]
 
 
 def kind_of(words: str) -> str:

@@ -11,9 +11,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchmarks.corpora import parser_with_corpora
 from corewalk.formats import WRITE_FORMATS, load, read_upload
 from corewalk.formats.writing import write
+from recipes.corpora import parser_with_corpora
 
 SIZE = 200_000
 # Each is a beginning, a piece that is repeated to the size, and an end.

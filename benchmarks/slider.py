@@ -8,9 +8,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks.corpora import ROOT, Corpora, parser_with_corpora
 from benchmarks.timing import Row, markdown_table
 from corewalk.encoder import source
+from recipes.corpora import ROOT, Corpora, parser_with_corpora
 from tests.browser import Visitor, app_with, chromium, serving
 
 # A hand on the slider for an hour, at about the rate that the page answers.

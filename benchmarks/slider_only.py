@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from corewalk.ui import components
-from corewalk.views.sliders import slider
+from corewalk.app.streamlit import components
+from corewalk.app.views.sliders import slider
 
 moved = st.session_state.get("weights", {}).get("event") or st.session_state.get("moved") or {}
 st.session_state["moved"] = moved

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 
 import corewalk
-from benchmarks.corpora import ROOT, Corpora
 from benchmarks.timing import Row, median_seconds, run_command, yardstick_seconds
 from corewalk.core.max_antecedent.likelihood import Problem
 from corewalk.core.walk.objectives import Game, fixed_logits, objective_and_gradient
 from corewalk.core.walk.transitions import Walk
 from corewalk.features import pair_cache
 from corewalk.text.document import Document
+from recipes.corpora import ROOT, Corpora
 
 
 def objectives(corpora: Corpora) -> Iterator[Row]:

@@ -1,4 +1,5 @@
 from . import figures as figures
+from .app.notebook import explore as explore
 from .core.exceptions import CorewalkError as CorewalkError
 from .core.exceptions import CorewalkWarning as CorewalkWarning
 from .debugging import errors as errors
@@ -18,5 +19,4 @@ from .models import Model as Model
 from .models import Resolution as Resolution
 from .models import load_model as load_model
 from .models import train as train
-from .notebook import explore as explore
 from .text.document import Document as Document

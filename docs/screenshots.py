@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from benchmarks.corpora import parser_with_corpora
 from benchmarks.novels import path_of
+from recipes.corpora import parser_with_corpora
 from tests.browser import Visitor, app_with, chromium, serving
 
 IMAGES = Path(__file__).parent / "images"

@@ -62,10 +62,10 @@ def app_command(
 
     from streamlit.web import cli
 
-    from corewalk.hosting.classes import class_on
-    from corewalk.hosting.store import STORE
-    from corewalk.pages.learn.exercise import by_name
-    from corewalk.workspace.samples import BUNDLE
+    from corewalk.app.controllers.learn.exercise import by_name
+    from corewalk.app.hosting.classes import class_on
+    from corewalk.app.hosting.store import STORE
+    from corewalk.app.workspace.samples import BUNDLE
 
     STORE.documents = list(map(_without_path, documents))
     STORE.exercises = by_name({file: read_bytes(file) for file in exercise_files})

@@ -6,7 +6,7 @@ from scipy.sparse import csgraph
 from corewalk.core.arrays import IntArray
 from corewalk.core.pairs import Graph
 from corewalk.core.walk.transitions import Walk
-from corewalk.text.bearers import naming
+from corewalk.english.bearers import naming
 from corewalk.text.document import Document
 
 NAMES_RULE = "in the names-first graph a name moves only to a compatible earlier name"

@@ -12,11 +12,11 @@ from corewalk.core.pairs import GRAPHS, Graph
 from corewalk.core.walk.roots import decode_roots, earliest_maximum
 from corewalk.core.walk.transitions import Walk
 from corewalk.debugging.ranking import Findings, survey
+from corewalk.english.bearers import naming
+from corewalk.english.phrases import mention_types
 from corewalk.models import Fit, TrainingOptions
 from corewalk.models.game_score import gold_roots
-from corewalk.text.bearers import naming
 from corewalk.text.document import Document
-from corewalk.text.mentions import mention_types
 
 # ρ counts as spread out where no member has this much of it.
 _SETTLED = 0.75

@@ -17,11 +17,11 @@ from corewalk.debugging.clustering import Clustering, pooled_counts, resolve
 from corewalk.debugging.confidence import Bin, Confidence, calibrate
 from corewalk.debugging.mending import Kind, Mending, find_mendings
 from corewalk.debugging.trials import Case
+from corewalk.english.phrases import mention_types
 from corewalk.evaluation import with_gold
 from corewalk.formats.tables import csv_text
 from corewalk.models import Model, Resolution
 from corewalk.text.document import Document, Span
-from corewalk.text.mentions import mention_types
 
 TYPES = ("name", "noun phrase", "pronoun")
 

@@ -10,9 +10,9 @@ from corewalk.debugging.explanation import Explanation, Link, telling_features
 from corewalk.debugging.ranking import Error, ErrorReport
 from corewalk.debugging.walks import Path
 from corewalk.display.words import counted
+from corewalk.english.bearers import naming
 from corewalk.features.candidates import gold_in_order
 from corewalk.models.entities import gold_name
-from corewalk.text.bearers import naming
 from corewalk.text.document import Document
 
 

@@ -22,8 +22,8 @@ from corewalk.encoder.heads import Head
 from corewalk.encoder.learning import Standardised
 from corewalk.encoder.reading import Encoder, Mentions, Reading, encoder_named
 from corewalk.encoder.terms import Terms, Texts
+from corewalk.english.finder.spans import likely_spans, with_pronouns, with_speakers
 from corewalk.text.document import Document, Span
-from corewalk.text.finder.spans import likely_spans, with_pronouns, with_speakers
 
 HEADS = 4
 

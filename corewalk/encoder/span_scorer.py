@@ -1,4 +1,4 @@
-"""Scoring spans in torch. `corewalk.text.finder.network` is the twin in NumPy, for the small finder."""
+"""Scoring spans in torch. `corewalk.english.finder.network` is the twin in NumPy, for the small finder."""
 
 from collections.abc import Sequence, Sized
 
@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
-from corewalk.text.finder.network import EDGE_LOGIT, INSIDE_SCALE
+from corewalk.english.finder.network import EDGE_LOGIT, INSIDE_SCALE
 
 WIDEST = 40
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from corewalk.core.arrays import IntArray, starts_from_counts
-from corewalk.text.finder.words import plain_form
+from corewalk.english.finder.words import plain_form
 
 # A window's own words take at most this part of it. The text before them fills the rest.
 _OWN_PART = 0.8

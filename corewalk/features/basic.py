@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from corewalk.english import word_lists as lists
 from corewalk.features.feature import feature
 from corewalk.features.quotations import voice
 from corewalk.features.sides import Array, Side, Text, per_mention
-from corewalk.text import word_lists as lists
 
 _OPENS_A_NEW_ENTITY = lists.INDEFINITES | lists.QUANTIFIERS
 

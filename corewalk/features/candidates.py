@@ -10,13 +10,13 @@ from scipy import sparse
 
 from corewalk.core.arrays import BoolArray, IntArray, starts_from_counts
 from corewalk.core.pairs import Graph, all_candidates, names_first
+from corewalk.english import word_lists as lists
+from corewalk.english.bearers import Naming, naming
+from corewalk.english.name_evidence import Form
+from corewalk.english.phrases import MentionType, Phrase
 from corewalk.features.quotations import quotation
 from corewalk.features.sides import Text
-from corewalk.text import word_lists as lists
-from corewalk.text.bearers import Naming, naming
 from corewalk.text.document import Document, listed_pairs
-from corewalk.text.mentions import MentionType, Phrase
-from corewalk.text.name_evidence import Form
 
 # A document with more mentions than this keeps likely candidates only.
 EVERY_PAIR_MENTIONS = 600

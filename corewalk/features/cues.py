@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from corewalk.english.word_lists import words
 from corewalk.features.feature import choice, first_true
 from corewalk.features.quotations import quotation, voice
 from corewalk.features.rich import lexicon
@@ -9,7 +10,6 @@ from corewalk.features.rich.grammar import Form, Role, form, parents, role
 from corewalk.features.rich.meaning import FITS, Sort, sort
 from corewalk.features.rich.names import earlier_with_head
 from corewalk.features.sides import Array, Side, Text, per_mention
-from corewalk.text.word_lists import words
 
 _OPENING = 40
 _LOOK_BACK, _SENTENCES_BACK = 25, 3

@@ -17,9 +17,9 @@ from scipy import sparse
 
 from corewalk.core.arrays import FloatArray, IntArray, starts_from_counts
 from corewalk.core.exceptions import CorewalkError
+from corewalk.core.progress import Listener
 from corewalk.features.feature import Feature
 from corewalk.features.sides import Array, Side, Text, once
-from corewalk.formats.progress import Listener
 
 Term = tuple[Feature, ...]
 # One weight's indicator or value: each of its features, with the level wanted (None: the value).

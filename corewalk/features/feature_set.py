@@ -17,6 +17,7 @@ from corewalk.core import limits
 from corewalk.core.arrays import IntArray
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.core.pairs import GRAPHS, Graph, PairFeatures
+from corewalk.core.progress import Listener, Progress
 from corewalk.core.read_only import read_only
 from corewalk.encoder import source
 from corewalk.encoder.parts import EncoderParts
@@ -43,7 +44,6 @@ from corewalk.features.extras import (
 )
 from corewalk.features.feature import Feature, feature
 from corewalk.features.sides import Array, Side, Text, WordTables
-from corewalk.formats.progress import Listener, Progress
 from corewalk.formats.stored.schemas import StoredEncoder, StoredFeatures
 from corewalk.text.document import Document
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
+from corewalk.english.bearers import Naming, naming
 from corewalk.features import cues
 from corewalk.features.basic import points_forward
 from corewalk.features.encoding import Term
@@ -13,7 +14,6 @@ from corewalk.features.rich import dialogue, entities, meaning
 from corewalk.features.rich.grammar import Form, Role, form, i_kind, j_kind, j_role, role
 from corewalk.features.rich.names import count_earlier, word_match
 from corewalk.features.sides import Array, Side, Text, once, per_mention
-from corewalk.text.bearers import Naming, naming
 
 
 @once

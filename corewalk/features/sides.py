@@ -11,11 +11,11 @@ from propcache.api import cached_property
 from corewalk.core.arrays import BoolArray, IntArray
 from corewalk.core.pairs import Graph
 from corewalk.encoder.terms import Terms
-from corewalk.text.bearers import naming
+from corewalk.english.bearers import naming
+from corewalk.english.names import Name
+from corewalk.english.phrases import MentionType, Phrase, plain_word, read_mentions
+from corewalk.english.word_lists import Gender
 from corewalk.text.document import Document
-from corewalk.text.mentions import MentionType, Phrase, plain_word, read_mentions
-from corewalk.text.names import Name
-from corewalk.text.word_lists import Gender
 
 Array = NDArray[Any]
 WordTables = Mapping[str, Mapping[str, str]]

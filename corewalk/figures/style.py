@@ -24,7 +24,7 @@ from corewalk.display.colours import (
     translucent,
 )
 from corewalk.display.words import shorten
-from corewalk.text.colouring import colour_numbers
+from corewalk.models.colouring import colour_numbers
 from corewalk.text.document import Document
 
 __all__ = ["BAD", "CLEAR", "GOOD", "GRID", "NEUTRAL", "REWARD", "RIVAL", "SELECTED", "translucent"]

@@ -8,12 +8,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from corewalk.core import limits
+from corewalk.english.tokenizer import tokenize
 from corewalk.formats.columns import brackets_by_token
 from corewalk.formats.draft import Draft
 from corewalk.formats.losses import Losses
 from corewalk.formats.source import Source
 from corewalk.text.document import Document
-from corewalk.text.tokenizer import tokenize
 
 HEADER = re.compile(r"^#[ \t]*+document[ \t]*+:(.*)", re.MULTILINE | re.IGNORECASE)
 _TOKENIZED = re.compile(r"\s*+#[ \t]*+tokenized[ \t]*+$", re.MULTILINE | re.IGNORECASE)

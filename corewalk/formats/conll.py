@@ -10,8 +10,8 @@ from corewalk.formats.conll_layout import NOTHING, Lines, is_standard, read_colu
 from corewalk.formats.draft import Draft
 from corewalk.formats.losses import Losses
 from corewalk.formats.source import CUT_OFF, Source, quoted
+from corewalk.text.boundaries import split_at
 from corewalk.text.document import Document
-from corewalk.text.tokenizer import split_at
 
 BEGIN = re.compile(r"^[^\S\n]*+#[^\S\n]*+begin[^\S\n]++document\b(.*)", re.IGNORECASE | re.MULTILINE)
 _END = re.compile(r"#\s*+end\s++document\b", re.IGNORECASE)

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 
+from corewalk.english.phrases import head_token
 from corewalk.formats.columns import brackets_by_token
 from corewalk.formats.conllu import COMMENT, Frame, Mark, field_names, id_place, read_with_frames
 from corewalk.formats.losses import Losses
 from corewalk.formats.source import Source
 from corewalk.text.document import Document, Span, text_order
 from corewalk.text.editing import join_sentences_under_mentions
-from corewalk.text.mentions import head_token
 
 _STANDARD = "# global.Entity = eid-etype-head-other"
 # CorefUD asks that these be the same for all mentions of an entity.

@@ -5,10 +5,11 @@ from typing import Any
 
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError
+from corewalk.english.tokenizer import breaks_among_tokens
 from corewalk.formats.source import Source
+from corewalk.text.boundaries import outside_mentions, split_at
 from corewalk.text.document import Document, Span, text_order
 from corewalk.text.editing import too_deeply_nested
-from corewalk.text.tokenizer import breaks_among_tokens, outside_mentions, split_at
 
 MARKED_TWICE = (
     "a span is marked twice, and stays in the cluster that marks it first; in a key the reference scorer "

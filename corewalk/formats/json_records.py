@@ -8,11 +8,12 @@ from typing import Any
 
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError
+from corewalk.english.tokenizer import tokenize
 from corewalk.formats import pair_features, plain_text, word_pieces
 from corewalk.formats.draft import Draft
 from corewalk.formats.source import Source, quoted
+from corewalk.text.boundaries import splits_a_word
 from corewalk.text.document import Document, Span, text_order
-from corewalk.text.tokenizer import splits_a_word, tokenize
 
 TEXT_KEYS = ("sentences", "cased_words", "tokens", "text", "pair_features")
 _NAME_KEYS = ("doc_key", "document_id", "doc_id", "id", "name")

@@ -14,13 +14,14 @@ from dataclasses import dataclass
 from itertools import accumulate, groupby, islice, pairwise
 
 from corewalk.core import limits
+from corewalk.english.tokenizer import tokenize
 from corewalk.formats.brackets import has_label
 from corewalk.formats.draft import Draft
 from corewalk.formats.losses import Losses
 from corewalk.formats.source import Source, UnknownFormat, quoted
 from corewalk.formats.tables import csv_text, restored
+from corewalk.text.boundaries import splits_a_word
 from corewalk.text.document import Document, Span
-from corewalk.text.tokenizer import splits_a_word, tokenize
 
 # For each role, the names that its column may have; the earliest that is present takes the role.
 _ROLES = {

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from corewalk.english.finder.spans import batches, find_mentions, with_speakers
+from corewalk.english.language import looks_english
+from corewalk.english.tokenizer import iterate_sentences
+from corewalk.english.turns import split_into_turns
 from corewalk.formats.draft import Draft
 from corewalk.formats.source import Source
 from corewalk.text.document import Document, Span
-from corewalk.text.finder.spans import batches, find_mentions, with_speakers
-from corewalk.text.language import looks_english
-from corewalk.text.tokenizer import iterate_sentences
-from corewalk.text.turns import split_into_turns
 
 PROPOSED = "the text marks no mentions, so they are a model's proposals; check them"
 Sentence = tuple[str, ...]

@@ -13,15 +13,15 @@ from typing import TypeVar
 
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning, unknown_name
+from corewalk.core.progress import Listener, Progress, only_rising
+from corewalk.english.finder.spans import check_style
+from corewalk.english.language import is_foreign
 from corewalk.formats import archives, brackets, conll, conllu, json_lines, mention_table, plain_text
 from corewalk.formats.detect import detect, foreign_format
 from corewalk.formats.encodings import WESTERN, check_encoding, could_be_eastern, decode
 from corewalk.formats.files import check_size, read_bytes, read_stream
-from corewalk.formats.progress import Listener, Progress, only_rising
 from corewalk.formats.source import Finder, RoomCheck, Source, UnknownFormat
 from corewalk.text.document import Document, size_of
-from corewalk.text.finder.spans import check_style
-from corewalk.text.language import is_foreign
 
 _READERS: dict[str, Callable[[str, Source], Iterator[Document]]] = {
     "jsonl": json_lines.read,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from corewalk.core.exceptions import CorewalkError
-from corewalk.formats.progress import Listener, Progress
+from corewalk.core.progress import Listener, Progress
 from corewalk.text.document import Span
 
 # From sentences, a style of mentions, the speakers' names and a listener, to the mentions in text order.

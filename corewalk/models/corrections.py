@@ -14,11 +14,11 @@ from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.core.walk.roots import root_of
 from corewalk.core.walk.transitions import Walk
 from corewalk.display.words import shorten
+from corewalk.english.bearers import naming
 from corewalk.formats.stored.schemas import Correction, CorrectionKind
 from corewalk.models.entities import written
 from corewalk.models.options import Decoder
 from corewalk.models.ties import Ties
-from corewalk.text.bearers import naming
 from corewalk.text.document import Document
 
 if TYPE_CHECKING:

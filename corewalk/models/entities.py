@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TypedDict
 
+from corewalk.english import word_lists as lists
+from corewalk.english.bearers import naming
+from corewalk.english.kinship import is_narrator
+from corewalk.english.name_lists import BEFORE_GIVEN_NAMES
+from corewalk.english.names import Name, is_given_name
+from corewalk.english.phrases import plain_word
 from corewalk.formats.tables import csv_text
-from corewalk.text import word_lists as lists
-from corewalk.text.bearers import naming
 from corewalk.text.document import Document
-from corewalk.text.kinship import is_narrator
-from corewalk.text.mentions import plain_word
-from corewalk.text.name_lists import BEFORE_GIVEN_NAMES
-from corewalk.text.names import Name, is_given_name
 
 _SHORT_LABEL = 24
 

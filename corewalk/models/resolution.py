@@ -19,11 +19,11 @@ from corewalk.features.candidates import is_pruned
 from corewalk.formats import document_to_json
 from corewalk.models import corrections
 from corewalk.models.chains import ClusterGraphs
+from corewalk.models.colouring import colour_numbers
 from corewalk.models.corrections import Correction
 from corewalk.models.entities import Entity, entity_of
 from corewalk.models.options import Decoder
 from corewalk.models.substitution import substituted
-from corewalk.text.colouring import colour_numbers
 from corewalk.text.document import Document, Span, group_by_label, require_mention
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from corewalk.core.arrays import IntArray
+from corewalk.english.phrases import MentionType, read_mentions
 from corewalk.text.document import Document
-from corewalk.text.mentions import MentionType, read_mentions
 
 MOST_STATES = 12
 OTHERS = "others"

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from corewalk.english import word_lists as lists
+from corewalk.english.phrases import plain_word
 from corewalk.models.entities import Entity, is_pronoun
-from corewalk.text import word_lists as lists
 from corewalk.text.document import Document
-from corewalk.text.mentions import plain_word
 
 _POSSESSIVES = (lists.POSSESSIVES | lists.words("mine ours yours thine hers theirs")) - {"her"}
 # After these, "her" owns nothing.

@@ -8,9 +8,9 @@ import numpy as np
 from corewalk.core.arrays import FloatArray
 from corewalk.core.walk.roots import absorb
 from corewalk.core.walk.solves import solve
+from corewalk.english.kinship import Profile
 from corewalk.models.entities import Entity
 from corewalk.models.resolution import Resolution
-from corewalk.text.kinship import Profile
 
 # Only this many of the largest entities are looked at, with a column of P for each.
 _LARGE = 80

@@ -13,6 +13,7 @@ from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.ascent import feature_scales
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning, unknown_name
 from corewalk.core.pairs import PairFeatures
+from corewalk.core.progress import Listener
 from corewalk.core.restarts import run_restarts
 from corewalk.core.trace import Callback, Run, Search
 from corewalk.core.walk.objectives import Game
@@ -20,7 +21,6 @@ from corewalk.core.walk.train import ascend, plan_stages
 from corewalk.display.words import first_few
 from corewalk.features.candidates import count_candidates, gold_in_order
 from corewalk.features.feature_set import FeatureSet, feature_set_for
-from corewalk.formats.progress import Listener
 from corewalk.models.collapse import collapse_warning
 from corewalk.models.fit import STOP_REASONS, Fit
 from corewalk.models.model import Model

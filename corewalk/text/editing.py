@@ -7,8 +7,8 @@ from itertools import accumulate, chain, count
 
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError
+from corewalk.text.boundaries import outside_mentions, split_at
 from corewalk.text.document import Document, Span, text_order
-from corewalk.text.tokenizer import outside_mentions, split_at
 
 
 def add_mention(document: Document, span: Span) -> Document:

@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 
 import corewalk
 from corewalk import CorewalkError, Document
+from corewalk.app.hosting.store import Store
 from corewalk.cli import main
 from corewalk.core import limits
 from corewalk.encoder import cache, source
 from corewalk.encoder.windows import windows_of
 from corewalk.features import pair_cache
 from corewalk.features.encoder import FEATURES
-from corewalk.hosting.store import Store
 from corewalk.models.storage import HEADS_FILE, TRAINED
 from tests.encoder.conftest import SMALLEST
 from tests.support import SAMPLES, STORED

@@ -8,13 +8,13 @@ import pytest
 from playwright.sync_api import expect
 
 import corewalk
+from corewalk.app.controllers.events import Encode, UseModel
+from corewalk.app.controllers.explore import ExplorePage
+from corewalk.app.controllers.tab import Tab
+from corewalk.app.workspace import Workspace
+from corewalk.app.workspace.storage import workspace_bytes
 from corewalk.encoder import source
 from corewalk.features.encoder import FEATURES
-from corewalk.pages.events import Encode, UseModel
-from corewalk.pages.explore import ExplorePage
-from corewalk.pages.tab import Tab
-from corewalk.workspace import Workspace
-from corewalk.workspace.storage import workspace_bytes
 from tests.browser import CHROMIUM, Visitor, chromium, serving
 from tests.support import sample
 
@@ -22,10 +22,10 @@ WITHOUT_THE_EXTRA = """
 import sys
 sys.modules.update(dict.fromkeys(["torch", "transformers", "safetensors", "huggingface_hub", "diskcache"]))
 from corewalk.cli import main
-from corewalk.pages.explore import ExplorePage
-from corewalk.pages.tab import Tab
-from corewalk.workspace import Workspace
-from corewalk.workspace.storage import open_workspace, workspace_bytes
+from corewalk.app.controllers.explore import ExplorePage
+from corewalk.app.controllers.tab import Tab
+from corewalk.app.workspace import Workspace
+from corewalk.app.workspace.storage import open_workspace, workspace_bytes
 
 content, workspace = sys.stdin.buffer.read(), Workspace([])
 pages = open_workspace(workspace, content, "saved.json")

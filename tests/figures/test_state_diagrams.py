@@ -8,14 +8,14 @@ import pytest
 
 import corewalk
 from corewalk import figures
+from corewalk.app.views.walkers import walkers_data
+from corewalk.app.workspace.samples import samples
 from corewalk.figures.states import gallery
 from corewalk.figures.states.diagram import StateDiagram
 from corewalk.figures.states.ring import are_apart
 from corewalk.figures.typesetting import USUAL_ROOM, Room
 from corewalk.models.chains import ClusterGraphs
 from corewalk.text.document import Document
-from corewalk.views.walkers import walkers_data
-from corewalk.workspace.samples import samples
 from tests.support import HOSTILE
 
 # One entity of 151 mentions, and 60 of two each.

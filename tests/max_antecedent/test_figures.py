@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from corewalk.app.views.scrubber import Player
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.max_antecedent.landscape import Landscape
@@ -23,7 +24,6 @@ from corewalk.regions.history import History
 from corewalk.regions.profile import Profile
 from corewalk.regions.search import RegionSearch
 from corewalk.text.document import Document
-from corewalk.views.scrubber import Player
 from tests.max_antecedent.problems import NAMES, naive_antecedents, naive_objective, reference
 from tests.support import LITBANK, REFERENCE, SAMPLES, needs_corpora
 

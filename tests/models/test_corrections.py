@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 import corewalk
 from corewalk import CorewalkError
 from corewalk.core import reference as plain
+from corewalk.english.bearers import naming
 from corewalk.features import candidates
 from corewalk.models.correction_files import corrections_text, parse_corrections
 from corewalk.text import editing
-from corewalk.text.bearers import naming
 from tests.support import STORED, sample
 
 NEWS = sample("news")

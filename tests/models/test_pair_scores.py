@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 import corewalk
+from corewalk.app.workspace.state import State
 from corewalk.cli.options import ModelChoice
 from corewalk.formats import document_to_json
 from corewalk.formats.stored.documents import restore_document, store_document
 from corewalk.models import default_model
 from corewalk.text import editing
-from corewalk.workspace.state import State
 from tests.formats.support import refusal
 from tests.support import reference
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import corewalk
+from corewalk.app.workspace.samples import samples
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.pairs import GRAPHS
 from corewalk.core.walk.folding import fold, visits_within
@@ -14,7 +15,6 @@ from corewalk.core.walk.slopes import slopes_of_ending
 from corewalk.core.walk.transitions import Walk
 from corewalk.core.walk.walkers import release
 from corewalk.features.feature_set import FeatureSet
-from corewalk.workspace.samples import samples
 from tests.support import reference
 
 

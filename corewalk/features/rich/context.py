@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from corewalk.english import word_lists as lists
 from corewalk.features.feature import choice, first_true
 from corewalk.features.rich.grammar import parents
 from corewalk.features.sides import Array, Side, Text, per_mention
-from corewalk.text import word_lists as lists
 
 _MODIFIERS = {
     "other": "other another next new second third last first latter former",

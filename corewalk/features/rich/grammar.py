@@ -4,12 +4,12 @@ from enum import IntEnum
 
 import numpy as np
 
+from corewalk.english import word_lists as lists
+from corewalk.english.phrases import POSSESSIVE_MARKS, MentionType, Phrase
 from corewalk.features.feature import choice
 from corewalk.features.quotations import quotation
 from corewalk.features.rich import lexicon
 from corewalk.features.sides import Array, Side, Text, once, per_mention
-from corewalk.text import word_lists as lists
-from corewalk.text.mentions import POSSESSIVE_MARKS, MentionType, Phrase
 
 Form = IntEnum(
     "Form",

@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from corewalk.text import word_lists as lists
-from corewalk.text.word_lists import words
+from corewalk.english import word_lists as lists
+from corewalk.english.word_lists import words
 
 KIN = words(
     "father mother papa mamma mama dad mom mum wife husband son daughter brother sister uncle aunt "

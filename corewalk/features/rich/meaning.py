@@ -6,14 +6,14 @@ from enum import IntEnum
 
 import numpy as np
 
+from corewalk.english import word_lists as lists
+from corewalk.english.phrases import MentionType, Phrase
+from corewalk.english.word_lists import Gender, Number
 from corewalk.features.feature import binned, choice, first_true
 from corewalk.features.rich import lexicon
 from corewalk.features.rich.grammar import Form, Role, form, levels, role
 from corewalk.features.rich.names import name_group
 from corewalk.features.sides import Array, Side, Text, once, per_mention
-from corewalk.text import word_lists as lists
-from corewalk.text.mentions import MentionType, Phrase
-from corewalk.text.word_lists import Gender, Number
 
 # A DOER only ends as the names of people do ("-er", "-ist"); PLURAL may be people or things.
 Sort = IntEnum("Sort", "UNKNOWN MAN WOMAN PERSON PEOPLE GROUP PLACE THING THINGS PLURAL TIME DOER", start=0)

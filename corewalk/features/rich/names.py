@@ -6,12 +6,12 @@ from functools import lru_cache
 
 import numpy as np
 
+from corewalk.english import word_lists as lists
+from corewalk.english.phrases import MentionType, Phrase
+from corewalk.english.word_lists import Gender
 from corewalk.features.feature import binned, choice
 from corewalk.features.rich import lexicon
 from corewalk.features.sides import Array, Side, Text, once, per_mention
-from corewalk.text import word_lists as lists
-from corewalk.text.mentions import MentionType, Phrase
-from corewalk.text.word_lists import Gender
 
 MATCHES = (
     "no_shared_word",

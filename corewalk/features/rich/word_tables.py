@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from corewalk.english.phrases import MentionType, read_mentions
 from corewalk.features.feature import choice
 from corewalk.features.sides import Array, Side, Text, WordTables, per_mention
 from corewalk.text.document import Document
-from corewalk.text.mentions import MentionType, read_mentions
 
 # A word met in fewer documents would only repeat their answers, and flatter them in training.
 FEWEST_DOCUMENTS = 4

@@ -1,1 +1,0 @@
-"""Training the mention finder that ships: `python -m benchmarks.finder`."""

@@ -1,0 +1,1 @@
+"""All that only the app and the notebook widget need. The rest of corewalk is the library."""

@@ -1,0 +1,393 @@
+"""Data: load, list, edit and save documents."""
+
+import re
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from corewalk.app.controllers.events import Event, Redo, Select, Undo
+from corewalk.app.controllers.explore import snapshot_of
+from corewalk.app.controllers.tab import Page
+from corewalk.app.controllers.word_changes import invitation, root_of
+from corewalk.app.snapshots.explore import Clusters, GraphPicture
+from corewalk.app.views.editor import editor_data
+from corewalk.app.views.plot import plot_data
+from corewalk.app.workspace import State
+from corewalk.app.workspace.edited_model import OWN_TEXT, slot_of
+from corewalk.app.workspace.storage import open_workspace, workspace_bytes
+from corewalk.core.exceptions import CorewalkError
+from corewalk.display.words import counted, first_few, shorten
+from corewalk.encoder import cache, source
+from corewalk.figures.typesetting import USUAL_ROOM, Room
+from corewalk.formats import FORMAT_TITLES, READ_FORMATS, read_uploads
+from corewalk.formats.archives import is_zip
+from corewalk.formats.plain_text import PROPOSED
+from corewalk.formats.writing import write
+from corewalk.models.correction_files import corrections_text
+from corewalk.models.corrections import count_moved
+from corewalk.models.game_score import gold_roots
+from corewalk.text import editing
+from corewalk.text.document import Document, Span
+
+BY_CONTENT = "auto"
+# From this size on, plain text is taken for a book, whose reader wants its people and places.
+BOOK_BYTES = 30_000
+_HEAVY_BYTES = 200_000
+_PASTED = "pasted"
+_NAME_LETTERS = 30
+_SUFFIXES = {"brackets": "txt"}
+
+
+class DataState(Struct, frozen=True):
+    """`write_one` and `write_all` are the formats of the two downloads."""
+
+    part: Literal["Documents", "Edit"] = "Documents"
+    way: Literal["Files", "Folder", "Paste", "Samples"] = "Files"
+    text: str = ""
+    format: str = BY_CONTENT
+    mentions: Literal["auto", "all", "literary"] = "auto"
+    clusters: Clusters = "predicted"
+    picture: GraphPicture = "Neighbours"
+    write_one: str = "jsonl"
+    write_all: str = "jsonl"
+
+
+class LoadFiles(Event, frozen=True):
+    files: Sequence[tuple[str, bytes | str]]
+
+
+class AddText(Event, frozen=True):
+    """Read what was pasted."""
+
+
+class ReadText(Event, frozen=True):
+    """Read what was pasted on another page, where there is no report and no choice of format."""
+
+
+class AddDocuments(Event, frozen=True):
+    documents: Sequence[Document]
+
+
+class RemoveDocuments(Event, frozen=True):
+    documents: Sequence[Document]
+
+
+class OpenWorkspace(Event, frozen=True):
+    name: str
+    content: bytes
+
+
+class Edit(Event, frozen=True):
+    """Made on this document, as it was shown."""
+
+    document: Document
+
+
+class AddMention(Edit, frozen=True):
+    span: Span
+
+
+class RemoveMention(Edit, frozen=True):
+    mention: int
+
+
+class MoveMention(Edit, frozen=True):
+    mention: int
+    beside: int | None
+
+
+class ChangeWord(Edit, frozen=True):
+    token: int
+    text: str
+
+
+class AcceptPredictions(Edit, frozen=True):
+    groups: Sequence[Sequence[int]]
+
+
+@dataclass(frozen=True)
+class Report:
+    """How the last loading went."""
+
+    summary: str = ""
+    failures: Sequence[str] = ()
+    warnings: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Library:
+    documents: tuple[Document, ...]
+    selected: Document | None
+    report: Report
+
+
+@dataclass(frozen=True)
+class EditorData:
+    """`predicted` and `plot` are None without mentions, or after a `refusal` by the model."""
+
+    editor: dict[str, Any]
+    predicted: Sequence[Sequence[int]] | None = None
+    plot: dict[str, Any] | None = None
+    caption: str = ""
+    refusal: str = ""
+
+
+@dataclass(frozen=True)
+class Written:
+    """`losses` say what the format leaves out. `corrections` is their file, where there are any."""
+
+    text: str
+    losses: list[str]
+    corrections: str | None
+
+
+class DataPage(Page[DataState]):
+    name, schema = "data", DataState
+
+    def forget_results(self) -> None:
+        # Each message stands only for as long as what it is about.
+        self._report: tuple[tuple[Document, ...] | None, Report] = None, Report()
+        self._last_change: tuple[State | None, str, str] = None, "", ""
+
+    def handle(self, event: Event) -> None:
+        match event:
+            case LoadFiles(files):
+                self._load(files)
+            case AddText():
+                self._load([(_PASTED, self.state.text)])
+            case ReadText():
+                self._read_text()
+            case AddDocuments(documents):
+                self.tab.select(self.workspace.add_documents(documents)[0].name)
+            case RemoveDocuments(documents):
+                self._remove(documents)
+            case OpenWorkspace(name, content):
+                self._open_workspace(name, content)
+            case AddMention(document, span):
+                edited = editing.add_mention(document, span)
+                self._edit(document, edited, "making a mention", edited.mentions.index(span))
+            case RemoveMention(document, mention):
+                edited = editing.remove_mention(document, mention)
+                self._edit(document, edited, "removing a mention", min(mention, len(edited.mentions) - 1))
+            case MoveMention(document, mention, beside):
+                self._edit(
+                    document, editing.move_mention(document, mention, beside), "moving a mention", mention
+                )
+                self.change(clusters="gold")
+            case ChangeWord(document, token, text):
+                self._change_word(document, token, text)
+            case AcceptPredictions(document, groups):
+                self._edit(
+                    document, editing.accept_as_gold(document, groups), "accepting the predictions", None
+                )
+                self.change(clusters="gold")
+            case _:
+                super().handle(event)
+
+    def data(self) -> Library:
+        documents, (reported_on, report) = self.workspace.documents, self._report
+        return Library(documents, self.tab.document, report if reported_on is documents else Report())
+
+    def editor(self, document: Document, room: Room = USUAL_ROOM) -> EditorData:
+        """For the selected document. `room` is the picture's."""
+        if not document.mentions:
+            return EditorData(editor_data(document, [], [], None))
+        snapshot = snapshot_of(self.tab, self.state.picture, self.state.clusters)
+        gold = gold_roots(document, snapshot.model.graph, snapshot.rewarded)
+        try:
+            plot, predicted = plot_data(snapshot.figure(room), "edit-graph", "points"), snapshot.resolution
+        except CorewalkError as error:
+            return EditorData(editor_data(document, gold, gold, snapshot.mention), refusal=str(error))
+        state, name, message = self._last_change
+        return EditorData(
+            editor_data(
+                document, gold if self.state.clusters == "gold" else predicted.roots, gold, snapshot.mention
+            ),
+            predicted.groups,
+            plot,
+            message if state is self.workspace.state and name == document.name else invitation(predicted),
+        )
+
+    def download(self, documents: Sequence[Document], format: str) -> Written:
+        made = self.workspace.state.corrections
+        corrected = {each: made[each.name] for each in documents if each.name in made}
+        written, notes = [], []
+        for document in documents:
+            if document in corrected:
+                document, note = self._with_corrected_clusters(document, format)
+                notes += [f"{document.name}: {note}"] if note else []
+            written.append(document)
+        text, losses = write(written, format)
+        return Written(text, [*notes, *losses], corrections_text(corrected) if corrected else None)
+
+    def _with_corrected_clusters(self, document: Document, format: str) -> tuple[Document, str | None]:
+        """The document to write, and a note on anything that it lacks.
+
+        jsonl holds the corrected clusters as predictions. Other formats hold them in the place of gold ones.
+        """
+        if format != "jsonl" and document.has_gold:
+            return document, (
+                f"{format} has room for the gold clusters only, so the corrected ones are left out; "
+                "jsonl holds both"
+            )
+        state = self.workspace.state
+        try:
+            resolution = state.model_for(document).resolve(
+                document, state.decode, state.corrections[document.name]
+            )
+        except CorewalkError as error:
+            return document, f"the corrected clusters are left out, because {error}"
+        if format != "jsonl":
+            return replace(document, labels=resolution.labels), None
+        note = (
+            None if document.predicted_labels is None else "the corrected clusters replace its predicted ones"
+        )
+        return replace(document, predicted_labels=resolution.labels), note
+
+    def workspace_file(self) -> bytes:
+        return workspace_bytes(self.workspace, self.tab.stored())
+
+    def _load(self, files: Sequence[tuple[str, bytes | str]]) -> None:
+        format, mentions = (
+            self.state.format if self.state.format in READ_FORMATS else None,
+            self.state.mentions,
+        )
+        if mentions == "auto":
+            mentions = "literary" if any(len(content) >= BOOK_BYTES for _, content in files) else "all"
+        edited = self.workspace.state.edited_in(OWN_TEXT)
+        parts = edited.base.features.encoder
+        # Reading holds up the page, and an encoder takes minutes over a book.
+        size = sum(len(content) for _, content in files)
+        finder = edited.base.finder if size < BOOK_BYTES and parts and source.is_ready(parts.name) else None
+        # A small zip can hold much.
+        is_heavy = size > _HEAVY_BYTES or any(isinstance(data, bytes) and is_zip(data) for _, data in files)
+        finder, room = None if is_heavy else finder, self.workspace.room()
+        read = partial(read_uploads, files, format, mentions=mentions, finder=finder, room=room)
+        with cache.reading_for(self.workspace.owner):
+            reading = self.tab.wait_for(read, is_heavy)
+        before, summary = len(self.workspace.documents), ""
+        if kept := self.workspace.add_documents(map(_named, reading.documents)):
+            self.tab.select(kept[0].name)
+            formats = ", ".join(dict.fromkeys(FORMAT_TITLES[each.format] for each in reading.documents))
+            summary = f"Read {counted(len(kept), 'document')} as {formats}: {counts(kept)}."
+            if known := len(kept) - (len(self.workspace.documents) - before):
+                summary += f" {known:,} {'was' if known == 1 else 'were'} loaded already."
+            if slot_of(kept[0]) == OWN_TEXT:
+                self.tab.is_newly_read = True
+                summary += f" Your text opens with the model {edited.name}, on the {edited.base.graph} graph."
+        self._report = self.workspace.documents, Report(summary, reading.failures, reading.warnings)
+
+    def _read_text(self) -> None:
+        if not self.state.text.strip():
+            raise CorewalkError("there is nothing to read yet; paste or type a text into the box first")
+        self.change(format=BY_CONTENT)
+        self._load([(_PASTED, self.state.text)])
+        report = self._report[1]
+        if report.failures:
+            raise CorewalkError(report.failures[0])
+        self.change(text="")
+        # The page says that the mentions are proposed, and shows the model.
+        for warning in [each for each in report.warnings if PROPOSED not in each][:2]:
+            self.tab.tell(warning)
+
+    def _open_workspace(self, name: str, content: bytes) -> None:
+        try:
+            self.tab.restore(open_workspace(self.workspace, content, name))
+            report = Report(
+                f"Opened {name}: {counted(len(self.workspace.documents), 'document')}. Undo goes back."
+            )
+        except CorewalkError as error:
+            report = Report(failures=[str(error)])
+            # That is where the message is shown.
+            self.change(part="Documents")
+        self._report = self.workspace.documents, report
+
+    def _remove(self, documents: Sequence[Document]) -> None:
+        """Where the selected document goes, the one after it takes its place."""
+        listed, selected = self.workspace.documents, self.tab.document
+        state = self.workspace.state
+        self.workspace.remove_documents(documents)
+        for noun, held in (("correction", state.corrections), ("pin", state.pins)):
+            if count := sum(len(held.get(each.name, ())) for each in documents):
+                self.tab.tell(f"This also removed {counted(count, noun)}. Undo takes it all back")
+        place = listed.index(selected) if selected else 0
+        nearest = (each.name for each in (*listed[place:], *reversed(listed[:place])))
+        if name := next((name for name in nearest if self.workspace.state.find(name)), None):
+            self.tab.select(name)
+
+    def _edit(self, shown: Document, edited: Document, action: str, mention: int | None) -> None:
+        if lost := self.workspace.replace_document(shown, edited, action):
+            self.tab.tell(f"This also removed {first_few(lost, 3)}. Undo takes it all back")
+        self.tab.select(edited.name, mention)
+
+    def _change_word(self, document: Document, token: int, text: str) -> None:
+        edited, selected = editing.change_word(document, token, text), self.tab.mention
+        holders = [
+            mention for mention, (first, last) in enumerate(document.mentions) if first <= token <= last
+        ]
+        mention = selected if selected in holders or not holders else holders[-1]
+        self._edit(document, edited, "changing a word", mention)
+        state = self.workspace.state
+        try:
+            corrections = state.corrections.get(edited.name, ())
+            before, after = (
+                state.model_for(each).resolve(each, state.decode, corrections) for each in (document, edited)
+            )
+        except CorewalkError:
+            # A document that the model refuses can still be edited, and perhaps into one that it takes.
+            return
+        if mention is not None:
+            changed = count_moved(before.roots, after.roots)
+            message = (
+                f"Before: {root_of(before, mention)}. Now: {root_of(after, mention)}. "
+                f"{counted(changed, 'root') if changed else 'No root'} changed."
+            )
+            self._last_change = state, edited.name, message
+
+
+def _named(document: Document) -> Document:
+    """A pasted text has no file to be called after, so it is called by its first words."""
+    if (document.source, document.name) != (_PASTED, _PASTED):
+        return document
+    opening = "".join(filter(str.isprintable, " ".join(document.text[:200].split())))
+    name = textwrap.shorten(opening, _NAME_LETTERS, placeholder="…")
+    return replace(document, name=(shorten(opening, _NAME_LETTERS) if name == "…" else name) or _PASTED)
+
+
+def editor_event(document: Document, message: Mapping[str, Any]) -> Event | None:
+    """What a message of views/editor.js means, where the editor was last given this document."""
+    action = message["action"]
+    if action in ("undo", "redo"):
+        return Undo() if action == "undo" else Redo()
+    if message["digest"] != document.digest:
+        if action == "select":
+            return None
+        raise CorewalkError("the text changed before that edit arrived; try it again")
+    match action:
+        case "select":
+            return Select(document.name, message["mention"])
+        case "add":
+            return AddMention(document, (message["span"][0], message["span"][1]))
+        case "remove":
+            return RemoveMention(document, message["mention"])
+        case "move":
+            return MoveMention(document, message["mention"], message["beside"])
+    return ChangeWord(document, message["token"], message["text"])
+
+
+def counts(documents: Sequence[Document]) -> str:
+    mentions = counted(sum(len(document.mentions) for document in documents), "mention")
+    if all(document.proposed for document in documents):
+        mentions = mentions.replace(" ", " proposed ")
+    clusters = sum(len(document.gold_groups) for document in documents)
+    words = counted(sum(len(document.tokens) for document in documents), "word")
+    return f"{words}, {mentions}, {counted(clusters, 'gold cluster') if clusters else 'no gold labels'}"
+
+
+def file_name(documents: Sequence[Document], format: str) -> str:
+    stem = re.sub(r"[^\w-]+", "_", documents[0].name)[:80].strip("_") if len(documents) == 1 else ""
+    return f"{stem or 'documents'}.{_SUFFIXES.get(format, format)}"

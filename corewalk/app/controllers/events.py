@@ -1,0 +1,78 @@
+"""What a person can do on more than one page."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from corewalk.app.workspace import Job
+from corewalk.models import Fit, Model
+from corewalk.text.document import Document
+
+
+class Event(Struct, frozen=True, weakref=True):
+    """One thing that a person did."""
+
+
+class Change(Event, frozen=True):
+    """A new value for one field of the page's state."""
+
+    name: str
+    value: Any
+
+
+class Select(Event, frozen=True):
+    document: str
+    mention: int | None = None
+
+
+class Undo(Event, frozen=True):
+    pass
+
+
+class Redo(Event, frozen=True):
+    pass
+
+
+class UseModel(Event, frozen=True):
+    name: str
+    document: Document | None
+
+
+class UseRun(Event, frozen=True):
+    """Use a training's model, and perhaps go to another page."""
+
+    name: str
+    fit: Fit
+    page: str | None = None
+
+
+class Encode(Event, frozen=True):
+    """Agree to this model's encoder, and have it read the document."""
+
+    model: Model
+    document: Document
+
+
+class Pin(Event, frozen=True):
+    document: Document
+    mention: int
+    pinned: bool = True
+
+
+class Stop(Event, frozen=True):
+    jobs: tuple[Job[Any], ...]
+
+
+class Present(Event, frozen=True):
+    on: bool
+    shows_join_code: bool = True
+
+
+class Go(Event, frozen=True):
+    """Leave for another page."""
+
+    page: str
+
+
+class SearchAgain(Event, frozen=True):
+    """The page's search has left no result."""

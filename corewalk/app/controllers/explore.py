@@ -1,0 +1,364 @@
+"""Explore: the text, the weights and the walk graph. The notebook widget is this page too."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from msgspec import Struct
+from propcache.api import cached_property
+
+from corewalk.app.controllers import corrections
+from corewalk.app.controllers.events import Change, Event, Pin, Redo, Undo
+from corewalk.app.controllers.tab import Page, Tab
+from corewalk.app.snapshots.explore import Clusters, Edges, ExploreSnapshot, Picture
+from corewalk.app.snapshots.links import read_link
+from corewalk.app.views.clicks import clicked
+from corewalk.app.views.plot import plot_data
+from corewalk.app.views.scoreboard import scoreboard_data
+from corewalk.app.views.sliders import CHIEF, SHOWN, Influence, weight_sliders, weights_to_show
+from corewalk.app.views.walkers import walkers_data
+from corewalk.app.workspace import EditedModel
+from corewalk.app.workspace.samples import is_sample, samples
+from corewalk.core.exceptions import CorewalkError
+from corewalk.core.pairs import Graph
+from corewalk.core.walk.walkers import release
+from corewalk.display.words import shorten
+from corewalk.features.candidates import is_pruned
+from corewalk.figures.typesetting import USUAL_ROOM, Room
+from corewalk.formats.stored.schemas import Unfolded
+from corewalk.models import Resolution
+from corewalk.models.options import Decoder, choose
+from corewalk.text.document import Document
+
+_MOST_WALKERS = 5000
+
+
+class ExploreState(Struct, frozen=True):
+    """`unfolded` is a document's name, a mention, and how far the diagram is unfolded around it."""
+
+    picture: Picture = "States"
+    clusters: Clusters = "predicted"
+    edges: Edges = "strongest"
+    all_weights: bool = False
+    search: str = ""
+    unfolded: tuple[str, int, Unfolded] | None = None
+
+
+class ModelEvent(Event, frozen=True):
+    """Made on this model, as it was in use for this document."""
+
+    model: EditedModel
+    document: Document
+
+
+class MoveWeights(ModelEvent, frozen=True):
+    """All moves of one `gesture` are undone together. The sliders wait for `serial` to come back."""
+
+    weights: Mapping[str, float]
+    gesture: str | None = None
+    serial: str | None = None
+
+
+class ResetWeights(ModelEvent, frozen=True):
+    pass
+
+
+class SetGraph(ModelEvent, frozen=True):
+    graph: Graph
+
+
+class SetDecoder(Event, frozen=True):
+    decode: Decoder
+
+
+class Focus(Event, frozen=True):
+    """A click on a diagram: select a mention, and unfold the diagram this far or show another picture."""
+
+    document: str
+    mention: int | None
+    unfolded: int = 0
+    picture: Picture | None = None
+
+
+class Release(Event, frozen=True):
+    """More walkers, from the selected mention."""
+
+    count: int = 100
+
+
+class OpenLink(Event, frozen=True):
+    query: Mapping[str, Sequence[str]]
+
+
+class OpenCopy(Event, frozen=True):
+    """A view that somebody shared on this server."""
+
+    snapshot: ExploreSnapshot
+
+
+@dataclass(frozen=True)
+class Toolbar:
+    """What the controls around the views show. It stays equal while weights move."""
+
+    documents: tuple[str, ...]
+    document: Document
+    about: str
+    model: str
+    graph: Graph
+    decode: Decoder
+    pinned: bool
+    picture: Picture
+
+
+@dataclass(frozen=True)
+class ExploreData:
+    """The data of each view. After a `refusal` only the sliders remain, to move a weight back."""
+
+    sliders: dict[str, Any]
+    text: dict[str, Any] | None = None
+    plot: dict[str, Any] | None = None
+    scores: dict[str, Any] | None = None
+    walkers: dict[str, Any] | None = None
+    refusal: str = ""
+
+
+def snapshot_of(
+    tab: Tab, picture: Picture, clusters: Clusters, edges: Edges = "strongest"
+) -> ExploreSnapshot:
+    """The tab's selection, under the model in use. It takes over what the tab's last one had computed."""
+    document, mention, state = tab.document, tab.mention, tab.workspace.state
+    if document is None or mention is None:
+        raise CorewalkError("there are no mentions to show; load or mark some on the Data page")
+    edited, unfolded = state.edited_for(document), tab.page(ExplorePage).state.unfolded
+    now = ExploreSnapshot(
+        document,
+        edited.model_for(document),
+        mention,
+        picture,
+        clusters if document.has_gold else "predicted",
+        edges,
+        state.decode,
+        state.pins.get(document.name, ()),
+        edited.root_shares.get(document.gold_digest),
+        state.corrections.get(document.name, ()),
+        unfolded[2] if unfolded and unfolded[:2] == (document.name, mention) else 0,
+    )
+    if tab.snapshot is None or now != tab.snapshot:
+        tab.snapshot = now.after(tab.snapshot)
+    if tab.is_newly_read:
+        # A refusal is the page's to show.
+        with suppress(CorewalkError):
+            largest = max(tab.snapshot.resolution.groups, key=len)
+            tab.select(document.name, tab.snapshot.resolution.roots[largest[0]])
+            return snapshot_of(tab, picture, clusters, edges)
+    return tab.snapshot
+
+
+class ExplorePage(Page[ExploreState]):
+    """`shown` and `shown_model` are what `data` last drew: what the views' events were made on."""
+
+    name, schema = "explore", ExploreState
+
+    shown_model: EditedModel
+
+    def __init__(self, tab: Tab) -> None:
+        super().__init__(tab)
+        self._serial: str | None = None
+
+    @cached_property
+    def shown(self) -> ExploreSnapshot:
+        """Made again after the workspace has been out of memory."""
+        return self.snapshot()
+
+    def forget_results(self) -> None:
+        # That of a tab which is behind cannot be made again.
+        if not self.tab.is_behind:
+            vars(self).pop("shown", None)
+        self._influence: tuple[object, Influence | None] = None, None
+        self._slider_order: tuple[object, list[str]] = None, []
+        self._walkers: tuple[object, int] = None, 0
+
+    def handle(self, event: Event) -> None:
+        workspace = self.workspace
+        match event:
+            case MoveWeights(model, document, weights, gesture, serial):
+                self._serial = serial
+                action = f"moving {next(iter(weights))}" if len(weights) == 1 else "moving weights"
+                workspace.edit_model(
+                    model, document, lambda now: now.moved(weights, document), action, gesture
+                )
+            case ResetWeights(model, document):
+                workspace.edit_model(model, document, EditedModel.reset, "resetting the weights")
+            case SetGraph(model, document, graph):
+                choose("graph", graph)
+                workspace.edit_model(model, document, lambda now: now.on_graph(graph), "switching the graph")
+            case SetDecoder(decode):
+                if choose("decode", decode) != workspace.state.decode:
+                    workspace.apply("switching the decoder", replace(workspace.state, decode=decode))
+            case Focus(name, mention, unfolded, picture):
+                if mention is not None:
+                    self.tab.select(name, mention)
+                    self.change(unfolded=(name, mention, unfolded), picture=picture or self.state.picture)
+            case Release(count):
+                self.change(picture="States")
+                snapshot = self.snapshot()
+                count = min(self._released(snapshot) + count, _MOST_WALKERS)
+                release(snapshot.resolution.walk, snapshot.mention, count)
+                self._walkers = (snapshot.document, snapshot.mention), count
+            case OpenLink(query):
+                snapshot, edited = read_link(query)
+                self.open(snapshot, "a link", edited)
+            case OpenCopy(snapshot):
+                self.open(snapshot, "a link")
+            case corrections.CorrectionEvent():
+                corrections.handle(event, self.tab, self.snapshot)
+                self.change(clusters="predicted")
+            case Pin():
+                super().handle(event)
+                self.change(clusters="gold")
+            case _:
+                super().handle(event)
+
+    def open(self, snapshot: ExploreSnapshot, name: str, edited: EditedModel | None = None) -> None:
+        """Show this beside the person's own work, by default with its model under this name."""
+        before = self.workspace.state
+        state, document = before.with_marked(snapshot.document, snapshot.pins, snapshot.corrections)
+        if edited is None:
+            shares = {} if snapshot.root_shares is None else {document.gold_digest: snapshot.root_shares}
+            edited = EditedModel(state.unused_model_name(name), snapshot.model, root_shares=shares)
+        edited = state.beside_own_models(edited.in_slot_of(document), name)
+        self.workspace.apply(f"opening {name}", replace(state.using(edited), decode=snapshot.decode))
+        if document.name != snapshot.document.name:
+            self.tab.tell(f"Opened as {document.name}. Your own version is still in the Document menu")
+        if (own := before.edited_for(document)).changes and own.name != edited.name:
+            self.tab.tell(f"The weights that you moved are kept: choose {own.name} under Model")
+        self.tab.select(document.name, snapshot.mention)
+        self.change(picture=snapshot.picture, clusters=snapshot.clusters, edges=snapshot.edges)
+        self.change(unfolded=(document.name, snapshot.mention, snapshot.unfolded))
+
+    def event_of(self, message: Mapping[str, Any]) -> Event:
+        """What a message from the sliders, the text or the picture means."""
+        document = self.shown.document
+        if "values" in message:
+            return MoveWeights(
+                self.shown_model, document, message["values"], message["gesture"], message["serial"]
+            )
+        if "search" in message:
+            return Change("search", message["search"])
+        if "all_weights" in message:
+            return Change("all_weights", message["all_weights"])
+        if "button" in message:
+            return {"Undo": Undo(), "Redo": Redo(), "Reset": ResetWeights(self.shown_model, document)}[
+                message["button"]
+            ]
+        return Focus(document.name, **clicked(message, self.shown.picture))
+
+    def snapshot(self) -> ExploreSnapshot:
+        return snapshot_of(self.tab, self.state.picture, self.state.clusters, self.state.edges)
+
+    def toolbar(self) -> Toolbar | None:
+        """None when nothing is loaded."""
+        document, edited, state = self.tab.document, self.tab.edited, self.workspace.state
+        if document is None:
+            return None
+        return Toolbar(
+            tuple(each.name for each in state.documents),
+            document,
+            _about(document),
+            edited.name,
+            edited.base.graph,
+            state.decode,
+            self.tab.mention in state.pins.get(document.name, ()),
+            self.state.picture,
+        )
+
+    def data(self, room: Room = USUAL_ROOM) -> ExploreData:
+        """`room` is the picture's."""
+        with self.workspace.lock:
+            snapshot = self.shown = self.snapshot()
+            self.shown_model = self.tab.edited
+        try:
+            figure, walkers = self._picture(snapshot, room)
+            plot = plot_data(figure, "walk-graph", "points")
+            scores, board = snapshot.scores(), None
+            if scores is not None:
+                trained_on = snapshot.model.was_trained_on(snapshot.document)
+                board = scoreboard_data(
+                    scores, snapshot.game_scores(), trained_on, bool(snapshot.corrections)
+                )
+            return ExploreData(self._sliders(snapshot.resolution), snapshot.text(), plot, board, walkers)
+        except CorewalkError as error:
+            return ExploreData(self._sliders(None), refusal=str(error))
+
+    def _released(self, snapshot: ExploreSnapshot) -> int:
+        """Walkers last while the selection and the picture do."""
+        if snapshot.picture != "States" or self._walkers[0] != (snapshot.document, snapshot.mention):
+            self._walkers = None, 0
+        return self._walkers[1]
+
+    def _picture(self, snapshot: ExploreSnapshot, room: Room) -> tuple[Any, dict[str, Any] | None]:
+        if count := self._released(snapshot):
+            diagram = snapshot.diagram(room)
+            try:
+                return diagram.spec(with_routes=True), walkers_data(diagram, count)
+            except CorewalkError as error:
+                self._walkers = None, 0
+                self.tab.tell(str(error))
+        return snapshot.figure(room), None
+
+    def _sliders(self, resolution: Resolution | None) -> dict[str, Any]:
+        shown, edited, weights = self.shown, self.shown_model, self.shown.model.weights
+        search = self.state.search if self.state.all_weights else None
+        # The order is kept while weights move, or a slider would slip from under the pointer.
+        subject = shown.document, shown.mention, edited.base, shown.corrections
+        if self._influence[0] != subject or self._influence[1] is None:
+            self._influence = subject, Influence.on(resolution, shown.mention) if resolution else None
+        influence, texts = self._influence[1], shown.document.mention_texts
+        if self._slider_order[0] != (subject, search):
+            self._slider_order = (
+                (subject, search),
+                weights_to_show(shown.model, influence, edited.changes, search),
+            )
+        names, has_more = self._slider_order[1], len(weights) > CHIEF
+        about = f"“{shorten(texts[shown.mention], 24)}”"
+        if search is None:
+            caption = f"The weights that matter most for {about}" * has_more
+            more = f"Show all {len(weights):,} weights"
+            if hidden := len(set(edited.changes) - set(names)):
+                more += f" ({hidden:,} more moved)"
+        else:
+            caption = (
+                f"First, those that matter most for {about}" if names else "No weight has that in its name"
+            )
+            more = f"Show only the chief {CHIEF}"
+        undo, redo = self.workspace.undo_action, self.workspace.redo_action
+        return {
+            "sliders": weight_sliders(shown.model, edited.base, names, influence, texts),
+            "serial": self._serial,
+            "search": search if len(weights) > SHOWN else None,
+            "caption": caption,
+            "more": {"label": more, "all_weights": search is None} if has_more else None,
+            "buttons": [
+                {
+                    "label": "Undo",
+                    "help": f"Undo {undo}" if undo else "Nothing to undo",
+                    "disabled": not undo,
+                },
+                {
+                    "label": "Redo",
+                    "help": f"Redo {redo}" if redo else "Nothing to redo",
+                    "disabled": not redo,
+                },
+                {"label": "Reset", "help": "Put every weight back", "disabled": not edited.changes},
+            ],
+        }
+
+
+def _about(document: Document) -> str:
+    if is_sample(document):
+        return samples()[document.name].shows
+    mentions = f"{len(document.mentions):,} {'proposed ' * document.proposed}mentions"
+    if is_pruned(document):
+        return f"{mentions}: so many that each keeps only its likely candidates"
+    return f"{mentions}, {f'{len(document.gold_groups):,} gold clusters' if document.has_gold else 'no gold'}"

@@ -1,0 +1,91 @@
+"""The form that saves a snapshot as an exercise, on Explore, Regions and Learn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from corewalk.app.controllers.events import Change, Event
+from corewalk.app.controllers.learn.exercise import (
+    MOST_CHARACTERS,
+    MOST_CONTROLS,
+    Exercise,
+    LessonSnapshot,
+    Snapshot,
+    part_of,
+)
+from corewalk.app.controllers.tab import Download, Page
+from corewalk.core.exceptions import CorewalkError
+
+
+class Draft(Struct, frozen=True):
+    """`controls` is None until the lecturer has chosen some."""
+
+    question: Annotated[str, Meta(max_length=MOST_CHARACTERS)] = ""
+    answer: Annotated[str, Meta(max_length=MOST_CHARACTERS)] = ""
+    controls: tuple[str, ...] | None = None
+
+
+class FormState(Struct, frozen=True):
+    """A draft for each lesson's screen and each document, so that none shows another's question."""
+
+    drafts: dict[str, Draft] = {}
+
+
+class Write(Event, frozen=True):
+    """A new value for one field of a subject's draft."""
+
+    subject: str
+    name: str
+    value: Any
+
+
+class Save(Event, frozen=True):
+    """With the question as it stands once every typed letter has arrived."""
+
+    snapshot: Snapshot
+    suggested: Sequence[str]
+
+
+@dataclass(frozen=True)
+class FormData:
+    """`exercise` is None until there is a question."""
+
+    subject: str
+    draft: Draft
+    offered: list[str]
+    chosen: list[str]
+    exercise: Exercise | None
+
+
+class ExerciseForm(Page[FormState]):
+    name, schema = "exercises", FormState
+
+    def handle(self, event: Event) -> None:
+        match event:
+            case Write(subject, name, value):
+                drafts = msgspec.to_builtins(self.state.drafts)
+                drafts[subject] = {**drafts.get(subject, {}), name: value}
+                super().handle(Change("drafts", drafts))
+            case Save(snapshot, suggested):
+                if (exercise := self.data(snapshot, suggested).exercise) is None:
+                    raise CorewalkError("an exercise needs a question; write one")
+                self.tab.download = Download("exercise.json", exercise.text())
+            case _:
+                super().handle(event)
+
+    def data(self, snapshot: Snapshot, suggested: Sequence[str]) -> FormData:
+        if isinstance(snapshot, LessonSnapshot):
+            subject = f"lesson: {snapshot.lesson}.{snapshot.part}"
+        else:
+            subject = f"{snapshot.page}: {snapshot.document.name}"
+        draft = self.state.drafts.get(subject, Draft())
+        offered = [control.name for control in part_of(snapshot).controls if control.name != "unfolded"]
+        wanted = suggested if draft.controls is None else draft.controls
+        chosen = [name for name in wanted if name in offered][:MOST_CONTROLS]
+        exercise = (
+            Exercise(snapshot, draft.question, chosen, draft.answer) if draft.question.strip() else None
+        )
+        return FormData(subject, draft, offered, chosen, exercise)

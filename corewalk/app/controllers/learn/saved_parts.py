@@ -1,0 +1,194 @@
+"""Snapshots of Explore and Regions as screens of Learn, so that an exercise is drawn as a lesson is."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+
+from corewalk.app.lessons.climbing import told
+from corewalk.app.lessons.controls import Control, Counter, Pick, Slider, Values
+from corewalk.app.lessons.lesson import Part, Picture
+from corewalk.app.lessons.pictures import signed
+from corewalk.app.snapshots.explore import CLUSTERS, PICTURE_TITLES, PICTURES, ExploreSnapshot
+from corewalk.app.snapshots.regions import RegionsSnapshot
+from corewalk.app.views.clicks import clicked
+from corewalk.app.views.sliders import slider
+from corewalk.app.views.text import text_data
+from corewalk.core import limits
+from corewalk.core.max_antecedent.search import OPTIMIZERS, starting_points
+from corewalk.display.words import shorten
+from corewalk.figures import regions
+from corewalk.figures.regions.comparison import comparison_spec
+from corewalk.figures.regions.map import RegionMap
+from corewalk.figures.regions.profile import profile_spec
+from corewalk.figures.regions.transitions import Transitions
+from corewalk.figures.style import probability
+from corewalk.models import Fit
+from corewalk.models.options import CHOICES, HELP
+from corewalk.regions.comparison import Comparison
+from corewalk.regions.history import History
+from corewalk.regions.profile import Profile
+from corewalk.regions.search import MOST_RUNS, RegionSearch, SearchResult
+
+Searcher = Callable[[RegionSearch], SearchResult]
+
+_MOST_UNFOLDED = 100
+_REGION_PICTURES = ("Map", "Objective", "Regions", "One step", "Compare")
+
+
+def _weight_slider(name: str, value: float, help: str) -> Slider:
+    row = slider(name, value)
+    return Slider(name, value, row["low"], row["high"], help)
+
+
+def explore_part(view: ExploreSnapshot) -> Part:
+    model, last = view.model, len(view.document.mentions) - 1
+    moves = {"◀ Mention": -1, "Mention ▶": 1}
+    controls: list[Control] = [
+        Counter("mention", last, moves, "The selected mention. A click selects one too.", view.mention),
+        Pick("picture", view.picture, PICTURES, "A graph, where the walk stops, Q or P.", PICTURE_TITLES),
+        Counter("unfolded", _MOST_UNFOLDED, {}, "A click on a folded state unfolds it.", view.unfolded),
+        Pick("decoder", view.decode, CHOICES["decode"], HELP["decode"]),
+    ]
+    if view.document.has_gold:
+        controls.append(Pick("clusters", view.clusters, CLUSTERS, "The model's, or the labelled."))
+    if model.kind == "walk":
+        controls.append(Pick("graph", model.graph, CHOICES["graph"], HELP["graph"]))
+    # A document's own feature may be called anything, even "graph".
+    taken = {control.name for control in controls}
+    weights = {f"weight {name}" if name in taken else name: name for name in model.weights}
+    controls += [
+        _weight_slider(key, model.weights[name], model.features.describe(name))
+        for key, name in weights.items()
+    ]
+    latest = view
+
+    def show(values: Values) -> Picture:
+        nonlocal latest
+        moved = model.with_weights({name: values[key] for key, name in weights.items()})
+        now = replace(
+            view,
+            model=moved.with_graph(values.get("graph", model.graph)),
+            mention=values["mention"],
+            picture=values["picture"],
+            clusters=values.get("clusters", view.clusters),
+            decode=values["decoder"],
+            unfolded=values["unfolded"],
+        )
+        latest = now.after(latest)
+        return Picture(latest.text(), latest.figure, _summary(latest), latest)
+
+    def click(event: Mapping[str, Any], values: Values) -> Values:
+        wanted = clicked(event, values["picture"])
+        return {} if wanted["mention"] is None else {"unfolded": 0, **wanted}
+
+    return Part("", controls, show, click=click)
+
+
+def _summary(seen: ExploreSnapshot) -> str:
+    resolution, scores = seen.resolution, seen.scores()
+    root = resolution.roots[seen.mention]
+    chance = resolution.root_distribution(seen.mention)[root]
+    own, roots = (shorten(resolution.document.mention_texts[each], 40) for each in (seen.mention, root))
+    words = (
+        f"The root of {seen.mention} “{own}” is {root} “{roots}”, with P = "
+        f"{probability(chance)}. Clusters: {len(resolution.groups):,}."
+    )
+    if scores is None:
+        return words
+    flattered = ", on a document that the model was trained on" * resolution.model.was_trained_on(
+        resolution.document
+    )
+    return f"{words} CoNLL F1 {100 * scores['conll_f1']:.1f}{flattered}."
+
+
+def regions_part(view: RegionsSnapshot, search: Searcher) -> Part:
+    options, names = view.search.options, view.features.names
+    given = np.array([options.start.get(name, 0.0) for name in names]) if options.start else None
+    first = tuple(starting_points(len(names), given, options.seed, 1)[0].tolist())
+    far = limits.TRACE_WEIGHTS
+    moves = {"Start": -far, "◀ Back": -1, "Next step ▶": 1, "End": far}
+    runs = {"One run fewer": -1, "One more run": 1}
+    controls: list[Control] = [
+        Counter("step", far, moves, "The step of the run.", min(view.step, far)),
+        Pick(
+            "picture",
+            "Compare" if view.search.compare else "Map",
+            _REGION_PICTURES,
+            "What to draw of the run.",
+        ),
+        Pick("optimizer", options.optimizer, list(OPTIMIZERS), HELP["optimizer"]),
+        Counter("restarts", MOST_RUNS - 1, runs, HELP["restarts"], options.restarts - 1),
+        Slider("l2", options.l2, 0, max(2, 2 * options.l2), HELP["l2"]),
+        *(
+            _weight_slider(f"start {name}", value, "Where the first run begins.")
+            for name, value in zip(names, first, strict=True)
+        ),
+    ]
+
+    def wanted(values: Values) -> RegionSearch:
+        start, optimizer = tuple(values[f"start {name}"] for name in names), values["optimizer"]
+        now = replace(
+            options,
+            optimizer=optimizer,
+            l2=values["l2"],
+            restarts=1 if optimizer == "enumerate" else values["restarts"] + 1,
+            # A random start that is named would spread the other restarts differently.
+            start=options.start if start == first else dict(zip(names, start, strict=True)),
+        )
+        other = RegionSearch(view.search.documents, now, values["picture"] == "Compare")
+        # Only the search that was saved ends where the lecturer stopped it.
+        return view.search if other == replace(view.search, stopped_after=None) else other
+
+    @lru_cache(maxsize=1)
+    def mapped(fit: Fit, run: int | None) -> RegionMap:
+        return RegionMap.of(History.of(fit, run if run in range(len(fit.search.runs)) else None), view.plane)
+
+    compared = lru_cache(maxsize=1)(Comparison.of)
+
+    def show(values: Values) -> Picture:
+        result = search(wanted(values))
+        if result.search.compare:
+            comparison = compared(result.fits, view.plane)
+            ends = ", ".join(f"{each.optimizer} {signed(each.objective, 3)}" for each in comparison.outcomes)
+            words = (
+                "Stopped before every optimizer had ended"
+                if result.search.stopped_after
+                else "From one start"
+            )
+            return Picture(
+                text_data(view.document, view.document.gold_roots(), tag_of=str),
+                partial(comparison_spec, comparison),
+                f"{words}: {ends}.",
+                RegionsSnapshot(result.search, plane=view.plane),
+                highs={"step": 0},
+            )
+        region_map = mapped(result.fits[0], view.run)
+        history = region_map.history
+        last = len(history.trace) - 1
+        step = min(values["step"], last)
+        text, sentence = told(history, step)
+        which = f"Run {history.run}, step" if len(result.fits[0].search.runs) > 1 else "Step"
+        return Picture(
+            text,
+            _picture_of_run(region_map, values["picture"], step),
+            f"{which} {step} of {last}, L = {signed(history.trace[step].objective, 3)}. {sentence}",
+            RegionsSnapshot(result.search, step, history.run, view.plane),
+            highs={"step": last},
+        )
+
+    return Part("", controls, show, page=view.page)
+
+
+def _picture_of_run(region_map: RegionMap, picture: str, step: int) -> Any:
+    """The map stands in for the profile of a step that follows no line."""
+    history = region_map.history
+    if picture == "Objective":
+        return regions.region_trajectory(history.fit, step=step, run=history.run)
+    if picture == "Regions":
+        graph = Transitions.of(history)
+        return lambda room: graph.cursor(step).drawn_on(graph.spec(graph.first_row(step), room=room))
+    profile = Profile.of(history, step) if picture == "One step" else None
+    return region_map.cursor(step).drawn_on(region_map.spec()) if profile is None else profile_spec(profile)

@@ -1,0 +1,323 @@
+"""One browser tab or notebook widget: what it has selected, and the state of each of its pages."""
+
+import secrets
+import weakref
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, TypeVar, cast
+
+import msgspec
+
+from corewalk.app.controllers.events import (
+    Change,
+    Encode,
+    Event,
+    Go,
+    Pin,
+    Present,
+    Redo,
+    SearchAgain,
+    Select,
+    Stop,
+    Undo,
+    UseModel,
+    UseRun,
+)
+from corewalk.app.snapshots.explore import ExploreSnapshot
+from corewalk.app.workspace import EditedModel, Workspace
+from corewalk.app.workspace.job import Job, waited_for
+from corewalk.app.workspace.jobs import SearchRun
+from corewalk.app.workspace.worker import Work
+from corewalk.core import machine
+from corewalk.core.exceptions import CorewalkError
+from corewalk.display.words import counted
+from corewalk.formats.stored.reading import as_far_as_it_fits
+from corewalk.formats.stored.schemas import Count
+from corewalk.models import Fit
+from corewalk.regions.search import RegionSearch
+from corewalk.text.document import Document
+
+State = TypeVar("State", bound=msgspec.Struct)
+Result = TypeVar("Result")
+AnyPage = TypeVar("AnyPage", bound="Page[Any]")
+
+# A search that ends within this time replaces the old pictures in place, with no progress shown.
+QUICK_SECONDS = 1.5
+
+
+class Selection(msgspec.Struct, frozen=True):
+    """What all pages of a tab share."""
+
+    document: str | None = None
+    mention: Count = 0
+    presenting: bool = False
+    shows_join_code: bool = True
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    is_refusal: bool = False
+
+
+@dataclass(frozen=True)
+class Download:
+    """A file for the browser to save, once for each `serial`."""
+
+    name: str
+    text: str
+    serial: str = field(default_factory=secrets.token_hex)
+
+
+@dataclass(eq=False)
+class TabState:
+    """The part of a tab that outlasts a reload. A page's state is plain JSON until the page changes it."""
+
+    selection: Selection = field(default_factory=Selection)
+    pages: dict[str, Any] = field(default_factory=dict)
+    searches: dict[str, SearchRun] = field(default_factory=dict)
+
+    def fork(self) -> "TabState":
+        """A copy, for a reload or a new tab.
+
+        It takes the searches with it, so that a reload loses none and neither tab can stop the other's.
+        """
+        other, self.searches = TabState(self.selection, dict(self.pages), self.searches), {}
+        return other
+
+    def stored(self) -> dict[str, Any]:
+        """Every page's state, as plain JSON."""
+        return msgspec.to_builtins({**self.pages, "selection": self.selection})
+
+    @classmethod
+    def restore(cls, saved: Mapping[str, Any]) -> "TabState":
+        return cls(as_far_as_it_fits(saved.get("selection"), Selection), dict(saved))
+
+
+class Tab:
+    """Attributes:
+    notices: what the person has yet to be told.
+    destination: the page that an action asked to go to.
+    download: the file that an action has made, until the browser has it.
+    snapshot: the latest that any page made, with all that has been computed for it.
+    is_newly_read: the selected text has yet to be shown, and opens at its largest entity.
+    on_progress: hears how far a slow action has come, and its place while it waits in a queue.
+    exercises: the text of each that the server offers, by name.
+    """
+
+    def __init__(self, workspace: Workspace, state: TabState | None = None) -> None:
+        self.workspace, self.state = workspace, state or TabState()
+        self.notices: list[Notice] = []
+        self.destination: str | None = None
+        self.download: Download | None = None
+        self.snapshot: ExploreSnapshot | None = None
+        self.is_newly_read = False
+        self.on_progress: Callable[..., object] = lambda part, place=None: None
+        self.exercises: Mapping[str, str] = {}
+        self._pages: dict[str, Page[Any]] = {}
+        self._seen_revision = workspace.revision
+        # Weak, as an event may hold an upload.
+        self._last_event: weakref.ref[Event] | None = None
+
+    def page(self, kind: type[AnyPage]) -> AnyPage:
+        if kind.name not in self._pages:
+            self._pages[kind.name] = kind(self)
+        return cast(AnyPage, self._pages[kind.name])
+
+    def send(self, page: "Page[Any]", event: Event) -> None:
+        """Carry an event out, once however often it arrives. A refusal becomes a notice."""
+        if self._last_event and self._last_event() is event and not isinstance(event, Undo | Redo):
+            return
+        self._last_event = weakref.ref(event)
+        with self.workspace.lock:
+            was_behind = self.is_behind
+            try:
+                page.handle(event)
+            except CorewalkError as error:
+                self.notices.append(Notice(str(error), is_refusal=True))
+            if not was_behind:
+                self.drawn()
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether another tab has changed the workspace since this one was drawn."""
+        return self._seen_revision != self.workspace.revision
+
+    def drawn(self) -> None:
+        self._seen_revision = self.workspace.revision
+
+    def tell(self, text: str) -> None:
+        self.notices.append(Notice(text))
+
+    def take_notices(self) -> list[Notice]:
+        notices, self.notices = self.notices, []
+        return notices
+
+    @property
+    def document(self) -> Document | None:
+        """The selected document; None only when nothing is loaded."""
+        state = self.workspace.state
+        return state.find(self.state.selection.document) or next(iter(state.documents), None)
+
+    @property
+    def mention(self) -> int | None:
+        """The selected mention; None only when the document has none."""
+        document, selection = self.document, self.state.selection
+        if document is None or not document.mentions:
+            return None
+        is_there = document.name == selection.document and selection.mention < len(document.mentions)
+        return selection.mention if is_there else 0
+
+    @property
+    def edited(self) -> EditedModel:
+        """The model in use for the selected document."""
+        return self.workspace.state.edited_for(self.document)
+
+    def select(self, document: str, mention: int | None = None) -> None:
+        self.is_newly_read = False
+        if mention is None:
+            mention = self.state.selection.mention if document == self.state.selection.document else 0
+        self.state.selection = msgspec.structs.replace(
+            self.state.selection, document=document, mention=max(int(mention), 0)
+        )
+
+    def use(self, edited: EditedModel, action: str) -> None:
+        """Make this the model in use, and select a document that it fits."""
+        fitting = self.workspace.use(edited.in_slot_of(self.document), action)
+        if fitting and self.document not in fitting:
+            self.select(fitting[0].name)
+
+    def search(self, page: str, search: RegionSearch) -> SearchRun:
+        """A page's one search, running or done. Asking for another stops it."""
+        run = self.state.searches.get(page)
+        if run is None or search not in (run.search, run.result and run.result.search):
+            self.drop_search(page)
+            run = self.state.searches[page] = self.workspace.watch(SearchRun(search))
+            run.climb()
+            run.wait(QUICK_SECONDS)
+        return run
+
+    def drop_search(self, page: str) -> None:
+        if page in self.state.searches:
+            self.state.searches.pop(page).stop()
+
+    def wait_for(self, work: Callable[..., Result], is_heavy: bool) -> Result:
+        """What `work(progress=…)` gives. Heavy work takes its turn, in a process of its own."""
+        if not is_heavy:
+            return work(progress=self.on_progress)
+        return waited_for(work, id(self.workspace), self.on_progress)
+
+    def in_turn(self, work: Work[Result], is_small: bool) -> Result:
+        """What `work(tell)` gives. On a shared server it is a job, which ends if the page is left."""
+        watch = self.on_progress
+        if machine.is_shared():
+            job = self.workspace.watch(Job[Result]())
+            job.start(lambda: job.carry_out(work, is_small))
+            return job.outcome(watch)
+
+        def tell(part: float) -> bool:
+            watch(part)
+            return False
+
+        return work(tell)
+
+    def stored(self) -> dict[str, Any]:
+        return self.state.stored()
+
+    def restore(self, saved: Mapping[str, Any]) -> None:
+        restored = TabState.restore(saved)
+        self.state.selection, self.state.pages = restored.selection, restored.pages
+        for name in list(self.state.searches):
+            self.drop_search(name)
+        for page in self._pages.values():
+            page.read_state()
+
+    def forget_results(self) -> None:
+        """Let go of all that can be computed again."""
+        self.snapshot, self.state.searches = None, {}
+        for page in self._pages.values():
+            page.forget_results()
+
+
+class Page(Generic[State]):
+    """A page's controller. `name` is its place in a workspace file, and `schema` the type of its state."""
+
+    name: ClassVar[str]
+    schema: type[State]
+    state: State
+
+    def __init__(self, tab: Tab) -> None:
+        self.tab, self.workspace = tab, tab.workspace
+        self.read_state()
+        self.forget_results()
+
+    def forget_results(self) -> None:
+        """A page that keeps what it has computed begins anew here."""
+
+    def read_state(self) -> None:
+        self.state = as_far_as_it_fits(msgspec.to_builtins(self.tab.state.pages.get(self.name)), self.schema)
+
+    def change(self, **values: Any) -> None:
+        self.state = self.tab.state.pages[self.name] = msgspec.structs.replace(self.state, **values)
+
+    def handle(self, event: Event) -> None:
+        """The events that all pages share. A page handles its own, and passes the rest to this."""
+        match event:
+            case Change(name, value):
+                (kind,) = (each.type for each in msgspec.structs.fields(self.schema) if each.name == name)
+                try:
+                    self.change(**{name: msgspec.convert(value, kind)})
+                except msgspec.ValidationError as error:
+                    raise CorewalkError(
+                        f"{name} cannot be {value!r} ({error}); choose another value"
+                    ) from error
+            case Select(document, mention):
+                self.tab.select(document, mention)
+            case Undo() | Redo():
+                self._step_history(isinstance(event, Undo))
+            case UseModel(name, document):
+                self.workspace.use_model(name, document)
+            case UseRun(name, fit, page):
+                self._use_run(name, fit)
+                self.tab.destination = page
+            case Encode(model, document):
+                self.workspace.encoding(model, document, asked=True)
+            case Pin(document, mention, pinned):
+                self.workspace.pin(document, mention, pinned)
+            case Stop(jobs):
+                for job in jobs:
+                    job.stop()
+            case SearchAgain():
+                self.tab.drop_search(self.name)
+            case Present(on, shows_code):
+                self.tab.state.selection = msgspec.structs.replace(
+                    self.tab.state.selection, presenting=on, shows_join_code=shows_code
+                )
+            case Go(page):
+                self.tab.destination = page
+            case _:
+                raise TypeError(f"the {self.name} page has no event {type(event).__name__}")
+
+    def _use_run(self, name: str, fit: Fit) -> None:
+        """If the run's model has been used before, it keeps the weights and fixes that it had then."""
+        edited = EditedModel.of_fit(name, fit).in_slot_of(self.tab.document)
+        own = self.workspace.state.models.get(edited.key)
+        if own is not None and own.base.weights == edited.base.weights:
+            edited = own
+        elif own is not None:
+            edited = self.workspace.state.beside_own_models(edited, name)
+        self.tab.use(edited, f"choosing the model {name}")
+        if moved := len(edited.changes):
+            self.tab.tell(
+                f"{name} keeps the {counted(moved, 'weight')} that you changed. "
+                "For the trained weights, press Reset on Explore"
+            )
+
+    def _step_history(self, back: bool) -> None:
+        if self.tab.is_behind:
+            word = "undone" if back else "redone"
+            raise CorewalkError(
+                f"another tab has changed the workspace, so nothing was {word}; look, and try again"
+            )
+        if action := self.workspace.undo() if back else self.workspace.redo():
+            self.tab.tell(f"Undid {action}. Redo restores it" if back else f"Redid {action}")

@@ -1,0 +1,133 @@
+"""The documents and options of a training, which fitting and cross-validating share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from corewalk.app.controllers.tab import Tab
+from corewalk.app.controllers.train.state import TrainState
+from corewalk.app.workspace.samples import is_sample
+from corewalk.core.exceptions import CorewalkError
+from corewalk.display.words import counted
+from corewalk.features.encoding import AND
+from corewalk.features.feature_set import FeatureSet, feature_set_for
+from corewalk.models import Model, TrainingOptions
+from corewalk.models.options import graphs_of
+from corewalk.models.training import checked_pins
+from corewalk.text.document import Document
+
+PICK = "pick"
+
+
+@dataclass(frozen=True)
+class TrainingSetup:
+    """Attributes:
+    sets: the usual choices of documents, by name; `choice` is one of them, or `PICK`.
+    plain: the options' features without the user's conjunctions, which are those `added`.
+    started_from: the model whose weights are the start, if any is.
+    """
+
+    sets: dict[str, list[Document]]
+    choice: str
+    documents: list[Document]
+    options: TrainingOptions
+    plain: FeatureSet
+    added: tuple[str, ...]
+    started_from: Model | None
+
+    @classmethod
+    def of(cls, tab: Tab, state: TrainState) -> "TrainingSetup | None":
+        """None where no document has gold labels."""
+        if not (sets := document_sets(tab)):
+            return None
+        choice = state.documents if state.documents in (*sets, PICK) else next(iter(sets))
+        picked = (sets["all"][0].name,) if state.picked is None else state.picked
+        documents = sets.get(choice) or [document for document in sets["all"] if document.name in picked]
+        graph = state.graph if state.graph in graphs_of(state.model) else "backward"
+        first = sets["all"][0]
+        named = state.features if first.pair_features or state.features != "given" else "basic"
+        plain = feature_set_for(first, named).for_graph(graph).for_documents(documents)
+        features, is_walk = with_conjunctions(plain, state.conjunctions), state.model == "walk"
+        started_from = tab.workspace.state.model_for(tab.document) if state.warm else None
+        weights = started_from.weights if started_from else {}
+        known = {*features.names, *["stop"] * is_walk}
+        names = ("objective", "roots", "one_stage") if is_walk else ("optimizer",)
+        options = TrainingOptions(
+            state.model,
+            features,
+            graph,
+            l2=state.l2,
+            seed=state.seed,
+            start={name: value for name, value in weights.items() if name in known} or None,
+            max_steps=state.max_steps or None,
+            restarts=state.restarts,
+            pins=(is_walk and tab.workspace.pins_of(documents)) or None,
+            **{name: getattr(state, name) for name in names},
+        )
+        return cls(sets, choice, documents, options, plain, features.names[len(plain.names) :], started_from)
+
+    @property
+    def out_of_sight(self) -> list[str]:
+        """The options in force that the form shows only in its popovers."""
+        options = self.options
+        settings = {
+            f"seed {options.seed}": options.seed,
+            f"at most {counted(options.max_steps or 0, 'step')}": options.max_steps,
+            "one stage": options.one_stage,
+            "Explore's weights as the start": self.started_from,
+        }
+        return [
+            *(words for words, holds in settings.items() if holds),
+            *(f"the feature {name}" for name in self.added),
+        ]
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why training would be refused, where a pin is the cause."""
+        try:
+            checked_pins(self.documents, self.options)
+        except CorewalkError as error:
+            return str(error)
+        return None
+
+
+def document_sets(tab: Tab) -> dict[str, list[Document]]:
+    """The usual choices of training documents: those with gold, and the selected one's features."""
+    if (selected := tab.document) is None:
+        return {}
+    fitting = [document for document in tab.workspace.state.documents_like(selected) if document.has_gold]
+    own = [document for document in fitting if not is_sample(document)]
+    sets = {
+        "your own": own if len(own) < len(fitting) else [],
+        "all": fitting,
+        "the selected one": [selected] if selected.has_gold else [],
+    }
+    return {name: documents for name, documents in sets.items() if documents}
+
+
+def with_conjunctions(features: FeatureSet, conjunctions: Sequence[Sequence[str]]) -> FeatureSet:
+    """With those of them that the set can make, and lacks."""
+    for parts in conjunctions:
+        if (
+            len(set(parts)) > 1
+            and set(parts) <= set(features.names)
+            and AND.join(parts) not in features.names
+        ):
+            features = features.with_conjunction(*parts)
+    return features
+
+
+def describe(options: TrainingOptions) -> str:
+    """The options in a few words, leaving out the defaults."""
+    words: list[str] = [options.model]
+    for option, value in options.to_json().items():
+        if option == "features":
+            words.append(value)
+        elif option == "start" and value:
+            words.append("from given weights")
+        elif option == "pins" and value:
+            words.append(counted(sum(map(len, value.values())), "pin"))
+        elif option not in ("model", "start", "pins") and value != getattr(TrainingOptions, option):
+            named = f"{option} {value:g}" if type(value) in (int, float) else option
+            words.append(value if isinstance(value, str) else named.replace("_", " "))
+    extras = options.features.extras if isinstance(options.features, FeatureSet) else ()
+    return ", ".join([*words, *(f"+ {extra.name}" for extra in extras)])

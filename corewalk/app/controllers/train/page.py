@@ -1,0 +1,158 @@
+"""The Train page's controller."""
+
+import os
+from dataclasses import dataclass, fields, replace
+from functools import cache
+from pathlib import PurePath
+
+from corewalk.app.controllers.events import Event
+from corewalk.app.controllers.tab import Page
+from corewalk.app.controllers.train.options import TrainingSetup, describe
+from corewalk.app.controllers.train.state import (
+    AddConjunction,
+    DeleteRun,
+    Evaluate,
+    FoldsFile,
+    LoadFolds,
+    LoadModel,
+    Train,
+    TrainState,
+)
+from corewalk.app.workspace import EditedModel, EvaluationRun, TrainingRun
+from corewalk.app.workspace.samples import samples
+from corewalk.app.workspace.workspace import count_or_name
+from corewalk.core.exceptions import CorewalkError
+from corewalk.evaluation import Evaluation, parse_folds
+from corewalk.formats.encodings import decode
+from corewalk.formats.source import Source
+from corewalk.models import TrainingOptions
+from corewalk.models.storage import parse_model
+from corewalk.models.training import checked_pins, fit_quietly
+
+CORES = os.cpu_count() or 1
+EXAMPLE = "example run"
+
+
+@dataclass(frozen=True)
+class Runs:
+    """`titles` has every run's, by its name. `name` is that of the one `shown`: without any, the example."""
+
+    titles: dict[str, str]
+    name: str
+    shown: TrainingRun
+    running: tuple[TrainingRun, ...]
+
+
+@dataclass(frozen=True)
+class Evaluations:
+    """`shown` and `rival` name two of those `done`. `error` is that of this tab's latest, if it failed."""
+
+    running: dict[str, EvaluationRun]
+    done: dict[str, Evaluation]
+    shown: str | None
+    rival: str | None
+    error: str | None
+
+
+@dataclass(frozen=True)
+class TrainData:
+    setup: TrainingSetup | None
+    runs: Runs
+    evaluations: Evaluations
+
+
+class TrainPage(Page[TrainState]):
+    name, schema = "train", TrainState
+
+    def handle(self, event: Event) -> None:
+        match event:
+            case Train():
+                setup = self._setup()
+                self.change(run=self.workspace.train(setup.documents, setup.options, setup.started_from))
+            case Evaluate():
+                self._evaluate(self._setup())
+            case AddConjunction():
+                plain = self._setup().plain
+                parts = tuple(part for part in self.state.parts if part in plain.names)
+                plain.with_conjunction(*parts)
+                others = (each for each in self.state.conjunctions if set(each) != set(parts))
+                self.change(conjunctions=(*others, parts), parts=(), section="Cross-validate")
+            case DeleteRun(name, run):
+                self.workspace.delete_run(name, run)
+                self.tab.tell(f"Deleted {name}. Undo restores it")
+            case LoadFolds(name, content):
+                self.change(folds_file=FoldsFile(name, parse_folds(decode(content, Source(name)), name)))
+            case LoadModel(file, content):
+                name = self.workspace.state.unused_model_name(PurePath(file).stem)
+                self.tab.use(
+                    EditedModel(name, parse_model(content, file), kept=True), f"adding the model {name}"
+                )
+            case _:
+                super().handle(event)
+
+    def data(self) -> TrainData:
+        return TrainData(TrainingSetup.of(self.tab, self.state), self._runs(), self._evaluations())
+
+    def _setup(self) -> TrainingSetup:
+        setup = TrainingSetup.of(self.tab, self.state)
+        if setup is None or not setup.documents:
+            raise CorewalkError("there are no documents with gold labels to train on; pick or load some")
+        return setup
+
+    def _evaluate(self, setup: TrainingSetup) -> None:
+        """With added features it runs twice, to show what they change."""
+        state, decode, file = self.state, self.workspace.state.decode, self.state.folds_file
+        if any(run.running for run in self.workspace.state.evaluations.values()):
+            raise CorewalkError("an evaluation is running already; wait for it, or stop it")
+        checked_pins(setup.documents, setup.options)
+        words = [
+            f"folds of {file.name}" if file else f"{state.folds} folds",
+            f"on {count_or_name(setup.documents)}",
+        ]
+        words += ["best-link"] * (decode != "roots") + ["no singletons"] * (not state.singletons)
+        shared: dict[str, object] = {
+            "folds": file.folds if file else state.folds,
+            "jobs": min(state.jobs, CORES),
+        }
+        shared |= {"singletons": state.singletons, "decode": decode}
+        start = {
+            name: value for name, value in (setup.options.start or {}).items() if name not in setup.added
+        }
+        plain = replace(setup.options, features=setup.plain, start=start or None)
+        for options in [plain] * bool(setup.added) + [setup.options]:
+            arguments = shared | {option.name: getattr(options, option.name) for option in fields(options)}
+            title = ", ".join([describe(options), *words])
+            name = self.workspace.evaluate(title, setup.documents, arguments, setup.started_from)
+            self.change(rival=self.state.evaluation, evaluation=name)
+
+    def _runs(self) -> Runs:
+        runs = self.workspace.state.runs
+        titles = {
+            name: f"{name}: {describe(run.options)}, on {count_or_name(run.documents)}"
+            for name, run in runs.items()
+        }
+        if not runs:
+            return Runs({}, EXAMPLE, _example_run(), ())
+        name = self.state.run if self.state.run and self.state.run in runs else next(reversed(titles))
+        return Runs(titles, name, runs[name], tuple(run for run in runs.values() if run.running))
+
+    def _evaluations(self) -> Evaluations:
+        runs, state = self.workspace.state.evaluations, self.state
+        running = {name: run for name, run in runs.items() if run.running}
+        done = {name: run.result for name, run in runs.items() if run.result is not None}
+        shown = state.evaluation if state.evaluation in done else next(reversed(done), None)
+        others = [name for name in done if name != shown]
+        rival = state.rival if state.rival in others else next(reversed(others), None)
+        latest = runs.get(state.evaluation or "")
+        error = f"{state.evaluation}: {latest.error}" if latest and latest.error else None
+        return Evaluations(running, done, shown, rival, error)
+
+
+@cache
+def _example_run() -> TrainingRun:
+    """What the form gives on the samples, as it first stands."""
+    documents, options = (
+        tuple(sample.document for sample in samples().values()),
+        TrainingOptions(features="basic"),
+    )
+    return TrainingRun(documents, options, fit_quietly(documents, options))

@@ -1,0 +1,57 @@
+"""What every page shares: the frame, the workspace and the navigation."""
+
+import gc
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+
+import streamlit as st
+from threadpoolctl import threadpool_limits
+
+from corewalk.app.controllers.tab import Tab
+from corewalk.app.streamlit import address, direct, host, navigation, presentation, session
+from corewalk.app.workspace import Workspace
+from corewalk.app.workspace.samples import samples
+
+_FOLDER = Path(__file__).parent
+
+# BLAS threads gain nothing on matrices this small, and their spinning takes a core from the browser.
+threadpool_limits(1)
+
+
+def main() -> None:
+    st.set_page_config(page_title="corewalk", page_icon=str(_FOLDER / "icon.svg"), layout="wide")
+    st.html(_FOLDER / "app.css")
+    page = st.navigation([navigation.page(name) for name in navigation.TITLES], position="top")
+    run(page.url_path or "explore", page.run)
+
+
+def run(name: str, draw: Callable[[], None]) -> None:
+    """Carry out what the person did, and then draw the page with this name."""
+    tab = session.connect()
+    direct.close_line()
+    host.deliver()
+    if destination := tab.destination:
+        tab.destination = None
+        navigation.go(destination)
+    address.keep(tab, name)
+    tab.drawn()
+    presentation.apply(name)
+    draw()
+    host.show_notices()
+
+
+def warm_up() -> None:
+    """Do now what each page does when it is first opened, which would hold up a whole class for seconds."""
+    for name in navigation.TITLES:
+        import_module(f"corewalk.app.streamlit.pages.{name}")
+    from corewalk.app.controllers.explore import ExplorePage
+    from corewalk.app.controllers.train.page import TrainPage
+
+    tab = Tab(Workspace(sample.document for sample in samples().values()))
+    tab.page(ExplorePage).data()
+    tab.page(TrainPage).data()
+    # All this stays, so no later collection of garbage need go through it.
+    gc.freeze()
+    # Everybody waits for a collection, so the young ones are kept small, and a full one is rare.
+    gc.set_threshold(10_000, 1, 250)

@@ -1,0 +1,159 @@
+"""The views, as Streamlit components.
+
+A height is a number of pixels or any CSS length; `fill(n)` is the window's, less n rem. `on` is a page,
+and what a message from the view means to it.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import plotly.graph_objects as go
+import streamlit as st
+
+from corewalk.app import views
+from corewalk.app.controllers.events import Event, Select
+from corewalk.app.controllers.tab import Page
+from corewalk.app.streamlit import host, session
+from corewalk.app.streamlit.server import PLOTLY_PATH
+from corewalk.app.views.plot import Clicks, plot_data
+from corewalk.app.views.text import text_data
+from corewalk.figures.style import Spec
+from corewalk.figures.typesetting import USUAL_ROOM, Room
+from corewalk.text.document import Document
+
+Message = dict[str, Any]
+Listener = tuple[Page[Any], Callable[[Message], Event | None]]
+Height = int | str | None
+
+_FOLDER = Path(__file__).parent
+
+
+def fill(less: float, share: float = 1) -> str:
+    return f"max(12rem, (100vh - {less}rem) * {share})"
+
+
+def mount(
+    view: str,
+    data: Mapping[str, Any],
+    *,
+    key: str,
+    on: Listener | None = None,
+    height: Height = None,
+    max_height: Height = None,
+    line: Mapping[str, Any] | None = None,
+) -> None:
+    """Draw views/VIEW.js with `data`, which must be plain JSON. For `line`, see direct.py."""
+
+    def hear() -> None:
+        message = st.session_state[key].get("event")
+        # An empty message only asks for a run.
+        if on is not None and message:
+            # A typed weight counts as a value, and so goes before any button.
+            host.queue(on[0], lambda: on[1](message), is_value="values" in message)
+
+    shell: dict[str, Any] = {
+        "view": data,
+        "height": _css(height),
+        "maxHeight": _css(max_height),
+        "plotly": PLOTLY_PATH,
+    }
+    shell["room"] = st.session_state.get(key, {}).get("room")
+    shell["line"] = line and {**line, "key": key}
+    component = _component(view, _script(view), views.styles(view))
+    # As bytes, or Streamlit would encode it twice, and slowly.
+    component(key=key, data=msgspec.json.encode(shell), on_event_change=hear, on_room_change=lambda: None)
+
+
+def room(key: str) -> Room:
+    """What the picture with this key last reported, on this visit to its page or an earlier one."""
+    rooms = st.session_state.setdefault("rooms", {})
+    if reported := st.session_state.get(key, {}).get("room"):
+        rooms[key] = Room.reported(*reported)
+    return rooms.get(key, USUAL_ROOM)
+
+
+def plot(
+    figure: go.Figure | Spec,
+    *,
+    key: str,
+    height: Height = 360,
+    on: Listener | None = None,
+    clicks: Clicks = "points",
+) -> None:
+    """A figure that keeps its zoom until `layout.uirevision` changes, and saves as PNG and SVG."""
+    mount("plot", plot_data(figure, key, clicks if on else None), key=key, on=on, height=height)
+
+
+def text(
+    document: Document,
+    roots: Sequence[int],
+    *,
+    key: str,
+    selects: Page[Any] | None = None,
+    height: Height = None,
+    **looks: Any,
+) -> None:
+    """The text with its mentions, which a click `selects` on a page. `looks` are those of `text_data`."""
+
+    def select(message: Message) -> Event | None:
+        """By its span, because a response's own mentions shift the numbers."""
+        loaded = selects.workspace.state.find(document.name) if selects else None
+        span = document.mentions[message["mention"]]
+        return (
+            Select(loaded.name, loaded.mentions.index(span)) if loaded and span in loaded.mentions else None
+        )
+
+    mount(
+        "text",
+        text_data(document, roots, **looks),
+        key=key,
+        on=(selects, select) if selects else None,
+        height=height,
+    )
+
+
+def frame(query: str, on_rewritten: Callable[[], None]) -> None:
+    """Run frame.js, which shows nothing. It runs again each time, as Back may have changed the address."""
+    runs = st.session_state["runs"] = st.session_state.get("runs", 0) + 1
+    tab = session.tab()
+    download = tab.download
+    data = {"query": query, "run": runs, "tab": st.session_state[session.TAB_KEY]}
+
+    def downloaded() -> None:
+        if tab.download is download:
+            tab.download = None
+
+    _component("frame", _read("frame.js"))(
+        key="frame",
+        data=data | {"download": download and asdict(download)},
+        on_rewritten_change=on_rewritten,
+        on_downloaded_change=downloaded,
+    )
+
+
+def _css(height: Height) -> str:
+    return f"{height}px" if isinstance(height, int) else height or ""
+
+
+def _component(name: str, script: str, styles: str | None = None) -> Callable[..., Any]:
+    # The registry belongs to the running server, which this module can outlive in tests.
+    known = st.session_state.setdefault("components", {})
+    if name not in known:
+        known[name] = st.components.v2.component(
+            f"corewalk_{name}", js=script, css=styles, isolate_styles=False
+        )
+    return known[name]
+
+
+@cache
+def _script(view: str) -> str:
+    return views.script(view) + _read("direct.js") + _read("mount.js")
+
+
+@cache
+def _read(file: str) -> str:
+    return (_FOLDER / file).read_text("utf-8")

@@ -1,0 +1,100 @@
+"""The controls that correct the selected mention or its entity, and the list of corrections."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from corewalk.app.controllers.corrections import Correct, LoadCorrections, Menus, TakeBack
+from corewalk.app.controllers.events import Select
+from corewalk.app.controllers.tab import Page
+from corewalk.app.snapshots.explore import ExploreSnapshot
+from corewalk.app.streamlit import controls, safe
+from corewalk.models import corrections
+from corewalk.models.correction_files import corrections_text
+from corewalk.models.corrections import Correction
+
+
+def actions(page: Page[Any], snapshot: ExploreSnapshot) -> None:
+    """Each acts as soon as it is chosen."""
+    resolution, mention, document = snapshot.resolution, snapshot.mention, snapshot.document
+    menus = Menus.of(resolution, mention)
+
+    def menu(label: str, options: Sequence[Any], make: Callable[..., Correction], **settings: Any) -> None:
+        controls.bound(
+            page,
+            st.selectbox,
+            label,
+            options,
+            key=f"correct-{make.__name__}",
+            value=None,
+            event=lambda chosen: (
+                None if chosen is None else Correct(document, make(resolution, mention, chosen))
+            ),
+            index=None,
+            placeholder=f"{label}…",
+            label_visibility="collapsed",
+            disabled=not options,
+            **settings,
+        )
+
+    words, name = safe.quoted(document.mention_texts[mention]), safe.quoted(menus.entity["name"])
+    with st.container(gap="xsmall", key="corrections"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.markdown(f"Mention {mention} **{words}**", width="stretch")
+            controls.button(
+                page,
+                "Make it a root",
+                lambda: Correct(document, corrections.root(resolution, mention)),
+                help="It stops for certain, and takes along the walks that pass through it.",
+            )
+            hint = "It joins that entity for certain, and takes along the walks that pass through it."
+            menu("Link it to", list(menus.others), corrections.link, format_func=menus.others.get, help=hint)
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.markdown(f"Entity **{name}**", width="stretch")
+            hint = "All mentions with that name become an entity of their own."
+            menu("Split off", menus.aliases, corrections.split, help=hint)
+            hint = "The later root moves to the earlier for certain, so the two entities become one."
+            menu("Merge with", list(menus.others), corrections.merge, format_func=menus.others.get, help=hint)
+
+
+def listing(page: Page[Any], snapshot: ExploreSnapshot) -> None:
+    """The document's corrections, the latest first, and their file."""
+    document, made = snapshot.document, snapshot.corrections
+    if not made:
+        st.caption("No corrections yet. Each holds whatever the weights, and all walks through it follow.")
+    replaced = corrections.replaced(made)
+    for place, correction in reversed(list(enumerate(made))):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            words = safe.markdown(correction.description)
+            st.markdown(f"~~{words}~~ (replaced)" if place in replaced else words, width="stretch")
+            subject = correction.mentions[:1] or [
+                mention for group in correction.groups[:1] for mention in group
+            ]
+            show = Select(document.name, max(subject, default=None))
+            controls.button(page, "Show", show, key=f"show-{place}", size="small", help="Select its mention.")
+            controls.button(
+                page,
+                "Take back",
+                TakeBack(document, correction),
+                key=f"take-back-{place}",
+                size="small",
+                help="Undo this one alone.",
+            )
+    st.download_button(
+        "Save the corrections",
+        partial(corrections_text, {document: made}),
+        "corrections.json",
+        "application/json",
+        on_click="ignore",
+        disabled=not made,
+        help="`corewalk entities` and `corewalk resolve` take this file as `--corrections`.",
+    )
+    controls.uploader(
+        page,
+        "Add corrections from a file",
+        lambda files: LoadCorrections(document, *files[0]),
+        key="corrections-file",
+        help="A file that was saved here, for this text.",
+    )

@@ -1,0 +1,57 @@
+"""The form that saves what a page shows as an exercise. Put it in a popover."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+
+from corewalk.app.controllers.learn.exercise import MOST_CHARACTERS, MOST_CONTROLS, Snapshot
+from corewalk.app.controllers.learn.form import ExerciseForm, FormData, Save, Write
+from corewalk.app.streamlit import controls, host, session
+
+
+def form(snapshot: Snapshot, suggested: Sequence[str]) -> None:
+    page = session.tab().page(ExerciseForm)
+    data = page.data(snapshot, suggested)
+    st.markdown("**Save as an exercise**")
+    _typed(
+        page,
+        data,
+        "question",
+        "Question",
+        "Plain text, shown beside the view. Students open the file on Learn.",
+    )
+    controls.bound(
+        page,
+        st.multiselect,
+        "Controls for students",
+        data.offered,
+        key=f"controls of {data.subject}",
+        value=data.chosen,
+        event=partial(Write, data.subject, "controls"),
+        max_selections=MOST_CONTROLS,
+        help="Everything else stays as it is now.",
+    )
+    _typed(page, data, "answer", "Answer (optional)", "Hidden behind a button, but readable in the file.")
+    # Streamlit's download button would make its file before the last letters had arrived.
+    hint = "One file with the view, its document and its weights."
+    controls.button(page, "Save the exercise", Save(snapshot, suggested), help=hint)
+
+
+def _typed(page: ExerciseForm, data: FormData, name: str, label: str, help: str) -> None:
+    """A box that reports while it is typed in. Setting it on each run would undo the latest letters."""
+    key = f"{name} of {data.subject}"
+
+    def hear() -> None:
+        host.queue(page, lambda: Write(data.subject, name, st.session_state[key]), is_value=True)
+
+    st.text_input(
+        label,
+        getattr(data.draft, name),
+        MOST_CHARACTERS,
+        key,
+        help=help,
+        on_change=hear,
+        live=True,
+        width=480,
+    )

@@ -1,0 +1,69 @@
+"""Debug: the costliest errors, why each happened, and what would mend it."""
+
+import streamlit as st
+
+from corewalk.app.controllers.debug.page import DebugData, DebugPage
+from corewalk.app.controllers.debug.state import TakeBack
+from corewalk.app.streamlit import controls, encoder, navigation, safe, session
+from corewalk.app.streamlit.pages.debug import advice, compare, find, learned
+
+_SECTIONS = {
+    "Errors": find.errors,
+    "Advice": advice.section,
+    "Near misses": find.near_misses,
+    "Calibration": find.calibration,
+    "Learned roots": learned.section,
+    "Compare": compare.section,
+}
+_HELP = (
+    "**Errors**: what the model gets wrong, the costliest first. **Advice**: their causes, and the "
+    "single weights that gain most. **Near misses**: roots that barely win. "
+    "**Calibration**: whether the probabilities can be believed. **Learned roots**: the roots that a "
+    "training chose. **Compare**: two models, or a model and another system's output."
+)
+
+
+def draw() -> None:
+    page = session.tab().page(DebugPage)
+    data = page.data()
+    if data.document is None:
+        navigation.nothing_to_show("No document is loaded yet.")
+        return
+    if not encoder.has_read(page):
+        return
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        controls.switch(page, "section", "Section", list(_SECTIONS), help=_HELP, label_visibility="collapsed")
+        toolbar = st.container(
+            key="debug-toolbar", horizontal=True, vertical_alignment="center", gap="xsmall"
+        )
+        _fixes(page, data)
+        controls.pin_list(page)
+        controls.undo_buttons(page)
+    if data.document.name in page.workspace.state.corrections:
+        st.caption(
+            "Debug shows the model's own walks, without the corrections that you made to this document."
+        )
+    if data.scored_models:
+        st.caption(
+            "This document has no gold labels. The scores and errors are those of the labelled documents, "
+            f"under their own model: {safe.markdown(', '.join(data.scored_models))}."
+        )
+    _SECTIONS[page.state.section](page, toolbar)
+
+
+def _fixes(page: DebugPage, data: DebugData) -> None:
+    hint = "The fixes that you have applied to the model in use, the latest first."
+    with st.popover(f"Fixes ({len(data.fixes)})", key="fixes", help=hint):
+        if not data.fixes:
+            st.caption("None yet. Open an error, and find one under Mend.")
+        for place, (fix, possible) in enumerate(data.fixes):
+            with st.container(horizontal=True, vertical_alignment="center", width=520):
+                st.markdown(f"{safe.markdown(fix.request)}  \n{safe.markdown(fix.effect)}", width="stretch")
+                controls.button(
+                    page,
+                    "Take back",
+                    TakeBack(data.model, data.document, fix),
+                    key=f"take-back-{place}",
+                    help="Put these weights back." if possible else "These weights have changed again since.",
+                    disabled=not possible,
+                )

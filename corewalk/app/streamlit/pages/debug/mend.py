@@ -1,0 +1,169 @@
+"""Mending a root: the request, the fix, and what else it would do."""
+
+from typing import Any
+
+import streamlit as st
+
+from corewalk.app.controllers.debug import mention
+from corewalk.app.controllers.debug.mention import FixPreview
+from corewalk.app.controllers.debug.page import DebugPage
+from corewalk.app.controllers.debug.state import ApplyFix, FindFix, Peek
+from corewalk.app.controllers.events import Change
+from corewalk.app.streamlit import components, controls, safe
+from corewalk.app.streamlit.components import Height, fill
+from corewalk.app.streamlit.pages.debug import parts
+from corewalk.app.views.ranked import change_id, root_change_card
+from corewalk.debugging import Explanation
+from corewalk.debugging.changes import SIDES
+from corewalk.debugging.comparison import RootChange, WeightChange, weight_changes
+from corewalk.debugging.fixes import FixRequest
+from corewalk.debugging.ranking import Error
+from corewalk.debugging.wording import coarse_points, interval, named, number, root_effects
+from corewalk.display.words import counted
+from corewalk.figures.debug.bars import weight_changes_spec
+
+
+def section(page: DebugPage, why: Explanation, error: Error | None) -> None:
+    request = mention.fix_request(page, why, error)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        _root_picker(page, why, request)
+        controls.button(
+            page,
+            "Find a fix",
+            FindFix(request),
+            type="primary",
+            help="Search for a small change of weights that gives this root. It is not applied yet.",
+            disabled=request.wanted == why.root or request.obstacle is not None,
+        )
+    if request.wanted == why.root:
+        st.success("That is its root now. Undo or take back a fix at the top right, or pick another root.")
+    elif request.obstacle is not None:
+        st.warning(f"No fix can exist: {safe.sentence(request.obstacle)}")
+    elif page.asked is not request:
+        st.caption(
+            "The search tries each weight alone, then all together, and previews the fix on every document."
+        )
+    else:
+        _result(page, request)
+
+
+def _root_picker(page: DebugPage, why: Explanation, request: FixRequest) -> None:
+    document, wanted, reached = why.document, request.wanted, set(request.reached.tolist())
+    right, chances = set(why.right_cluster) if document.has_gold else set(), why.distribution
+    ranked = sorted(range(len(chances)), key=lambda root: (root != wanted, root not in right, -chances[root]))
+
+    def label(root: int) -> str:
+        kin = "itself" if root == why.mention else "its entity" if root in right else ""
+        chance = f"P {chances[root]:.2g}" if root in reached else "out of reach"
+        return " · ".join(filter(None, [named(document, root, 28), kin, chance]))
+
+    controls.bound(
+        page,
+        st.selectbox,
+        f"I want {safe.markdown(named(document, why.mention))} to have the root",
+        ranked,
+        key="debug.wanted",
+        value=wanted,
+        event=lambda root: Change("wanted", (document.name, why.mention, root)),
+        format_func=label,
+        help="The mentions of its gold entity come first, then the likeliest roots. Type to search.",
+    )
+
+
+def _result(page: DebugPage, request: FixRequest) -> None:
+    with parts.progress_bar(page, "Searching for a fix"):
+        fix = mention.chosen_fix(page, request)
+    if fix is None:
+        st.warning(f"No fix: {safe.sentence(request.reason)}")
+        return
+    with parts.progress_bar(page, "Trying it on the corpus"):
+        offer = mention.offer(page, request, fix)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        hint = "One weight is easy to read. The change of least norm moves many, each by less."
+        controls.switch(
+            page, "way", "Kind of fix", offer.ways, value=offer.way, help=hint, label_visibility="collapsed"
+        )
+        remark = f"Size {number(fix.size)}, checked by resolving again."
+        if request.one_weight is None:
+            remark += (
+                f" No single weight{'' if request.tried_every_weight else ' of those tried'} was enough."
+            )
+        st.caption(remark)
+    changes = weight_changes(request.resolution.model, fix.model)
+    if len(changes) == 1:
+        (only,) = changes
+        st.markdown(
+            f"Move **{safe.markdown(only.name)}** from {number(only.before or 0)} "
+            f"to **{number(only.after or 0)}**.",
+            help=safe.markdown(fix.model.features.describe(only.name)),
+        )
+    _offer(page, request, offer)
+    _effects(page, offer, changes)
+
+
+def _offer(page: DebugPage, request: FixRequest, offer: FixPreview) -> None:
+    difference = offer.preview
+    lines = [
+        f"{SIDES[side].capitalize()}: F1 {100 * change.before:.2f} → {100 * change.after:.2f} "
+        f"(**{coarse_points(change.gain)}**)  \n"
+        f":small[{counted(mended, 'error')} mended, {new:,} new; {interval(change)}]"
+        for side, change in difference.by_side.items()
+        for mended, new in [difference.errors_on(side)]
+    ]
+    summary = "  \n".join(lines) or root_effects(difference)
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        st.markdown(summary, width="stretch")
+        event = ApplyFix(request, offer.fix, difference)
+        controls.button(page, "Apply", event, type="primary", help="Set these weights. Undo takes it back.")
+
+
+def _effects(page: DebugPage, offer: FixPreview, changes: list[WeightChange]) -> None:
+    lists, several = offer.effects, len(changes) > 1
+    titles = [*["Weights"] * several, *lists]
+    listed = page.state.effects if page.state.effects in titles else titles[0]
+    controls.switch(
+        page,
+        "effects",
+        "What else it does",
+        titles,
+        value=listed,
+        format_func=lambda title: f"{title} {len(lists.get(title, changes)):,}",
+        help="The mentions whose root enters their gold entity, leaves it, or does neither. A mention that "
+        "is its own root counts as inside, so a fix that joins mentions can break many and still gain.",
+        label_visibility="collapsed",
+    )
+    height = fill((28.2 if several else 31) + 3.2 * (len(offer.preview.by_side) > 1))
+    if listed == "Weights":
+        components.plot(weight_changes_spec(changes, "from → to", 7), key="debug-fix-weights", height=height)
+        return
+
+    def peek(identity: list[Any]) -> Peek:
+        return Peek(next((change for change in lists[listed] if change_id(change) == identity), None))
+
+    parts.cards(
+        page,
+        lists[listed],
+        root_change_card,
+        key="debug-effects",
+        empty="None.",
+        height=height,
+        picked=[] if offer.peek is None else change_id(offer.peek),
+        on_pick=peek,
+    )
+
+
+def peek_text(page: DebugPage, change: RootChange, height: Height) -> None:
+    """One effect of the fix, in the clusters that the fix would give."""
+    document = change.findings.document
+    components.text(
+        document,
+        change.findings.clustering.heads,
+        key="debug-peek",
+        selected=change.mention,
+        marks={change.before: "rival", change.after: "reward"},
+        notes={change.before: "root now", change.after: "root after the fix"},
+        height=height,
+    )
+    moved, before, after = (named(document, each) for each in (change.mention, change.before, change.after))
+    st.markdown(safe.markdown(f"In {document.name}, the root of {moved} would go from {before} to {after}."))
+    controls.button(page, "Back", Peek(None), help="Show the mention being mended.")

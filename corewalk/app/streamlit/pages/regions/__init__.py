@@ -1,0 +1,150 @@
+"""Regions: the max-antecedent optimizers, one step at a time or side by side."""
+
+import json
+from pathlib import Path
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from corewalk.app.controllers.events import Event
+from corewalk.app.controllers.regions import (
+    Compared,
+    OneRun,
+    RegionsPage,
+    RunToTheEnd,
+    ShowStep,
+    TakeToExplore,
+    start_at,
+)
+from corewalk.app.streamlit import components, controls, exercises, presentation, progress, safe, session
+from corewalk.app.streamlit.components import Message, fill
+from corewalk.app.streamlit.pages.regions.settings import draw_settings
+from corewalk.app.workspace.jobs import SearchRun
+from corewalk.figures.regions.comparison import paths_spec, progress_spec
+from corewalk.figures.regions.marks import number
+from corewalk.formats.tables import csv_file
+from corewalk.models.fit import STOP_REASONS
+
+_SCRUBBER = "regions-scrubber"
+
+
+def draw() -> None:
+    st.html(Path(__file__).with_name("regions.css"))
+    with st.container(key="regions", gap="xsmall"):
+        _draw(session.tab().page(RegionsPage))
+
+
+def _draw(page: RegionsPage) -> None:
+    settings = page.settings()
+    row = st.container(key="regions-toolbar", horizontal=True, vertical_alignment="bottom", gap="xsmall")
+    with row:
+        draw_settings(page, settings)
+    data = page.data(components.room(_SCRUBBER))
+    if isinstance(data, SearchRun):
+        progress.search(page, data)
+        return
+    if data.snapshot.search.stopped_after:
+        with row:
+            controls.button(
+                page, "Run again", RunToTheEnd(), help="This search was stopped. Run it to its end."
+            )
+    unusual = f"With {', '.join(settings.unusual)}." if settings.unusual else ""
+    if isinstance(data, Compared):
+        _comparison(page, data, row, unusual)
+    else:
+        _one_run(page, data, row, unusual)
+
+
+def _one_run(page: RegionsPage, data: OneRun, row: DeltaGenerator, unusual: str) -> None:
+    with row:
+        if len(data.labels) > 1:
+            controls.field(
+                page,
+                "run",
+                st.selectbox,
+                "Run shown",
+                list(range(len(data.labels))),
+                value=data.snapshot.run,
+                format_func=data.labels.__getitem__,
+                help="The run that is played. Run 0 begins at the chosen start, the others at random.",
+            )
+        if not presentation.is_on():
+            _keeping(page, data)
+        hint = "  \nClick the map to start there." * (len(data.labels) == 1 and not presentation.is_on())
+        words = f"{data.headline} {unusual}" if unusual else data.headline + hint
+        st.container(key="regions-headline").caption(words)
+
+    def event_of(message: Message) -> Event:
+        if "start" in message:
+            return start_at(data.snapshot, data.plane, *message["start"])
+        return ShowStep(int(message["step"]), int(message["wanted"]))
+
+    components.mount("scrubber", data.scrubber, key=_SCRUBBER, on=(page, event_of), height="100%")
+
+
+def _keeping(page: RegionsPage, data: OneRun) -> None:
+    with st.popover("Keep", help="Download the trace, take the weights to Explore, or set an exercise."):
+        with st.container(horizontal=True, width="content"):
+            stem = "trace" + f"-run-{data.snapshot.run}" * (len(data.labels) > 1)
+            st.download_button(
+                "Trace as CSV",
+                lambda: csv_file(data.fit.trace_csv()),
+                f"{stem}.csv",
+                "text/csv",
+                on_click="ignore",
+                help="The run that is shown: a row for each step, with its weights.",
+            )
+            st.download_button(
+                "Trace as JSON",
+                lambda: json.dumps(data.fit.to_json(), allow_nan=False),
+                f"{stem}.json",
+                "application/json",
+                on_click="ignore",
+                help="The run that is shown, as `corewalk train --json` prints one.",
+            )
+            hint = "Resolve this document with the weights at which the run that is shown ends."
+            controls.button(page, "Open in Explore", TakeToExplore(data.name, data.fit), help=hint)
+        exercises.form(data.snapshot, ["step"])
+
+
+def _comparison(page: RegionsPage, data: Compared, row: DeltaGenerator, unusual: str) -> None:
+    comparison = data.comparison
+    with row:
+        if not presentation.is_on():
+            with st.popover("Keep", help="Set this view as an exercise."):
+                exercises.form(data.snapshot, ["picture"])
+        st.caption(
+            f"Every optimizer from one start.  \n{unusual or 'Click the map to move it.'}", width="stretch"
+        )
+    left, right = st.columns([5, 6])
+    with left:
+        components.plot(
+            paths_spec(comparison),
+            key="optimizer-paths",
+            height=f"min({fill(9.2)}, 115vw)",
+            on=(page, lambda at: start_at(data.snapshot, comparison.surface.plane, at["x"], at["y"])),
+            clicks="anywhere",
+        )
+    with right:
+        components.plot(
+            progress_spec(comparison, names_only=True),
+            key="optimizer-progress",
+            height=f"min({fill(24)}, 80vw)",
+        )
+        st.table(
+            [
+                {
+                    "Optimizer": outcome.optimizer,
+                    "Final value": f"{outcome.objective:,.6f}".replace("-", "−"),
+                    "Gap to global": "unknown" if outcome.gap is None else number(outcome.gap, 3),
+                    "Steps": f"{outcome.steps:,}",
+                    "Descents": "" if outcome.optimizer == "enumerate" else f"{outcome.descents:,}",
+                    "Ended": outcome.stop_reason,
+                }
+                for outcome in comparison.outcomes
+            ],
+            hide_index=True,
+            border="horizontal",
+        )
+        reasons = "\n\n".join(f"**{name}**: {meaning}." for name, meaning in STOP_REASONS.items())
+        st.caption(safe.sentence(data.gap_note), help=reasons)

@@ -1,0 +1,105 @@
+"""The form of a training's documents and options, which fitting and cross-validating share."""
+
+from typing import Any
+
+import streamlit as st
+
+from corewalk.app.controllers.events import Change
+from corewalk.app.controllers.train.options import PICK, TrainingSetup
+from corewalk.app.controllers.train.page import TrainPage
+from corewalk.app.controllers.train.state import MOST_RESTARTS, AddConjunction
+from corewalk.app.streamlit import controls, safe
+from corewalk.app.workspace.workspace import count_or_name
+from corewalk.models.options import CHOICES, HELP, graphs_of
+
+
+def form(page: TrainPage, setup: TrainingSetup) -> None:
+    def switch(option: str) -> None:
+        controls.switch(page, option, option.capitalize(), CHOICES[option], help=HELP[option])
+
+    _documents(page, setup)
+    is_walk = setup.options.model == "walk"
+    with st.container(horizontal=True):
+        switch("model")
+        hint = (
+            "basic: a few features to teach with. rich: two thousand, for accuracy. A text's own pair "
+            "features join either, and given uses them alone. To train on an encoder, use corewalk train "
+            "--features encoder."
+        )
+        first = setup.sets["all"][0]
+        sets = ("basic", "rich") * (not first.is_bare) + ("given",) * bool(first.pair_features)
+        controls.switch(page, "features", "Features", sets, value=setup.plain.name, help=hint)
+        graphs = graphs_of(setup.options.model)
+        controls.switch(page, "graph", "Graph", graphs, value=setup.options.graph, help=HELP["graph"])
+        for option in ("objective", "roots") if is_walk else ():
+            switch(option)
+        if not is_walk:
+            optimizers = CHOICES["optimizer"]
+            controls.field(
+                page, "optimizer", st.selectbox, "Optimizer", optimizers, help=HELP["optimizer"], width=170
+            )
+    with st.container(horizontal=True):
+        _number(page, "l2", "Penalty l2", min_value=0.0, step=0.1, format="%g")
+        _number(page, "restarts", "Restarts", min_value=1, max_value=MOST_RESTARTS)
+    with st.container(horizontal=True):
+        with st.popover("More options", help="The seed, the step budget and the start."):
+            _more(page, is_walk)
+        with st.popover("Add a feature", help="Combine existing features into a new one."):
+            _combine(page, setup)
+        if is_walk and page.workspace.state.pins:
+            controls.pin_list(page)
+    if setup.out_of_sight:
+        st.caption(safe.sentence(f"With {', '.join(setup.out_of_sight)}"))
+    if setup.obstacle:
+        st.warning(safe.sentence(setup.obstacle))
+
+
+def _documents(page: TrainPage, setup: TrainingSetup) -> None:
+    sets = setup.sets
+    controls.field(
+        page,
+        "documents",
+        st.selectbox,
+        "Train on",
+        [*sets, PICK],
+        value=setup.choice,
+        format_func=lambda name: (
+            f"{name} ({count_or_name(sets[name])})" if name in sets else "pick documents…"
+        ),
+        help="Documents with gold labels. “Your own” leaves out the samples.",
+    )
+    if setup.choice == PICK:
+        names, picked = ([document.name for document in each] for each in (sets["all"], setup.documents))
+        controls.field(
+            page, "picked", st.multiselect, "Documents", names, value=picked, help="Type to search."
+        )
+
+
+def _number(page: TrainPage, option: str, label: str, **settings: Any) -> None:
+    controls.field(page, option, st.number_input, label, help=HELP[option], **settings)
+
+
+def _more(page: TrainPage, is_walk: bool) -> None:
+    _number(page, "seed", "Seed", min_value=0)
+    _number(page, "max_steps", "Most steps (0 for the default)", min_value=0, step=50)
+    if is_walk:
+        controls.field(page, "one_stage", st.toggle, "One stage", help=HELP["one_stage"])
+    hint = "Start from the weights that Explore has now, in place of zeros or a random point."
+    controls.field(page, "warm", st.toggle, "Start from Explore's weights", help=hint)
+
+
+def _combine(page: TrainPage, setup: TrainingSetup) -> None:
+    hint = "The new feature is their product: with yes-or-no features, it is 1 where all of them hold."
+    controls.field(
+        page, "parts", st.multiselect, "Features to combine", setup.plain.names, help=hint, width=420
+    )
+    with st.container(horizontal=True):
+        hint, ready = "Then Cross-validate shows what it does to the score.", len(page.state.parts) > 1
+        controls.button(page, "Add", AddConjunction(), disabled=not ready, help=hint, type="primary")
+        controls.button(
+            page,
+            "Remove those added",
+            Change("conjunctions", ()),
+            disabled=not page.state.conjunctions,
+            help="Go back to the plain feature set.",
+        )

@@ -1,0 +1,59 @@
+"""A progress bar for work that the script itself does, such as reading a novel."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from corewalk.app.controllers.tab import Tab
+from corewalk.core import machine
+from corewalk.core.exceptions import CorewalkError
+from corewalk.features.candidates import is_pruned
+
+# From here on a document's features take seconds, in which they would hold up everybody's pages.
+_MANY_MENTIONS = 5_000
+
+
+def in_queue(place: int | None) -> str:
+    """Empty for a job that is not waiting."""
+    return f"Waiting for its turn: number {place} in the queue." if place else ""
+
+
+@contextmanager
+def bar(title: str, patience: float = 0.4) -> Iterator[Callable[..., None]]:
+    """Call it with the part that is done. It shows only once the work has taken `patience` seconds.
+
+    Streamlit interrupts a script at its next drawing. That would lose the work, so it waits for the end.
+    """
+    start, shown = time.monotonic(), list[DeltaGenerator]()
+    interruptions: list[BaseException] = []
+
+    def advance(part: float, place: int | None = None) -> None:
+        if interruptions or time.monotonic() < start + patience:
+            return
+        try:
+            shown[:] = [(shown[0] if shown else st).progress(part, in_queue(place) or title)]
+        except BaseException as interruption:
+            interruptions.append(interruption)
+
+    yield advance
+    if interruptions:
+        raise interruptions[0]
+    for drawn in shown:
+        drawn.empty()
+
+
+def for_features(tab: Tab) -> None:
+    """Compute the selected document's features now, where they are not at hand, to show how that goes."""
+    if (document := tab.document) is not None and is_pruned(document):
+        model = tab.workspace.state.model_for(document)
+        # A refusal is the page's to show.
+        with suppress(CorewalkError), bar("Comparing the mentions…", patience=0) as tab.on_progress:
+            # Only the server's own process has the encoder loaded.
+            is_heavy = (
+                machine.is_shared() and len(document.mentions) > _MANY_MENTIONS and not model.features.encoder
+            )
+            model.features.prepare(document, model.graph, partial(tab.wait_for, is_heavy=is_heavy))

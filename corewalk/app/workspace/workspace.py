@@ -1,0 +1,306 @@
+"""The one object that all of a person's tabs share. It selects nothing: each action names its subject."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+from weakref import WeakSet
+
+from corewalk.app.workspace.edited_model import EditedModel, signature_of
+from corewalk.app.workspace.job import AnyJob, Job
+from corewalk.app.workspace.jobs import EncodingRun, EvaluationRun, TrainingRun
+from corewalk.app.workspace.merging import merged
+from corewalk.app.workspace.samples import samples
+from corewalk.app.workspace.state import State
+from corewalk.core import limits, machine
+from corewalk.core.exceptions import CorewalkError, unknown_name
+from corewalk.debugging.surveys import Surveys
+from corewalk.display.words import counted, shorten
+from corewalk.encoder import source
+from corewalk.formats.source import RoomCheck
+from corewalk.models import Model, TrainingOptions
+from corewalk.models.correction_edits import carried_over, renumbering
+from corewalk.models.corrections import Correction
+from corewalk.models.training import checked_pins
+from corewalk.text.document import Document, size_of
+
+UNDO_DEPTH = 200
+
+
+def changed_since(what: str) -> CorewalkError:
+    """The refusal of an action that was made on something that is no longer there."""
+    return CorewalkError(
+        f"{what} had changed, perhaps in another tab, so nothing was done; look, and try again"
+    )
+
+
+def count_or_name(documents: Sequence[Document]) -> str:
+    return documents[0].name if len(documents) == 1 else counted(len(documents), "document")
+
+
+def _check_room(held_words: int, held_mentions: int, words: int, mentions: int) -> None:
+    """Refuses more than one visitor of a shared server may hold."""
+    for noun, count, most in (
+        ("words", held_words + words, limits.VISITOR_WORDS),
+        ("mentions", held_mentions + mentions, limits.VISITOR_MENTIONS),
+    ):
+        if count > most:
+            raise CorewalkError(
+                f"that would make at least {count:,} {noun} of your own, and this shared server has room for "
+                f"{most:,}; remove some documents, load a part, or run corewalk on your own machine"
+            )
+
+
+class Workspace:
+    """Attributes:
+    state: every change to it goes through `apply`, and can be undone.
+    revision: counts those changes, undo and redo included.
+    lock: hold it for the length of an action, as each tab has a thread of its own.
+    owner: the visitor whose it is, on a server. What the encoder reads for them is cached under this name.
+    runs_started, evaluations_started: they number the next, so that no name is used twice.
+    """
+
+    def __init__(self, documents: Iterable[Document] | None = None, owner: str | None = None) -> None:
+        given = [sample.document for sample in samples().values()] if documents is None else documents
+        self.revision = self.runs_started = self.evaluations_started = 0
+        self.lock, self.owner = threading.RLock(), owner
+        self._jobs: WeakSet[Job[Any]] = WeakSet()
+        self._jobs_lock = threading.Lock()
+        self.reset(State().with_documents(given)[0])
+        self._given = {id(document) for document in self.documents}
+
+    def reset(self, state: State) -> None:
+        """Begin at this state, with no history and nothing computed."""
+        self.stop_jobs()
+        self.state, self.surveys = state, Surveys()
+        self._undo: deque[tuple[str, State]] = deque(maxlen=UNDO_DEPTH)
+        self._redo: deque[tuple[str, State]] = deque()
+        self._gesture: object = None
+        self._encodings: dict[Hashable, EncodingRun] = {}
+
+    def apply(self, action: str, state: State, gesture: object = None) -> None:
+        """Move to a new state. All changes of one gesture, such as a drag, are undone together."""
+        if state is self.state:
+            return
+        if machine.is_shared() and state.documents is not self.documents:
+            _check_room(0, 0, *self._own_size(state))
+        if gesture is None or gesture != self._gesture:
+            self._undo.append((action, self.state))
+        self._gesture, self.state, self.revision = gesture, state, self.revision + 1
+        self._redo.clear()
+
+    def take_in(self, base: State, theirs: State) -> None:
+        """Add what another server has changed since `base`. Undo takes none of that back."""
+        if merged(base, self.state, theirs) is not self.state:
+            self._in_every_state(lambda state: merged(base, state, theirs))
+            self.revision += 1
+
+    def room(self) -> RoomCheck | None:
+        """For a reader, so that it refuses a text that would not fit before it has read all of it."""
+        return partial(_check_room, *self._own_size(self.state)) if machine.is_shared() else None
+
+    def _own_size(self, state: State) -> tuple[int, int]:
+        return size_of([document for document in state.documents if id(document) not in self._given])
+
+    @property
+    def undo_action(self) -> str | None:
+        return self._undo[-1][0] if self._undo else None
+
+    @property
+    def redo_action(self) -> str | None:
+        return self._redo[-1][0] if self._redo else None
+
+    def undo(self) -> str | None:
+        """Returns the action that was undone."""
+        return self._step(self._undo, self._redo)
+
+    def redo(self) -> str | None:
+        return self._step(self._redo, self._undo)
+
+    def _step(self, source: deque[tuple[str, State]], target: deque[tuple[str, State]]) -> str | None:
+        if not source:
+            return None
+        action, state = source.pop()
+        target.append((action, self.state))
+        self._gesture, self.state, self.revision = None, state, self.revision + 1
+        return action
+
+    @property
+    def documents(self) -> tuple[Document, ...]:
+        return self.state.documents
+
+    def require(self, shown: Document) -> Document:
+        """The loaded document that a tab shows, unless it has since been edited or removed."""
+        loaded = self.state.find(shown.name)
+        if loaded is None or loaded != shown:
+            raise changed_since(shown.name)
+        return loaded
+
+    def add_documents(self, documents: Iterable[Document]) -> list[Document]:
+        """Add those not there yet, under names of their own. Returns them all as they are kept."""
+        state, kept = self.state.with_documents(documents)
+        self.apply(f"loading {count_or_name(state.documents[len(self.documents) :])}", state)
+        return kept
+
+    def remove_documents(self, shown: Collection[Document]) -> None:
+        gone = [self.require(document) for document in shown]
+        names = {document.name for document in gone}
+        documents = tuple(document for document in self.documents if document.name not in names)
+        pins = {name: pinned for name, pinned in self.state.pins.items() if name not in names}
+        corrections = {name: own for name, own in self.state.corrections.items() if name not in names}
+        state = replace(self.state, documents=documents, pins=pins, corrections=corrections)
+        self.apply(f"removing {count_or_name(gone)}", state)
+
+    def replace_document(self, shown: Document, edited: Document, action: str) -> list[str]:
+        """Put an edited document in its place. Pins and corrections follow their words.
+
+        Returns a phrase for each that could not.
+        """
+        old, now = self.require(shown), self.state
+        if edited == old and edited.predicted_labels == old.predicted_labels:
+            return []
+        number, pins = renumbering(old, edited), now.pins.get(old.name, ())
+        corrections, lost = carried_over(
+            now.corrections.get(old.name, ()), number, now.model_for(old), old, now.decode
+        )
+        state = now.with_pins(edited, [number[mention] for mention in pins if mention in number])
+        documents = tuple(edited if document is old else document for document in self.documents)
+        state = replace(state.with_corrections(edited, corrections), documents=documents)
+        self.apply(f"{action} in {old.name}", state)
+        freed = (mention for mention in pins if number.get(mention) not in state.pins.get(old.name, ()))
+        return [
+            *(f"the correction {each.description}" for each in lost),
+            *(f"the pin on “{shorten(old.mention_texts[mention], 40)}”" for mention in freed),
+        ]
+
+    def set_corrections(self, shown: Document, corrections: Iterable[Correction], action: str) -> None:
+        state = self.state.with_corrections(self.require(shown), corrections)
+        if state.corrections != self.state.corrections:
+            self.apply(action, state)
+
+    def pin(self, shown: Document, mention: int, pinned: bool = True) -> None:
+        """Fix a mention as its gold cluster's root, in place of any other; or free it again."""
+        document, now = self.require(shown), self.state.pins.get(shown.name, ())
+        if document.label_numbers[mention] < 0:
+            raise CorewalkError(f"{document.name}: mention {mention} has no gold cluster to be the root of")
+        if pinned != (mention in now):
+            state = self.state.with_pins(document, [*now, mention] if pinned else set(now) - {mention})
+            self.apply(f"{'pinning' if pinned else 'freeing'} mention {mention} of {document.name}", state)
+
+    def pins_of(self, documents: Iterable[Document]) -> dict[str, tuple[int, ...]]:
+        return {each.name: self.state.pins[each.name] for each in documents if each.name in self.state.pins}
+
+    def use_model(self, name: str, document: Document | None) -> None:
+        edited = self.state.named_model(name, document)
+        if edited is None:
+            raise unknown_name("model", name, self.state.model_names(document))
+        if name != self.state.edited_for(document).name:
+            self.apply(f"choosing the model {name}", self.state.using(edited))
+
+    def use(self, edited: EditedModel, action: str) -> list[Document]:
+        """Make this the model in use. Returns the loaded documents that it fits."""
+        signature = signature_of(edited.base)
+        fitting = self.state.documents_like(edited.base)
+        if signature and not fitting:
+            raise CorewalkError(
+                f"{edited.name}: this model is for the pair features {', '.join(signature)}, "
+                "which no loaded document has; load its documents first"
+            )
+        self.apply(action, self.state.using(edited))
+        return fitting
+
+    def edit_model(
+        self,
+        shown: EditedModel,
+        document: Document | None,
+        change: Callable[[EditedModel], EditedModel],
+        action: str,
+        gesture: object = None,
+    ) -> None:
+        """Change the model in use, unless another model or graph has taken the place of the one shown."""
+        now = self.state.edited_for(document)
+        if now.name != shown.name or now.base is not shown.base:
+            raise changed_since("the model")
+        edited = change(now)
+        if (edited.base, edited.changes, edited.fixes) != (now.base, now.changes, now.fixes):
+            self.apply(action, self.state.using(edited), gesture)
+
+    def train(
+        self, documents: Sequence[Document], options: TrainingOptions, started_from: Model | None = None
+    ) -> str:
+        """Start a training in the background. Returns its name."""
+        if any(run.running for run in self.state.runs.values()):
+            raise CorewalkError("a training is running already; wait for it, or stop it")
+        most = limits.VISITOR_TRAININGS_BYTES
+        if machine.is_shared() and sum(run.nbytes for run in self.state.runs.values()) > most:
+            raise CorewalkError(
+                f"your runs fill the {most / 1e6:,.0f} MB that this shared server keeps for them; "
+                "delete one, after downloading its model if you want to keep that"
+            )
+        checked_pins(documents, options)
+        self.runs_started += 1
+        name = self.state.unused_model_name(f"run {self.runs_started}")
+        run = self.watch(TrainingRun(tuple(documents), options))
+        run.train(started_from)
+        self._in_every_state(lambda state: replace(state, runs={**state.runs, name: run}))
+        return name
+
+    def evaluate(
+        self,
+        title: str,
+        documents: Sequence[Document],
+        arguments: Mapping[str, Any],
+        started_from: Model | None = None,
+    ) -> str:
+        """Cross-validate in the background, with the `arguments` of `evaluate`. Returns its name."""
+        self.evaluations_started += 1
+        name, run = f"{self.evaluations_started}: {title}", self.watch(EvaluationRun())
+        run.evaluate(documents, arguments, started_from)
+        self._in_every_state(lambda state: replace(state, evaluations={**state.evaluations, name: run}))
+        return name
+
+    def encoding(self, model: Model, document: Document, asked: bool = False) -> EncodingRun | None:
+        """The encoder's one reading of this document, for all tabs; None until the encoder is agreed to.
+
+        Being `asked` is agreeing, and starts a reading again that failed or was stopped.
+        """
+        key, parts = (model.features, model.graph, document.digest), model.features.encoder
+        assert parts is not None
+        with self.lock:
+            run = self._encodings.get(key)
+            if (asked or source.is_ready(parts.name)) if run is None else (asked and run.error):
+                run = self._encodings[key] = self.watch(EncodingRun())
+                run.encode(model, document, self.owner)
+            return run
+
+    def _in_every_state(self, change: Callable[[State], State]) -> None:
+        """Starting work is no step of undo, so that an Undo too many cannot lose a result."""
+        self.state = change(self.state)
+        for history in (self._undo, self._redo):
+            for place, (action, state) in enumerate(list(history)):
+                history[place] = action, change(state)
+
+    def delete_run(self, name: str, shown: TrainingRun) -> None:
+        if self.state.runs.get(name) is not shown:
+            raise changed_since(name)
+        shown.stop()
+        runs = {other: run for other, run in self.state.runs.items() if other != name}
+        self.apply(f"deleting {name}", replace(self.state, runs=runs))
+
+    def watch(self, job: AnyJob) -> AnyJob:
+        """Make a job this workspace's, before it starts."""
+        job.owner = id(self)
+        with self._jobs_lock:
+            self._jobs.add(job)
+        return job
+
+    @property
+    def running_jobs(self) -> list[Job[Any]]:
+        with self._jobs_lock:
+            return [job for job in self._jobs if job.running]
+
+    def stop_jobs(self) -> None:
+        for job in self.running_jobs:
+            job.stop()

@@ -1,0 +1,272 @@
+"""Whom each name of a document can mean.
+
+The ways in which a document writes names are sorted into *bearers*: "Mr. Darcy" and "Fitzwilliam Darcy"
+are one, "Miss Darcy" another. A short form may fit several. A name is compatible with an earlier one that
+can mean nobody whom it cannot. That is transitive, so no chain of names leads from one bearer to another.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from threading import Lock
+
+import numpy as np
+from cachetools import LRUCache, cached
+
+from corewalk.core import limits
+from corewalk.core.arrays import BoolArray, IntArray
+from corewalk.english import name_lists
+from corewalk.english.name_evidence import HABITUAL, Evidence, Form
+from corewalk.english.names import Name, is_given_name, read_names
+from corewalk.english.word_lists import Gender
+from corewalk.text.document import Document
+
+# A full name joins two habitual forms only if it is used this often, as a part of the rarer one's uses.
+_BRIDGE_SHARE = 0.02
+_SURNAME_SHARE = 0.02
+# Beside the bearer that a form fits best, another counts if it has this part of that one's mentions.
+_RIVAL_SHARE = 0.25
+# Only so many bearers of one word are tried, the latest found, so that a telephone book takes no age.
+_MOST_NAMESAKES = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Naming:
+    """Attributes:
+    names: each mention's name, or None.
+    meanings: the sets of bearers that some name can mean.
+    meaning: each mention's place in `meanings`, or -1 for one that is no name.
+    genders: each mention's, where it is a name and all that it can mean have one.
+    """
+
+    names: Sequence[Name | None]
+    meanings: Sequence[frozenset[int]]
+    meaning: IntArray
+    genders: IntArray
+    evidence: Evidence
+
+    @property
+    def is_name(self) -> BoolArray:
+        return self.meaning >= 0
+
+    def compatible(self, sources: IntArray, targets: IntArray) -> BoolArray:
+        """For each pair, whether both are names, and the source may move to the target."""
+        own, other = self.meaning[sources], self.meaning[targets]
+        fits = (own == other) & (own >= 0)
+        is_ambiguous = np.array([*(len(bearers) > 1 for bearers in self.meanings), False])
+        places = np.flatnonzero(is_ambiguous[own] & (other >= 0))
+        pairs = zip(own[places].tolist(), other[places].tolist(), strict=True)
+        fits[places] = [self.meanings[j] <= self.meanings[i] for i, j in pairs]
+        return fits
+
+
+@cached(
+    LRUCache(2 * limits.MENTIONS, lambda found: len(found.names) + 100),
+    key=lambda document: document.digest,
+    lock=Lock(),
+)
+def naming(document: Document) -> Naming:
+    """Read from the words alone. Where there is no text they are only labels, so all names fit."""
+    names = read_names(document)
+    meant: list[frozenset[int] | None] = [name and frozenset([0]) for name in names]
+    evidence = Evidence(document, names)
+    sorter = _Sorter(evidence)
+    if not document.is_bare:
+        meant = _meant_by_each(names, sorter.sort())
+    numbers: dict[frozenset[int], int] = {}
+    meaning = np.array(
+        [-1 if each is None else numbers.setdefault(each, len(numbers)) for each in meant], np.int32
+    )
+    genders = np.array([*map(sorter.gender_of, numbers), Gender.UNKNOWN], np.int8)
+    return Naming(names, list(numbers), meaning, genders[meaning], evidence)
+
+
+def _meant_by_each(
+    names: Sequence[Name | None], fitting: dict[Form, list[int]]
+) -> list[frozenset[int] | None]:
+    """A short form means those of its bearers who have appeared; before any has, the likeliest."""
+    meant: list[frozenset[int] | None] = []
+    appeared: set[int] = set()
+    for name in names:
+        bearers = None
+        if name is not None:
+            fits = fitting[Form.of(name)]
+            bearers = frozenset(appeared.intersection(fits) or fits[:1])
+            appeared |= bearers
+        meant.append(bearers)
+    return meant
+
+
+@dataclass
+class _Bearer:
+    """`forms` begins with the fullest."""
+
+    forms: list[Form] = field(default_factory=list)
+    titles: Counter[str] = field(default_factory=Counter)
+    gender: Gender = Gender.UNKNOWN
+
+    @property
+    def mentions(self) -> int:
+        return self.titles.total()
+
+
+class _Sorter:
+    """Takes the forms from the fullest to the barest. Each joins the bearer that it fits, or is a new one."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence, self.counts = evidence, evidence.counts
+        self.bearers: list[_Bearer] = []
+        self.by_word: dict[str, list[int]] = defaultdict(list)
+        titled = Counter[str]()
+        for form, count in self.counts.items():
+            titled[form.words[-1]] += count * bool(
+                form.title and form.title not in name_lists.BEFORE_GIVEN_NAMES
+            )
+        # One "Doctor Jo" does not make a surname of "Jo".
+        self.surnames = {word for word in +titled if titled[word] >= _SURNAME_SHARE * evidence.alone(word)}
+
+    def sort(self) -> dict[Form, list[int]]:
+        """For each form, the bearers that it can mean, the likeliest first."""
+        fitting = {}
+        for form in sorted(self.counts, key=self._turn):
+            fitting[form] = self._bearers_of(form) or [self._new_bearer(form)]
+            if len(fitting[form]) == 1:
+                bearer = self.bearers[fitting[form][0]]
+                bearer.forms.append(form)
+                bearer.titles[form.title] += self.counts[form]
+                bearer.gender = bearer.gender or self.evidence.gender(form)
+        return fitting
+
+    def gender_of(self, bearers: frozenset[int]) -> Gender:
+        genders = {self.bearers[number].gender for number in bearers if self.bearers}
+        return genders.pop() if len(genders) == 1 else Gender.UNKNOWN
+
+    def _turn(self, form: Form) -> tuple[int, int, int]:
+        """Of single words, given names come first: "Tom" has more claim to Tom Tulliver than his father."""
+        if len(form.words) > 1:
+            return -len(form.words), not form.title, -self.counts[form]
+        is_given = not form.title and form.words[0] not in self.surnames
+        return 0, 0 if is_given else 1 if form.title else 2, -self.counts[form]
+
+    def _new_bearer(self, form: Form) -> int:
+        self.bearers.append(_Bearer())
+        if not self.evidence.is_run_together(form):
+            for key in {*form.words, _initials(form.words), *_full_names(form.words[0])} - {""}:
+                self.by_word[key].append(len(self.bearers) - 1)
+        return len(self.bearers) - 1
+
+    def _bearers_of(self, form: Form) -> list[int]:
+        keys = {form.words[-1], form.words[-1].replace(".", ""), *_full_names(form.words[-1])}
+        numbers = sorted({number for key in keys for number in self.by_word[key][-_MOST_NAMESAKES:]})
+        for loosely in (False, True):
+            namesakes = [number for number in numbers if self._words_fit(form, self.bearers[number], loosely)]
+            namesakes = [number for number in namesakes if self._can_be(form, self.bearers[number])]
+            if (
+                len(namesakes) > 1
+                and form.title
+                and self.counts[form] >= HABITUAL
+                and self._as_surname(form, namesakes)
+            ):
+                return []  # "Miss Bennet" is one of five sisters, and the words do not tell which.
+            if fits := [number for number in namesakes if not self._are_two(form, self.bearers[number])]:
+                return self._likely(form, fits)
+        return []
+
+    def _as_surname(self, form: Form, numbers: list[int]) -> list[int]:
+        """Those of the bearers whose surname the form is."""
+        return [number for number in numbers if form.words == self.bearers[number].forms[0].words[-1:]]
+
+    def _can_be(self, form: Form, bearer: _Bearer) -> bool:
+        gender = self.evidence.gender(form)
+        if gender and bearer.gender and gender != bearer.gender:
+            return False
+        return all(titles_agree(form.title, title, bool(gender and bearer.gender)) for title in bearer.titles)
+
+    def _are_two(self, form: Form, bearer: _Bearer) -> bool:
+        return self.evidence.are_apart(form, bearer.forms) or self._is_a_relative(form, bearer)
+
+    def _is_a_relative(self, form: Form, bearer: _Bearer) -> bool:
+        """Whether a surname, with or without a title, is more likely another member of the family."""
+        full = bearer.forms[0].words
+        if len(form.words) > 1 or len(full) < 2 or form.words[0] != full[-1]:
+            return False
+        by_given_name = sum(self.counts[each] for each in bearer.forms if each.words == full[:1])
+        in_full = Counter[str]()
+        for each in bearer.forms:
+            in_full[each.title] += self.counts[each] * (len(each.words) > 1)
+        if form.title == "mrs" and by_given_name > 1 and not in_full["mrs"]:
+            return True  # The mother of "Diana" Barry.
+        if form.title and min(by_given_name, in_full[form.title]) >= HABITUAL:
+            return True  # "Mr. John Knightley" is spelt out, to tell him from "Mr. Knightley".
+        return in_full.total() < _BRIDGE_SHARE * min(by_given_name, self.counts[form])
+
+    def _words_fit(self, form: Form, bearer: _Bearer, loosely: bool) -> bool:
+        """`loosely` lets a nickname stand for a given name."""
+        short, full = form.words, bearer.forms[0].words
+        # "Tom" is the son of "Sir Thomas".
+        loosely = loosely and name_lists.NOBLE_TITLES.isdisjoint([form.title, *bearer.titles])
+        if len(short) > 1:
+            rest = iter(full)
+            same_start = same_given_name(short[0], full[0], loosely)
+            later = short[1:] if same_start and next(rest) else short
+            return all(any(same_given_name(word, other, False) for other in rest) for word in later)
+        (word,) = short
+        if word == full[-1] and (len(full) > 1 or word in self.surnames):
+            return True
+        if not form.title and word.replace(".", "") == _initials(full):
+            return True
+        if form.title:
+            takes_given_name = form.title in name_lists.BEFORE_GIVEN_NAMES or is_given_name(word)
+            outranks = (
+                form.title in name_lists.NOBLE_TITLES and len(full) == 1 and self.counts[form] >= HABITUAL
+            )
+            return takes_given_name and not outranks and same_given_name(word, full[0], loosely)
+        # Whoever is mostly "Lady Catherine" is not plain "Catherine".
+        if 2 * sum(bearer.titles[title] for title in name_lists.NOBLE_TITLES) > max(bearer.mentions, 2):
+            return False
+        return word in full or (len(word) > 1 and same_given_name(word, full[0], loosely))
+
+    def _likely(self, form: Form, fits: list[int]) -> list[int]:
+        count = self.counts[form]
+        if not form.title and not self.evidence.gender(form):
+            # A bare surname is seldom a woman who is "Mrs." or "Miss" elsewhere.
+            women = [
+                n for n in self._as_surname(form, fits) if self.bearers[n].titles.keys() & {"mrs", "miss"}
+            ]
+            others = [number for number in fits if number not in women]
+            if not others and count >= HABITUAL:
+                return []
+            fits = others or fits
+        if form.words[0] in self.surnames:
+            fits = self._as_surname(form, fits) or fits
+        fits = sorted(fits, key=lambda number: -self.bearers[number].mentions)
+        likeliest = self.bearers[fits[0]]
+        # What somebody is mostly called is no short form.
+        if count >= max(HABITUAL, *(self.counts[each] for each in likeliest.forms)):
+            return fits[:1]
+        return [
+            number for number in fits if self.bearers[number].mentions >= _RIVAL_SHARE * likeliest.mentions
+        ]
+
+
+def _full_names(word: str) -> frozenset[str]:
+    return name_lists.FULL_NAMES.get(word, frozenset())
+
+
+def same_given_name(one: str, other: str, loosely: bool) -> bool:
+    """The same word, an initial and its word, or `loosely` a name and its nickname."""
+    if one == other or (min(len(one), len(other)) == 1 and one[0] == other[0]):
+        return True
+    return loosely and (one in _full_names(other) or other in _full_names(one))
+
+
+def _initials(words: Sequence[str]) -> str:
+    return "".join(word[0] for word in words) if len(words) > 1 else ""
+
+
+def titles_agree(one: str, other: str, same_gender: bool) -> bool:
+    titles = {one, other} - {""}
+    if len(titles) < 2 or titles <= name_lists.OFFICES or titles in ({"ms", "mrs"}, {"ms", "miss"}):
+        return True
+    plain = titles & name_lists.PLAIN_TITLES
+    return len(plain) == 1 and titles - plain <= name_lists.OFFICES and (same_gender or plain == {"mr"})

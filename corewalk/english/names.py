@@ -1,0 +1,162 @@
+"""Which mentions are names, and each name's title and words.
+
+The features' own reading of a mention (`mentions.py`) must keep its values. This one also weighs how
+the rest of the document writes a word, so that "Ham" can be a man and "Oh Jo" is Jo.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from propcache.api import cached_property
+
+from corewalk.english import name_lists
+from corewalk.english import word_lists as lists
+from corewalk.english.phrases import POSSESSIVE_MARKS, MentionType, Phrase, plain_word, read_mentions
+from corewalk.text.document import Document
+
+# The attribute by which a document says which of its mentions are names.
+NAME_COLUMN = "is_name"
+_YES = lists.words("yes y true 1 x")
+_GIVEN_NAMES = lists.MALE_NAMES | lists.FEMALE_NAMES
+_NEVER_IN_A_NAME = lists.DETERMINERS | lists.PREPOSITIONS | lists.RELATIVES | set(lists.PRONOUNS)
+_NO_NAME_ALONE = lists.PERSON_NOUNS | lists.THING_NOUNS | lists.PLURAL_NOUNS | set(name_lists.TITLES)
+# Beside these, "M." is "Monsieur" and no initial.
+_FRENCH_TITLES = lists.words("monsieur madame mme mademoiselle")
+_WITHIN_A_SENTENCE = frozenset(",;")
+
+
+class Name(NamedTuple):
+    """For "old Mrs. Ada Quill's": "Mrs. Ada Quill" as written, "mrs", and ("ada", "quill")."""
+
+    written: str
+    title: str
+    words: tuple[str, ...]
+
+
+def read_names(document: Document) -> list[Name | None]:
+    """Each mention's name, or None. A document with no text has only those that it declares."""
+    declared = document.attributes.get(NAME_COLUMN)
+    found: list[Name | None] = [None] * len(document.mentions)
+    if not document.is_bare:
+        reader = _Reader(document)
+        found = list(map(reader.name_of, document.mentions, read_mentions(document)))
+    if declared is None:
+        return found
+    return [
+        name or Name(text, "", tuple(map(plain_word, text.split()))) if cell.strip().lower() in _YES else None
+        for name, cell, text in zip(found, declared, document.mention_texts, strict=True)
+    ]
+
+
+def is_given_name(word: str) -> bool:
+    return word in _GIVEN_NAMES or word in name_lists.FULL_NAMES
+
+
+def _is_capitalised(token: str) -> bool:
+    return token.lstrip("_").removeprefix("d'").removeprefix("d’")[:1].isupper()
+
+
+class _Reader:
+    def __init__(self, document: Document) -> None:
+        self.tokens, self.has_speakers = document.tokens, document.speakers is not None
+
+    @cached_property
+    def _uses(self) -> tuple[Counter[str], Counter[str]]:
+        """How often each word is in lower case, and how often it has a capital within a sentence."""
+        lower = Counter(token for token in self.tokens if token.islower())
+        capital = Counter(
+            plain_word(token)
+            for before, token in zip(self.tokens, self.tokens[1:], strict=False)
+            if token[:1].isupper() and (before[-1:].isalpha() or before in _WITHIN_A_SENTENCE)
+        )
+        return lower, capital
+
+    def _is_name_word(self, place: int) -> bool:
+        token, before = self.tokens[place], self.tokens[place - 1] if place else ""
+        word = plain_word(token)
+        if not _is_capitalised(token):
+            return False
+        if word in _NEVER_IN_A_NAME and not (token.isupper() and len(token) > 1 and word in ("us", "a")):
+            return False
+        lower, capital = self._uses
+        if plain_word(before) in name_lists.TITLES or word in name_lists.TITLES:
+            return True
+        if word in name_lists.BEFORE_NAMES or word.endswith("-old"):
+            return capital[word] > lower[word] and not token.isupper()
+        if before[-1:].isalpha() and not (token.isupper() and before.isupper()):
+            return True
+        return word in _GIVEN_NAMES or capital[word] * 3 >= lower[word]
+
+    def name_of(self, span: tuple[int, int], phrase: Phrase) -> Name | None:
+        first, last = span
+        head = first + phrase.head_place
+        if phrase.type == MentionType.PRONOUN or phrase.is_list or head > last:
+            return None
+        if head == first and self._is_typed_in_lower_case(head):
+            return Name(self.tokens[head], "", (self.tokens[head],))
+        begin = self._start_of_run(first, head)
+        if begin > head:
+            return None
+        title, words = _split(self.tokens[begin : head + 1])
+        if not title and words[0] == "m" and len(words) > 1 and self._uses[1].keys() & _FRENCH_TITLES:
+            title, words = "mr", words[1:]
+        end = head if title or words[0] in _GIVEN_NAMES else self._end_after_of(head, last)
+        if end > head:
+            words += _split(self.tokens[head + 2 : end + 1])[1]
+        if not title and len(words) == 1 and words[0] in _NO_NAME_ALONE and words[0] not in _GIVEN_NAMES:
+            return None
+        if not title and phrase.first_word in lists.INDEFINITES | lists.QUANTIFIERS:
+            return None
+        return Name(self._written(begin, end), title, words)
+
+    def _is_typed_in_lower_case(self, place: int) -> bool:
+        """As "jake", in a chat or in a text that does without capitals."""
+        return self.tokens[place] in _GIVEN_NAMES and (self.has_speakers or not self._uses[1])
+
+    def _start_of_run(self, first: int, head: int) -> int:
+        """Where the capitalised words begin that end at the head; past the head, if it is no such word."""
+        begin = head + 1
+        for place in range(head, first - 1, -1):
+            if self._is_name_word(place) or (place == head and self._is_second_half(first, place)):
+                if self._is_title(begin, head) and not self._is_title(place, head):
+                    break  # What stands before a title is another name, or none.
+                begin = place
+            elif place == head or self.tokens[place] not in name_lists.PARTICLES | {"-", "&", "."}:
+                break
+        return begin
+
+    def _is_title(self, place: int, head: int) -> bool:
+        return place < head and _is_title(plain_word(self.tokens[place]), plain_word(self.tokens[place + 1]))
+
+    def _is_second_half(self, first: int, place: int) -> bool:
+        """As "yan" in "Cheuk - yan", which a corpus has as three tokens."""
+        return place - 2 >= first and self.tokens[place - 1] == "-" and self._is_name_word(place - 2)
+
+    def _end_after_of(self, head: int, last: int) -> int:
+        """The end of "the Bank of England", whose head is "Bank"."""
+        end, place = head, head + 2
+        if self.tokens[head + 1 : place] == ("of",):
+            while place <= last and (self.tokens[place] == "the" or _is_capitalised(self.tokens[place])):
+                end = end if self.tokens[place] == "the" else place
+                place += 1
+        return end
+
+    def _written(self, first: int, last: int) -> str:
+        text = " ".join(" ".join(self.tokens[first : last + 1]).replace("_", " ").split())
+        return text.replace(" - ", "-").replace(" .", ".").removesuffix("'s").removesuffix("’s")
+
+
+def _is_title(word: str, following: str) -> bool:
+    """ "King" is none in "Martin Luther King Jr."."""
+    return word in name_lists.TITLES and following not in ("jr", "sr")
+
+
+def _split(tokens: Sequence[str]) -> tuple[str, tuple[str, ...]]:
+    """The last title, and the words after it."""
+    words = [plain_word(token).removesuffix("'s") for token in tokens if token not in POSSESSIVE_MARKS]
+    words = [word for word in words if word not in name_lists.PARTICLES | {"-", "&", ".", "the"}] or words
+    titles = [place for place, word in enumerate(words[:-1]) if _is_title(word, words[place + 1])]
+    if not titles:
+        return "", tuple(words)
+    return name_lists.TITLES[words[titles[-1]]], tuple(words[titles[-1] + 1 :])

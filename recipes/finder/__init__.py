@@ -1,0 +1,1 @@
+"""Training the mention finder that ships: `python -m recipes.finder`."""

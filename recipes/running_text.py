@@ -1,0 +1,61 @@
+"""A corpus document as untokenized text, and its mentions on whatever tokens that text is given."""
+
+import re
+from collections.abc import Sequence
+from itertools import accumulate
+from pathlib import Path
+
+from corewalk.formats import read_upload
+from corewalk.formats.source import Finder
+from corewalk.text.document import Document, Span
+
+_JOINS_THE_WORD_BEFORE = re.compile(r"[,.;:!?)\]”’]+|n['’]t|['’](?:s|m|d|re|ve|ll)", re.IGNORECASE)
+_JOINS_THE_WORD_AFTER = frozenset("([“‘")
+_DASHES = ("--", "—")
+_OPENS_AND_CLOSES = ('"', "'", "_")
+
+
+def running_text(document: Document) -> str:
+    """GUM records its text. LitBank does not, so its tokens are joined by rule, in one paragraph."""
+    if document.format != "conllu":
+        return _printed(document.sentences)
+    source = Path(document.source).read_text(encoding="utf-8")
+    return " ".join(
+        line or "\n\n" for line in re.findall(r"^# (?:newpar$|text = (.*))", source, re.MULTILINE)
+    )
+
+
+def _printed(sentences: Sequence[Sequence[str]]) -> str:
+    pieces: list[str] = []
+    is_open = dict.fromkeys(_OPENS_AND_CLOSES, False)
+    joins_next = True
+    for sentence in sentences:
+        for place, token in enumerate(sentence):
+            joins = joins_next or token in _DASHES or bool(_JOINS_THE_WORD_BEFORE.fullmatch(token))
+            joins_next = token in _JOINS_THE_WORD_AFTER or token in _DASHES
+            if token == "'" and place and sentence[place - 1].endswith("s"):
+                joins = True
+            elif token in is_open:
+                is_open[token] = place < len(sentence) - 1 and (place == 0 or not is_open[token])
+                joins, joins_next = joins or not is_open[token], is_open[token]
+            pieces.append(token if joins else " " + token)
+    return "".join(pieces)
+
+
+def gold_spans_on(tokens: Sequence[str], gold: Document) -> list[Span | None]:
+    """Each gold mention among `tokens`, or None where one of its edges lies inside a token."""
+    if "".join("".join(tokens).split()) != "".join("".join(gold.tokens).split()):
+        raise ValueError(f"{gold.name}: the text is not the sum of its words")
+    token_at = {edge: token for token, edge in enumerate(_edges(tokens))}
+    edges = _edges(gold.tokens)
+    ends = [(token_at.get(edges[first]), token_at.get(edges[last + 1])) for first, last in gold.mentions]
+    return [None if start is None or end is None else (start, end - 1) for start, end in ends]
+
+
+def _edges(tokens: Sequence[str]) -> list[int]:
+    """Where each token begins and the last ends, in characters other than white space."""
+    return list(accumulate((len("".join(token.split())) for token in tokens), initial=0))
+
+
+def found_in(text: str | bytes, style: str, finder: Finder | None = None) -> Document:
+    return read_upload("text", text, "text", mentions=style, finder=finder).documents[0]
