@@ -1,4 +1,4 @@
-"""Bytes to text, in any Unicode encoding or Windows-1252."""
+"""Bytes to text. charset-normalizer chooses among the Unicode encodings and Windows-1252."""
 
 import math
 import re
@@ -8,11 +8,14 @@ from charset_normalizer import from_bytes
 from corewalk.core.exceptions import CorewalkError
 from corewalk.formats.source import Source, UnknownFormat, line_at
 
-WESTERN = "cp1252"
-# With more to choose from, the library misreads short files.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", WESTERN]
-# These fit almost any bytes, so they are offered only for a file that has a zero byte.
+# With more encodings to choose from, the library misreads short files.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# Without a byte order mark these encodings fit almost any bytes, so only a file with a zero byte may be one.
 _WIDE_WITHOUT_A_MARK = ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
+_NOT_UNICODE = (
+    "the file is not Unicode, so it was read as Windows-1252; "
+    "if letters look wrong, save it as UTF-8, or name its encoding with --encoding"
+)
 _SIGNATURES = {
     b"%PDF-": "a PDF; copy its text into a text file",
     b"\x1f\x8b": "a gzip file; unpack it first",
@@ -46,14 +49,6 @@ def check_encoding(name: str | None) -> None:
         raise CorewalkError(f"there is no encoding {name!r}; name one such as cp1250 or utf-8") from None
 
 
-def could_be_eastern(text: str) -> bool:
-    """Whether what was read as Windows-1252 would have other letters as Czech, Polish or Turkish."""
-    # A Polish ń would read as ñ, but it hardly comes without other such letters.
-    text = text.replace("ñ", "").replace("Ñ", "")
-    data = text.encode(WESTERN, errors="replace")
-    return any(data.decode(other, errors="replace") != text for other in ("cp1250", "cp1254"))
-
-
 def _decode_bytes(data: bytes, source: Source) -> str:
     for signature, what in _SIGNATURES.items():
         if data.startswith(signature):
@@ -66,13 +61,14 @@ def _decode_bytes(data: bytes, source: Source) -> str:
             raise source.refusal(
                 line, f"this is not {source.named_encoding}; name another encoding"
             ) from None
-    # Brackets and columns of marks look like noise to the library, so no amount of noise rules a reading out.
-    wide = _WIDE_WITHOUT_A_MARK * (0 in data)
-    readings = from_bytes(data, cp_isolation=_ENCODINGS + wide, threshold=math.inf)
-    # They come likeliest first, but one zero-width space can put Windows-1252 ahead of valid UTF-8.
-    found = max(readings, key=lambda reading: reading.encoding == "utf_8" and not wide, default=None)
+    wide = _WIDE_WITHOUT_A_MARK if 0 in data else []
+    # Brackets and columns of marks look like noise to the library, so its limit on noise is turned off.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS + wide, threshold=math.inf)
+    # The likeliest match comes first, but one zero-width space can put Windows-1252 ahead of valid UTF-8.
+    found = max(matches, key=lambda match: match.encoding == "utf_8" and not wide, default=None)
     if found is None:
         cause = "not a text file in Unicode or Windows-1252; save it as UTF-8 text, or name its encoding"
         raise source.refusal(None, cause, UnknownFormat)
-    source.encoding = found.encoding
+    if found.encoding == "cp1252":
+        source.warn(None, _NOT_UNICODE)
     return str(found)

@@ -18,7 +18,7 @@ from corewalk.english.finder.spans import check_style
 from corewalk.english.language import is_foreign
 from corewalk.formats import archives, brackets, conll, conllu, json_lines, mention_table, plain_text
 from corewalk.formats.detect import detect, foreign_format
-from corewalk.formats.encodings import WESTERN, check_encoding, could_be_eastern, decode
+from corewalk.formats.encodings import check_encoding, decode
 from corewalk.formats.files import check_size, read_bytes, read_stream
 from corewalk.formats.source import Finder, RoomCheck, Source, UnknownFormat
 from corewalk.text.document import Document, size_of
@@ -267,13 +267,6 @@ class _Reader:
         if in_folder and not self.format and format == "text" and path.suffix.lower() != ".txt":
             raise source.refusal(
                 None, "of no known format; if it is plain text, end it in .txt", UnknownFormat
-            )
-        # Spreadsheets save as Windows-1252 by default, so a table with no letter in doubt gets no warning.
-        if source.encoding == WESTERN and (format != "csv" or could_be_eastern(text)):
-            source.warn(
-                None,
-                "not Unicode, so read as Windows-1252; if letters look wrong, save it as UTF-8 "
-                "or name its encoding",
             )
         documents = list(_READERS[format](text, source))
         if not documents:

@@ -23,7 +23,6 @@ class UnknownFormat(CorewalkError):
 class Source:
     name: str
     warnings: list[str] = field(default_factory=list)
-    encoding: str = "utf_8"
     named_encoding: str | None = None
     is_cut_off: bool = False
     mention_style: str = "all"

@@ -130,9 +130,15 @@ def test_a_text_that_is_not_unicode_gets_a_warning_that_names_the_encoding_taken
     assert (document.tokens[0] == "Zoë") == (encoding != "mac_roman")
 
 
-def test_a_table_gets_that_warning_where_it_reads_badly():
-    read_one("mention;cluster\nZoë Núñez;1\nShe;1\n".encode("cp1252"))
+def test_a_table_that_is_not_unicode_gets_the_warning_too():
+    table = read_one("mention;cluster\nZoë Núñez;1\nShe;1\n".encode("cp1252"), warns="with --encoding")
+    assert table.mention_texts == ("Zoë Núñez", "She")
     read_one("mention;cluster\nАнна Каренина;1\nона;1\n".encode("cp1251"), warns="read as Windows-1252")
+
+
+@pytest.mark.parametrize("text", ["[é]1", "£5 – [it]1 ©"])
+def test_a_short_windows_file_is_not_taken_for_utf_16(text):
+    assert read_one(text.encode("cp1252"), warns="read as Windows-1252") == read_one(text)
 
 
 def test_valid_utf_8_is_never_taken_for_another_encoding():
