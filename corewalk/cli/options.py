@@ -7,7 +7,8 @@ import typer
 
 from corewalk.cli import output
 from corewalk.core.exceptions import CorewalkError
-from corewalk.formats import READ_FORMATS, WRITE_FORMATS, load
+from corewalk.formats import load
+from corewalk.formats.registry import FORMATS, WRITE_FORMATS
 from corewalk.models import Model, default_model, load_model
 from corewalk.models.options import CHOICES, HELP, choose
 from corewalk.models.storage import zeros_on_own
@@ -18,7 +19,7 @@ Paths = Annotated[
 ]
 Format = Annotated[
     str | None,
-    typer.Option("--format", help=f"Read as this, whatever the content: {', '.join(READ_FORMATS)}."),
+    typer.Option("--format", help=f"Read in this format instead of detecting it: {', '.join(FORMATS)}."),
 ]
 Encoding = Annotated[
     str | None,

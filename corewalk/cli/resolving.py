@@ -13,8 +13,9 @@ from corewalk.core.walk.roots import require_dense
 from corewalk.display.words import counted, first_few, shorten
 from corewalk.features import pair_cache
 from corewalk.features.candidates import is_pruned
-from corewalk.formats import WRITE_FORMATS, dump, json_line
+from corewalk.formats import WRITE_FORMATS, dump
 from corewalk.formats.files import read_bytes
+from corewalk.formats.json_lines import json_line
 from corewalk.models import Model, Resolution
 from corewalk.models.correction_files import parse_corrections
 from corewalk.models.entities import Entity, entities_csv, matching, timeline

@@ -12,10 +12,10 @@ from corewalk.english.tokenizer import tokenize
 from corewalk.formats.columns import brackets_by_token
 from corewalk.formats.draft import Draft
 from corewalk.formats.losses import Losses
-from corewalk.formats.source import Source
+from corewalk.formats.source import FileText, Source
 from corewalk.text.document import Document
 
-HEADER = re.compile(r"^#[ \t]*+document[ \t]*+:(.*)", re.MULTILINE | re.IGNORECASE)
+_HEADER = re.compile(r"^#[ \t]*+document[ \t]*+:(.*)", re.MULTILINE | re.IGNORECASE)
 _TOKENIZED = re.compile(r"\s*+#[ \t]*+tokenized[ \t]*+$", re.MULTILINE | re.IGNORECASE)
 _LABEL = r"([0-9]++)|_(\w++)|_\{([^{}\n]++)\}"
 _MARK = re.compile(rf"\\[][\\#]|\[|\](?:{_LABEL})?")
@@ -26,13 +26,17 @@ _SPACED_LABEL = re.compile(r"\] [0-9]++(?![.,:]?\w)")
 _NEEDS_ESCAPE = re.compile(r"[][\\]|^#")
 
 
-def has_label(text: str) -> bool:
-    return "[" in text and _LABELLED.search(text) is not None
+def opens_with_header(file: FileText) -> bool:
+    return bool(_HEADER.match(file.head))
+
+
+def has_label(file: FileText) -> bool:
+    return "[" in file.text and bool(_LABELLED.search(file.text))
 
 
 def read(text: str, source: Source) -> Iterator[Document]:
     name, start, line = None, 0, 1
-    for header in HEADER.finditer(text):
+    for header in _HEADER.finditer(text):
         body = text[start : header.start()]
         if name is not None or body.strip():
             yield _read_document(body, Draft(source, line, name or ""), line)
@@ -92,7 +96,6 @@ def write(documents: Sequence[Document], losses: Losses) -> str:
 
 
 def _write_document(document: Document, losses: Losses) -> str:
-    losses.drop(document, "speakers", "attributes", "pair_features", "predicted_labels")
     losses.refuse_crossing(document)
     labels = ["" if number < 0 else str(number + 1) for number in document.label_numbers.tolist()]
     words = [_NEEDS_ESCAPE.sub(r"\\\g<0>", losses.one_word(word, document)) for word in document.tokens]

@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 from corewalk.core import limits
 from corewalk.formats.columns import OpenMentions, brackets_by_token, parse_brackets
 from corewalk.formats.conll_layout import NOTHING, Lines, is_standard, read_columns
 from corewalk.formats.draft import Draft
 from corewalk.formats.losses import Losses
-from corewalk.formats.source import CUT_OFF, Source, quoted
+from corewalk.formats.source import CUT_OFF, FileText, Source, quoted
 from corewalk.text.boundaries import split_at
 from corewalk.text.document import Document
 
-BEGIN = re.compile(r"^[^\S\n]*+#[^\S\n]*+begin[^\S\n]++document\b(.*)", re.IGNORECASE | re.MULTILINE)
+_BEGIN = re.compile(r"^[^\S\n]*+#[^\S\n]*+begin[^\S\n]++document\b(.*)", re.IGNORECASE | re.MULTILINE)
 _END = re.compile(r"#\s*+end\s++document\b", re.IGNORECASE)
 _PART = re.compile(r"\bpart[ _]?(\d{1,9})$", re.IGNORECASE)
 _CLOSES = re.compile(r"\d\)$")
@@ -28,6 +28,21 @@ _NAMED_ENTITY = re.compile(
 _TITLE_LINES = 10
 
 
+def has_begin_line(file: FileText) -> bool:
+    return bool(_BEGIN.search(file.head))
+
+
+def has_rows(file: FileText) -> bool:
+    """Whether most lines have as many columns as the next, and end in a bracket or a mark for no mention."""
+    lines = [line for line in file.head.split("\n")[:500] if line.strip() and not line.startswith("#")]
+    rows = [line.split("\t") if "\t" in line else line.split() for line in lines]
+    last_cells = [row[-1].strip() for row in rows if len(row) > 1]
+    empty = sum(cell in NOTHING or cell == "O" for cell in last_cells)
+    marked = sum(bool(parse_brackets(cell)) and "=" not in cell for cell in last_cells)
+    even = sum(len(row) == len(following) for row, following in pairwise(rows))
+    return empty > 0 and marked > 0 and empty + marked > 0.8 * len(rows) and 2 * even >= len(rows)
+
+
 def read(text: str, source: Source) -> Iterator[Document]:
     header: str | None = None
     begin_line, has_markers = 1, False
@@ -37,7 +52,7 @@ def read(text: str, source: Source) -> Iterator[Document]:
         if not bare:
             if lines.numbers and (not lines.breaks or lines.breaks[-1] < len(lines.texts)):
                 lines.breaks.append(len(lines.texts))
-        elif bare[0] == "#" and ((begin := BEGIN.match(bare)) or _END.match(bare)):
+        elif bare[0] == "#" and ((begin := _BEGIN.match(bare)) or _END.match(bare)):
             if header is not None or (lines.texts and not (begin and _is_title(lines))):
                 draft = Draft(source, begin_line)
                 if begin or header is None:
@@ -148,7 +163,6 @@ def header_for(name: str) -> str:
 
 
 def _write_document(document: Document, is_alone: bool, losses: Losses) -> str:
-    losses.drop(document, "attributes", "pair_features", "predicted_labels")
     clusters = losses.cluster_numbers(document)
     losses.refuse_crossing(document, clusters)
     cells = ["-"] * len(document.tokens)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from corewalk.formats.columns import Bracket, Opening, OpenMentions
 from corewalk.formats.draft import Draft
-from corewalk.formats.source import CUT_OFF, Source, quoted
+from corewalk.formats.source import CUT_OFF, FileText, Source, quoted
 from corewalk.text.document import Document, Span
 
 COMMENT = re.compile(
@@ -20,6 +20,8 @@ _CHAIN = re.compile(r"(start|middle|end|unit)-(?:repr-)?(id\d++)")
 _TEXT = re.compile(r"#\s*+text\s*+=")
 _NOT_A_WORD = re.compile(r"\d++([-.])\d++$")
 _PIECE = re.compile(r"\[(\d{1,4})/(\d{1,4})\]$")
+_STANDARD_COMMENT = re.compile(r"(?im)^#[ \t]*+(?:newdoc\b|sent_id\b|global\.entity\b)")
+_ROW_OR_ENTITY = re.compile(r"(?m)^\d++(?:[-.]\d++)?(?:\t[^\t\n]*+){9}|[\s|]Entity=\(")
 _COLUMNS = 10
 _TITLE_LINES = 10
 
@@ -163,6 +165,14 @@ def _entity(label: str, id_field: int | None) -> str:
     # Early GUM writes "person-1" and declares nothing. Its first field alone would merge all persons.
     is_typed = len(fields) > 1 and fields[0].isalpha() and fields[1][:1].isdecimal()
     return "-".join(fields[: 1 + is_typed])
+
+
+def has_comments(file: FileText) -> bool:
+    return bool(_STANDARD_COMMENT.search(file.head))
+
+
+def has_rows(file: FileText) -> bool:
+    return bool(_ROW_OR_ENTITY.search(file.head))
 
 
 def read(text: str, source: Source) -> Iterator[Document]:

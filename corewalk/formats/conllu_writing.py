@@ -28,7 +28,6 @@ def write(documents: Sequence[Document], losses: Losses) -> str:
     lines: list[str] = []
     in_force = ""
     for document, (frame, is_unchanged) in zip(documents, frames, strict=True):
-        losses.drop(document, "attributes", "pair_features", "predicted_labels")
         if not document.tokens:
             losses.note(document, "a document with no words, which is left out")
             continue

@@ -1,24 +1,13 @@
-"""Tell the formats apart by content. A damaged file of a format still counts as that format."""
+"""Finding a file's format from its content. A damaged file of a format still counts as that format."""
 
 import re
-from itertools import pairwise
+from typing import get_args
 
-from corewalk.formats import brackets, conll, mention_table
-from corewalk.formats.columns import parse_brackets
-from corewalk.formats.conll_layout import NOTHING
+from corewalk.formats.registry import FORMATS, PLAIN_TEXT, Clue, FileFormat
+from corewalk.formats.source import FileText
 
 _HEAD = 2**16
-_JSON_START = re.compile(r"""\s*+(?:\[\s*+)?\{\s*+(?:["'}]|\w++\s*+:|\Z)""")
-_JSON_KEY = re.compile(r'"(?:sentences|clusters|mentions|mention_clusters|pair_features)"\s*+:\s*+[\[{]')
-_JSON_ARRAY = re.compile(
-    r'\s*+(?:\[\s*+\]\s*+\Z|(?>(?:\[\s*+){2,})(?:["\]{]|\d++\s*+[],]|\Z)|\[\s*+"[^"\n]*+"\s*+,)'
-)
-_CONLLU_COMMENT = re.compile(
-    r"^#[ \t]*+(?:newdoc\b|sent_id\b|global\.entity\b)", re.IGNORECASE | re.MULTILINE
-)
-_CONLLU_ROW = re.compile(r"^\d++(?:[-.]\d++)?(?:\t[^\t\n]*+){8}\t([^\t\n]*+)", re.MULTILINE)
-_CONLLU_ENTITY = re.compile(r"[\s|]Entity=\(")
-# Read as prose, their markup would become words and mentions.
+# Formats that corewalk cannot read. Taken for plain text, their markup would become words and mentions.
 _FOREIGN = {
     "RTF; save it as plain text": re.compile(r"\s*+\{\\rtf"),
     "XML or HTML; convert it to CoNLL, or save its words as plain text": re.compile(
@@ -60,42 +49,11 @@ def foreign_format(text: str) -> str | None:
     return next((advice for advice, start in _FOREIGN.items() if start.match(text)), None)
 
 
-def detect(text: str, suffix: str = "") -> str:
-    """The name of the format. A file's `suffix` only decides where its content does not."""
-    head = text[:_HEAD] if text[:1].strip() else text.lstrip()[:_HEAD]
-    if brackets.HEADER.match(head):
-        return "brackets"
-    if _JSON_START.match(head) and not (brackets.has_label(head) and '":' not in head):
-        return "jsonl"
-    if conll.BEGIN.search(head):
-        return "conll"
-    if _CONLLU_COMMENT.search(head):
-        return "conllu"
-    if mention_table.is_table(head, suffix):
-        return "csv"
-    if _is_headless_conll(head):
-        return "conll"
-    if _CONLLU_ROW.search(head) or _CONLLU_ENTITY.search(head):
-        return "conllu"
-    if _JSON_KEY.search(head):
-        return "jsonl"
-    if brackets.has_label(text):
-        return "brackets"
-    if _JSON_ARRAY.match(head) or suffix in (".json", ".jsonl", ".jsonlines"):
-        return "jsonl"
-    if suffix in (".csv", ".tsv"):
-        return "csv"
-    if suffix == ".conllu":
-        return "conllu"
-    return "conll" if suffix.endswith("conll") else "text"
-
-
-def _is_headless_conll(head: str) -> bool:
-    """Most lines are as wide as the next, and end in a bracket or in the sign for none."""
-    lines = [line for line in head.split("\n")[:500] if line.strip() and not line.startswith("#")]
-    rows = [line.split("\t") if "\t" in line else line.split() for line in lines]
-    last_cells = [row[-1].strip() for row in rows if len(row) > 1]
-    empty = sum(cell in NOTHING or cell == "O" for cell in last_cells)
-    marked = sum(bool(parse_brackets(cell)) and "=" not in cell for cell in last_cells)
-    even = sum(len(row) == len(following) for row, following in pairwise(rows))
-    return empty > 0 and marked > 0 and empty + marked > 0.8 * len(rows) and 2 * even >= len(rows)
+def detect(text: str, ending: str) -> FileFormat:
+    """The format with the strongest clue. The file's `ending` decides only if the content gives no clue."""
+    file = FileText(text, text[:_HEAD] if text[:1].strip() else text.lstrip()[:_HEAD], ending)
+    for clue in get_args(Clue):
+        for format in FORMATS.values():
+            if clue in format.clues and format.clues[clue](file):
+                return format
+    return next((format for format in FORMATS.values() if ending.endswith(format.endings)), PLAIN_TEXT)

@@ -10,21 +10,34 @@ import msgspec
 
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError
-from corewalk.formats import pair_features
+from corewalk.formats import brackets, pair_features
 from corewalk.formats.conll import header_for
 from corewalk.formats.draft import Draft
 from corewalk.formats.json_records import TEXT_KEYS, read_record
 from corewalk.formats.losses import Losses
 from corewalk.formats.sentence_objects import by_part
-from corewalk.formats.source import Source, UnknownFormat, line_at
+from corewalk.formats.source import FileText, Source, UnknownFormat, line_at
 from corewalk.text.document import Document, Span, group_by_label
 
+_OBJECT = re.compile(r"""\s*+(?:\[\s*+)?\{\s*+(?:["'}]|\w++\s*+:|\Z)""")
+_ARRAY = re.compile(
+    r'\s*+(?:\[\s*+\]\s*+\Z|(?>(?:\[\s*+){2,})(?:["\]{]|\d++\s*+[],]|\Z)|\[\s*+"[^"\n]*+"\s*+,)'
+)
+_KNOWN_KEY = re.compile(r'"(?:sentences|clusters|mentions|mention_clusters|pair_features)"\s*+:\s*+[\[{]')
 _BETWEEN_RECORDS = re.compile(r"(?>(?:[\s,]++|(?://|#).*+)*)")
 _SPANS = re.compile(r'"(?:mentions|(?:mention_|span_|gold_|predicted_)?clusters)"\s*+:[][\d\s,.]++')
 _WRAPPERS = ("documents", "data", "docs")
 _DOCUMENT_KEYS = {*TEXT_KEYS, "clusters", "mentions", "mention_clusters", "span_clusters", "doc_key"}
 # Legal inside a JSON string, but a line end to `str.splitlines` and to some editors.
 _LINE_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
+
+def opens_with_object(file: FileText) -> bool:
+    return bool(_OBJECT.match(file.head)) and ('":' in file.head or not brackets.has_label(file))
+
+
+def has_keys_or_array(file: FileText) -> bool:
+    return bool(_KNOWN_KEY.search(file.head) or (_ARRAY.match(file.head) and not brackets.has_label(file)))
 
 
 def read(text: str, source: Source) -> Iterator[Document]:
@@ -132,13 +145,6 @@ def document_to_json(document: Document) -> dict[str, Any]:
     if document.proposed:
         record["proposed"] = True
     return record
-
-
-def document_from_json(record: Any, source: str = "document") -> Document:
-    """The inverse of `document_to_json`, with every check that a file gets."""
-    if not isinstance(record, dict):
-        raise Source(source).refusal(None, "a document must be a JSON object; mend the file")
-    return read_record(record, Source(source), None)
 
 
 def json_line(record: dict[str, Any]) -> str:

@@ -7,7 +7,8 @@ from corewalk.core.exceptions import CorewalkError
 from corewalk.formats.source import quoted
 from corewalk.text.document import Document
 
-_LEFT_OUT = {
+# The fields of `Document` that a format may be unable to hold.
+OPTIONAL_FIELDS = {
     "speakers": "speakers, which are left out",
     "attributes": "mention attributes, which are left out",
     "pair_features": "pair features, which are left out",
@@ -35,10 +36,10 @@ class Losses:
             for message, names in self._names.items()
         ]
 
-    def drop(self, document: Document, *fields: str) -> None:
+    def drop(self, document: Document, fields: Sequence[str]) -> None:
         for field in fields:
             if getattr(document, field):
-                self.note(document, _LEFT_OUT[field])
+                self.note(document, OPTIONAL_FIELDS[field])
 
     def one_line(self, text: str, document: Document) -> str:
         return self._respaced(text, " ", document)

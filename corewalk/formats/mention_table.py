@@ -18,7 +18,7 @@ from corewalk.english.tokenizer import tokenize
 from corewalk.formats.brackets import has_label
 from corewalk.formats.draft import Draft
 from corewalk.formats.losses import Losses
-from corewalk.formats.source import Source, UnknownFormat, quoted
+from corewalk.formats.source import FileText, Source, UnknownFormat, quoted
 from corewalk.formats.tables import csv_text, restored
 from corewalk.text.boundaries import splits_a_word
 from corewalk.text.document import Document, Span
@@ -57,19 +57,19 @@ class _Row:
     attributes: list[str]
 
 
-def is_table(head: str, suffix: str) -> bool:
+def is_table(file: FileText) -> bool:
     """Whether the text is a table, perhaps a damaged one, and not prose with "text" between commas."""
-    header = _find_header(head, "mention") or _find_header(head, "cluster")
+    header = _find_header(file.head, "mention") or _find_header(file.head, "cluster")
     if header is None:
         return False
     names = [name for name in header.names if name]
-    if len(names) == 1 and has_label(head):
+    if len(names) == 1 and has_label(file):
         return False
-    if suffix in (".csv", ".tsv"):
+    if file.ending in (".csv", ".tsv"):
         return True
     if any(len(name.split()) > 4 or _ENDS_A_SENTENCE.search(name) for name in names if len(name) > 5):
         return False
-    lines = [line for line in head.split("\n")[header.line - 1 :][:50] if line.strip()]
+    lines = [line for line in file.head.split("\n")[header.line - 1 :][:50] if line.strip()]
     rows = [_cells(line, header.delimiter) for line in lines[1:]]
     like_prose = sum(bool(_ENDS_A_SENTENCE.search(line.strip())) for line in lines[1:])
     if len(names) == 1:
@@ -329,7 +329,6 @@ def write(documents: Sequence[Document], losses: Losses) -> str:
 
 
 def _write_rows(document: Document, attributes: list[str], losses: Losses) -> Iterator[list[object]]:
-    losses.drop(document, "speakers", "pair_features", "predicted_labels")
     covered = [token for first, last in document.mentions for token in (first, last + 1)]
     if not document.mentions:
         losses.note(document, "a document with no mentions, which is left out")

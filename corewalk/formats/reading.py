@@ -9,38 +9,21 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePath
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning, unknown_name
 from corewalk.core.progress import Listener, Progress, only_rising
 from corewalk.english.finder.spans import check_style
 from corewalk.english.language import is_foreign
-from corewalk.formats import archives, brackets, conll, conllu, json_lines, mention_table, plain_text
+from corewalk.formats import archives
 from corewalk.formats.detect import detect, foreign_format
 from corewalk.formats.encodings import check_encoding, decode
 from corewalk.formats.files import check_size, read_bytes, read_stream
+from corewalk.formats.registry import FORMATS, PLAIN_TEXT, FileFormat
 from corewalk.formats.source import Finder, RoomCheck, Source, UnknownFormat
 from corewalk.text.document import Document, size_of
 
-_READERS: dict[str, Callable[[str, Source], Iterator[Document]]] = {
-    "jsonl": json_lines.read,
-    "conll": conll.read,
-    "conllu": conllu.read,
-    "csv": mention_table.read,
-    "brackets": brackets.read,
-    "text": plain_text.read,
-}
-READ_FORMATS = tuple(_READERS)
-FORMAT_TITLES = {
-    "jsonl": "JSON",
-    "conll": "CoNLL-2012",
-    "conllu": "CoNLL-U",
-    "csv": "mention table",
-    "brackets": "brackets",
-    "text": "plain text",
-}
-_ALIASES = {"json": "jsonl", "tsv": "csv", "txt": "text"}
 _FENCE = re.compile(r"(\s*+)```\w*+[ \t]*+(?=\n)")
 
 PathLike = str | os.PathLike[str]
@@ -108,20 +91,9 @@ def loads(
     return reader.documents_or_refusal(name)
 
 
-def read_upload(
-    name: str,
-    data: bytes | str,
-    format: str | None = None,
-    *,
-    mentions: str = "all",
-    finder: Finder | None = None,
-    progress: Listener | None = None,
-    encoding: str | None = None,
-) -> Reading:
-    """Read one upload. Nothing is raised, and a bad file in a zip does not stop the others."""
-    return read_uploads(
-        [(name, data)], format, mentions=mentions, finder=finder, progress=progress, encoding=encoding
-    )
+def read_upload(name: str, data: bytes | str, format: str | None = None, **options: Any) -> Reading:
+    """`read_uploads` for a single file."""
+    return read_uploads([(name, data)], format, **options)
 
 
 def read_uploads(
@@ -131,14 +103,13 @@ def read_uploads(
     mentions: str = "all",
     finder: Finder | None = None,
     progress: Listener | None = None,
-    encoding: str | None = None,
     room: RoomCheck | None = None,
 ) -> Reading:
     """Read several uploads. One whose name has a "/" came in a folder, and is skipped as a folder's are.
 
     A file is refused as soon as `room` finds that, with the files before it, it would be too much.
     """
-    reader = _Reader(format, mentions, finder, encoding, keep_going=True, room=room)
+    reader = _Reader(format, mentions, finder, encoding=None, keep_going=True, room=room)
     for (name, data), part in _shared_out(files, _whole(progress)):
         in_folder = "/" in name
         if not (in_folder and archives.is_skipped(name)):
@@ -150,10 +121,10 @@ def read_uploads(
     return reading
 
 
-def with_unique_names(documents: Iterable[Document], taken: Iterable[str] = ()) -> list[Document]:
+def with_unique_names(documents: Iterable[Document]) -> list[Document]:
     """The documents, where the second of a name is "name (2)", the third "name (3)" and so on."""
-    documents, used = list(documents), set(taken)
-    spoken_for = used | {document.name for document in documents}
+    documents, used = list(documents), set[str]()
+    spoken_for = {document.name for document in documents}
     copies: dict[str, int] = {}
     for place, document in enumerate(documents):
         name = document.name
@@ -165,6 +136,14 @@ def with_unique_names(documents: Iterable[Document], taken: Iterable[str] = ()) 
         used.add(name)
         spoken_for.add(name)
     return documents
+
+
+def _format_named(name: str) -> FileFormat:
+    """A file ending, such as "tsv", also names its format."""
+    for format in FORMATS.values():
+        if name.lower() == format.name or f".{name.lower()}" in format.endings:
+            return format
+    raise unknown_name("format", name, FORMATS)
 
 
 def _whole(listener: Listener | None) -> Progress:
@@ -190,9 +169,7 @@ class _Reader:
         keep_going: bool,
         room: RoomCheck | None = None,
     ) -> None:
-        self.format = format if format is None else _ALIASES.get(str(format).lower(), str(format).lower())
-        if self.format is not None and self.format not in _READERS:
-            raise unknown_name("format", str(format), READ_FORMATS)
+        self.format = None if format is None else _format_named(str(format))
         check_style(mention_style)
         check_encoding(encoding)
         self.mention_style, self.finder, self.encoding = mention_style, finder, encoding or None
@@ -263,14 +240,15 @@ class _Reader:
             raise source.refusal(None, "the file is empty; choose one with text in it", UnknownFormat)
         if not self.format and (advice := foreign_format(text)):
             raise source.refusal(1, f"corewalk does not read {advice}", UnknownFormat)
-        format = self.format or detect(text, path.suffix.lower())
-        if in_folder and not self.format and format == "text" and path.suffix.lower() != ".txt":
+        ending = path.suffix.lower()
+        format = self.format or detect(text, ending)
+        if in_folder and not self.format and format is PLAIN_TEXT and ending not in format.endings:
             raise source.refusal(
                 None, "of no known format; if it is plain text, end it in .txt", UnknownFormat
             )
-        documents = list(_READERS[format](text, source))
+        documents = list(format.read(text, source))
         if not documents:
-            raise source.refusal(None, f"read as {format}, it holds no document; add one", UnknownFormat)
+            raise source.refusal(None, f"no {format.name} document was found; add one", UnknownFormat)
         if source.room is not None:
             words, mentions = size_of(documents)
             source.room(words, mentions)
@@ -289,7 +267,7 @@ class _Reader:
                     document,
                     name=document.name or unnamed,
                     source=source.name,
-                    format=format,
+                    format=format.name,
                     warnings=(*source.warnings, *document.warnings),
                 )
             )

@@ -1,7 +1,8 @@
-"""The file being read: its name for messages, how to read it, and the warnings that reading it gives."""
+"""The file being read, as a format's tests and its reader see it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.progress import Listener, Progress
@@ -19,8 +20,18 @@ class UnknownFormat(CorewalkError):
     """A file that holds no documents at all, as against a damaged one. A folder's are skipped."""
 
 
+class FileText(NamedTuple):
+    """`head` is the start of `text`, which is enough for most tests. `ending` is in lower case."""
+
+    text: str
+    head: str
+    ending: str
+
+
 @dataclass
 class Source:
+    """A file's name for messages, the options for reading it, and the warnings that reading it gives."""
+
     name: str
     warnings: list[str] = field(default_factory=list)
     named_encoding: str | None = None

@@ -2,24 +2,15 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning, unknown_name
-from corewalk.formats import brackets, conll, conllu_writing, json_lines, mention_table
 from corewalk.formats.files import write_atomically
 from corewalk.formats.losses import Losses
 from corewalk.formats.reading import with_unique_names
+from corewalk.formats.registry import FORMATS, WRITE_FORMATS
 from corewalk.formats.tables import csv_file
 from corewalk.text.document import Document
-
-_WRITERS: dict[str, Callable[[Sequence[Document], Losses], str]] = {
-    "jsonl": json_lines.write,
-    "conll": conll.write,
-    "conllu": conllu_writing.write,
-    "csv": mention_table.write,
-    "brackets": brackets.write,
-}
-WRITE_FORMATS = tuple(_WRITERS)
 
 
 def dump(
@@ -43,16 +34,24 @@ def dump(
     for message in losses:
         warnings.warn(message, CorewalkWarning, stacklevel=2)
     if path is not None:
-        write_atomically(os.fspath(path), csv_file(text) if format == "csv" else text)
+        write_atomically(os.fspath(path), file_content(text, format))
     return text
 
 
 def write(documents: Document | Iterable[Document], format: str) -> tuple[str, list[str]]:
     """The text, and a message for each kind of thing that it lacks."""
-    if format not in _WRITERS:
+    writer = FORMATS[format].write if format in FORMATS else None
+    if writer is None:
         raise unknown_name("format", format, WRITE_FORMATS)
     listed = list(documents) if isinstance(documents, Iterable) else [documents]
     if not all(isinstance(document, Document) for document in listed):
         raise CorewalkError("only documents can be written; get them from corewalk.load")
-    losses = Losses(format)
-    return _WRITERS[format](with_unique_names(listed), losses), losses.messages()
+    listed, losses = with_unique_names(listed), Losses(format)
+    for document in listed:
+        losses.drop(document, FORMATS[format].loses)
+    return writer(listed, losses), losses.messages()
+
+
+def file_content(text: str, format: str) -> str:
+    """What to save in a file: the text, after a byte order mark if the format is for spreadsheets."""
+    return csv_file(text) if format in FORMATS and FORMATS[format].for_spreadsheets else text

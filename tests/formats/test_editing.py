@@ -7,7 +7,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from corewalk.core.exceptions import CorewalkError
-from corewalk.formats import document_from_json, document_to_json, loads
+from corewalk.formats import dump, loads
 from corewalk.text import editing
 from tests.formats.support import cluster_texts, documents
 
@@ -76,7 +76,7 @@ def test_removing_a_new_mention_restores_the_document(document, data):
     span = tuple(sorted(data.draw(st.tuples(token, token))))
     assume(span not in document.mentions)
     added = editing.add_mention(document, span)
-    assert document_from_json(document_to_json(added)) == added
+    assert loads(dump(added)) == [added]
     assert editing.remove_mention(added, added.mentions.index(span)) == document
 
 
@@ -88,4 +88,4 @@ def test_changing_a_word_is_the_same_as_changing_it_in_each_mention(document, da
     assert edited.mention_texts == tuple(
         " ".join(words[first : last + 1]) for first, last in document.mentions
     )
-    assert document_from_json(document_to_json(edited)) == edited
+    assert loads(dump(edited)) == [edited]

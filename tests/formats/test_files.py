@@ -10,8 +10,9 @@ import pytest
 
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning
-from corewalk.formats import load, loads, read_upload, read_uploads, with_unique_names
+from corewalk.formats import load, loads, read_upload
 from corewalk.formats.files import read_text, write_atomically
+from corewalk.formats.reading import read_uploads, with_unique_names
 from tests.formats.support import read, read_one, refusal
 
 STORY = "[Ada]1 left. [She]1 ran."
@@ -75,13 +76,9 @@ def test_standard_input_and_a_named_format(monkeypatch):
 
 
 def test_new_names_never_take_one_that_is_in_use():
-    documents = [loads(STORY, name=name)[0] for name in ("a", "a", "a (2)", "b")]
-    assert [document.name for document in with_unique_names(documents, taken=["b"])] == [
-        "a",
-        "a (3)",
-        "a (2)",
-        "b (2)",
-    ]
+    documents = [loads(STORY, name=name)[0] for name in ("a", "a", "a (2)", "b", "b")]
+    names = [document.name for document in with_unique_names(documents)]
+    assert names == ["a", "a (3)", "a (2)", "b", "b (2)"]
 
 
 @pytest.mark.parametrize(

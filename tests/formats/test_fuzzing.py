@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from corewalk.core.exceptions import CorewalkError
-from corewalk.formats import READ_FORMATS, WRITE_FORMATS, read_upload
+from corewalk.formats import WRITE_FORMATS, read_upload
+from corewalk.formats.registry import FORMATS
 from corewalk.formats.stored.reading import parse_json
 from corewalk.formats.writing import write
 from corewalk.text.document import text_order
@@ -68,7 +69,7 @@ def check(data, format=None):
                 write(document, other)[0].encode()
 
 
-@pytest.mark.parametrize("format", [None, *READ_FORMATS])
+@pytest.mark.parametrize("format", [None, *FORMATS])
 @given(
     st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
     | st.text(max_size=20)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from corewalk.core.exceptions import CorewalkError
-from corewalk.formats import document_from_json, document_to_json
+from corewalk.formats import document_to_json
 from corewalk.formats.stored.reading import parse_json
 from tests.formats.support import FERRY, cluster_texts, read, read_one, refusal
 
@@ -94,7 +94,7 @@ def test_a_pair_feature_document_reads_back_and_its_diagonal_is_ignored():
     document = read_one(json.dumps(BUSH | {"pair_features": {"f": [[None, 0], [1, float("nan")]]}}))
     assert document.mention_texts == ("President Bush", "he")
     assert document.pair_features["f"].tolist() == [[0, 0], [1, 0]]
-    assert document_from_json(document_to_json(document)) == document
+    assert read_one(json.dumps(document_to_json(document))) == document
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import corewalk
-from corewalk.formats import plain_text, read_upload, read_uploads
+from corewalk.formats import plain_text, read_upload
+from corewalk.formats.reading import read_uploads
 from corewalk.formats.stored.documents import restore_document, store_document
 from corewalk.formats.stored.schemas import StoredDocument
 from corewalk.text import editing

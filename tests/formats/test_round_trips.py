@@ -9,7 +9,8 @@ from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning
-from corewalk.formats import WRITE_FORMATS, dump, load, loads, with_unique_names
+from corewalk.formats import WRITE_FORMATS, dump, load, loads
+from corewalk.formats.reading import with_unique_names
 from corewalk.formats.writing import write
 from corewalk.text.document import Document
 from tests.formats.support import ANY_WORDS, cluster_texts, cross, documents, read

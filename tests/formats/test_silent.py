@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 import corewalk
-from corewalk.formats import read_uploads
+from corewalk.formats.reading import read_uploads
 from tests.formats.support import cluster_texts, read, read_one, refusal
 from tests.formats.test_scorers import TREEBANK
 from tests.support import CASES, ROOT

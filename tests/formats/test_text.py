@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from corewalk.english import tokenizer
 from corewalk.english.tokenizer import iterate_sentences, tokenize
-from corewalk.text import tokenizer
 from tests.formats.support import cluster_texts, read, read_one, refusal
 
 

@@ -23,9 +23,10 @@ from corewalk.core.exceptions import CorewalkError
 from corewalk.display.words import counted, first_few, shorten
 from corewalk.encoder import cache, source
 from corewalk.figures.typesetting import USUAL_ROOM, Room
-from corewalk.formats import FORMAT_TITLES, READ_FORMATS, read_uploads
 from corewalk.formats.archives import is_zip
 from corewalk.formats.plain_text import PROPOSED
+from corewalk.formats.reading import read_uploads
+from corewalk.formats.registry import FORMATS, title_of
 from corewalk.formats.writing import write
 from corewalk.models.correction_files import corrections_text
 from corewalk.models.corrections import count_moved
@@ -39,7 +40,6 @@ BOOK_BYTES = 30_000
 _HEAVY_BYTES = 200_000
 _PASTED = "pasted"
 _NAME_LETTERS = 30
-_SUFFIXES = {"brackets": "txt"}
 
 
 class DataState(Struct, frozen=True):
@@ -229,7 +229,8 @@ class DataPage(Page[DataState]):
 
         jsonl holds the corrected clusters as predictions. Other formats hold them in the place of gold ones.
         """
-        if format != "jsonl" and document.has_gold:
+        holds_both = "predicted_labels" not in FORMATS[format].loses
+        if document.has_gold and not holds_both:
             return document, (
                 f"{format} has room for the gold clusters only, so the corrected ones are left out; "
                 "jsonl holds both"
@@ -241,7 +242,7 @@ class DataPage(Page[DataState]):
             )
         except CorewalkError as error:
             return document, f"the corrected clusters are left out, because {error}"
-        if format != "jsonl":
+        if not holds_both:
             return replace(document, labels=resolution.labels), None
         note = (
             None if document.predicted_labels is None else "the corrected clusters replace its predicted ones"
@@ -252,10 +253,8 @@ class DataPage(Page[DataState]):
         return workspace_bytes(self.workspace, self.tab.stored())
 
     def _load(self, files: Sequence[tuple[str, bytes | str]]) -> None:
-        format, mentions = (
-            self.state.format if self.state.format in READ_FORMATS else None,
-            self.state.mentions,
-        )
+        format = self.state.format if self.state.format in FORMATS else None
+        mentions = self.state.mentions
         if mentions == "auto":
             mentions = "literary" if any(len(content) >= BOOK_BYTES for _, content in files) else "all"
         edited = self.workspace.state.edited_in(OWN_TEXT)
@@ -272,7 +271,7 @@ class DataPage(Page[DataState]):
         before, summary = len(self.workspace.documents), ""
         if kept := self.workspace.add_documents(map(_named, reading.documents)):
             self.tab.select(kept[0].name)
-            formats = ", ".join(dict.fromkeys(FORMAT_TITLES[each.format] for each in reading.documents))
+            formats = ", ".join(dict.fromkeys(map(title_of, reading.documents)))
             summary = f"Read {counted(len(kept), 'document')} as {formats}: {counts(kept)}."
             if known := len(kept) - (len(self.workspace.documents) - before):
                 summary += f" {known:,} {'was' if known == 1 else 'were'} loaded already."
@@ -390,4 +389,4 @@ def counts(documents: Sequence[Document]) -> str:
 
 def file_name(documents: Sequence[Document], format: str) -> str:
     stem = re.sub(r"[^\w-]+", "_", documents[0].name)[:80].strip("_") if len(documents) == 1 else ""
-    return f"{stem or 'documents'}.{_SUFFIXES.get(format, format)}"
+    return (stem or "documents") + next(iter(FORMATS[format].endings), ".txt")

@@ -5,7 +5,7 @@ from typing import Any
 
 from corewalk.app.views.text import text_data
 from corewalk.display.words import shorten
-from corewalk.formats import FORMAT_TITLES
+from corewalk.formats.registry import title_of
 from corewalk.models.entities import gold_name
 from corewalk.text.document import Document
 
@@ -20,7 +20,7 @@ def documents_data(documents: Sequence[Document], selected: Document | None) -> 
     rows = [
         {
             "name": document.name,
-            "format": FORMAT_TITLES.get(document.format, ""),
+            "format": title_of(document),
             "counts": [len(document.tokens), len(document.mentions), len(document.gold_groups) or None],
             "warnings": len(document.warnings),
         }

@@ -23,8 +23,8 @@ from corewalk.app.views.editor import documents_data
 from corewalk.app.workspace.samples import is_sample, samples
 from corewalk.core import limits
 from corewalk.display.words import counted, shorten
-from corewalk.formats import FORMAT_TITLES, READ_FORMATS, WRITE_FORMATS
-from corewalk.formats.tables import csv_file
+from corewalk.formats.registry import FORMATS, WRITE_FORMATS, title_of
+from corewalk.formats.writing import file_content
 from corewalk.models.entities import gold_name
 from corewalk.text.document import Document
 
@@ -32,8 +32,9 @@ _FIRST_MENTIONS = 8
 _MOST_MESSAGES = 20
 _SERVER_LIMIT = '[data-testid="stMain"] [data-testid="stFileUploaderDropzoneInstructions"]'
 _FORMATS_HELP = (
-    "CoNLL-2012, CoNLL-U, JSON or JSON lines, a table with a `mention` column, brackets such as "
-    "`[Ada]1 sold [her]1 boat`, or plain text, whose mentions are proposed. The features are for English."
+    f"The formats are: {', '.join(format.title for format in FORMATS.values())}. "
+    "A table needs a `mention` column, and brackets look like `[Ada]1 sold [her]1 boat`. "
+    "In plain text, a model proposes the mentions. The built-in features are for English."
 )
 
 
@@ -85,9 +86,9 @@ def _add(page: DataPage) -> None:
             "format",
             st.selectbox,
             "Format",
-            [BY_CONTENT, *READ_FORMATS],
-            value=page.state.format if page.state.format in READ_FORMATS else BY_CONTENT,
-            format_func=lambda name: FORMAT_TITLES.get(name, "told by content"),
+            [BY_CONTENT, *FORMATS],
+            value=page.state.format if page.state.format in FORMATS else BY_CONTENT,
+            format_func=lambda name: FORMATS[name].title if name in FORMATS else "detect it",
             help="Name the format, before you add the text, only where its content misleads.",
         )
         controls.field(
@@ -182,7 +183,7 @@ def _details(page: DataPage, document: Document) -> None:
     if is_sample(document):
         origin = f"A sample, labelled by a language model. {samples()[document.name].shows.rstrip('.')}."
     else:
-        origin = f"Read as {FORMAT_TITLES[document.format]}." if document.format in FORMAT_TITLES else ""
+        origin = f"Read as {title}." if (title := title_of(document)) else ""
     extras = {
         "Attributes": list(document.attributes),
         "Pair features": list(document.pair_features or ()),
@@ -219,7 +220,7 @@ def _first_mentions(document: Document) -> None:
 
 
 def _download(page: DataPage, label: str, field: str, documents: Sequence[Document]) -> None:
-    popover = st.popover(label, key=f"data-{label}", on_change="rerun", help="In any of five formats.")
+    popover = st.popover(label, key=f"data-{label}", on_change="rerun", help="Choose a format, and save.")
     if not popover.open:
         return
     with popover, st.container(width=400), safe.refusals():
@@ -230,7 +231,7 @@ def _download(page: DataPage, label: str, field: str, documents: Sequence[Docume
         _messages(st.warning, download.losses)
         st.download_button(
             f"Save {safe.markdown(name)}",
-            csv_file(download.text) if format == "csv" else download.text,
+            file_content(download.text, format),
             name,
             key=f"data-save-{label}",
             type="primary",
