@@ -6,11 +6,13 @@ shares with each response cluster. Numerators and denominators are summed over d
 before they are divided.
 """
 
+from __future__ import annotations
+
 import warnings
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -19,6 +21,9 @@ from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning
 from corewalk.formats.conll import header_for, names_in
 from corewalk.text.document import Document, Span, group_by_label
+
+if TYPE_CHECKING:
+    from corewalk.models import Resolution
 
 TITLES = {"muc": "MUC", "bcub": "B³", "ceafm": "CEAFm", "ceafe": "CEAFe", "blanc": "BLANC", "lea": "LEA"}
 
@@ -31,19 +36,7 @@ COUNTS_SHAPE = (len(_ROWS), 4)
 _DENSE_CELLS = 1_000_000
 
 Scores = dict[str, Any]
-
-
-class Resolved(Protocol):
-    """What scoring needs of a `Resolution`."""
-
-    @property
-    def document(self) -> Document: ...
-
-    @property
-    def clusters(self) -> Sequence[Sequence[Span]]: ...
-
-
-Response = Document | Resolved
+Response: TypeAlias = "Document | Resolution"
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +50,7 @@ class Overlaps:
     shared: FloatArray
 
     @classmethod
-    def of(cls, key: IntArray, response: IntArray, singletons: bool = True) -> "Overlaps":
+    def of(cls, key: IntArray, response: IntArray, singletons: bool = True) -> Overlaps:
         """From each mention's cluster number on either side; -1 where that side lacks the mention."""
         key, key_sizes = _renumber(key, singletons)
         response, response_sizes = _renumber(response, singletons)

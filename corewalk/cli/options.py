@@ -76,14 +76,13 @@ Weights = Annotated[
 def read(
     paths: Sequence[str], format: str | None, encoding: str | None, mentions: str, model: Model | None = None
 ) -> list[Document]:
-    finder = model.finder if model else None
     with output.progress("Reading") as advance:
         return load(
             paths,
             format=format,
             encoding=encoding,
             mentions=mentions,
-            finder=finder,
+            finder=model.finder if model else None,
             progress=lambda part: advance(completed=part, total=1),
         )
 

@@ -98,7 +98,7 @@ def write(documents: Sequence[Document], losses: Losses) -> str:
 def _write_document(document: Document, losses: Losses) -> str:
     losses.refuse_crossing(document)
     labels = ["" if number < 0 else str(number + 1) for number in document.label_numbers.tolist()]
-    words = [_NEEDS_ESCAPE.sub(r"\\\g<0>", losses.one_word(word, document)) for word in document.tokens]
+    words = [_NEEDS_ESCAPE.sub(r"\\\g<0>", losses.one_line(word, document, "_")) for word in document.tokens]
     for token, opening, alone, closing in brackets_by_token(document.mentions):
         after = "".join(f"]{labels[mention]}" for mention in alone + closing)
         words[token] = "[" * (len(opening) + len(alone)) + words[token] + after

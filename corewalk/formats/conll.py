@@ -187,7 +187,7 @@ def _write_document(document: Document, is_alone: bool, losses: Losses) -> str:
         for place, word in enumerate(sentence):
             speaker = document.speakers[token] if document.speakers else ""
             # Many tools split these lines at any white space.
-            word, speaker = losses.one_word(word, document), losses.one_word(speaker or "-", document)
+            word, speaker = (losses.one_line(cell, document, "_") for cell in (word, speaker or "-"))
             lines.append(
                 f"{first_cell}\t{part}\t{place}\t{word}\t-\t-\t-\t-\t-\t{speaker}\t*\t{cells[token]}"
             )

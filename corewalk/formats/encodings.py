@@ -42,25 +42,18 @@ def decode(data: bytes | str, source: Source) -> str:
     return text
 
 
-def check_encoding(name: str | None) -> None:
-    try:
-        b" ".decode(name or "ascii", errors="ignore")
-    except (LookupError, ValueError):
-        raise CorewalkError(f"there is no encoding {name!r}; name one such as cp1250 or utf-8") from None
-
-
 def _decode_bytes(data: bytes, source: Source) -> str:
     for signature, what in _SIGNATURES.items():
         if data.startswith(signature):
             raise source.refusal(None, f"this is {what}", UnknownFormat)
-    if source.named_encoding is not None:
+    if named := source.named_encoding:
         try:
-            return data.decode(source.named_encoding)
+            return data.decode(named)
         except UnicodeError as error:
             line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-            raise source.refusal(
-                line, f"this is not {source.named_encoding}; name another encoding"
-            ) from None
+            raise source.refusal(line, f"this is not {named}; name another encoding") from None
+        except (LookupError, ValueError):
+            raise CorewalkError(f"there is no encoding {named!r}; name one such as cp1250 or utf-8") from None
     wide = _WIDE_WITHOUT_A_MARK if 0 in data else []
     # Brackets and columns of marks look like noise to the library, so its limit on noise is turned off.
     matches = from_bytes(data, cp_isolation=_ENCODINGS + wide, threshold=math.inf)

@@ -54,15 +54,16 @@ def read(text: str, source: Source) -> Iterator[Document]:
             )
         inner = next((record[key] for key in _WRAPPERS if isinstance(record.get(key), list)), None)
         if inner and all(isinstance(item, dict) and _DOCUMENT_KEYS & item.keys() for item in inner):
-            yield from (
-                read_record(part, source, line) for item in inner for part in by_part(item, source, line)
-            )
+            records = inner
         elif place == 0 and not _DOCUMENT_KEYS & {key.strip().lower() for key in record}:
             raise source.refusal(
                 line, "JSON with no 'sentences', 'text' or 'pair_features'; add one of them", UnknownFormat
             )
         else:
-            yield from (read_record(part, source, line) for part in by_part(record, source, line))
+            records = [record]
+        yield from (
+            read_record(part, source, line) for each in records for part in by_part(each, source, line)
+        )
 
 
 def _refuse_endless_spans(text: str, source: Source) -> None:

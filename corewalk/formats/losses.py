@@ -41,13 +41,8 @@ class Losses:
             if getattr(document, field):
                 self.note(document, OPTIONAL_FIELDS[field])
 
-    def one_line(self, text: str, document: Document) -> str:
-        return self._respaced(text, " ", document)
-
-    def one_word(self, text: str, document: Document) -> str:
-        return self._respaced(text, "_", document)
-
-    def _respaced(self, text: str, space: str, document: Document) -> str:
+    def one_line(self, text: str, document: Document, space: str = " ") -> str:
+        """The text with each run of white space or control characters replaced by `space`."""
         if text.isalnum():
             return text
         written = _SPACE_OR_CONTROL.sub(space, text).strip() or "_"

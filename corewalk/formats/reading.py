@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import count, repeat
 from pathlib import Path, PurePath
 from typing import Any, TypeVar
 
@@ -18,7 +19,7 @@ from corewalk.english.finder.spans import check_style
 from corewalk.english.language import is_foreign
 from corewalk.formats import archives
 from corewalk.formats.detect import detect, foreign_format
-from corewalk.formats.encodings import check_encoding, decode
+from corewalk.formats.encodings import decode
 from corewalk.formats.files import check_size, read_bytes, read_stream
 from corewalk.formats.registry import FORMATS, PLAIN_TEXT, FileFormat
 from corewalk.formats.source import Finder, RoomCheck, Source, UnknownFormat
@@ -60,7 +61,7 @@ def load(
         progress: hears the fraction that is done, rising to 1.
         encoding: that of the files, as "cp1250", where it is neither Unicode nor Windows-1252.
     """
-    reader = _Reader(format, mentions, finder, encoding, keep_going=False)
+    reader = _Reader(_format_named(format), mentions, finder, encoding)
     listed = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str | bytes) else [paths]
     for path, part in _shared_out(listed, _whole(progress)):
         if not isinstance(path, str | os.PathLike):
@@ -86,7 +87,7 @@ def loads(
     """
     if not isinstance(text, str | bytes):
         raise CorewalkError(f"text is needed, not {type(text).__name__}; corewalk.load reads paths")
-    reader = _Reader(format, mentions, finder, encoding, keep_going=False)
+    reader = _Reader(_format_named(format), mentions, finder, encoding)
     reader.add_file(name, lambda: text, _whole(progress))
     return reader.documents_or_refusal(name)
 
@@ -109,7 +110,7 @@ def read_uploads(
 
     A file is refused as soon as `room` finds that, with the files before it, it would be too much.
     """
-    reader = _Reader(format, mentions, finder, encoding=None, keep_going=True, room=room)
+    reader = _Reader(_format_named(format), mentions, finder, keep_going=True, room=room)
     for (name, data), part in _shared_out(files, _whole(progress)):
         in_folder = "/" in name
         if not (in_folder and archives.is_skipped(name)):
@@ -123,25 +124,24 @@ def read_uploads(
 
 def with_unique_names(documents: Iterable[Document]) -> list[Document]:
     """The documents, where the second of a name is "name (2)", the third "name (3)" and so on."""
-    documents, used = list(documents), set[str]()
-    spoken_for = {document.name for document in documents}
-    copies: dict[str, int] = {}
-    for place, document in enumerate(documents):
-        name = document.name
-        if name in used:
-            while name in spoken_for:
-                copies[document.name] = copies.get(document.name, 1) + 1
-                name = f"{document.name} ({copies[document.name]})"
-            documents[place] = replace(document, name=name)
-        used.add(name)
-        spoken_for.add(name)
-    return documents
+    listed = list(documents)
+    taken = {document.name for document in listed}
+    unused_names: dict[str, Iterator[str]] = {}
+    for place, document in enumerate(listed):
+        if document.name in unused_names:
+            name = next(name for name in unused_names[document.name] if name not in taken)
+            listed[place] = replace(document, name=name)
+        else:
+            unused_names[document.name] = map("{} ({})".format, repeat(document.name), count(2))
+    return listed
 
 
-def _format_named(name: str) -> FileFormat:
+def _format_named(name: str | None) -> FileFormat | None:
     """A file ending, such as "tsv", also names its format."""
+    if name is None:
+        return None
     for format in FORMATS.values():
-        if name.lower() == format.name or f".{name.lower()}" in format.endings:
+        if str(name).lower() == format.name or f".{name}".lower() in format.endings:
             return format
     raise unknown_name("format", name, FORMATS)
 
@@ -159,23 +159,22 @@ def _shared_out(items: Iterable[Item], progress: Progress) -> Iterator[tuple[Ite
         part.report(1)
 
 
+@dataclass
 class _Reader:
-    def __init__(
-        self,
-        format: str | None,
-        mention_style: str,
-        finder: Finder | None,
-        encoding: str | None,
-        keep_going: bool,
-        room: RoomCheck | None = None,
-    ) -> None:
-        self.format = None if format is None else _format_named(str(format))
-        check_style(mention_style)
-        check_encoding(encoding)
-        self.mention_style, self.finder, self.encoding = mention_style, finder, encoding or None
-        self.keep_going, self.room = keep_going, room
-        self.reading = Reading()
-        self._words_read = self._mentions_read = 0
+    """Collects the documents of one load. With `keep_going`, a bad file is recorded instead of raising."""
+
+    format: FileFormat | None
+    mention_style: str
+    finder: Finder | None
+    encoding: str | None = None
+    keep_going: bool = False
+    room: RoomCheck | None = None
+    reading: Reading = field(default_factory=Reading)
+    _words_read: int = 0
+    _mentions_read: int = 0
+
+    def __post_init__(self) -> None:
+        check_style(self.mention_style)
 
     def add_path(self, path: str, progress: Progress) -> None:
         if path == "-":

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.progress import Listener, Progress
+from corewalk.display.words import shorten
 from corewalk.text.document import Span
 
 # From sentences, a style of mentions, the speakers' names and a listener, to the mentions in text order.
@@ -56,10 +57,7 @@ class Source:
 
 def quoted(value: object) -> str:
     """A piece of the user's file, short enough for a one-line message."""
-    if isinstance(value, str):
-        return repr(value if len(value) <= 60 else value[:57] + "...")
-    shown = repr(value)
-    return shown if len(shown) <= 60 else shown[:57] + "..."
+    return repr(shorten(value, 60)) if isinstance(value, str) else shorten(repr(value), 60)
 
 
 def line_at(text: str, place: int) -> int:

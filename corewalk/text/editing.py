@@ -8,7 +8,7 @@ from itertools import accumulate, chain, count
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError
 from corewalk.text.boundaries import outside_mentions, split_at
-from corewalk.text.document import Document, Span, text_order
+from corewalk.text.document import Document, Span, require_mention, text_order
 
 
 def add_mention(document: Document, span: Span) -> Document:
@@ -41,7 +41,7 @@ def add_mention(document: Document, span: Span) -> Document:
 
 def remove_mention(document: Document, mention: int) -> Document:
     """The words stay. In a pair-feature document, where the word is the mention, it goes too."""
-    _check_mention(document, mention)
+    require_mention(document, mention)
 
     def without(cells: Sequence) -> tuple:
         return (*cells[:mention], *cells[mention + 1 :])
@@ -64,12 +64,12 @@ def remove_mention(document: Document, mention: int) -> Document:
 
 def move_mention(document: Document, mention: int, beside: int | None) -> Document:
     """Put `mention` in the gold cluster of the mention `beside`, or with None in a cluster of its own."""
-    _check_mention(document, mention)
+    require_mention(document, mention)
     labels = list(document.labels or [None] * len(document.mentions))
     if beside is None:
         labels[mention] = _unused_label(document)
     else:
-        _check_mention(document, beside)
+        require_mention(document, beside)
         labels[mention] = labels[beside] = labels[beside] or _unused_label(document)
     return replace(document, labels=tuple(labels))
 
@@ -79,7 +79,7 @@ def accept_as_gold(document: Document, groups: Iterable[Iterable[int]]) -> Docum
     labels: list[str | None] = [None] * len(document.mentions)
     for number, members in enumerate(groups):
         for mention in members:
-            _check_mention(document, mention)
+            require_mention(document, mention)
             labels[mention] = f"accepted {number}"
     return replace(document, labels=tuple(labels))
 
@@ -138,11 +138,6 @@ def _splice(document: Document, token: int, words: tuple[str, ...]) -> Document:
 def _unused_label(document: Document) -> str:
     used = set(document.labels or ())
     return next(label for label in map(str, count(len(used))) if label not in used)
-
-
-def _check_mention(document: Document, mention: int) -> None:
-    if not 0 <= mention < len(document.mentions):
-        raise _refusal(document, f"there is no mention {mention}; select one in the text")
 
 
 def _refusal(document: Document, text: str) -> CorewalkError:

@@ -174,16 +174,14 @@ class DataPage(Page[DataState]):
                 edited = editing.remove_mention(document, mention)
                 self._edit(document, edited, "removing a mention", min(mention, len(edited.mentions) - 1))
             case MoveMention(document, mention, beside):
-                self._edit(
-                    document, editing.move_mention(document, mention, beside), "moving a mention", mention
-                )
+                edited = editing.move_mention(document, mention, beside)
+                self._edit(document, edited, "moving a mention", mention)
                 self.change(clusters="gold")
             case ChangeWord(document, token, text):
                 self._change_word(document, token, text)
             case AcceptPredictions(document, groups):
-                self._edit(
-                    document, editing.accept_as_gold(document, groups), "accepting the predictions", None
-                )
+                edited = editing.accept_as_gold(document, groups)
+                self._edit(document, edited, "accepting the predictions", None)
                 self.change(clusters="gold")
             case _:
                 super().handle(event)
@@ -215,39 +213,34 @@ class DataPage(Page[DataState]):
     def download(self, documents: Sequence[Document], format: str) -> Written:
         made = self.workspace.state.corrections
         corrected = {each: made[each.name] for each in documents if each.name in made}
-        written, notes = [], []
-        for document in documents:
-            if document in corrected:
-                document, note = self._with_corrected_clusters(document, format)
-                notes += [f"{document.name}: {note}"] if note else []
-            written.append(document)
+        notes: list[str] = []
+        written = [self._corrected(each, format, notes) if each in corrected else each for each in documents]
         text, losses = write(written, format)
         return Written(text, [*notes, *losses], corrections_text(corrected) if corrected else None)
 
-    def _with_corrected_clusters(self, document: Document, format: str) -> tuple[Document, str | None]:
-        """The document to write, and a note on anything that it lacks.
+    def _corrected(self, document: Document, format: str, notes: list[str]) -> Document:
+        """The document with its corrected clusters. Whatever is left out is added to `notes`.
 
-        jsonl holds the corrected clusters as predictions. Other formats hold them in the place of gold ones.
+        They are written as predictions if the format has room for both kinds, and otherwise as gold clusters.
         """
         holds_both = "predicted_labels" not in FORMATS[format].loses
         if document.has_gold and not holds_both:
-            return document, (
-                f"{format} has room for the gold clusters only, so the corrected ones are left out; "
-                "jsonl holds both"
-            )
+            cause = f"{format} has room for the gold clusters only, so the corrected ones are left out"
+            notes.append(f"{document.name}: {cause}; jsonl holds both")
+            return document
         state = self.workspace.state
         try:
             resolution = state.model_for(document).resolve(
                 document, state.decode, state.corrections[document.name]
             )
         except CorewalkError as error:
-            return document, f"the corrected clusters are left out, because {error}"
+            notes.append(f"{document.name}: the corrected clusters are left out, because {error}")
+            return document
         if not holds_both:
-            return replace(document, labels=resolution.labels), None
-        note = (
-            None if document.predicted_labels is None else "the corrected clusters replace its predicted ones"
-        )
-        return replace(document, predicted_labels=resolution.labels), note
+            return replace(document, labels=resolution.labels)
+        if document.predicted_labels is not None:
+            notes.append(f"{document.name}: the corrected clusters replace its predicted ones")
+        return replace(document, predicted_labels=resolution.labels)
 
     def workspace_file(self) -> bytes:
         return workspace_bytes(self.workspace, self.tab.stored())

@@ -52,13 +52,12 @@ def editor_data(
         kind = "gold cluster" if labels[mention] >= 0 else "unlabelled mention"
         return f"{words} ({kind} {mention})"
 
-    has_cluster = selected is not None and labels[selected] >= 0
     return {
         "text": text,
         "name": document.name,
         "digest": document.digest,
         "offset": document.mentions[shown[0]][0] - text["spans"][0][0] if shown else 0,
         "targets": [[mention, describe(mention)] for mention in targets],
-        "cluster": gold_roots[selected] if selected is not None and has_cluster else None,
+        "cluster": gold_roots[selected] if selected is not None and labels[selected] >= 0 else None,
         "fixed": document.pair_features is not None,
     }

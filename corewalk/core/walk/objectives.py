@@ -6,19 +6,10 @@ from typing import Literal
 import numpy as np
 
 from corewalk.core.arrays import FloatArray, IntArray
-from corewalk.core.walk.log_rewards import log_reach_gradient, log_rewards
+from corewalk.core.walk.log_rewards import log_reach_gradient as log_reach_gradient
+from corewalk.core.walk.log_rewards import log_rewards
 from corewalk.core.walk.rewards import Game, Rewards, is_long, quick_rewards, singleton_rewards
 from corewalk.core.walk.transitions import Walk
-
-__all__ = [
-    "Game",
-    "Objective",
-    "Outcome",
-    "fixed_logits",
-    "log_reach_gradient",
-    "log_root_shares",
-    "objective_and_gradient",
-]
 
 Objective = Literal["reward", "log-reward"]
 

@@ -22,7 +22,7 @@ from corewalk.app.streamlit.components import Message, fill
 from corewalk.app.views.editor import documents_data
 from corewalk.app.workspace.samples import is_sample, samples
 from corewalk.core import limits
-from corewalk.display.words import counted, shorten
+from corewalk.display.words import counted, first_few, shorten
 from corewalk.formats.registry import FORMATS, WRITE_FORMATS, title_of
 from corewalk.formats.writing import file_content
 from corewalk.models.entities import gold_name
@@ -165,17 +165,15 @@ def _list(page: DataPage, data: Library) -> None:
     components.mount("documents", rows, key="documents", on=(page, event_of), max_height=fill(17.5))
     with st.container(horizontal=True):
         _download(page, "Download all", "write_all", documents)
-        for label, gone, help in (
-            (
-                "Remove samples",
-                [document for document in documents if is_sample(document)],
-                "Keep only your own",
-            ),
-            ("Remove all", list(documents), "Empty the list"),
-        ):
-            controls.button(
-                page, label, RemoveDocuments(gone), disabled=not gone, help=f"{help}. Undo brings them back."
-            )
+        loaded_samples, hint = list(filter(is_sample, documents)), "Undo brings them back."
+        controls.button(
+            page,
+            "Remove samples",
+            RemoveDocuments(loaded_samples),
+            disabled=not loaded_samples,
+            help=f"Keep only your own documents. {hint}",
+        )
+        controls.button(page, "Remove all", RemoveDocuments(list(documents)), help=f"Empty the list. {hint}")
 
 
 def _details(page: DataPage, document: Document) -> None:
@@ -190,9 +188,7 @@ def _details(page: DataPage, document: Document) -> None:
         "Speakers": list(filter(None, dict.fromkeys(document.speakers or ()))),
     }
     lines = [origin, f"{counts([document])}."]
-    lines += [
-        f"{kind}: {', '.join(names[:6])}{', …' * (len(names) > 6)}" for kind, names in extras.items() if names
-    ]
+    lines += [f"{kind}: {first_few(names, 6)}" for kind, names in extras.items() if names]
     if document.predicted_labels is not None:
         lines.append("It has another system's predicted clusters.")
     st.caption("  \n".join(safe.markdown(line) for line in lines if line))
