@@ -1,9 +1,8 @@
 """MUC, B³, CEAFm, CEAFe, BLANC and LEA, as the reference CoNLL scorer computes them.
 
-Pradhan et al. (2014) define the first five for mentions that need not agree, and Moosavi and
-Strube (2016) the last. All six are functions of one table: how many mentions each key cluster
-shares with each response cluster. Numerators and denominators are summed over documents
-before they are divided.
+Pradhan et al. (2014) define the first five, also for a response whose mentions differ from the key's.
+Moosavi and Strube (2016) define LEA. All six are functions of one table: how many mentions each key cluster
+shares with each response cluster. Numerators and denominators are summed over documents before dividing.
 """
 
 from __future__ import annotations
@@ -12,6 +11,7 @@ import warnings
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -51,7 +51,7 @@ class Overlaps:
 
     @classmethod
     def of(cls, key: IntArray, response: IntArray, singletons: bool = True) -> Overlaps:
-        """From each mention's cluster number on either side; -1 where that side lacks the mention."""
+        """Build from each mention's cluster number in key and response, or -1 if that side lacks it."""
         key, key_sizes = _renumber(key, singletons)
         response, response_sizes = _renumber(response, singletons)
         both, width = (key >= 0) & (response >= 0), max(len(response_sizes), 1)
@@ -117,7 +117,7 @@ def best_alignment(rows: IntArray, columns: IntArray, similarity: FloatArray) ->
         return certain + float(table[optimize.linear_sum_assignment(table, maximize=True)].sum())
     cells = np.tile(np.arange(len(rows)), 2)
     uses = sparse.csr_array((np.ones(len(cells)), (np.concatenate([rows, height + columns]), cells)))
-    # The vertices of a bipartite matching polytope are whole, and the simplex method ends at one.
+    # The vertices of a bipartite matching polytope are integral, and the simplex method ends at one.
     chosen = optimize.linprog(-similarity, A_ub=uses, b_ub=np.ones(height + width), method="highs-ds").x
     return certain + float(similarity[chosen > 0.5].sum())
 
@@ -149,14 +149,14 @@ def group_numbers(groups: Iterable[Sequence[int]], size: int) -> IntArray:
 
 
 def count_groups(document: Document, groups: Iterable[Sequence[int]], singletons: bool = True) -> FloatArray:
-    """The counts of clusters given as numbers of the document's own mentions."""
+    """The counts for a response whose clusters are lists of the document's mention numbers."""
     key = document.label_numbers
     response = np.where(key >= 0, group_numbers(groups, len(key)), -1)
     return Overlaps.of(key, response, singletons).counts()
 
 
 def score_groups(document: Document, groups: Iterable[Sequence[int]], singletons: bool = True) -> Scores:
-    """The scores of clusters given as numbers of the document's own mentions."""
+    """The scores for a response whose clusters are lists of the document's mention numbers."""
     return scores_from_counts(count_groups(document, groups, singletons))
 
 
@@ -189,7 +189,7 @@ def align(key: Document, clusters: Iterable[Iterable[Span]]) -> tuple[list[Span]
 
 
 def response_clusters(response: Response | None) -> Sequence[Sequence[Span]]:
-    """What a response claims: its predicted clusters where it has them, else its labelled ones."""
+    """A response's predicted clusters if it has any, and otherwise its labelled clusters."""
     if isinstance(response, Document) and response.predicted_labels is not None:
         return response.spans_of(group_by_label(response.predicted_labels))
     return [] if response is None else response.clusters or []
@@ -198,7 +198,7 @@ def response_clusters(response: Response | None) -> Sequence[Sequence[Span]]:
 def pair_documents(
     key: Document | Iterable[Document], response: Response | Iterable[Response], warn: Callable[[str], None]
 ) -> list[tuple[Document, Response | None]]:
-    """Each key document with the response of its name; two lone documents, whatever their names."""
+    """Pair each key document with the response of the same name. One key and one response always pair up."""
     keys, responses = _listed(key, "key"), _listed(response, "response")
     if not all(isinstance(document, Document) for document in keys):
         raise CorewalkError("the key must be documents with gold clusters: give the key first")
@@ -230,10 +230,16 @@ def pair_documents(
 def score(
     key: Document | Iterable[Document], response: Response | Iterable[Response], *, singletons: bool = True
 ) -> Scores:
-    """Score a response, documents or resolutions, against the gold clusters of a key.
+    """Score a system's clusters against the gold clusters.
 
-    Returns `muc`, `bcub`, `ceafm`, `ceafe`, `blanc` and `lea`, each with `recall`, `precision` and
-    `f1`, and `conll_f1`. Without `singletons`, clusters of one mention are dropped from both sides.
+    Args:
+        key: one or several documents with gold clusters.
+        response: resolutions or documents, paired with the key's documents by name if there are several.
+            A document is scored on its predicted clusters if it has any, and otherwise on its labels.
+        singletons: if False, clusters of one mention are dropped from both sides.
+
+    Returns:
+        `conll_f1`, and the `recall`, `precision` and `f1` of `muc`, `bcub`, `ceafm`, `ceafe`, `blanc`, `lea`.
 
     >>> key = Document.from_tokens(["a", "b", "c"], clusters=[[(0, 0), (1, 1), (2, 2)]])
     >>> response = Document.from_tokens(["a", "b", "c"], clusters=[[(0, 0), (1, 1)], [(2, 2)]])
@@ -241,14 +247,15 @@ def score(
     0.5
     """
     total = np.zeros(COUNTS_SHAPE)
-    for document, answer in pair_documents(key, response, _warn):
+    warn = partial(warnings.warn, category=CorewalkWarning, stacklevel=3)
+    for document, answer in pair_documents(key, response, warn):
         _, gold, predicted = align(document, response_clusters(answer))
         total += Overlaps.of(gold, predicted, singletons).counts()
     return scores_from_counts(total)
 
 
 def _plain_name(name: str) -> str:
-    """The first part of a CoNLL document is NAME, but NAME_0 or (NAME); part 000 in JSON lines."""
+    """The name as CoNLL gives it. JSON lines may call a first part "NAME_0" or "(NAME); part 000"."""
     return names_in(header_for(name))[1]
 
 
@@ -282,7 +289,3 @@ def _listed(given: Any, role: str) -> list[Any]:
     if not all(isinstance(getattr(item, "document", item), Document) for item in items):
         raise CorewalkError(f"the {role} must be documents or resolutions: read a file with corewalk.load")
     return items
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, CorewalkWarning, stacklevel=4)

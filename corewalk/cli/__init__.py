@@ -1,4 +1,4 @@
-"""The `corewalk` command. This module imports next to nothing, so that Ctrl-C is heard from the start."""
+"""The `corewalk` command. This module imports almost nothing, so that Ctrl-C works from the start."""
 
 import gc
 import io
@@ -11,7 +11,7 @@ _INTERRUPTED = 130
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Run a command and exit: with 2 and one message where the input is bad, and with 130 after Ctrl-C."""
+    """Run a command and exit. Bad input gives one message and status 2, and Ctrl-C gives status 130."""
     # Within an import, a KeyboardInterrupt can turn into any other error.
     usual = signal.signal(signal.SIGINT, lambda *_: os._exit(_INTERRUPTED))
     sys.stderr = sys.stderr or io.StringIO()
@@ -19,10 +19,10 @@ def main(arguments: list[str] | None = None) -> None:
     from corewalk.core.exceptions import CorewalkError, CorewalkWarning
 
     signal.signal(signal.SIGINT, usual)
-    # A corpus is millions of small objects and next to no cycles, so look for those less often.
+    # A corpus is millions of small objects with almost no cycles, so collect garbage less often.
     gc.set_threshold(50_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        # The help has letters that a Windows pipe lacks.
+        # The help has characters that a Windows pipe cannot encode.
         sys.stdout.reconfigure(errors="replace")
     with warnings.catch_warnings():
         warnings.simplefilter("always", CorewalkWarning)
@@ -33,7 +33,7 @@ def main(arguments: list[str] | None = None) -> None:
             output.tell(str(error))
             sys.exit(2)
         except OSError as error:
-            # Typer could not print its help, say.
+            # For example, Typer could not print its help.
             output.abandon(sys.stdout)
             output.tell(f"corewalk: {error}")
             sys.exit(2)

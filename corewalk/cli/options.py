@@ -24,13 +24,13 @@ Format = Annotated[
 Encoding = Annotated[
     str | None,
     typer.Option(
-        "--encoding", metavar="NAME", help="That of the files, as cp1250. By default it is guessed."
+        "--encoding", metavar="NAME", help="The files' encoding, such as cp1250. Default: detected."
     ),
 ]
 To = Annotated[str, typer.Option("--to", metavar="FORMAT", help=f"Write as {', '.join(WRITE_FORMATS)}.")]
 Out = Annotated[
     str | None,
-    typer.Option("--out", metavar="FILE", help="Write here, whole or not at all.", callback=output.checked),
+    typer.Option("--out", metavar="FILE", help="Save the result in this file.", callback=output.checked),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 NoSingletons = Annotated[
@@ -42,34 +42,36 @@ ModelFile = Annotated[
     typer.Option(
         "--model-file",
         metavar="FILE|basic|rich|encoder",
-        help="The model. By default rich, and weights of zero for pair features with no text.",
+        help="A saved or shipped model. Default: rich, or zero weights for a document with no text.",
     ),
 ]
 EncoderName = Annotated[
     str | None,
     typer.Option(
-        "--encoder", metavar="NAME", help="Agree to load the model's encoder, or give a folder with a copy."
+        "--encoder", metavar="NAME", help="Name the model's encoder to agree to load it, or give its folder."
     ),
 ]
 GraphOption = Annotated[
     str | None, typer.Option("--graph", metavar="|".join(CHOICES["graph"]), help=HELP["graph"])
 ]
 ModelKind = Annotated[
-    str | None, typer.Option("--model", metavar="|".join(CHOICES["model"]), help="The shipped model's kind.")
+    str | None,
+    typer.Option("--model", metavar="|".join(CHOICES["model"]), help="Which shipped model to use."),
 ]
 Mentions = Annotated[
     str,
     typer.Option(
         "--mentions",
         metavar="all|literary",
-        help="In plain text, find every referring phrase; or people, places, organisations and vehicles.",
+        help="What to find in plain text. all: every referring phrase. "
+        "literary: people, places, organisations and vehicles.",
     ),
 ]
 Corrections = Annotated[
     str | None, typer.Option("--corrections", metavar="FILE", help="Corrections that were saved in the app.")
 ]
 Weights = Annotated[
-    list[str] | None, typer.Option("--weight", metavar="NAME=VALUE", help="Set one weight, or stop.")
+    list[str] | None, typer.Option("--weight", metavar="NAME=VALUE", help="Set a weight, such as stop=1.5.")
 ]
 
 
@@ -94,14 +96,12 @@ def parse_weights(settings: Sequence[str] | None, flag: str) -> dict[str, float]
         try:
             weights[name] = float(value if equals else "")
         except ValueError:
-            raise CorewalkError(
-                f"{flag} {setting}: write NAME=VALUE, with a number, as in stop=1.5"
-            ) from None
+            raise CorewalkError(f"{flag} {setting}: write NAME=VALUE, such as stop=1.5") from None
     return weights
 
 
 class ModelChoice:
-    """What --model-file, --model, --graph, --weight and --encoder ask for. `given` is the model named."""
+    """What --model-file, --model, --graph, --weight and --encoder ask for. `given` is the named model."""
 
     def __init__(
         self,
@@ -123,11 +123,11 @@ class ModelChoice:
         keys = [(document.is_bare, *(document.pair_features or ())) for document in documents]
         for own, document in zip(keys, documents, strict=True):
             if own not in by_features:
-                # Setting the weight of a document's own feature, with no model named, builds one from zero.
+                # If no model is named and --weight sets a document's pair feature, other weights start at 0.
                 default = zeros_on_own if self._changes.keys() & set(own) else default_model
                 model = self.given or default(document, self._graph, self._kind)
                 by_features[own] = model.for_documents(documents).for_documents([document])
-        # Among documents with different features, a weight needs to be known to one model only.
+        # Documents may have different features, so a --weight is valid if any one of the models has it.
         known = {name for model in by_features.values() for name in model.weights}
         for own, model in by_features.items():
             fitting = {

@@ -36,18 +36,18 @@ def resolve_command(
     encoder: options.EncoderName = None,
     decode: options.Decode = "roots",
     corrections: options.Corrections = None,
-    probabilities: Annotated[bool, typer.Option("--probabilities", help="Add P, Q and the stops.")] = False,
+    probabilities: Annotated[
+        bool, typer.Option("--probabilities", help="Add root, move and stop probabilities.")
+    ] = False,
     to: Annotated[
         str,
         typer.Option(
             "--to",
             metavar="FORMAT",
-            help=f"Write as {', '.join(WRITE_FORMATS)}; or substituted, the text with names for pronouns.",
+            help=f"Write as {', '.join(WRITE_FORMATS)}, or substituted: the text with names for pronouns.",
         ),
     ] = "jsonl",
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print a JSON object a line, as by default.")
-    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON lines (the default).")] = False,
     out: options.Out = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
@@ -68,8 +68,8 @@ def resolve_command(
             require_dense(len(document.mentions), f"{document.name}: the probabilities")
         if is_pruned(document) and own.graph == "backward":
             output.warn(
-                f"{document.name}: a long document, so each mention keeps its likely candidates only. In the "
-                "backward graph one name can drift into another; --graph names-first keeps names apart"
+                f"{document.name}: the document is long, so each mention keeps its likely candidates only. "
+                "In the backward graph one name can drift into another; --graph names-first keeps names apart"
             )
     resolutions = _resolved(documents, models, decode, corrections)
     if to == "jsonl":
@@ -93,20 +93,18 @@ def entities_command(
     encoder: options.EncoderName = None,
     decode: options.Decode = "roots",
     corrections: options.Corrections = None,
-    search: Annotated[str, typer.Option("--search", help="Only those with this in a name.")] = "",
+    search: Annotated[str, typer.Option("--search", help="List only entities with this in a name.")] = "",
     no_singletons: Annotated[
         bool, typer.Option("--no-singletons", help="Leave out entities of one mention.")
     ] = False,
     as_json: options.AsJson = False,
-    to: Annotated[
-        str | None, typer.Option("--to", metavar="csv", help="Print a row for each entity.")
-    ] = None,
+    to: Annotated[str | None, typer.Option("--to", metavar="csv", help="Print a CSV table.")] = None,
     out: options.Out = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
     mentions: options.Mentions = "literary",
 ) -> None:
-    """Who is who: the entities by size, with their aliases. A shipped model takes the names-first graph."""
+    """List the entities and their aliases, largest first. A shipped model uses the names-first graph."""
     if to not in (None, "csv"):
         raise unknown_name("format", to, ["csv"])
     if to and as_json:

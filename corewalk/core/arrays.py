@@ -22,7 +22,7 @@ def starts_from_counts(counts: IntArray) -> IntArray:
 
 
 def runs_of(starts: IntArray, chosen: IntArray) -> tuple[IntArray, IntArray]:
-    """The places of the `chosen` runs, one run after another, and the length of each."""
+    """The indices of all entries in the `chosen` runs, one run after another, and each run's length."""
     counts = starts[chosen + 1] - starts[chosen]
     ends = starts_from_counts(counts)
     return np.arange(ends[-1]) + np.repeat(starts[chosen] - ends[:-1], counts), counts

@@ -1,4 +1,4 @@
-"""Preconditioned L-BFGS ascent with an honest stop reason, for both models."""
+"""Preconditioned L-BFGS ascent for both models. It reports why it stopped."""
 
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -59,11 +59,11 @@ def maximise(
 ) -> tuple[FloatArray, float, StopReason]:
     """Climb `function`, which gives a value and a gradient. Returns the point, its value and why it ended.
 
-    `report` hears of the start and of each step, and stops the climb by returning True. `scale`
+    `report` is called at the start and at each step, and stops the climb by returning True. `scale`
     is each variable's natural step; `curvature` replaces it at growing intervals. The first
     `unpenalised` variables are watched for growth without bound.
     """
-    # Importing this takes a tenth of a second, which commands that only resolve need not pay.
+    # Importing this takes a tenth of a second, so it waits until training needs it.
     from scipy import optimize
 
     budget = DEFAULT_STEPS if max_steps is None else max_steps
@@ -100,7 +100,7 @@ def maximise(
 
 
 def _tolerance(value: float) -> float:
-    """The gain that counts as none: eight digits on an exercise, where they are cheap, four on a corpus."""
+    """The largest gain that counts as none: in the eighth digit on a tiny problem, the fourth on a corpus."""
     return max(1e-10, abs(value) * min(1e-4, 1e-9 * abs(value) ** 1.3))
 
 
@@ -164,7 +164,7 @@ def feature_scales(documents: Sequence[PairFeatures], l2: float) -> FloatArray:
 def choice_curvature(documents: Sequence[PairFeatures], chances: Sequence[FloatArray]) -> FloatArray:
     """Σ_i Cov f(i,·), the Hessian of Σ_i log Z_i, where mention i picks each pair with these chances.
 
-    What is left of a mention's probability picks no pair; the last row and column belong to that
+    With its remaining probability a mention picks no pair. The last row and column belong to that
     choice (`stop`). The estimate is from seeded draws, and serves only to precondition.
     """
     differences, weight = _choice_differences(documents, chances)

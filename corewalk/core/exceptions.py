@@ -1,19 +1,19 @@
-"""The one error that every refusal raises, and the one warning."""
+"""corewalk's error and warning types."""
 
 import difflib
 from collections.abc import Iterable
 
 
 class CorewalkError(Exception):
-    """A refusal. Its message names the place and the cause, and is fit to show as it is."""
+    """Raised for bad input or an exceeded limit. The message says what is wrong, where, and what to do."""
 
 
 class CorewalkWarning(UserWarning):
-    """Something is amiss, but the work went on."""
+    """Issued when something looks wrong or is left out, but corewalk could carry on."""
 
 
 def unknown_name(what: str, name: str, known: Iterable[str]) -> CorewalkError:
-    """The refusal of a name that is not among `known`, with the nearest that is."""
+    """The error for a name that is not in `known`. It lists the choices, or suggests the nearest."""
     choices = list(known)
     if len(choices) <= 6:
         return CorewalkError(f"unknown {what} {name!r}: choose from {', '.join(choices) or 'none'}")

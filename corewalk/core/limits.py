@@ -1,4 +1,4 @@
-"""The sizes past which corewalk refuses, before the memory is spent."""
+"""Size limits. corewalk checks each before it allocates the memory."""
 
 FILE_BYTES = 50 * 2**20
 UNPACKED_ZIP_BYTES = 200 * 2**20
@@ -14,12 +14,12 @@ VISITOR_MENTIONS = 50_000
 VISITOR_RESULT_BYTES = 50 * 10**6
 VISITOR_TRAININGS_BYTES = 200 * 10**6
 MENTIONS = 200_000
-# Whatever holds a number for every pair of mentions: the full graph, all of Q or all of P.
+# For anything that holds a number for every pair of mentions: the full graph, all of Q or all of P.
 DENSE_MENTIONS = 2_000
 NESTING = 100
 TRAINING_PAIRS = 10_000_000
 REGIONS = 5_000
 # A longer trace keeps every step, but only a sample of their weights.
 TRACE_WEIGHTS = 10_000
-# Of a feature value and of a weight, so that no score or square of one overflows.
+# The largest feature value or weight, so that neither a score nor its square overflows.
 MAGNITUDE = 1e12

@@ -6,7 +6,7 @@ from typing import Literal
 
 # In the environment, so that the server's worker processes inherit it.
 _SHARED = "_COREWALK_SHARED"
-# How a shared server is run. The options of `corewalk app` set these too.
+# Environment variables that configure a shared server. The options of `corewalk app` set these too.
 CLASS, NO_TOKEN, OFFER_ENCODER = "COREWALK_CLASS", "COREWALK_NO_TOKEN", "COREWALK_OFFER_ENCODER"
 
 
@@ -25,5 +25,5 @@ def share() -> None:
 
 
 def is_shared() -> bool:
-    """Whether what corewalk is asked to do comes from visitors, who do not own the machine."""
+    """Whether corewalk is serving visitors, who do not own this machine."""
     return _SHARED in os.environ

@@ -134,7 +134,7 @@ class PairFeatures:
 
     @cached_property
     def _transposed(self) -> list[sparse.csc_array]:
-        # They share the factors' arrays, but making one takes as long as a small product.
+        # A transpose copies no data, but making one takes as long as a small product, so they are cached.
         return [factor.T for factor in (self.usage, self.patterns) if factor is not None]
 
     def rows(self, pairs: IntArray | slice = slice(None)) -> sparse.csr_array:
@@ -159,11 +159,11 @@ class PairFeatures:
         return replace(self, starts=starts, targets=self.targets[keep], usage=self.usage[keep])
 
     def including(self, wanted: Iterable[tuple[int, int]]) -> "PairFeatures":
-        """With those of these pairs (i, j) that it lacks. They have no features, so X is not copied."""
+        """Add the `wanted` pairs (i, j) that are missing. They get no features, so X is not copied."""
         missing = tuple(sorted({pair for pair in wanted if self.find(*pair) is None}))
         if not missing:
             return self
-        # The latest is kept, with its `blocks`, as every move of a weight asks for it again.
+        # Cache the latest result, with its `blocks`, as every change of a weight asks for it again.
         latest = vars(self).get("_latest")
         if latest is None or latest[0] != missing:
             latest = vars(self)["_latest"] = missing, self._inserting(missing)
@@ -182,16 +182,16 @@ class PairFeatures:
         )
 
     def absolute(self) -> "PairFeatures":
-        """With |f(i,j)| for the features."""
+        """The same pairs with the features |f(i,j)|."""
         patterns = None if self.patterns is None else _absolute(self.patterns)
         return replace(self, usage=_absolute(self.usage), patterns=patterns)
 
     def expanded(self) -> "PairFeatures":
-        """With X held whole, which suits values that seldom repeat."""
+        """The same features with X multiplied out, which suits values that seldom repeat."""
         return replace(self, usage=self.rows().sorted_indices(), patterns=None)
 
     def beside(self, other: "PairFeatures") -> "PairFeatures":
-        """These features and then the other's, of the same pairs."""
+        """These features followed by the features of `other`, which must have the same pairs."""
         both = self, other
         patterns = [sparse.eye_array(len(p.names)) if p.patterns is None else p.patterns for p in both]
         return replace(
@@ -216,7 +216,7 @@ class PairFeatures:
         return used if self.patterns is None else _absolute(self.patterns).T @ used > 0
 
     def among_labelled(self, labels: IntArray) -> "PairFeatures":
-        """Without the pairs that touch a mention whose label is -1: training leaves those out."""
+        """Without the pairs that touch a mention whose label is -1: training ignores unlabelled mentions."""
         labelled = labels >= 0
         return self if labelled.all() else self.select(labelled[self.sources] & labelled[self.targets])
 

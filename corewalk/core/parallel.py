@@ -1,4 +1,4 @@
-"""Work in several processes through joblib, which can be stopped and keeps what it has."""
+"""Running work in several processes through joblib. If it is stopped, the results so far are kept."""
 
 import os
 import signal
@@ -15,7 +15,7 @@ from corewalk.core.trace import Callback
 
 Result = TypeVar("Result")
 
-# The command line sets it at the first Ctrl-C.
+# The command line sets this at the first Ctrl-C.
 INTERRUPTED = threading.Event()
 
 _POLL_SECONDS = 0.1
@@ -28,13 +28,13 @@ def in_parallel(
     jobs: int,
     wants_stop: Callable[[], object] = INTERRUPTED.is_set,
 ) -> Generator[Result, None, None]:
-    """The results in order. Once `wants_stop`, the work under way ends with what it has, and no more begins.
+    """Yield the results in order. Once `wants_stop()` is true, running work returns early and no more begins.
 
-    A callback cannot reach into another process, so the workers watch a file that grows to say stop.
+    A callback cannot reach into another process, so the workers watch a file, and stop when it is not empty.
     """
     import joblib
 
-    # It is deleted once both this function and the thread below have let go of it.
+    # The file is deleted once neither this function nor the thread below refers to it.
     flag = stop_flag()
     calls = (joblib.delayed(_unless_stopped)(work, flag.name) for work in works)
     arrived: SimpleQueue[Any] = SimpleQueue()
@@ -70,10 +70,10 @@ def in_parallel(
 
 
 def end_workers() -> None:
-    """For a process that is about to exit."""
+    """End the worker processes. Call this just before the process exits."""
     for worker in active_children():
         worker.terminate()
-    # A collector now tidies up after joblib. If the exit did so at the same time, joblib would complain.
+    # Wait for the collector threads to clean up. joblib complains if the exit cleans up at the same time.
     for thread in threading.enumerate():
         if thread.name == _COLLECTOR:
             thread.join(timeout=10)
@@ -95,13 +95,13 @@ def is_raised(flag: str) -> bool:
 
 @contextmanager
 def _deaf_to_ctrl_c() -> Iterator[None]:
-    """A terminal sends it to every process. Those that start within this never hear it."""
+    """A terminal sends Ctrl-C to every process. Processes that start in this context never receive it."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
     from joblib.externals.loky.backend import resource_tracker as joblib_tracker
 
-    # Starting either helper can lift the block, so they start first.
+    # Starting either resource tracker can unblock the signal, so they start first.
     resource_tracker.ensure_running()
     joblib_tracker.ensure_running()
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])

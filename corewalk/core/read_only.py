@@ -1,7 +1,7 @@
 """Dicts and lists that refuse writes, for values that every caller shares.
 
-They are real dicts and lists, unlike a mapping proxy, so `json` writes them. A copy or a pickle of one
-is an ordinary one.
+They are real dicts and lists, unlike a mapping proxy, so `json` writes them. Copying or pickling one
+gives an ordinary dict or list.
 """
 
 from collections.abc import Mapping
@@ -11,11 +11,11 @@ from corewalk.core.exceptions import CorewalkError
 
 
 class ReadOnlyError(CorewalkError, TypeError):
-    """A TypeError too, as a write to a tuple is."""
+    """This is also a TypeError, like the error for writing to a tuple."""
 
 
 def _refuse(*_: Any, **__: Any) -> NoReturn:
-    raise ReadOnlyError("a model never changes; make another, as with model.with_weights(stop=1)")
+    raise ReadOnlyError("a model never changes; make a new one, for example with model.with_weights(stop=1)")
 
 
 class ReadOnlyDict(dict[Any, Any]):

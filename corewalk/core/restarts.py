@@ -17,9 +17,9 @@ Ascend = Callable[[FloatArray, Callback | None], Run]
 def run_restarts(
     ascend: Ascend, starts: Sequence[FloatArray], jobs: int, callback: Callback | None
 ) -> list[Run]:
-    """One run from each start, the same whatever `jobs` is. Those that were stopped come last.
+    """One run from each start, the same whatever `jobs` is. Runs that were stopped come last.
 
-    A callback cannot reach into another process, so there it hears a run's steps once the run is done.
+    A callback cannot reach into another process, so in parallel it gets a run's steps when the run is done.
     """
     runs: list[Run] = []
     if jobs == 1 or len(starts) == 1:
@@ -31,7 +31,7 @@ def run_restarts(
 
     with closing(in_parallel([partial(_on_one_thread, ascend, start) for start in starts], jobs)) as results:
         for run in results:
-            # After Ctrl-C the runs under way are still to come, each with its best point.
+            # After Ctrl-C, keep collecting: each run in progress will still return its best point.
             if callback is not None and any(map(callback, run.trace)) and not INTERRUPTED.is_set():
                 return [*runs, replace(run, stop_reason="stopped")]
             runs.append(run)

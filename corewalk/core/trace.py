@@ -13,7 +13,7 @@ Event = Literal["start", "step", "cross", "slide", "release", "jump"]
 
 @dataclass(frozen=True)
 class Switch:
-    """One best antecedent j(i,y) changed. `document` and `label` are numbers, as the core has them."""
+    """One best antecedent j(i,y) changed. `document` and `label` are numbers, not names."""
 
     document: int
     mention: int
@@ -29,7 +29,7 @@ class Step:
     The walk model's `weights` end with `stop`, and its `logits` hold one root logit for each
     mention of each document. `alpha_star` is in units of `direction`; it is None where no
     boundary lies ahead, or where the step followed no line. During a long computation a callback
-    hears the last step again, marked `repeated`, so that it can stop the run.
+    gets the last step again, marked `repeated`, so that it can stop the run.
     """
 
     objective: float
@@ -61,7 +61,7 @@ class Run:
 
     @property
     def steps(self) -> int:
-        """The trace also holds the starting point of each stage."""
+        """The number of steps taken. The trace is longer, as it also holds each stage's starting point."""
         return len(self.trace) - len({step.stage for step in self.trace})
 
     @property

@@ -1,1 +1,1 @@
-"""Colours, short phrases and HTML. They know no corewalk type, so that every type can use them."""
+"""Colours, short phrases and HTML. These import no corewalk type, so that every type can use them."""

@@ -1,6 +1,6 @@
 """Colours with one meaning each.
 
-Meanings take Okabe and Ito's saturated colours and clusters take Paul Tol's light ones; both
+The named colours are Okabe and Ito's saturated ones, and the clusters' are Paul Tol's light ones. Both
 palettes are safe for colour-blind readers.
 """
 
@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 
 SELECTED = "#1f7fd1"  # what the user has picked: a mention, its moves, the current step
 REWARD = "#e69f00"  # a root, its rewarded edge, a maximum
-GOOD = "#009e73"  # right, mended, raises the score
+GOOD = "#009e73"  # right, fixed, raises the score
 BAD = "#d55e00"  # wrong, broken, lowers the score
 RIVAL = "#cc79a7"  # the runner-up, or the second of two things compared
 NEUTRAL = "#808894"  # all else
@@ -39,10 +39,10 @@ CLUSTER_FILLS = tuple(translucent(colour, 0.42) for colour in CLUSTERS)
 
 
 def share_out(roots: Iterable[int], preferred: Sequence[int]) -> dict[int, int]:
-    """A place in `CLUSTERS` for the root of each cluster that has several mentions. The root -1 is none.
+    """A place in `CLUSTERS` for the root of each cluster of several mentions. The root -1 is ignored.
 
-    A root keeps its `preferred` colour, so that colours last while weights move. But no two of the largest
-    clusters share one.
+    A root keeps its `preferred` colour, so that colours stay put while weights move. The exception is that
+    no two of the largest clusters share a colour.
     """
     linked = [root for root, size in Counter(roots).most_common() if root >= 0 and size > 1]
     largest = sorted(linked[: len(CLUSTERS)])

@@ -1,7 +1,7 @@
 """The parts of a notebook display, as HTML with no script and nothing to fetch.
 
 Styles are inline and text has no colour of its own, so a display suits any theme and any export.
-However large the thing, its display stays short and says what it leaves out.
+The display of a large object stays short, and says what it leaves out.
 """
 
 import math
@@ -42,11 +42,12 @@ def table(header: Sequence[str], rows: Sequence[Iterable[str]]) -> str:
         return f"<tr>{''.join(f'{opening}{cell}</{tag}>' for cell in cells)}</tr>"
 
     lines = "".join(line("td", row) for row in rows)
-    return f'<table style="margin:0.4em 0;table-layout:auto">{line("th", header)}{lines}</table>' * bool(rows)
+    style = "margin:0.4em 0;table-layout:auto"
+    return f'<table style="{style}">{line("th", header)}{lines}</table>' if rows else ""
 
 
 def mention(inner: str, number: int, root: int, colour: int | None) -> str:
-    """Around HTML, tagged with its root (-1 for none). `colour` is a place in `CLUSTER_FILLS`."""
+    """A box round the HTML `inner`, tagged with the root (-1 for none). `colour` indexes `CLUSTER_FILLS`."""
     fill = "none" if colour is None else CLUSTER_FILLS[colour]
     tag = f"★{root}" if root == number else f"→{'?' if root < 0 else root}"
     return (
@@ -61,7 +62,7 @@ def marked_text(
     roots: Sequence[int],
     colours: Mapping[int, int],
 ) -> str:
-    """The opening of a text. Each mention takes the colour of its root, unless it is alone."""
+    """The opening of a text. Each mention takes the colour of its root, unless it is a singleton."""
     tokens = all_tokens[:MOST_TOKENS]
     spans = [span for span in mentions if span[0] < len(tokens)]
     # Each open mention gathers its own HTML; the first entry is the text around them all.
@@ -76,7 +77,7 @@ def marked_text(
             pieces.append("")
             following += 1
         pieces[-1] += escape(shorten(token, 200))
-        # A mention that crosses the end of the one around it keeps that one open a little longer.
+        # HTML cannot overlap, so if an inner mention ends after the outer one, the outer one is extended.
         while len(pieces) > 1 and (spans[open_mentions[-1]][1] <= place or place == len(tokens) - 1):
             number, inner = open_mentions.pop(), pieces.pop()
             root = roots[number]
@@ -93,7 +94,7 @@ def weight_table(weights: Mapping[str, float], describe: Callable[[str], str], m
 
     def bar(value: float) -> str:
         width = 4 * abs(value) / largest
-        looks = f"margin-left:{4 - width * (value < 0):.2f}em;width:{width:.2f}em;height:0.9em"
+        looks = f"margin-left:{4 - width if value < 0 else 4:.2f}em;width:{width:.2f}em;height:0.9em"
         return f'<div style="width:8em"><div style="{looks};background:{NEUTRAL}"></div></div>'
 
     rows = [

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def shorten(text: str, limit: int) -> str:
@@ -12,11 +12,11 @@ def shorten(text: str, limit: int) -> str:
 
 
 def first_few(texts: Sequence[str], most: int, limit: int = 200) -> str:
-    """As "a, b and 3 more", each cut to `limit` letters."""
+    """A list such as "a, b and 3 more", with each text cut to `limit` characters."""
     more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
     return ", ".join(shorten(text, limit) for text in texts[:most]) + more
 
 
 def with_minus(value: float, form: str) -> str:
-    """With a true minus sign, which a zero never gets."""
+    """Format a number with a true minus sign. Zero never gets a sign."""
     return format(value, f"z{form}").replace("-", "−")

@@ -1,4 +1,4 @@
-"""The files of a folder or a zip, in a fixed order, without those that are never documents."""
+"""The files of a folder or a zip, in a fixed order. Hidden files, READMEs and licences are skipped."""
 
 import io
 import os
@@ -47,7 +47,7 @@ def files_in_folder(folder: str) -> list[str]:
                 unseen.append(name)
         folders[:] = unseen
         found += [os.path.join(parent, name) for name in names if not is_skipped(name)]
-    # Opening a pipe would wait for ever.
+    # Opening a pipe would block forever.
     return sorted(filter(os.path.isfile, found), key=lambda path: path.split(os.sep))
 
 
@@ -56,7 +56,7 @@ def is_zip(data: bytes) -> bool:
 
 
 def files_in_zip(data: bytes, source: Source) -> Iterator[tuple[str, Callable[[], bytes]]]:
-    """Each member's name and a function that unpacks it, in memory: no name ever reaches the disk."""
+    """Each file's name and a function that unpacks the file into memory. Nothing is written to disk."""
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
     except _ZIP_ERRORS as error:
@@ -78,7 +78,7 @@ def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> byt
     check_size(member.file_size, name)
     if member.flag_bits & 1:
         raise CorewalkError(f"{name}: has a password; unpack it first")
-    # Only for these two does `zipfile` bound what it unpacks at once, whatever size the header claims.
+    # With any other method, `zipfile` may unpack far more at once than the header claims.
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise CorewalkError(
             f"{name}: is packed by an unusual method; unpack it first, or zip it with Deflate"

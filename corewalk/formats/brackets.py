@@ -20,7 +20,7 @@ _TOKENIZED = re.compile(r"\s*+#[ \t]*+tokenized[ \t]*+$", re.MULTILINE | re.IGNO
 _LABEL = r"([0-9]++)|_(\w++)|_\{([^{}\n]++)\}"
 _MARK = re.compile(rf"\\[][\\#]|\[|\](?:{_LABEL})?")
 _LABELLED = re.compile(rf"\](?<!\\\])(?:{_LABEL})")
-# What was meant as a label, and is not one or not all of it: "]1a", "]_ada-q", "]i", "]₁".
+# Probably meant as a label, but read wholly or partly as text: "]1a", "]_ada-q", "]i", "]₁".
 _STRAY_LABEL = re.compile(r"\](?:[0-9]++(?:[A-Za-z_]|[.,][0-9])|_\w++[-.]\w|[i-k]\b|[₀-₉⁰¹²³⁴-⁹])")
 _SPACED_LABEL = re.compile(r"\] [0-9]++(?![.,:]?\w)")
 _NEEDS_ESCAPE = re.compile(r"[][\\]|^#")
@@ -81,7 +81,7 @@ def _read_document(body: str, draft: Draft, line: int) -> Document:
     if opened:
         raise draft.source.refusal(opened[0][1], "a [ never closes; add its ], or write \\[ for a bracket")
     text = "".join([*pieces, body[place:]])
-    # The end of a header's line is no part of the text.
+    # The line break after a header is not part of the text.
     draft.original_text = text.removeprefix("\n")
     draft.sentences, spans = tokenize(text, [mention[:2] for mention in marked], spaced=bool(tokenized))
     for span, (_, _, label_or_none, opening_line, order) in zip(spans, marked, strict=True):

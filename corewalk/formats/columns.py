@@ -12,7 +12,7 @@ from corewalk.formats.source import quoted
 from corewalk.text.document import Span
 
 _BRACKET = re.compile(r"[| ]*+(?:\(([^()|]++)(\))?|([^()|]++)\))[| ]*+")
-# Repeated spans do not count as nesting, so this is loose; the exact test is in `Draft.finish`.
+# Repeated spans do not count as nesting, so this limit is generous; the exact test is in `Draft.finish`.
 MOST_BRACKETS = 10 * limits.NESTING
 
 
@@ -94,7 +94,7 @@ class OpenMentions:
 
 
 def brackets_by_token(mentions: Sequence[Span]) -> Iterator[tuple[int, list[int], list[int], list[int]]]:
-    """For each token with a bracket: the mentions that open on it, that are it alone, and that close."""
+    """For each token with a bracket: the mentions that begin on it, consist of it alone, and end on it."""
     places: defaultdict[int, tuple[list[int], list[int], list[int]]] = defaultdict(lambda: ([], [], []))
     for mention, (first, last) in enumerate(mentions):
         if first == last:

@@ -13,7 +13,7 @@ from corewalk.formats.source import CUT_OFF, FileText, Source, quoted
 from corewalk.text.boundaries import split_at
 from corewalk.text.document import Document
 
-_BEGIN = re.compile(r"^[^\S\n]*+#[^\S\n]*+begin[^\S\n]++document\b(.*)", re.IGNORECASE | re.MULTILINE)
+BEGIN = re.compile(r"^[^\S\n]*+#[^\S\n]*+begin[^\S\n]++document\b(.*)", re.IGNORECASE | re.MULTILINE)
 _END = re.compile(r"#\s*+end\s++document\b", re.IGNORECASE)
 _PART = re.compile(r"\bpart[ _]?(\d{1,9})$", re.IGNORECASE)
 _CLOSES = re.compile(r"\d\)$")
@@ -26,10 +26,6 @@ _NAMED_ENTITY = re.compile(
     r"|TIME|MONEY|QUANTITY|ORDINAL|CARDINAL)[*)]?|\*\)"
 )
 _TITLE_LINES = 10
-
-
-def has_begin_line(file: FileText) -> bool:
-    return bool(_BEGIN.search(file.head))
 
 
 def has_rows(file: FileText) -> bool:
@@ -52,7 +48,7 @@ def read(text: str, source: Source) -> Iterator[Document]:
         if not bare:
             if lines.numbers and (not lines.breaks or lines.breaks[-1] < len(lines.texts)):
                 lines.breaks.append(len(lines.texts))
-        elif bare[0] == "#" and ((begin := _BEGIN.match(bare)) or _END.match(bare)):
+        elif bare[0] == "#" and ((begin := BEGIN.match(bare)) or _END.match(bare)):
             if header is not None or (lines.texts and not (begin and _is_title(lines))):
                 draft = Draft(source, begin_line)
                 if begin or header is None:
@@ -84,7 +80,7 @@ def _is_title(lines: Lines) -> bool:
 
 
 def _is_word_line(line: str, width: int = 2) -> bool:
-    """Tells the word '#', or a hashtag, from a comment, among lines of this many columns."""
+    """Whether a line holds a word, even '#' or a hashtag, and is no comment. Others have `width` columns."""
     cells = line.split("\t") if "\t" in line else line.split()
     if "\t" not in line and len(cells) not in (2, width):
         return False
@@ -92,7 +88,7 @@ def _is_word_line(line: str, width: int = 2) -> bool:
 
 
 def names_in(header: str) -> tuple[str, str]:
-    """The name in a header, and the document's: the same, but `name_N` for a part N after the first."""
+    """The name in a header, and the document's name, which is `name_N` for a part N after the first."""
     part = _PART.search(header := header.strip())
     name = (header[: part.start()] if part else header).strip().removesuffix(";").strip()
     if name.startswith("(") and name.endswith(")"):
@@ -106,7 +102,7 @@ def _read_document(draft: Draft, header: str, lines: Lines) -> Document:
         number for text, number in zip(lines.texts, lines.numbers, strict=True) if _CLOSES.search(text[-9:])
     )
     if len(lines.texts) > limits.MENTIONS and (line := next(islice(closing, limits.MENTIONS, None), None)):
-        raise draft.too_many_mentions(line)  # Before the lines are split, which takes ten times their memory.
+        raise draft.too_many_mentions(line)  # Checked early, as split lines take ten times the memory.
     words, speakers, cells = read_columns(lines, name, draft)
     marked = [(token, cell) for token, cell in enumerate(cells) if cell not in NOTHING]
     if marked and all(cell == "O" or _NAMED_ENTITY.fullmatch(cell) for _, cell in marked):
@@ -129,10 +125,10 @@ def _read_document(draft: Draft, header: str, lines: Lines) -> Document:
 
 
 def _brackets_alone(cell: str, line: int, opened: OpenMentions, draft: Draft) -> str:
-    """The reference scorer passes over whatever joins two brackets, and over a number that has none."""
+    """The cell's brackets. Like the reference scorer, ignore what joins them, and numbers with no bracket."""
     parts = _JOINER.sub("|", cell).split("|")
     if any(part.isdecimal() and not opened.holds(part) and f"({part}" not in parts for part in parts):
-        draft.warn(line, "a label with no bracket lies outside its mentions, and is passed over")
+        draft.warn(line, "a label with no bracket lies outside its mentions, and is ignored")
     return "|".join(part for part in parts if not part.isdecimal())
 
 
@@ -155,7 +151,7 @@ def write(documents: Sequence[Document], losses: Losses) -> str:
 
 
 def header_for(name: str) -> str:
-    """What the key most likely has, where a document's own header is not known."""
+    """The header that the key most likely has for this name, for a document whose header is not known."""
     if _WHOLE_HEADER.fullmatch(name):
         return name
     numbered = _NUMBERED.fullmatch(name)
@@ -173,7 +169,7 @@ def _write_document(document: Document, is_alone: bool, losses: Losses) -> str:
             + [f"{clusters[mention]})" for mention in closing]
         )
     name = losses.one_line(document.name, document)
-    # The reference scorer pairs documents by the header's exact text, so a key's own is repeated.
+    # The reference scorer pairs documents by the header's exact text, so the original header is kept.
     header = document.conll_header
     if is_alone and header and not names_in(header)[1]:
         header = header.removesuffix(_NAMELESS)

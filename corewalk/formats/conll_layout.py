@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise, repeat
-from typing import NamedTuple
 
 from corewalk.formats.columns import parse_brackets
 from corewalk.formats.draft import Draft
@@ -16,27 +15,23 @@ _PLACE = re.compile(r"(?>(?:[^\W\d]{0,8}+\d++[-.:]?)+)")
 _LOOSE_BRACKETS = re.compile(r"(?=.*\d)(?=.*[()])[-\d()|_,;:+/&.]++")
 
 Row = list[str]
+# The words, the speakers and the mention cells.
+Columns = tuple[list[str], list[str], list[str]]
 
 
 @dataclass
 class Lines:
-    """A document's word lines, the number of each in its file, and the places that a blank line precedes."""
+    """A document's word lines and their line numbers. `breaks` indexes the lines that follow a blank one."""
 
     texts: list[str] = field(default_factory=list)
     numbers: list[int] = field(default_factory=list)
     breaks: list[int] = field(default_factory=list)
 
 
-class Columns(NamedTuple):
-    words: list[str]
-    speakers: list[str]
-    mentions: list[str]
-
-
 def read_columns(lines: Lines, name: str, draft: Draft) -> Columns:
-    """A cell of each kind for each line. `name` is the document's, which its first column may repeat."""
+    """Each line's word, speaker and mention cell. The first column may repeat the document's `name`."""
     tabs = set(map(str.count, lines.texts, repeat("\t")))
-    # At tabs, so that cells may be empty or hold spaces; but at any white space where tabs do not do it.
+    # Split at tabs if they separate all columns, so that cells may be empty or hold spaces. Else at spaces.
     by_tabs = 0 not in tabs and not any(
         line[0] in " \t" or (is_standard(line.split()) and not is_standard(line.split("\t")))
         for line in lines.texts[:20]
@@ -52,7 +47,7 @@ def read_columns(lines: Lines, name: str, draft: Draft) -> Columns:
 
 
 def _even_columns(texts: list[str], width: int, word_column: int) -> Columns | None:
-    """The quick way, with no list for each line. None unless the last column plainly holds the mentions."""
+    """A fast path for lines of equal width. None unless the last column clearly holds the mentions."""
     cells = "\t".join(texts).split("\t")
 
     def column(number: int) -> list[str]:
@@ -63,13 +58,11 @@ def _even_columns(texts: list[str], width: int, word_column: int) -> Columns | N
     if width == word_column + 1 or ("" in kinds and not _leaves_cells_empty(kinds)):
         return None
     has_speakers = word_column == _WORD_COLUMN and width > _SPEAKER_COLUMN + 1
-    return Columns(
-        column(word_column), column(_SPEAKER_COLUMN) if has_speakers else [""] * len(texts), mentions
-    )
+    return column(word_column), column(_SPEAKER_COLUMN) if has_speakers else [""] * len(texts), mentions
 
 
 def _leaves_cells_empty(last_cells: set[str]) -> bool:
-    """As LitBank does. Where some line has "-" for no mention, an empty last cell is a stray tab instead."""
+    """Whether an empty cell means no mention, as in LitBank. If any line uses "-", it is a stray tab."""
     return len(last_cells) > 1 and last_cells & NOTHING == {""}
 
 
@@ -86,18 +79,18 @@ def _ragged_columns(rows: list[Row], lines: Lines, word_column: int | None, draf
         cell = next(filter(None, map(str.strip, reversed(row[start:]))), "")
         if cell in NOTHING or _LOOSE_BRACKETS.fullmatch(cell) or (parse_brackets(cell) and "*" not in cell):
             return cell
-        # An earlier column: the last is empty, and perhaps an editor has trimmed its tab.
+        # `cell` may be from an earlier column, if the last is empty or an editor has trimmed its tab.
         return "" if not row[-1].strip() or len(row) + 1 == full_width else cell
 
     for start, end in pairwise([0, *lines.breaks, len(rows)]):
         usual = max(widths := Counter(map(len, rows[start:end])), key=widths.__getitem__, default=0)
         for line, row in zip(lines.numbers[start:end], rows[start:end], strict=True):
             if len(row) < least_width:
-                raise draft.source.refusal(line, "too few columns to hold a word; mend or remove the line")
+                raise draft.source.refusal(line, "too few columns to hold a word; fix or remove the line")
             if len(row) != usual and not _differs_in_last_column(row, usual):
                 draft.warn(line, "a line has more or fewer columns than most in its sentence; check its word")
     has_speakers = word_column == _WORD_COLUMN
-    return Columns(
+    return (
         ["" if word_column is None else row[word_column].strip() for row in rows],
         [
             row[_SPEAKER_COLUMN].strip() if has_speakers and len(row) > _SPEAKER_COLUMN + 1 else ""
@@ -108,7 +101,7 @@ def _ragged_columns(rows: list[Row], lines: Lines, word_column: int | None, draf
 
 
 def _differs_in_last_column(row: Row, usual: int) -> bool:
-    """Stray tabs, or a mention column that is there only where it holds something, move no word."""
+    """Whether the odd width is harmless: stray tabs, or a mention column that is left out when empty."""
     is_marked = bool(parse_brackets(row[-1].strip()))
     if len(row) < usual:
         return len(row) + 1 == usual or not row[-1].strip()
@@ -116,13 +109,12 @@ def _differs_in_last_column(row: Row, usual: int) -> bool:
 
 
 def is_standard(row: Row) -> bool:
-    """Document, part, word number, word."""
+    """Whether the row begins in the standard way: document, part, word number, word."""
     return len(row) > _WORD_COLUMN and row[1].strip().isdecimal() and row[2].strip().isdecimal()
 
 
 def _word_column(rows: list[Row], name: str) -> int | None:
-    """The first column that neither names the document nor counts. None where there are no words."""
-    rows = rows[:200]
+    """The first column that holds neither the document's name nor a counter. None if there are no words."""
     width = max(map(len, rows), default=0)
     if width > _WORD_COLUMN + 1 and 2 * sum(map(is_standard, rows)) > len(rows):
         return _WORD_COLUMN

@@ -7,21 +7,21 @@ from typing import NamedTuple
 
 from corewalk.formats.columns import Bracket, Opening, OpenMentions
 from corewalk.formats.draft import Draft
-from corewalk.formats.source import CUT_OFF, FileText, Source, quoted
+from corewalk.formats.source import CUT_OFF, Source, quoted
 from corewalk.text.document import Document, Span
 
 COMMENT = re.compile(
     r"#\s*+(newdoc(?:[\s_]++id)?|speaker(?:_id)?|global\.entity)\s*+(?:=(.*))?$", re.IGNORECASE
 )
-# Opens the lines of a document whose `# global.Entity` stood in an earlier one. No comment is kept so.
+# In `conllu_source`, this marks a `# global.Entity` line that was inherited from an earlier document.
 INHERITED = "\t"
 _MARKS = re.compile(r"(?:^|\|)\s*+(Entity|coref_chains)=([^|]*+)", re.IGNORECASE)
 _CHAIN = re.compile(r"(start|middle|end|unit)-(?:repr-)?(id\d++)")
 _TEXT = re.compile(r"#\s*+text\s*+=")
 _NOT_A_WORD = re.compile(r"\d++([-.])\d++$")
 _PIECE = re.compile(r"\[(\d{1,4})/(\d{1,4})\]$")
-_STANDARD_COMMENT = re.compile(r"(?im)^#[ \t]*+(?:newdoc\b|sent_id\b|global\.entity\b)")
-_ROW_OR_ENTITY = re.compile(r"(?m)^\d++(?:[-.]\d++)?(?:\t[^\t\n]*+){9}|[\s|]Entity=\(")
+STANDARD_COMMENT = re.compile(r"(?im)^#[ \t]*+(?:newdoc\b|sent_id\b|global\.entity\b)")
+ROW_OR_ENTITY = re.compile(r"(?m)^\d++(?:[-.]\d++)?(?:\t[^\t\n]*+){9}|[\s|]Entity=\(")
 _COLUMNS = 10
 _TITLE_LINES = 10
 
@@ -54,9 +54,9 @@ class _DocumentReader:
         self.opened = OpenMentions(draft)
         self.words: list[str] = []
         self.speaker = ""
-        # By the order of opening, each bracket's label and its place in the frame.
+        # Each opening bracket's label and its line in the frame, in order.
         self.openings: list[tuple[str, int]] = []
-        # For each entity, its mentions in pieces that still lack their last one.
+        # For each entity, the discontinuous mentions that still lack their last piece.
         self.unfinished: dict[str, list[tuple[Opening, list[Span]]]] = {}
 
     def end_sentence(self) -> None:
@@ -144,7 +144,7 @@ class _DocumentReader:
                     waiting[0][0].line, f"a mention of {quoted(entity)} lacks its last piece; add it"
                 )
         self.frame.declaration = declaration
-        inherited = [INHERITED + declaration] * bool(declaration and declaration not in self.frame.lines)
+        inherited = [INHERITED + declaration] if declaration and declaration not in self.frame.lines else []
         return self.draft.finish(conllu_source="\n".join(inherited + self.frame.lines)), self.frame
 
 
@@ -164,15 +164,7 @@ def _entity(label: str, id_field: int | None) -> str:
         return fields[id_field] if len(fields) > id_field else fields[0]
     # Early GUM writes "person-1" and declares nothing. Its first field alone would merge all persons.
     is_typed = len(fields) > 1 and fields[0].isalpha() and fields[1][:1].isdecimal()
-    return "-".join(fields[: 1 + is_typed])
-
-
-def has_comments(file: FileText) -> bool:
-    return bool(_STANDARD_COMMENT.search(file.head))
-
-
-def has_rows(file: FileText) -> bool:
-    return bool(_ROW_OR_ENTITY.search(file.head))
+    return "-".join(fields[:2]) if is_typed else fields[0]
 
 
 def read(text: str, source: Source) -> Iterator[Document]:
@@ -201,7 +193,8 @@ def read_with_frames(text: str, source: Source) -> Iterator[tuple[Document, Fram
             reader.read_row(_split_row(line, number, source), comments, number, id_field)
             begun, comments, in_force = True, [], declaration
         else:
-            comments += [line] * (number > 1 or not is_inherited)
+            if number > 1 or not is_inherited:
+                comments.append(line)
             if (comment := COMMENT.match(line)) is None:
                 continue
             key, value = comment[1].lower(), (comment[2] or "").strip()
@@ -221,7 +214,7 @@ def read_with_frames(text: str, source: Source) -> Iterator[tuple[Document, Fram
 
 
 def _last_sentence_if_cut(lines: list[str]) -> int | None:
-    """Its first line, if it lacks columns, words of its `# text`, or a word that is some word's head."""
+    """Where the last sentence is cut off, if it lacks columns, words of its `# text`, or a word's head."""
     start = len(lines)
     while start and lines[start - 1].strip():
         start -= 1

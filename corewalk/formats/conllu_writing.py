@@ -1,4 +1,4 @@
-"""Writing CoNLL-U. A document that came from it keeps every line, and only its entities change."""
+"""Writing CoNLL-U. A document that was read from CoNLL-U keeps every line, and only its entities change."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,7 @@ _HEAD_COLUMN = 6
 
 def write(documents: Sequence[Document], losses: Losses) -> str:
     frames = [_frame(document, number, losses) for number, document in enumerate(documents, 1)]
-    # CorefUD's ids hold through the whole file.
+    # An entity's id must be unique in the whole file.
     taken = {mark.entity.removeprefix("e") for frame, _ in frames for mark in frame.marks}
     fresh = (number for number in map(str, count(1)) if number not in taken)
     lines: list[str] = []
@@ -35,9 +35,9 @@ def write(documents: Sequence[Document], losses: Losses) -> str:
             _mark_entities(document, frame, fresh, losses)
         declaration = frame.declaration or _STANDARD
         if declaration != in_force and declaration not in frame.lines:
-            frame.lines.insert(_is_newdoc(frame.lines[0]), declaration)
+            frame.lines.insert(1 if _is_newdoc(frame.lines[0]) else 0, declaration)
         in_force = declaration
-        # The scorer compares these lines, so a lone document that had none gets none.
+        # The scorer compares `# newdoc` lines, so do not add one to a lone document that had none.
         if frame.name != document.name and (frame.name or len(documents) > 1):
             lines.append(f"# newdoc id = {losses.one_line(document.name, document)}")
             frame.lines = [line for line in frame.lines if not _is_newdoc(line)]
@@ -63,7 +63,7 @@ def _frame(document: Document, number: int, losses: Losses) -> tuple[Frame, bool
                 return frame, same and bool(frame.declaration)
         losses.say(document, "its words or sentences were changed, so its other columns are left out")
     if len(sentences) < len(document.sentences):
-        losses.note(document, "a mention across sentences, which are joined")
+        losses.note(document, "a mention across sentences, so the sentences are joined")
     frame = Frame(document.name, _STANDARD)
     frame.lines += [f"# newdoc id = {losses.one_line(document.name, document)}", _STANDARD]
     for sentence_number, sentence in enumerate(sentences, 1):
@@ -72,7 +72,7 @@ def _frame(document: Document, number: int, losses: Losses) -> tuple[Frame, bool
         token = len(frame.word_lines)
         speakers = document.speakers[token : token + len(words)] if document.speakers else ("",)
         if len(set(speakers)) > 1:
-            losses.note(document, "two speakers in a sentence, which keeps its first")
+            losses.note(document, "two speakers in a sentence, so only the first is kept")
         if speakers[0]:
             frame.lines.append(f"# speaker = {losses.one_line(speakers[0], document)}")
         frame.lines.append(f"# text = {' '.join(words)}")
@@ -118,7 +118,7 @@ def _mark_entities(document: Document, frame: Frame, fresh: Iterator[str], losse
 
 
 def _marks(document: Document, frame: Frame, fresh: Iterator[str], losses: Losses) -> list[Mark]:
-    """One for each mention, and those of the file that are no mention of the document."""
+    """A mark for each mention, and the file's marks that were not read as mentions (empty or repeated)."""
     clusters = losses.cluster_numbers(document)
     losses.refuse_crossing(document, clusters)
     by_span: dict[Span | None, Mark] = {}
@@ -143,7 +143,7 @@ def _marks(document: Document, frame: Frame, fresh: Iterator[str], losses: Losse
 
 
 def _head(document: Document, frame: Frame, mark: Mark) -> int:
-    """Its place among the mention's nodes, from 1: by the tree where there is one, and else by rule."""
+    """The head's place among the mention's nodes, from 1. It comes from the tree, or else from a rule."""
     lines = [line for first, last in mark.pieces for line in range(first, last + 1)]
     rows = {line: frame.lines[line].split("\t") for line in lines if frame.lines[line][:1].isdecimal()}
     nodes = {line: row for line, row in rows.items() if "-" not in row[0]}

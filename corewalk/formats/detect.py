@@ -45,7 +45,7 @@ _FOREIGN = {
 
 
 def foreign_format(text: str) -> str | None:
-    """The name of a format that is known and not read, with what to do about it."""
+    """If the text is in a format that corewalk cannot read, that format's name and what to do about it."""
     return next((advice for advice, start in _FOREIGN.items() if start.match(text)), None)
 
 

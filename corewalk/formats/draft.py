@@ -1,4 +1,4 @@
-"""A document while it is being read: what every reader shares, limits and repeated spans included."""
+"""A document while it is being read. Every reader uses this, to enforce limits and settle repeated spans."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -33,7 +33,7 @@ class Draft:
         self._warnings: dict[str, tuple[int | None, int]] = {}
 
     def add_mention(self, span: Span, label: str | None, line: int | None, opened: int = 0) -> None:
-        """A repeated span keeps the label of its lowest `opened`; among equals, the one added first."""
+        """If a span repeats, the label with the lowest `opened` wins, and then the label added first."""
         if span in self.labels:
             self.warn(line, MARKED_TWICE)
             if self.labels[span] is not None and (label is None or self._places[span][0] <= opened):

@@ -35,10 +35,10 @@ def decode(data: bytes | str, source: Source) -> str:
     text = text.lstrip("\ufeff").replace("\n\ufeff", "\n").removesuffix("\x1a")
     if "\x00" in text:
         line = line_at(text, text.index("\x00"))
-        raise source.refusal(line, "a NUL character, which text never holds; remove it", UnknownFormat)
+        raise source.refusal(line, "a NUL character does not belong in text; remove it", UnknownFormat)
     if isinstance(data, str) and not text.isascii() and (half := _SURROGATE.search(text)):
         line = line_at(text, half.start())
-        raise source.refusal(line, f"half of a character (U+{ord(half[0]):X}); mend or remove it")
+        raise source.refusal(line, f"half of a character (U+{ord(half[0]):X}); fix or remove it")
     return text
 
 

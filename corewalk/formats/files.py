@@ -23,7 +23,7 @@ def check_size(size: int, name: str, limit: int | None = None) -> None:
 
 
 def read_stream(stream: IO[bytes], name: str) -> bytes:
-    """All of a stream, of which no more than the limit is ever held."""
+    """Read a whole stream, but refuse it as soon as it passes the size limit."""
     data = bytearray()
     while chunk := stream.read(2**20):
         data += chunk
@@ -43,7 +43,7 @@ def read_bytes(path: str | Path) -> bytes:
 
 
 def read_text(path: str | Path) -> str:
-    """A file's text in whatever common encoding, with every line ending in a line feed."""
+    """A file's text, decoded from Unicode or Windows-1252, with every line ending in a line feed."""
     return decode(read_bytes(path), Source(str(path)))
 
 
@@ -62,7 +62,7 @@ def write_atomically(path: str | Path, text: str) -> None:
 
 
 def check_writable(path: str) -> None:
-    """Refuses what `write_atomically` would, as far as that can be told without touching the file."""
+    """Raise now if `write_atomically` would fail, as far as that can be known without touching the file."""
     with _writing(path):
         target = Path(os.path.realpath(path))
         if target.is_dir() or path.endswith(("/", os.sep)):

@@ -50,7 +50,7 @@ def read(text: str, source: Source) -> Iterator[Document]:
             raise source.refusal(line, message, CorewalkError if place else UnknownFormat)
         if place == 0 and "format" in record and "version" in record and not _DOCUMENT_KEYS & record.keys():
             raise source.refusal(
-                line, "a model or a workspace, not documents; open it as one of those", UnknownFormat
+                line, "this is a model or a workspace; open it on the Train or Data page", UnknownFormat
             )
         inner = next((record[key] for key in _WRAPPERS if isinstance(record.get(key), list)), None)
         if inner and all(isinstance(item, dict) and _DOCUMENT_KEYS & item.keys() for item in inner):
@@ -61,13 +61,12 @@ def read(text: str, source: Source) -> Iterator[Document]:
             )
         else:
             records = [record]
-        yield from (
-            read_record(part, source, line) for each in records for part in by_part(each, source, line)
-        )
+        for each in records:
+            yield from (read_record(part, source, line) for part in by_part(each, source, line))
 
 
 def _refuse_endless_spans(text: str, source: Source) -> None:
-    """Before they are parsed, which takes twenty times their memory. The exact count comes later."""
+    """Count the spans roughly before parsing them, since parsing takes twenty times their memory."""
     for spans in _SPANS.finditer(text):
         # A singleton takes two brackets, and a span may be repeated.
         if text.count("[", *spans.span()) > 4 * limits.MENTIONS:
@@ -76,7 +75,7 @@ def _refuse_endless_spans(text: str, source: Source) -> None:
 
 
 def _records(text: str, source: Source) -> Iterator[tuple[int, Any]]:
-    """Each value with its first line, whether they follow one another or stand in one array."""
+    """Each value with its first line, whether the values follow one another or are in one array."""
     decoder = json.JSONDecoder()
     place, line, counted, in_array = 0, 1, 0, False
     while (place := _BETWEEN_RECORDS.match(text, place).end()) < len(text):  # type: ignore[union-attr]
@@ -86,11 +85,11 @@ def _records(text: str, source: Source) -> Iterator[tuple[int, Any]]:
         line, counted = line + text.count("\n", counted, place), place
         try:
             record, place = decoder.raw_decode(text, place)
-            # `json` lets half of a character through, and nothing could write it again.
+            # `json` accepts a lone surrogate (half of a character), which could never be written out.
             msgspec.json.encode(record)
         except UnicodeEncodeError as error:
             half = f"\\u{ord(error.object[error.start]):x}"
-            raise source.refusal(line, f"{half} is half of a character; mend or remove it") from None
+            raise source.refusal(line, f"{half} is half of a character; fix or remove it") from None
         except RecursionError:
             raise source.refusal(line, "the JSON is nested too deeply; flatten it") from None
         except ValueError as error:
@@ -101,7 +100,7 @@ def _records(text: str, source: Source) -> Iterator[tuple[int, Any]]:
 
 
 def _refusal(error: ValueError, text: str, source: Source, line: int = 1) -> CorewalkError:
-    """What `json` objected to, in our words. `line` serves where the error has no place."""
+    """A plain message for an error from `json`. `line` is used if the error has no position."""
     if not isinstance(error, json.JSONDecodeError):
         return source.refusal(line, "a number has too many digits; shorten it")
     at_next_record = error.colno == 1 and text.startswith("{", error.pos) and "Extra" not in error.msg
@@ -114,7 +113,7 @@ def _refusal(error: ValueError, text: str, source: Source, line: int = 1) -> Cor
     if text.startswith(("]", "}"), error.pos) and text[: error.pos].rstrip().endswith(","):
         cause = "a comma before a closing bracket"
     return source.refusal(
-        error.lineno, f"not valid JSON at column {error.colno} ({cause}); mend it or get the whole file"
+        error.lineno, f"not valid JSON at column {error.colno} ({cause}); fix it or get the whole file"
     )
 
 

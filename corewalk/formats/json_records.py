@@ -70,7 +70,7 @@ def read_record(record: Record, source: Source, line: int | None) -> Document:
             draft.add_mention(span, None, line)
     _warn_of_unread_clusters(record, draft)
     if _look_one_too_long(draft):
-        draft.warn(line, "no mention is one word, and pronouns take in the next; check where the spans end")
+        draft.warn(line, "no mention is one word, and pronouns take in the next word; check the spans' ends")
     if "sentences" not in record and "sent_id" not in record and "tokens" in record:
         draft.split_if_unbroken()
     header = record.get("conll_header")
@@ -83,7 +83,7 @@ def read_record(record: Record, source: Source, line: int | None) -> Document:
 
 
 def _warn_of_unread_clusters(record: Record, draft: Draft) -> None:
-    """Unnoticed, a response with its own key for its predictions would be scored by its copy of the gold."""
+    """A response whose predictions are under an unknown key would silently be scored on its gold clusters."""
     has_gold = any(key in record for key in (*_GOLD_KEYS, "labels"))
     for key, value in record.items():
         if key in _SPAN_KEYS or not isinstance(value, list | dict) or len(key) > 50:
@@ -96,7 +96,7 @@ def _warn_of_unread_clusters(record: Record, draft: Draft) -> None:
 
 
 def _look_one_too_long(draft: Draft) -> bool:
-    """The mark of spans that leave out their end, in a dialect whose spans include it."""
+    """Whether the spans seem to exclude their last token, although this dialect includes it."""
     if any(first == last for first, last in draft.labels):
         return False
     tokens = list(chain.from_iterable(draft.sentences))
@@ -123,7 +123,7 @@ def _clusters(record: Record, key: str, draft: Draft) -> Iterator[tuple[str, tup
     if isinstance(clusters, dict):
         clusters = list(clusters.values())
     if not _is_list_of(clusters, list):
-        raise _refusal(draft, f"'{key}' must be a list of clusters, as [[[0, 1], [4, 4]]]; mend it")
+        raise _refusal(draft, f"'{key}' must be a list of clusters, as [[[0, 1], [4, 4]]]; fix it")
     for label, cluster in enumerate(clusters):
         for numbers in _spans(cluster, key, draft):
             yield str(label), numbers
@@ -131,7 +131,7 @@ def _clusters(record: Record, key: str, draft: Draft) -> Iterator[tuple[str, tup
 
 def _spans(spans: Any, key: str, draft: Draft) -> Iterator[tuple[int, ...]]:
     if not isinstance(spans, list):
-        raise _refusal(draft, f"'{key}' must be a list of spans, as [[0, 1], [4, 4]]; mend it")
+        raise _refusal(draft, f"'{key}' must be a list of spans, as [[0, 1], [4, 4]]; fix it")
     if len(spans) > limits.MENTIONS:
         raise draft.too_many_mentions(draft.line)
     for span in spans:
@@ -163,19 +163,16 @@ def _labels(record: Record, count: int, draft: Draft) -> list[str | None]:
 
 
 def _has_text_with_spans(record: Record) -> bool:
-    """Mentions that are given by name may stand beside a text too, which is then not read."""
+    """Whether the mentions are spans of a text. If they are given by name, any text is ignored."""
     has_words = any(key in record for key in ("cased_words", "tokens", "text"))
     return "sentences" in record or (has_words and not _is_list_of(record.get("mentions"), str, int))
 
 
 def _read_named_mentions(record: Record, draft: Draft) -> Locate:
     """A pair-feature document: each mention is one token."""
-    names = record.get("mentions")
+    names: Any = record.get("mentions")
     if not _is_list_of(names, str, int):
         raise _refusal(draft, "'mentions' must list a name for each row of the pair features; add it")
-    assert isinstance(names, list)
-    if len(names) > limits.MENTIONS:
-        raise draft.too_many_mentions(draft.line)
     record["mentions"] = [[place, place] for place in range(len(names))]
     return _read_tokens({"sentences": [[str(name) for name in names]]}, draft)
 
@@ -209,7 +206,7 @@ def _read_tokens(record: Record, draft: Draft) -> Locate:
             first, last = starts[sentence] + begin, starts[sentence] + end - 1
         else:
             open_ended = excludes_end or key == "span_clusters"
-            first, last = numbers[0], numbers[1] - open_ended
+            first, last = numbers[0], numbers[1] - 1 if open_ended else numbers[1]
             if not 0 <= first <= last < starts[-1]:
                 rule = f"spans count from 0 and {'leave out' if open_ended else 'include'} their end"
                 raise _refusal(draft, f"{shown} does not lie within the {starts[-1]} tokens; {rule}")
@@ -228,16 +225,16 @@ def _sentences(record: Record, draft: Draft) -> list[list[str]]:
     is_flat = _is_list_of(words, str) and (key != "sentences" or not any(" " in word for word in words))
     if not is_flat:
         example = '[["Ada", "left", "."], ["She", "ran", "."]]'
-        raise _refusal(draft, f"'{key}' must be lists of words in quotes, as {example}; mend it")
+        raise _refusal(draft, f"'{key}' must be lists of words in quotes, as {example}; fix it")
     numbers = record.get("sent_id", [0] * len(words))
     if not _is_list_of(numbers, int, str) or len(numbers) != len(words):
-        raise _refusal(draft, f"'sent_id' must give the sentence of each of the {len(words)} words; mend it")
+        raise _refusal(draft, f"'sent_id' must give the sentence of each of the {len(words)} words; fix it")
     runs = groupby(zip(numbers, words, strict=True), key=lambda pair: pair[0])
     return [[word for _, word in run] for _, run in runs]
 
 
 def _speakers(record: Record, sentences: list[list[str]], draft: Draft) -> list[str]:
-    """One for each token, from a list by sentence and token, by token, or by sentence."""
+    """Each token's speaker. The file may list speakers by sentence and token, by token, or by sentence."""
     speakers = record.get("speakers", record.get("speaker"))
     if not speakers:
         return []
@@ -278,7 +275,7 @@ def _read_characters(record: Record, draft: Draft) -> Locate:
 
 
 def _by_mention(record: Record, listed: list[Span], draft: Draft) -> dict[str, Any]:
-    """The attributes and pair features, which follow 'mentions', put into text order."""
+    """The attributes and pair features, reordered from the order of 'mentions' into text order."""
     attributes = record.get("attributes")
     has_attributes = isinstance(attributes, dict) and any(isinstance(v, list) for v in attributes.values())
     if not has_attributes and "pair_features" not in record:

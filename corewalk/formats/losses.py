@@ -1,4 +1,4 @@
-"""What a format cannot hold. A wrong span or cluster is refused; any other loss gets a warning."""
+"""What a format cannot hold. Writing is refused if a span would be wrong; any other loss gets a warning."""
 
 import re
 from collections.abc import Sequence
@@ -36,11 +36,6 @@ class Losses:
             for message, names in self._names.items()
         ]
 
-    def drop(self, document: Document, fields: Sequence[str]) -> None:
-        for field in fields:
-            if getattr(document, field):
-                self.note(document, OPTIONAL_FIELDS[field])
-
     def one_line(self, text: str, document: Document, space: str = " ") -> str:
         """The text with each run of white space or control characters replaced by `space`."""
         if text.isalnum():
@@ -55,13 +50,13 @@ class Losses:
         numbers: list[int] = document.label_numbers.tolist()
         unlabelled = [mention for mention, number in enumerate(numbers) if number < 0]
         if unlabelled:
-            self.note(document, "mentions with no label, so each becomes a cluster of its own")
+            self.note(document, "mentions with no label, so each becomes a singleton")
         for number, mention in enumerate(unlabelled, len(document.gold_groups)):
             numbers[mention] = number
         return numbers
 
     def refuse_crossing(self, document: Document, clusters: Sequence[int] | None = None) -> None:
-        """Refuse mentions that overlap without nesting; given `clusters`, only those of one cluster."""
+        """Refuse mentions that overlap without nesting; given `clusters`, only if they share a cluster."""
         stacks: dict[int, list[int]] = {}
         for mention, (first, last) in enumerate(document.mentions):
             around = stacks.setdefault(0 if clusters is None else clusters[mention], [])

@@ -100,7 +100,7 @@ def _roles(names: list[str]) -> dict[str, int]:
 
 
 def _find_header(text: str, role: str) -> _Header | None:
-    """Of the first lines that have the role's column, the first with several columns, else the first."""
+    """The first line near the top that names the role's column. A line with several columns is preferred."""
     lines = islice(
         ((number, line) for number, line in enumerate(text[: 2**16].split("\n"), 1) if line.strip(" \t,;")),
         _TITLE_LINES,
@@ -112,7 +112,7 @@ def _find_header(text: str, role: str) -> _Header | None:
         headers = [header for header in headers if role in header.roles]
         if headers:
             best = max(headers, key=lambda header: (len(header.roles), len(header.names)))
-            # A title may be the one word "Mentions"; but a row may be "text,A" under a true header.
+            # An earlier one-word line may be the title "Mentions", or the true header above a row "text,A".
             if sum(map(bool, best.names)) > 1 and (alone is None or len(best.roles) > 1):
                 return best
             alone = alone or best
@@ -124,7 +124,7 @@ def read(text: str, source: Source) -> Iterator[Document]:
     if header is None:
         near = _find_header(text, "cluster")
         message = (
-            "the table has no 'mention' or 'text' column; give the column of mentions one of those names"
+            "the table has no 'mention' or 'text' column; give the column of mentions one of these names"
         )
         raise source.refusal(near.line if near else 1, message, UnknownFormat)
     if len(header.names) > _COLUMNS:
@@ -163,13 +163,13 @@ def _warn_of_odd_rows(rows: list[_Row], draft: Draft) -> None:
     numbered = [row for row in rows if row.sentence.isdecimal() and len(row.sentence) < 10]
     for before, row in pairwise(numbered):
         if int(row.sentence) < int(before.sentence):
-            draft.warn(row.line, "the sentence number falls, but rows are read in their order; sort them")
+            draft.warn(row.line, "the sentence number falls, but rows are read top to bottom; sort them")
     if unclosed := next((row for row in rows if row.cluster[:1] == "(" and ")" not in row.cluster), None):
-        draft.warn(unclosed.line, "brackets are read as part of a cluster's name; give a row a whole mention")
+        draft.warn(unclosed.line, "brackets are read as part of a cluster's name; give each mention one row")
 
 
 def _warn_of_near_twins(role: str, lines: dict[str, int], source: Source) -> None:
-    """Cells are text, so "Ada" and "ada." are two; but more likely one of them is a slip."""
+    """The cells "Ada" and "ada." count as different, but one of them is probably a typo."""
     spellings: dict[str, str] = {}
     for cell, line in lines.items():
         loose = " ".join(unicodedata.normalize("NFKC", cell).casefold().removesuffix(".0").strip(".").split())
@@ -223,7 +223,7 @@ def _read_rows(text: str, header: _Header, source: Source) -> Iterator[tuple[int
             )
         if len(cells) == 1 < width and any(other in cells[0] for other in _DELIMITERS):
             raise source.refusal(
-                line, f"the row is not split by {header.delimiter!r} as the header is; mend it"
+                line, f"the row is not split by {header.delimiter!r} as the header is; fix it"
             )
         if len(cells) <= max(header.roles.values()):
             amiss.setdefault("a row is shorter than the header, so its last cells are read as empty", line)
@@ -259,7 +259,7 @@ def _split_rows(text: str, header: _Header, source: Source) -> Iterator[tuple[in
             line = header.line + reader.line_num + 1
     except csv.Error as error:
         cause = "a cell never ends" if "limit" in str(error) else "a double quote does not close its cell"
-        cause += ", or the file is cut off" * ("end of data" in str(error))
+        cause += ", or the file is cut off" if "end of data" in str(error) else ""
         raise source.refusal(line, f'{cause}; quote the whole cell, with "" for each quote inside') from None
 
 
@@ -275,7 +275,7 @@ def _quotes_are_whole(body: str, delimiter: str) -> bool:
 def _read_document(draft: Draft, rows: list[_Row], attributes: list[str]) -> Document:
     spans: list[Span] = []
     count = 0
-    # With no sentence to go by, each row is one.
+    # A row with no `sentence` cell is a sentence by itself.
     for _, run in groupby(rows, key=lambda row: row.sentence or row.line):
         members = list(run)
         words, places = _in_context(members) or _side_by_side(members)
@@ -304,7 +304,7 @@ def _in_context(rows: list[_Row]) -> tuple[tuple[str, ...], list[Span]] | None:
     ranges: list[tuple[int, int]] = []
     for row in rows:
         start, end = ranges[-1] if ranges else (0, len(text) + 1)
-        place = text.find(row.mention, start + (len(row.mention) >= end - start))
+        place = text.find(row.mention, start + 1 if len(row.mention) >= end - start else start)
         while place >= 0 and (splits_a_word(text, place) or splits_a_word(text, place + len(row.mention))):
             place = text.find(row.mention, place + 1)
         if place < 0:

@@ -25,7 +25,7 @@ def read_matrices(features: Any, order: list[int], draft: Draft) -> dict[str, Pa
     for name, rows in features.items():
         try:
             if name == "stop" or not name.strip():
-                raise ValueError("has a name that is empty or kept for the stop weight; rename it")
+                raise ValueError("has a name that is empty or reserved for the stop weight; rename it")
             read = _listed if isinstance(rows, dict) else _matrix
             matrices[name] = read(rows, len(order))[order][:, order]
         except ValueError as error:
@@ -40,7 +40,7 @@ def to_json(matrix: PairMatrix) -> Any:
 
 
 def from_pairs(pairs: FloatArray, size: int) -> sparse.csr_array:
-    """The inverse of `listed_pairs`. Raises ValueError, with words that follow a feature's name."""
+    """The inverse of `listed_pairs`. A ValueError's message continues "the feature NAME …"."""
     places, values = pairs[:, :2], pairs[:, 2]
     outside = ~((places >= 0) & (places < size)).all(axis=1)
     too_large = ~(np.abs(values) <= limits.MAGNITUDE)
@@ -62,16 +62,16 @@ def _listed(given: dict[str, Any], size: int) -> sparse.csr_array:
         pairs = msgspec.convert(given.get("pairs"), list[tuple[int, int, float]], strict=False)
         listed = np.array(pairs, dtype=float).reshape(-1, 3)
     except (msgspec.ValidationError, OverflowError) as error:
-        raise ValueError(f"must list its pairs as {_SPARSE} ({error}); mend it") from None
+        raise ValueError(f"must list its pairs as {_SPARSE} ({error}); fix it") from None
     return from_pairs(listed, size)
 
 
 def _matrix(rows: Any, size: int) -> FloatArray:
     if not isinstance(rows, list) or len(rows) != size:
-        raise ValueError(f"must have {size} rows, one for each mention, or list pairs as {_SPARSE}; mend it")
+        raise ValueError(f"must have {size} rows, one for each mention, or list pairs as {_SPARSE}; fix it")
     for i, row in enumerate(rows):
         if not isinstance(row, list) or len(row) != size:
-            raise ValueError(f"must have {size} numbers in row {i}, one for each mention; mend it")
+            raise ValueError(f"must have {size} numbers in row {i}, one for each mention; fix it")
     matrix = np.zeros((size, size))
     for i, row in enumerate(rows):
         if not _fill(matrix[i], row):
@@ -88,7 +88,7 @@ def _matrix(rows: Any, size: int) -> FloatArray:
 
 
 def _fill(target: FloatArray, values: list[Any]) -> bool:
-    """Copy the values, and tell whether each is a number that a score can bear."""
+    """Copy the values, and return whether all of them are numbers within the limit."""
     if not set(map(type, values)) <= {int, float, bool}:
         return False
     try:

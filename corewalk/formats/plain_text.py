@@ -36,7 +36,7 @@ def from_sentences(sentences: list[Sentence], draft: Draft) -> Document:
 
 
 def _spoken_sentences(text: str, speakers: list[str], labels: list[Span]) -> Iterator[Sentence]:
-    """As the sentences go by, `speakers` gains each token's, and `labels` the "Sam" of each "Sam:"."""
+    """Yield the sentences. Add each token's speaker to `speakers`, and the "Sam" of "Sam:" to `labels`."""
     for speaker, start, end in split_into_turns(text):
         for number, sentence in enumerate(iterate_sentences(text[start:end])):
             if speaker and number == 0 and ":" in sentence:

@@ -33,7 +33,7 @@ Item = TypeVar("Item")
 
 @dataclass
 class Reading:
-    """What came of reading: the documents, all that was amiss, and a message for each file refused."""
+    """The documents that were read, all warnings, and an error message for each file that was refused."""
 
     documents: list[Document] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -49,17 +49,19 @@ def load(
     progress: Listener | None = None,
     encoding: str | None = None,
 ) -> list[Document]:
-    """Read files, folders (with their subfolders), zips, or "-" for standard input.
+    """Read documents from files, folders (with their subfolders) and zips.
 
-    Formats are told by content unless `format` names one. Names that repeat get " (2)", " (3)" and so
-    on, in the order read. What is amiss but readable gives a `CorewalkWarning`.
+    If documents share a name, the later ones get " (2)", " (3)" and so on. A file that cannot be read raises
+    `CorewalkError`. A file that can be read but looks wrong gives a `CorewalkWarning`.
 
     Args:
-        mentions: what to find in a text that marks none: "all" for every referring phrase, as in GUM, or
-            "literary" for people, places, organisations and vehicles, as in LitBank.
-        finder: an encoder model's `finder`, in place of the small one.
-        progress: hears the fraction that is done, rising to 1.
-        encoding: that of the files, as "cp1250", where it is neither Unicode nor Windows-1252.
+        paths: one path or several. "-" is standard input.
+        format: a format's name, such as "conll". By default each file's format is detected from its content.
+        mentions: what to find in a text that marks no mentions: "all" for every referring phrase, as in GUM,
+            or "literary" for people, places, organisations and vehicles, as in LitBank.
+        finder: an encoder model's `finder`, to find those mentions instead of the small built-in finder.
+        progress: a callback that gets the fraction done, rising to 1.
+        encoding: the files' encoding, such as "cp1250". Unicode and Windows-1252 need not be named.
     """
     reader = _Reader(_format_named(format), mentions, finder, encoding)
     listed = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str | bytes) else [paths]
@@ -80,7 +82,9 @@ def loads(
     progress: Listener | None = None,
     encoding: str | None = None,
 ) -> list[Document]:
-    """Read documents from a string, or from the bytes of a file. The options are those of `load`.
+    """Read documents from a string, or from the bytes of a file.
+
+    `name` is used in messages, and names a lone document that has no name. For the other options, see `load`.
 
     >>> loads("[Ada Quill]1 sold [[her]1 boat]2.")[0].mention_texts
     ('Ada Quill', 'her boat', 'her')
@@ -106,9 +110,10 @@ def read_uploads(
     progress: Listener | None = None,
     room: RoomCheck | None = None,
 ) -> Reading:
-    """Read several uploads. One whose name has a "/" came in a folder, and is skipped as a folder's are.
+    """Read uploaded files. A bad file is listed among the failures, and does not stop the others.
 
-    A file is refused as soon as `room` finds that, with the files before it, it would be too much.
+    A name with a "/" came in a folder, so it is skipped if `load` would skip it there. `room` is given the
+    total size so far, and refuses a file that would exceed the visitor's limit.
     """
     reader = _Reader(_format_named(format), mentions, finder, keep_going=True, room=room)
     for (name, data), part in _shared_out(files, _whole(progress)):
@@ -123,7 +128,7 @@ def read_uploads(
 
 
 def with_unique_names(documents: Iterable[Document]) -> list[Document]:
-    """The documents, where the second of a name is "name (2)", the third "name (3)" and so on."""
+    """The documents, with each repeated name changed to "name (2)", "name (3)" and so on."""
     listed = list(documents)
     taken = {document.name for document in listed}
     unused_names: dict[str, Iterator[str]] = {}
@@ -151,7 +156,7 @@ def _whole(listener: Listener | None) -> Progress:
 
 
 def _shared_out(items: Iterable[Item], progress: Progress) -> Iterator[tuple[Item, Progress]]:
-    """Each item with an equal part of the work, which is reported as done when the next is asked for."""
+    """Each item with an equal part of the progress bar. A part is complete when the loop moves on."""
     listed = list(items)
     for place, item in enumerate(listed):
         part = progress.part(place, place + 1, len(listed))
@@ -209,7 +214,7 @@ class _Reader:
             check_size(len(data), source.name)
             if isinstance(data, bytes) and archives.is_zip(data):
                 if in_zip:
-                    raise source.refusal(None, "a zip inside a zip; unpack it first", UnknownFormat)
+                    raise source.refusal(None, "this is a zip inside a zip; unpack it first", UnknownFormat)
                 members = list(archives.files_in_zip(data, source))
                 if not members:
                     self.reading.warnings.append(source.message(None, "the zip holds no documents (skipped)"))
@@ -243,7 +248,7 @@ class _Reader:
         format = self.format or detect(text, ending)
         if in_folder and not self.format and format is PLAIN_TEXT and ending not in format.endings:
             raise source.refusal(
-                None, "of no known format; if it is plain text, end it in .txt", UnknownFormat
+                None, "the format is not known; if it is plain text, end its name in .txt", UnknownFormat
             )
         documents = list(format.read(text, source))
         if not documents:
@@ -253,12 +258,12 @@ class _Reader:
             source.room(words, mentions)
             self._words_read += words
             self._mentions_read += mentions
-        # Proposals have a warning of their own, and pair features work in any language.
+        # `plain_text` has already warned about proposed mentions, and pair features work in any language.
         if any(not (each.proposed or each.pair_features) and is_foreign(each.tokens) for each in documents):
             source.warn(None, "the text does not look like English, which the built-in features are made for")
         self.reading.warnings += source.warnings
         for number, document in enumerate(documents, 1):
-            # Not the file's name where there are several, or a key and a response would never pair up.
+            # Several documents are numbered without the file's name, so that a key and a response pair up.
             unnamed = path.stem or "text" if len(documents) == 1 else f"document {number}"
             self.reading.warnings += document.warnings
             self.reading.documents.append(
@@ -281,7 +286,7 @@ class _Reader:
 
 
 def _without_fence(text: str) -> str:
-    """Text copied from Markdown may come with its ``` lines. They are emptied, so line numbers hold."""
+    """Text copied from Markdown may come with its ``` lines. Blank them, to keep the line numbers."""
     opening = _FENCE.match(text)
     if opening and (body := text[opening.end() :].rstrip()).endswith("\n```"):
         return opening[1] + body.removesuffix("```")
@@ -295,8 +300,8 @@ def _read_standard_input() -> bytes:
 
 
 def _read_in_folder(path: str) -> bytes:
-    """A film or a database beside the documents is skipped for what it is, not refused for its size."""
-    # `read_bytes` has the message for a file that cannot be read.
+    """A huge binary file, such as a film, is skipped as not being text. Its size must not stop the load."""
+    # `read_bytes` reports a file that cannot be opened.
     with suppress(OSError), Path(path).open("rb") as stream:
         if os.path.getsize(path) > limits.FILE_BYTES and not archives.is_zip(head := stream.read(4096)):
             decode(head, Source(path))

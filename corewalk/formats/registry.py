@@ -1,5 +1,6 @@
 """The list of formats. Detection, reading, writing, the commands and the Data page all go by it."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -38,6 +39,10 @@ class FileFormat:
     for_spreadsheets: bool = False
 
 
+def _near_the_top(pattern: str | re.Pattern[str]) -> Callable[[FileText], object]:
+    return lambda file: re.search(pattern, file.head)
+
+
 PLAIN_TEXT = FileFormat("text", "plain text", (".txt",), plain_text.read, clues={})
 # If a file has equally strong clues to two formats, the earlier format here wins.
 _ENTRIES = (
@@ -54,7 +59,7 @@ _ENTRIES = (
         title="CoNLL-2012",
         endings=(".conll", "conll"),  # The second matches OntoNotes' ".v4_gold_conll".
         read=conll.read,
-        clues={"header": conll.has_begin_line, "rows": conll.has_rows},
+        clues={"header": _near_the_top(conll.BEGIN), "rows": conll.has_rows},
         write=conll.write,
         loses=("attributes", "pair_features", "predicted_labels"),
     ),
@@ -63,7 +68,7 @@ _ENTRIES = (
         title="CoNLL-U",
         endings=(".conllu",),
         read=conllu.read,
-        clues={"header": conllu.has_comments, "rows": conllu.has_rows},
+        clues={"header": _near_the_top(conllu.STANDARD_COMMENT), "rows": _near_the_top(conllu.ROW_OR_ENTITY)},
         write=conllu_writing.write,
         loses=("attributes", "pair_features", "predicted_labels"),
     ),

@@ -1,4 +1,4 @@
-"""OntoNotes as Hugging Face lays it out: each sentence is an object, with its part and its own spans."""
+"""OntoNotes as Hugging Face lays it out: each sentence is an object, with a part number and spans."""
 
 from itertools import groupby
 from typing import Any
@@ -16,14 +16,14 @@ class _Sentence(msgspec.Struct):
 
 
 def by_part(record: dict[str, Any], source: Source, line: int) -> list[dict[str, Any]]:
-    """A record in the usual dialect for each part. Any other record is left as it is."""
+    """An ordinary record for each part of an OntoNotes record. Any other record is returned unchanged."""
     given = record.get("sentences")
     if not (isinstance(given, list) and given and isinstance(given[0], dict) and "words" in given[0]):
         return [record]
     try:
         sentences = msgspec.convert(given, list[_Sentence])
     except msgspec.ValidationError as error:
-        raise source.refusal(line, f"'sentences' is not as in OntoNotes ({error}); mend it") from None
+        raise source.refusal(line, f"'sentences' is not as in OntoNotes ({error}); fix it") from None
     records = []
     for part, run in groupby(sentences, key=lambda sentence: sentence.part_id):
         members, start = list(run), 0

@@ -9,16 +9,16 @@ from corewalk.core.progress import Listener, Progress
 from corewalk.display.words import shorten
 from corewalk.text.document import Span
 
-# From sentences, a style of mentions, the speakers' names and a listener, to the mentions in text order.
+# Yields mentions in text order, given sentences, a mention style, speakers' names and a progress callback.
 Finder = Callable[[Sequence[Sequence[str]], str, Sequence[Span], Listener], Iterator[Span]]
 # Takes a number of words and of mentions, and refuses if they are too many.
 RoomCheck = Callable[[int, int], None]
 
-CUT_OFF = "the file seems to be cut off; get the whole of it"
+CUT_OFF = "the file seems to be cut off; get the whole file"
 
 
 class UnknownFormat(CorewalkError):
-    """A file that holds no documents at all, as against a damaged one. A folder's are skipped."""
+    """The file is not damaged, but holds no documents. In a folder or a zip, the file is skipped."""
 
 
 class FileText(NamedTuple):

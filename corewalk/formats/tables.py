@@ -16,7 +16,7 @@ _GUARD = re.compile(f"(?={_WOULD_RUN})'")
 
 
 def csv_text(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
-    """A table as CSV. Text that a spreadsheet would run gets an apostrophe; numbers stay numbers."""
+    """A table as CSV. Text that a spreadsheet would run as a formula gets an apostrophe. Numbers do not."""
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
     quoting_writer = csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
@@ -29,7 +29,7 @@ def csv_text(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
 
 
 def csv_file(text: str) -> str:
-    """With a byte order mark, without which Excel takes a file for its own encoding and not UTF-8."""
+    """The text after a byte order mark, which Excel needs in order to read a file as UTF-8."""
     return f"\ufeff{text}"
 
 

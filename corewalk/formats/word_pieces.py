@@ -1,4 +1,4 @@
-"""SpanBERT's JSON: segments of word pieces, which `subtoken_map` leads back to words."""
+"""SpanBERT's JSON: segments of word pieces, which `subtoken_map` maps to words."""
 
 from itertools import chain, groupby, pairwise
 from typing import Any
@@ -29,14 +29,14 @@ def to_words(
                 parts[-1].append(piece.removeprefix("##"))
         word_of.append(max(len(parts) - 1, 0))
     if pieces and not parts:
-        raise draft.source.refusal(draft.line, "the word pieces hold no word; mend 'sentences'")
+        raise draft.source.refusal(draft.line, "the word pieces hold no word; fix 'sentences'")
     # "[CLS]" belongs to the word that follows it, where the map says so.
     for place in range(len(pieces) - 2, -1, -1):
         if pieces[place] in _SPECIAL and owners[place] == owners[place + 1]:
             word_of[place] = word_of[place + 1]
 
     words = ["".join(word) or "_" for word in parts]
-    whole = record.get("tokens")  # Some files keep the words too, with no "[UNK]" and in their own case.
+    whole = record.get("tokens")  # Some files keep the words too, with no "[UNK]" and in their original case.
     if isinstance(whole, list) and len(whole) == len(words) and all(type(word) is str for word in whole):
         words = whole
     runs = groupby(zip(first_pieces, words, strict=True), key=lambda pair: sentence_of[pair[0]])
@@ -50,6 +50,6 @@ def _rising_numbers(numbers: Any, key: str, count: int, draft: Draft) -> list[in
     fits = isinstance(numbers, list) and len(numbers) == count and all(type(n) is int for n in numbers)
     if not fits or (key == "subtoken_map" and any(after < before for before, after in pairwise(numbers))):
         raise draft.source.refusal(
-            draft.line, f"'{key}' must have a rising number for each of the {count} word pieces; mend it"
+            draft.line, f"'{key}' must have a rising number for each of the {count} word pieces; fix it"
         )
     return list(numbers)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning, unknown_name
 from corewalk.formats.files import write_atomically
-from corewalk.formats.losses import Losses
+from corewalk.formats.losses import OPTIONAL_FIELDS, Losses
 from corewalk.formats.reading import with_unique_names
 from corewalk.formats.registry import FORMATS, WRITE_FORMATS
 from corewalk.formats.tables import csv_file
@@ -19,9 +19,10 @@ def dump(
     *,
     format: str = "jsonl",
 ) -> str:
-    """The documents as text, which also replaces the file at `path`, whole or not at all.
+    """Return one or several documents as text, and also save the text if `path` is given.
 
-    What the format cannot hold gives a `CorewalkWarning`, or a refusal where a span would change.
+    `format` is a format's name, such as "conll". Anything that it leaves out gives a `CorewalkWarning`,
+    and mentions that it cannot hold raise `CorewalkError`. If writing fails, the old file is left as it was.
 
     >>> from corewalk.formats import loads
     >>> print(dump(loads("[Ada]_a left. [She]_a ran.", name="ferry"), format="brackets"), end="")
@@ -39,7 +40,7 @@ def dump(
 
 
 def write(documents: Document | Iterable[Document], format: str) -> tuple[str, list[str]]:
-    """The text, and a message for each kind of thing that it lacks."""
+    """The text, and a message for each kind of thing that the format left out."""
     writer = FORMATS[format].write if format in FORMATS else None
     if writer is None:
         raise unknown_name("format", format, WRITE_FORMATS)
@@ -48,7 +49,9 @@ def write(documents: Document | Iterable[Document], format: str) -> tuple[str, l
         raise CorewalkError("only documents can be written; get them from corewalk.load")
     listed, losses = with_unique_names(listed), Losses(format)
     for document in listed:
-        losses.drop(document, FORMATS[format].loses)
+        for field in FORMATS[format].loses:
+            if getattr(document, field):
+                losses.note(document, OPTIONAL_FIELDS[field])
     return writer(listed, losses), losses.messages()
 
 

@@ -1,1 +1,1 @@
-"""Documents, what can be told of a mention from its tokens, and features of pairs of mentions."""
+"""Documents and how to edit them. Nothing here depends on the language."""

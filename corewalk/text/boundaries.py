@@ -10,13 +10,13 @@ _UNSPACED_SCRIPTS = "\u0e00"
 
 
 def split_at(tokens: Sequence[str], breaks: Sequence[int]) -> list[tuple[str, ...]]:
-    """The sentences, given the first token of each but the first."""
+    """Split tokens into sentences. A new sentence begins at each place in `breaks`."""
     limits = zip([0, *breaks], [*breaks, len(tokens)], strict=True)
     return [tuple(tokens[start:end]) for start, end in limits if start < end]
 
 
 def outside_mentions(breaks: Sequence[int], mentions: Sequence[Span]) -> list[int]:
-    """Those of the rising sentence `breaks` that cut no mention."""
+    """The sentence `breaks`, given in ascending order, without any that fall inside a mention."""
     waiting = sorted(mentions, reverse=True)
     kept, reach = [], -1
     for place in breaks:

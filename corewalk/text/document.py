@@ -1,4 +1,4 @@
-"""A text with its mentions and, where it has them, their gold labels."""
+"""A text with its mentions and any gold labels."""
 
 import hashlib
 import json
@@ -37,7 +37,7 @@ def listed_pairs(matrix: PairMatrix) -> FloatArray:
 
 
 def group_by_label(labels: Iterable[Hashable | None]) -> list[list[int]]:
-    """The places that share each label, in order of first appearance. None belongs nowhere."""
+    """The places that share each label, in order of first appearance. A label of None joins no group."""
     groups: dict[Hashable, list[int]] = {}
     for place, label in enumerate(labels):
         if label is not None:
@@ -47,19 +47,24 @@ def group_by_label(labels: Iterable[Hashable | None]) -> list[list[int]]:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Document:
-    """Tokens, and mentions in text order. Build one with `from_tokens`, or `corewalk.load`.
+    """A text and its mentions. Get one from `corewalk.load`, `corewalk.loads` or `Document.from_tokens`.
 
     Attributes:
-        labels: each mention's gold label or None; None as a whole where there is no gold.
-        speakers: who says each token ("" for nobody), where the file tells.
+        name: identifies the document in messages, and pairs it with a response when it is scored.
+        sentences: the tokens of each sentence.
+        mentions: each mention's first and last token, counted from 0 through the document, in text order.
+        labels: each mention's gold label, or None if it has none. None if no mention has a label.
+        speakers: who says each token ("" for nobody). None if the speakers are not known.
         attributes: for each extra column of a mention table, its cell for each mention.
-        pair_features: the document's own f(i,j), a dense or sparse square matrix for each name.
-        predicted_labels: another system's cluster for each mention, where the file has them.
-        proposed: the mentions were guessed from plain text.
-        source, format, warnings: the file that it came from, and how reading it went.
-        conll_header: what followed "#begin document", by which the reference scorer pairs documents.
-        original_text: the tokens with the white space that lay around them, where it is known. Read `text`.
-        conllu_source: the lines of CoNLL-U that it came from, which are written again with its entities.
+        pair_features: features f(i,j) that came with the document, as a dense or sparse matrix by name.
+        predicted_labels: another system's cluster for each mention, if the file has them.
+        proposed: whether a model found the mentions in plain text.
+        source: the name of the file that the document was read from.
+        format: the name of that file's format.
+        warnings: the warnings that reading the document gave.
+        conll_header: what followed "#begin document". The reference scorer pairs documents by this.
+        original_text: the text with its original white space, if known. Use `text` to read it.
+        conllu_source: the CoNLL-U lines that were read, so that writing can keep their other columns.
     """
 
     name: str
@@ -87,9 +92,10 @@ class Document:
         *,
         name: str = "document",
     ) -> "Document":
-        """A document from sentences of tokens (or one flat list), and spans that include their end.
+        """Build a document from a list of tokens for each sentence, or from one flat list of tokens.
 
-        A span in `clusters` need not be repeated in `mentions`.
+        `mentions` are spans (first token, last token), counted from 0 through the document. `clusters` are
+        the gold clusters, each a list of spans. A span in `clusters` need not be repeated in `mentions`.
 
         >>> ferry = Document.from_tokens([["Ada", "left"], ["She", "ran"]], clusters=[[(0, 0), (2, 2)]])
         >>> ferry.mention_texts
@@ -97,7 +103,7 @@ class Document:
         """
         try:
             if isinstance(sentences, str):
-                raise TypeError("the text is one string; corewalk.loads reads those")
+                raise TypeError("the text is one string; read it with corewalk.loads")
             flat = all(isinstance(token, str) for token in sentences)
             rows = tuple(tuple(row) for row in ([sentences] if flat else sentences) if len(row))
             if not all(isinstance(token, str) for token in chain.from_iterable(rows)):
@@ -134,11 +140,12 @@ class Document:
 
     @cached_property
     def tokens(self) -> tuple[str, ...]:
+        """The tokens of all sentences, in order."""
         return tuple(chain.from_iterable(self.sentences))
 
     @cached_property
     def keeps_original_text(self) -> bool:
-        """Whether there is an original, and it still spells the tokens."""
+        """Whether `original_text` is known and still matches the tokens."""
         if self.original_text is None:
             return False
         end = 0
@@ -161,7 +168,8 @@ class Document:
         """Where each token starts and ends in `text`, the end excluded."""
         offsets, end = [], 0
         for place, token in enumerate(self.tokens):
-            start = self.text.index(token, end) if self.keeps_original_text else end + (place > 0)
+            # Without the original text, one space or line end comes before each token but the first.
+            start = self.text.index(token, end) if self.keeps_original_text else end + min(place, 1)
             end = start + len(token)
             offsets.append((start, end))
         return tuple(offsets)
@@ -174,17 +182,19 @@ class Document:
 
     @cached_property
     def mention_texts(self) -> tuple[str, ...]:
+        """Each mention's tokens, joined by spaces."""
         return tuple(" ".join(self.tokens[first : last + 1]) for first, last in self.mentions)
 
     @cached_property
     def is_bare(self) -> bool:
-        """Whether it has pair features and no text: its tokens are only the names of its mentions."""
+        """Whether the document has pair features and no text, so that its tokens only name its mentions."""
         return self.pair_features is not None and self.mentions == tuple(
             (token, token) for token in range(len(self.tokens))
         )
 
     @property
     def has_gold(self) -> bool:
+        """Whether any mention has a gold label."""
         return self.labels is not None
 
     @cached_property
@@ -206,7 +216,7 @@ class Document:
         return self.spans_of(self.gold_groups) if self.has_gold else None
 
     def gold_roots(self, chosen: Iterable[int] = ()) -> list[int]:
-        """For each mention, the root of its gold cluster, or -1: the last member `chosen`, else the first."""
+        """Each mention's gold root, or -1. A cluster's root is its first mention, unless one is `chosen`."""
         roots, labels = [*(members[0] for members in self.gold_groups), -1], self.label_numbers.tolist()
         for mention in chosen:
             if labels[mention] >= 0:
@@ -215,7 +225,7 @@ class Document:
 
     @cached_property
     def preferred_colours(self) -> list[int]:
-        """Each mention's place in `CLUSTERS`, should it be a root. The likeliest big roots all differ."""
+        """Each mention's colour number if it is a root. Likely roots of big clusters differ in colour."""
         groups = self.gold_groups or group_by_label(text.lower() for text in self.mention_texts)
         sizes = {members[0]: len(members) for members in groups}
         numbers = [0] * len(self.mentions)
@@ -224,29 +234,32 @@ class Document:
         return numbers
 
     def spans_of(self, groups: Iterable[Iterable[int]]) -> list[list[Span]]:
+        """Turn groups of mention numbers into groups of spans."""
         return [[self.mentions[mention] for mention in members] for members in groups]
 
     def without_labels(self) -> "Document":
+        """A copy with no gold or predicted clusters."""
         return replace(self, labels=None, predicted_labels=None, conllu_source="")
 
     @cached_property
     def text_digest(self) -> str:
-        """Tells the same words under any file name, as when a model was trained on them."""
+        """A hash of the tokens. It shows that a model was trained on this text, under whatever name."""
         return hashlib.sha256(json.dumps(self.tokens).encode()).hexdigest()[:16]
 
     @cached_property
     def digest(self) -> str:
-        """Of all that features may read: everything but names and labels."""
+        """A hash of all that features may read, which excludes the document's name and labels."""
         visible = [self.sentences, self.mentions, self.speakers, dict(self.attributes)]
         digest = hashlib.sha256(json.dumps(visible).encode())
         for name, matrix in (self.pair_features or {}).items():
             values = listed_pairs(matrix) if sparse.issparse(matrix) else np.asarray(matrix, dtype=float)
-            digest.update(json.dumps(name).encode() + b"sparse" * sparse.issparse(matrix) + values.tobytes())
+            kind = b"sparse" if sparse.issparse(matrix) else b""
+            digest.update(json.dumps(name).encode() + kind + values.tobytes())
         return digest.hexdigest()[:32]
 
     @cached_property
     def gold_digest(self) -> str:
-        """Of `digest` and the gold clusters, however their labels are spelt."""
+        """A hash of `digest` and the gold clusters, however their labels are spelt."""
         return hashlib.sha256(json.dumps([self.digest, self.gold_groups]).encode()).hexdigest()[:32]
 
     def __eq__(self, other: object) -> bool:
@@ -276,12 +289,12 @@ class Document:
 
 
 def size_of(documents: Sequence[Document]) -> tuple[int, int]:
-    """Their tokens and their mentions."""
+    """The total numbers of tokens and of mentions."""
     return sum(len(each.tokens) for each in documents), sum(len(each.mentions) for each in documents)
 
 
 def require_mention(document: Document, mention: object) -> int:
-    """The mention's number, if the document has it."""
+    """The mention's number as an int. Raises if the document has no such mention."""
     if not isinstance(mention, Integral) or not 0 <= int(mention) < len(document.mentions):
         known = f"0 to {len(document.mentions) - 1}" if document.mentions else "none"
         raise CorewalkError(f"{document.name}: there is no mention {mention!r}; its mentions are {known}")

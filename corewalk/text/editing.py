@@ -1,4 +1,4 @@
-"""Edits of a document. Each returns a new one, so that undo is only keeping the old."""
+"""Edits of a document. Each returns a new document, so undo only has to keep the old one."""
 
 import heapq
 from collections.abc import Iterable, Sequence
@@ -12,7 +12,7 @@ from corewalk.text.document import Document, Span, require_mention, text_order
 
 
 def add_mention(document: Document, span: Span) -> Document:
-    """Make the tokens of `span` a mention. Among gold clusters it starts as one of its own."""
+    """Make the tokens of `span` a mention. If the document has gold clusters, it becomes a singleton."""
     first, last = span
     if document.pair_features is not None:
         raise _refusal(document, "a new mention would have no pair features; add it to the file instead")
@@ -40,7 +40,7 @@ def add_mention(document: Document, span: Span) -> Document:
 
 
 def remove_mention(document: Document, mention: int) -> Document:
-    """The words stay. In a pair-feature document, where the word is the mention, it goes too."""
+    """The mention's words stay, except in a document with no text, where the word only names the mention."""
     require_mention(document, mention)
 
     def without(cells: Sequence) -> tuple:
@@ -63,7 +63,7 @@ def remove_mention(document: Document, mention: int) -> Document:
 
 
 def move_mention(document: Document, mention: int, beside: int | None) -> Document:
-    """Put `mention` in the gold cluster of the mention `beside`, or with None in a cluster of its own."""
+    """Put `mention` in the gold cluster of the mention `beside`, or in a new cluster if that is None."""
     require_mention(document, mention)
     labels = list(document.labels or [None] * len(document.mentions))
     if beside is None:
@@ -85,7 +85,7 @@ def accept_as_gold(document: Document, groups: Iterable[Iterable[int]]) -> Docum
 
 
 def change_word(document: Document, token: int, text: str) -> Document:
-    """Replace one token by the words of `text`. Every mention that held it holds them all."""
+    """Replace one token by the words of `text`. Mentions of the old token cover all the new words."""
     if not 0 <= token < len(document.tokens):
         raise _refusal(document, f"there is no word {token}; select one in the text")
     words = tuple(text.split())
@@ -98,7 +98,7 @@ def change_word(document: Document, token: int, text: str) -> Document:
 
 
 def too_deeply_nested(mentions: Sequence[Span]) -> Span | None:
-    """The first mention, in text order, at which more than the limit share a token."""
+    """The first mention, in text order, that makes too many mentions share one token."""
     ends: list[int] = []
     for first, last in mentions:
         while ends and ends[0] < first:
@@ -118,7 +118,7 @@ def join_sentences_under_mentions(
 
 def _splice(document: Document, token: int, words: tuple[str, ...]) -> Document:
     growth = len(words) - 1
-    breaks = [end + growth * (end > token) for end in accumulate(map(len, document.sentences))]
+    breaks = [end + growth if end > token else end for end in accumulate(map(len, document.sentences))]
     speakers, original = document.speakers, None
     if document.keeps_original_text:
         start, end = document.token_offsets[token]
@@ -128,7 +128,7 @@ def _splice(document: Document, token: int, words: tuple[str, ...]) -> Document:
         original_text=original,
         sentences=tuple(split_at([*document.tokens[:token], *words, *document.tokens[token + 1 :]], breaks)),
         mentions=tuple(
-            (first + growth * (first > token), last + growth * (last >= token))
+            (first + growth if first > token else first, last + growth if last >= token else last)
             for first, last in document.mentions
         ),
         speakers=speakers and (*speakers[:token], *[speakers[token]] * len(words), *speakers[token + 1 :]),

@@ -100,7 +100,7 @@ def test_a_pair_feature_document_reads_back_and_its_diagonal_is_ignored():
 @pytest.mark.parametrize(
     ("record", "warning"),
     [
-        ({"sentences": SENTENCES, "clusters": OPEN_ENDED}, "check where the spans end"),
+        ({"sentences": SENTENCES, "clusters": OPEN_ENDED}, "check the spans' ends"),
         ({"text": "Ada saw Bo", "clusters": [[[0, 2], [8, 10]]]}, "inside a word"),
         (RECORD | {"speakers": [["Ada"]]}, "speakers are left out"),
         ({"sentences": SENTENCES, "clusters": [[[0, 1], [6, 6]], [[6, 6]]]}, "marked twice"),

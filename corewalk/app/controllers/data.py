@@ -35,7 +35,7 @@ from corewalk.text import editing
 from corewalk.text.document import Document, Span
 
 BY_CONTENT = "auto"
-# From this size on, plain text is taken for a book, whose reader wants its people and places.
+# Plain text of this size or more is probably a book, so by default only literary mentions are found.
 BOOK_BYTES = 30_000
 _HEAVY_BYTES = 200_000
 _PASTED = "pasted"
@@ -82,7 +82,7 @@ class OpenWorkspace(Event, frozen=True):
 
 
 class Edit(Event, frozen=True):
-    """Made on this document, as it was shown."""
+    """An edit of `document`, which is the version that was on screen."""
 
     document: Document
 
@@ -111,7 +111,7 @@ class AcceptPredictions(Edit, frozen=True):
 
 @dataclass(frozen=True)
 class Report:
-    """How the last loading went."""
+    """What to tell the user about the latest load."""
 
     summary: str = ""
     failures: Sequence[str] = ()
@@ -127,7 +127,7 @@ class Library:
 
 @dataclass(frozen=True)
 class EditorData:
-    """`predicted` and `plot` are None without mentions, or after a `refusal` by the model."""
+    """`predicted` and `plot` are None if there are no mentions, or if the model gave a `refusal`."""
 
     editor: dict[str, Any]
     predicted: Sequence[Sequence[int]] | None = None
@@ -138,7 +138,7 @@ class EditorData:
 
 @dataclass(frozen=True)
 class Written:
-    """`losses` say what the format leaves out. `corrections` is their file, where there are any."""
+    """`losses` say what the format leaves out. `corrections` is a corrections file, if any were made."""
 
     text: str
     losses: list[str]
@@ -149,7 +149,7 @@ class DataPage(Page[DataState]):
     name, schema = "data", DataState
 
     def forget_results(self) -> None:
-        # Each message stands only for as long as what it is about.
+        # Each message is kept with the documents or state that it describes, and is shown until they change.
         self._report: tuple[tuple[Document, ...] | None, Report] = None, Report()
         self._last_change: tuple[State | None, str, str] = None, "", ""
 
@@ -191,7 +191,7 @@ class DataPage(Page[DataState]):
         return Library(documents, self.tab.document, report if reported_on is documents else Report())
 
     def editor(self, document: Document, room: Room = USUAL_ROOM) -> EditorData:
-        """For the selected document. `room` is the picture's."""
+        """What the Edit part shows for the selected document. `room` is the space for the picture."""
         if not document.mentions:
             return EditorData(editor_data(document, [], [], None))
         snapshot = snapshot_of(self.tab, self.state.picture, self.state.clusters)
@@ -252,12 +252,13 @@ class DataPage(Page[DataState]):
             mentions = "literary" if any(len(content) >= BOOK_BYTES for _, content in files) else "all"
         edited = self.workspace.state.edited_in(OWN_TEXT)
         parts = edited.base.features.encoder
-        # Reading holds up the page, and an encoder takes minutes over a book.
         size = sum(len(content) for _, content in files)
-        finder = edited.base.finder if size < BOOK_BYTES and parts and source.is_ready(parts.name) else None
-        # A small zip can hold much.
+        # A small zip can hold a lot of text.
         is_heavy = size > _HEAVY_BYTES or any(isinstance(data, bytes) and is_zip(data) for _, data in files)
-        finder, room = None if is_heavy else finder, self.workspace.room()
+        # Reading holds up the page, and an encoder's finder takes minutes over a book.
+        is_short = size < BOOK_BYTES and not is_heavy
+        finder = edited.base.finder if is_short and parts and source.is_ready(parts.name) else None
+        room = self.workspace.room()
         read = partial(read_uploads, files, format, mentions=mentions, finder=finder, room=room)
         with cache.reading_for(self.workspace.owner):
             reading = self.tab.wait_for(read, is_heavy)
@@ -282,7 +283,7 @@ class DataPage(Page[DataState]):
         if report.failures:
             raise CorewalkError(report.failures[0])
         self.change(text="")
-        # The page says that the mentions are proposed, and shows the model.
+        # The page already says that the mentions are proposed, so that warning is left out.
         for warning in [each for each in report.warnings if PROPOSED not in each][:2]:
             self.tab.tell(warning)
 
@@ -294,12 +295,12 @@ class DataPage(Page[DataState]):
             )
         except CorewalkError as error:
             report = Report(failures=[str(error)])
-            # That is where the message is shown.
+            # Failures are shown in the Documents part.
             self.change(part="Documents")
         self._report = self.workspace.documents, report
 
     def _remove(self, documents: Sequence[Document]) -> None:
-        """Where the selected document goes, the one after it takes its place."""
+        """If the selected document is removed, the next one is selected."""
         listed, selected = self.workspace.documents, self.tab.document
         state = self.workspace.state
         self.workspace.remove_documents(documents)
@@ -330,7 +331,7 @@ class DataPage(Page[DataState]):
                 state.model_for(each).resolve(each, state.decode, corrections) for each in (document, edited)
             )
         except CorewalkError:
-            # A document that the model refuses can still be edited, and perhaps into one that it takes.
+            # A document that the model refuses can still be edited, perhaps into one that the model accepts.
             return
         if mention is not None:
             changed = count_moved(before.roots, after.roots)
@@ -342,7 +343,7 @@ class DataPage(Page[DataState]):
 
 
 def _named(document: Document) -> Document:
-    """A pasted text has no file to be called after, so it is called by its first words."""
+    """A pasted text has no file name, so it is named by its first words."""
     if (document.source, document.name) != (_PASTED, _PASTED):
         return document
     opening = "".join(filter(str.isprintable, " ".join(document.text[:200].split())))
@@ -351,7 +352,7 @@ def _named(document: Document) -> Document:
 
 
 def editor_event(document: Document, message: Mapping[str, Any]) -> Event | None:
-    """What a message of views/editor.js means, where the editor was last given this document."""
+    """The event for a message from views/editor.js. `document` is the one that the editor last drew."""
     action = message["action"]
     if action in ("undo", "redo"):
         return Undo() if action == "undo" else Redo()

@@ -44,7 +44,7 @@ def editor_data(
     text = text_data(document, roots, selected=selected)
     shown = range(text["begin"], text["begin"] + len(text["spans"]))
     labels = document.label_numbers.tolist()
-    # A mention with no label is offered too, since that is how a first cluster is made.
+    # Unlabelled mentions are targets too, since joining two of them makes the first gold cluster.
     targets = sorted({gold_roots[mention] if labels[mention] >= 0 else mention for mention in shown})
 
     def describe(mention: int) -> str:

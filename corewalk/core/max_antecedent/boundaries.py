@@ -97,7 +97,7 @@ class RegionPartition:
     def next_region(
         self, weights: FloatArray, direction: FloatArray, winners: IntArray
     ) -> tuple[float, IntArray]:
-        """α* along a line, and the winners just past it: those that differ are its cause."""
+        """α* along a line, and the winners just past α*. The winners that change define the boundary."""
         scores, rates = self.rows.times(weights), self.rows.times(direction)
         slack = TIE * self.reach(direction)
         alpha = self.alpha_star(scores, rates, winners, slack)

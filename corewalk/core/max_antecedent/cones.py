@@ -8,12 +8,12 @@ from corewalk.core.arrays import FloatArray
 
 # Past this many vertices, any direction that surely ascends will do in place of the steepest.
 _EXACT_VERTICES = 150
-# Of a mixture of unit vectors, for each unit of its shares. In a thin cone the shares are large.
+# The rounding error of a mixture of unit vectors, per unit of its shares. A thin cone has large shares.
 _ROUNDING = 1e-14
 
 
 def _nonnegative_fit(columns: FloatArray, target: FloatArray) -> FloatArray:
-    # Importing this takes a tenth of a second, which commands that only resolve need not pay.
+    # Importing this takes a tenth of a second, so it waits until training needs it.
     from scipy.optimize import nnls
 
     if not columns.size:

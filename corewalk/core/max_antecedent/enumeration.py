@@ -12,7 +12,7 @@ from corewalk.core.max_antecedent.recorder import region_key
 
 _SAMPLED_CANDIDATES = 6000
 _SAMPLES_AT_ONCE = 1000
-# In scores computed: a few seconds, which listing as many regions would far exceed.
+# How many scores sampling may compute. It takes a few seconds, far less than listing the regions would.
 _SAMPLING_WORK = 200_000_000
 
 
@@ -25,7 +25,7 @@ def regions(partition: RegionPartition) -> Iterator[FloatArray]:
     while queue:
         point = queue.popleft()
         winners = partition.winners_at(point)
-        # In these units every feature has the same size, whatever the user's were.
+        # In these units every feature has the same size, whatever units the user chose.
         normals = partition.normals(winners, _distinct_losers(partition, winners)) / partition.magnitudes
         centre = cones.interior_point(normals)
         inside = point * partition.magnitudes if centre is None else centre
@@ -60,7 +60,7 @@ def _distinct_losers(partition: RegionPartition, winners: IntArray) -> IntArray:
 
 
 def _distinct_contests(partition: RegionPartition) -> RegionPartition:
-    """The same regions from fewer contests: those that differ only by a shift have the same boundaries."""
+    """The same regions from fewer contests. Contests that differ only by a shift have the same boundaries."""
     gaps = partition.gaps(partition.rows.times(partition.generic), partition.winners_at())
     signatures = np.add.reduceat(np.sin(100 * gaps), partition.starts[:-1]).round(10)
     _, places = np.unique(signatures + 1j * partition.counts, return_index=True)

@@ -21,7 +21,7 @@ _PATIENCE = 15
 
 
 class Ascent:
-    """A point and its region, carried as state: on a boundary, argmax would answer with rounding noise."""
+    """A point and its region. The region is remembered, since on a boundary rounding would decide argmax."""
 
     def __init__(self, landscape: Landscape, start: FloatArray, recorder: Recorder) -> None:
         self.landscape, self.partition, self.recorder = landscape, landscape.partition, recorder
@@ -85,7 +85,7 @@ class Ascent:
         return alpha_star, brentq(slope, 0, furthest, xtol=1e-300, rtol=1e-13, disp=False)
 
     def along(self, direction: FloatArray, alpha: float) -> FloatArray:
-        """The point w + αd. At the tip only rounding would be left of it, and would hide the ties."""
+        """The point w + αd. Near w = 0 it becomes exactly 0, since rounding error would hide the ties."""
         point = self.weights + alpha * direction
         return (
             point
@@ -99,7 +99,7 @@ class Ascent:
         )
 
     def ascent_from_maximum(self) -> Heading | StopReason:
-        """Jump to the region's own maximum. Returns a way on from there, or why there is none."""
+        """Jump to the region's own maximum. Returns a direction of ascent from there, or a stop reason."""
         peak = self.peak()
         if peak.value < self.value - 1e-11 * (1 + abs(self.value)):
             return "unbounded" if peak.unbounded else "stalled"
@@ -114,7 +114,7 @@ class Ascent:
         return "converged" if heading is None else heading
 
     def leave_region_maximum(self) -> StopReason | None:
-        """Go by the region's maximum into a higher neighbour, or say why the run ends."""
+        """Go through the region's maximum into a higher neighbour, or say why the run ends."""
         # Only rounding can lead back to a region whose maximum was already left.
         if self.region in self._regions_left:
             return "stalled"

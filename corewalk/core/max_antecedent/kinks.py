@@ -79,7 +79,7 @@ class Kink:
         return self._ascend(choice, np.ones(len(self.weights)))
 
     def any_ascent(self) -> Heading | None:
-        """A way up under any feasible choice among the own-cluster ties. None proves a local maximum."""
+        """An ascent under any feasible choice among the own-cluster ties. None means a local maximum."""
         for tried, choice in enumerate(self._own_choices()):
             if tried > limits.REGIONS:
                 raise TooManyTiesError

@@ -22,7 +22,7 @@ _MENTIONS_AT_ONCE = 1000
 class Landscape:
     """A problem's contests, each with only the earliest of any candidates that have equal features.
 
-    `documents`, `mentions` and `labels` tell each contest; `antecedents` is each candidate's j.
+    `documents`, `mentions` and `labels` identify each contest, and `antecedents` is each candidate's j.
     """
 
     partition: RegionPartition
@@ -72,13 +72,13 @@ class Landscape:
         return self.local_value(weights, np.maximum.reduceat(scores, self.partition.starts[:-1]))[0]
 
     def gradient(self, weights: FloatArray, winners: IntArray, slopes: FloatArray) -> FloatArray:
-        """Of the local objective, from the derivatives that `local_value` gave."""
+        """The gradient of the local objective, from the derivatives that `local_value` gave."""
         grad_score = np.zeros(self.partition.starts[-1])
         grad_score[winners] = slopes
         return self.partition.rows.mix(grad_score) - self.l2 * weights
 
     def curvature(self, winning_rows: Rows, winning_scores: FloatArray) -> FloatArray:
-        """Minus the Hessian of the local objective: Σ_i Cov f(i, j(i,y)), plus the penalty's."""
+        """Minus the Hessian of the local objective: Σ_i Cov f(i, j(i,y)), plus the penalty's Hessian."""
         probabilities, _ = self.softmax.normalise(winning_scores)
         total = self.l2 * np.eye(len(self.partition.magnitudes))
         starts = self.softmax.starts
@@ -108,7 +108,7 @@ class Landscape:
 
 
 def _distinct_candidates(contests: Contests) -> tuple[IntArray, IntArray]:
-    """The pairs that stay, by contest and in text order, and how many each contest has."""
+    """The pairs with distinct features, by contest and in text order, and how many each contest has."""
     pairs, counts = contests.pairs, np.diff(contests.starts)
     if not len(counts):
         return contests.order, counts

@@ -83,8 +83,8 @@ class Contests:
     Attributes:
         order: the pairs, by contest and then in text order; contest c has `order[starts[c]:starts[c + 1]]`.
         mentions, labels: the i and the y of each contest.
-        contested: the contests with several candidates, which alone need an argmax.
-        rivals, rival_starts: `order` and `starts` for those.
+        contested: the contests with several candidates, the only ones that need an argmax.
+        rivals, rival_starts: `order` and `starts` for the contested ones.
     """
 
     pairs: PairFeatures

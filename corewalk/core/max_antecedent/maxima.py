@@ -9,7 +9,7 @@ from corewalk.core.max_antecedent.peaks import RegionMaximum, region_maximum
 
 
 def local_maxima(landscape: Landscape, most_regions: int) -> list[RegionMaximum] | None:
-    """The regions' own maxima from which no way leads up, highest first. None past `most_regions`."""
+    """The local maxima of L, highest first. None if there are more regions than `most_regions`."""
     partition = landscape.partition
     if enumeration.surely_more_than(partition, most_regions):
         return None

@@ -17,7 +17,7 @@ _FACES_AT_ONCE = 40
 
 @dataclass(frozen=True, eq=False)
 class RegionMaximum:
-    """Where `unbounded`, the region has no maximum: the weights could grow for ever, at almost no gain."""
+    """If `unbounded`, the region has no maximum: the weights could grow for ever, at almost no gain."""
 
     weights: FloatArray
     value: float
@@ -27,7 +27,7 @@ class RegionMaximum:
 def region_maximum(
     landscape: Landscape, winners: IntArray, poll: Callable[[], None] = lambda: None
 ) -> RegionMaximum:
-    """Every region holds w = 0. Starting there makes the answer depend on the region alone."""
+    """The search starts at w = 0, which is in every region, so the answer depends on the region alone."""
     partition = landscape.partition
     rows, cone = partition.rows.take(winners), _Cone(partition, winners, poll)
     weights, scores = np.zeros(len(partition.magnitudes)), np.zeros(len(winners))
@@ -63,7 +63,7 @@ def region_maximum(
 
 
 class _Cone:
-    """A region's cone. Of its many faces it keeps only those that some point has been found to cross."""
+    """A region's cone. It has many faces, so only the faces that some point has crossed are stored."""
 
     def __init__(self, partition: RegionPartition, winners: IntArray, poll: Callable[[], None]) -> None:
         self._fan, self._winners, self._poll = partition, winners, poll

@@ -17,7 +17,7 @@ from corewalk.core.trace import Step, StopReason
 _NEAR = 1e-2
 _VALLEYS_TRIED = 6
 _PROBE_LENGTHS = (0.2, 0.02)
-# Pairs times features, up to which solving for a region's maximum takes a few seconds at most.
+# While pairs × features is below this, solving for a region's maximum takes a few seconds at most.
 _NEWTON_ENTRIES = 20_000_000
 
 
@@ -33,7 +33,7 @@ class _Objective:
         if self._recorder.steps >= 0:
             self._recorder.poll()
         else:
-            # The start may lie on a boundary, where the earliest of every tie need not make a region.
+            # The start may lie on a boundary, where breaking every tie for the earliest may give no region.
             nudge = 1e-11 * (np.abs(weights).max(initial=0) or 1) * generic_direction(len(weights))
             _, gradient, winners = self._problem.evaluate(weights + nudge)
         self._latest = weights, winners

@@ -10,7 +10,7 @@ import numpy as np
 from corewalk.core.arrays import IntArray
 from corewalk.core.trace import Callback, Monitor, Run, Step, StopReason
 
-# A computation that yields no step for this long repeats its last, so that the callback can stop it.
+# A computation that yields no step for this long repeats the last step, so the callback can stop it.
 _QUIET_SECONDS = 0.5
 
 
@@ -28,7 +28,7 @@ class _EndedError(Exception):
 
 
 class Recorder:
-    """The trace of one run. It ends the run, from wherever it is, at the budget or the callback's word."""
+    """The trace of one run. It raises to end the run when the steps run out or the callback says stop."""
 
     last: Step
     best: Step
@@ -61,7 +61,7 @@ class Recorder:
                 raise _EndedError("stopped")
 
     def run(self, climb: Callable[["Recorder"], StopReason]) -> Run:
-        """A run that is cut short keeps its best point. Any other keeps its last."""
+        """Run `climb`. The result has the best point if the run was cut short, or else the last point."""
         try:
             reason, end = climb(self), self.last
         except _EndedError as ended:

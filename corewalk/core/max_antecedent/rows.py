@@ -1,4 +1,4 @@
-"""Some rows f(i,j) of X, from any number of documents: dense where they are few, factored where not."""
+"""Some rows f(i,j) of X, from any number of documents: dense if they are few, and factored if not."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -32,7 +32,7 @@ _CORPUS_PAIRS = 200_000
 
 
 def default_steps(problem: Problem, optimizer: str) -> int:
-    """The budget of each run where none is given."""
+    """The default limit on a run's steps."""
     if optimizer == "lbfgs":
         return ascent.DEFAULT_STEPS
     if optimizer == "enumerate":
@@ -41,7 +41,7 @@ def default_steps(problem: Problem, optimizer: str) -> int:
 
 
 def starting_points(size: int, start: FloatArray | None, seed: int, restarts: int) -> list[FloatArray]:
-    """Seeded points in all directions from w = 0: close to it, or as far out as `start`, which is first."""
+    """Seeded random points near w = 0, or as far from 0 as `start` is. If given, `start` is the first."""
     points = np.random.default_rng(seed).standard_normal((restarts, size))
     if start is None or not np.any(start):
         points *= 0.01
@@ -122,7 +122,7 @@ def _enumerate(landscape: Landscape, start: FloatArray, budget: int, callback: C
 def _joining_runs(
     landscape: Landscape, starts: list[FloatArray], budget: int, callback: Callback | None
 ) -> Search:
-    """Restarts of `region-maxima`, one after another, as each ends where it meets an earlier path."""
+    """Restarts of `region-maxima`. They run in turn, as each ends when it meets an earlier run's path."""
     # For each region on a finished path: the run that first entered it, and the steps from there to the end.
     finished: dict[int | None, tuple[int, int]] = {}
     climb = partial(_from_start, partial(exact.region_maxima, finished=finished), landscape)

@@ -47,7 +47,7 @@ class Slice:
         return xs, ys, np.array([[self.value(np.array([x, y])) for x in xs] for y in ys])
 
     def cells(self, seeds: FloatArray, most: int) -> tuple[list[Cell], bool]:
-        """The cells of these points, then their neighbours, up to `most`; and whether those are all."""
+        """Up to `most` cells, spreading out from the `seeds`, and whether the list is complete."""
         partition, middle = self._fan, (self.low + self.high) / 2
         queue = deque((seed, middle - seed) for seed in [*seeds, middle])
         found: dict[int, Cell] = {}
@@ -71,7 +71,7 @@ class Slice:
         return list(found.values()), True
 
     def _corners(self, winners: IntArray) -> FloatArray:
-        """The box, cut by the boundary that it most oversteps until it oversteps none."""
+        """The region's polygon: cut the box by its most violated boundary, until none is violated."""
         (left, bottom), (right, top) = self.low, self.high
         corners = np.array([[left, bottom], [right, bottom], [right, top], [left, top]])
         partition = self._fan
@@ -86,7 +86,7 @@ class Slice:
         return corners
 
     def climb(self, start: FloatArray) -> FloatArray:
-        """A maximum within the plane, though perhaps outside the box. The method minds no kinks."""
+        """A maximum within the plane, though perhaps outside the box. Nelder-Mead copes with kinks."""
         from scipy import optimize
 
         size = self.high - self.low

@@ -1,4 +1,4 @@
-"""The rewards in logarithms, for where a reward underflows or a loop is nearly closed.
+"""The rewards in logarithms, for when a reward underflows or a loop is nearly closed.
 
 Every step is a log-sum-exp of positive terms, and the gradient goes back through those same
 steps. A term's part of a derivative is its share of the sum, so nothing large ever cancels.
@@ -17,7 +17,7 @@ _NEVER = -1e300
 
 
 def log_rewards(walk: Walk, game: Game, log_shares: FloatArray, logarithmic: bool) -> Rewards:
-    """As `quick_rewards`, many times slower, and never unsafe."""
+    """The same result as `quick_rewards`. This is many times slower, but always numerically safe."""
     total = Rewards(*(np.zeros(size) for size in (walk.size, len(walk.moves), walk.size, walk.size)))
     for members, columns in game.columns(backward=False):
         log_ends = np.full((walk.size, columns.max() + 1), _NEVER)
@@ -139,5 +139,5 @@ class _Reduction:
 
 
 def _share(log_part: FloatArray, log_whole: FloatArray) -> FloatArray:
-    # A whole of nothing has no parts.
+    # If the whole is 0, its parts are 0 too, and -inf minus -inf must not give NaN.
     return np.exp(np.minimum(log_part - np.where(np.isneginf(log_whole), 0, log_whole), 0))

@@ -1,7 +1,7 @@
-"""Each mention's expected reward, reward_i = Σ_j ρ_j P[i,j] over its cluster, and the way back.
+"""Each mention's expected reward, reward_i = Σ_j ρ_j P[i,j] over its cluster, and its gradient.
 
 The quick route solves V = (I − Q)⁻¹ diag(q₀) B with a column for each cluster, and the adjoint
-Λ = (I − Q)⁻ᵀ G. It declines where it would lose digits; `log_rewards` then takes over.
+Λ = (I − Q)⁻ᵀ G. If it would lose digits it returns None, and `log_rewards` takes over.
 """
 
 from collections.abc import Callable
@@ -27,7 +27,7 @@ _SMALLEST_REWARD = 1e-250
 _LONGEST_SAFE_WALK = 1e6
 # Numbers held at once for each of V, G and Λ in a long document.
 _CELLS = 4_000_000
-# Clusters that span at most this many mentions are solved together, and then those this many times as long.
+# Clusters are solved in groups by the number of mentions that they span: up to 256, up to 4 × 256, and so on.
 _SHORTEST_SPAN, _SPAN_RATIO = 256, 4
 
 
@@ -44,7 +44,7 @@ class Game:
 
     @cached_property
     def sizes(self) -> IntArray:
-        """The size of each mention's cluster, 0 without one."""
+        """The size of each mention's cluster, or 0 for an unlabelled mention."""
         counts = np.bincount(self.labels + 1)
         return np.where(self.labels >= 0, counts[self.labels + 1], 0)
 

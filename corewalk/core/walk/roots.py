@@ -12,7 +12,7 @@ from corewalk.core.walk.transitions import Walk
 
 # Values within this relative distance are tied, and the earliest mention wins.
 TIE = 1e-12
-# A root is first taken to need at least this probability. A document with a less likely one is decoded again.
+# Decoding first assumes that every root has at least this probability, and is repeated if one has less.
 _FIRST_FLOOR = 0.02
 # Past this many roots that bounds cannot settle, one sweep over P is quicker than a row for each.
 _MOST_CLOSE_CALLS, _ROWS_AT_ONCE = 1_000, 100
@@ -130,12 +130,12 @@ def _follow(links: IntArray) -> IntArray:
     earliest = np.arange(len(links))
     for _ in range(len(links).bit_length() + 1):
         earliest, links = np.minimum(earliest, earliest[links]), links[links]
-    # Every mention is now on a cycle, almost always of length one; a longer one takes its earliest.
+    # Every mention is now on a cycle, almost always of length one; a longer cycle takes its earliest mention.
     return earliest[links]
 
 
 def _decode_ordered(walk: Walk) -> IntArray:
-    """By Theorem 1 only a mention that is its own root is anybody's root, so other columns of P go."""
+    """By Theorem 1 every root is its own root, so the other mentions' columns of P are dropped."""
     roots, chances = np.arange(walk.size), np.ones(walk.size)
 
     def read(block: IntArray, columns: IntArray, piece: FloatArray) -> BoolArray:
@@ -145,7 +145,7 @@ def _decode_ordered(walk: Walk) -> IntArray:
         return roots[block] == block
 
     floor = _FIRST_FLOOR
-    # The roots are exact once no value that went could have beaten one of them.
+    # The roots are exact once no dropped value could have beaten one of them.
     while (dropped := sweep(walk, read, floor)) and dropped >= chances.min() * (1 - TIE):
         floor = min(chances.min(), floor) / 2
     return _follow(roots)

@@ -11,9 +11,9 @@ from corewalk.core.arrays import FloatArray, IntArray, reduce_runs, starts_from_
 from corewalk.core.walk.solves import blocks, solve_triangle
 from corewalk.core.walk.transitions import Walk
 
-# A block leaves out a column to which no earlier row gives this much. A held row keeps a tenth of it.
+# A block drops a column if no earlier row gives it this much. A stored row keeps entries above a tenth of it.
 _FAINT = 1e-4
-# Slack adds up along a book, so in one with more mentions than this, less is left out.
+# Slack adds up along a book, so less is dropped in a document with more mentions than this.
 _LONG = 25_000
 _ENTRIES_OF_A_MENTION = 150
 
@@ -29,7 +29,7 @@ class _HeldRows:
         self._places = np.zeros(size, dtype=int)
 
     def add(self, mentions: IntArray, columns: IntArray, rows: FloatArray, slack: FloatArray) -> bool:
-        """False if there is no room."""
+        """Store these rows. Returns False if there is no room for them."""
         kept = rows > self._faint / 10
         cells, counts = np.flatnonzero(kept), kept.sum(axis=1)
         room = slice(self.used, self.used + len(cells))
@@ -63,12 +63,12 @@ def proved_roots(walk: Walk, tie: float) -> IntArray:
     for number, each in enumerate(walk.pairs.blocks):
         last_use[each.earlier] = number
     for number, (block, earlier, outward, negated) in enumerate(blocks(walk)):
-        # Where a walk leaves the block for, and where it stops in it.
+        # The chances that a walk leaves the block for each earlier mention, or stops at each mention in it.
         exits = solve_triangle(negated, np.hstack([outward, np.diag(walk.stops[block])]))
         columns, values, slack = held.mixed(earlier, exits[:, : len(earlier)])
         own = exits[:, len(earlier) :]
         best = np.maximum(values.max(axis=1, initial=0), own.max(axis=1))
-        # By Theorem 1, a mention that is not its own root is nobody's.
+        # By Theorem 1, a mention that is not its own root is not the root of any other.
         may_be_root = own.diagonal() >= best * (1 - tie)
         columns, piece = np.append(columns, block[may_be_root]), np.hstack([values, own[:, may_be_root]])
         if not len(columns):

@@ -1,4 +1,4 @@
-"""How the chance of ending at a root answers to each score.
+"""How the chance of ending at a root changes with each score.
 
 With v the expected visits of the walks and h_i = P[i, root], the softmax of eq. 6 gives
 

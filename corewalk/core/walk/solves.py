@@ -56,7 +56,7 @@ def all_visits(walk: Walk) -> FloatArray:
 
 
 def _invert(negated_moves: FloatArray, identity: FloatArray) -> None:
-    """In place of `identity`, and by halves, as matrix products beat LAPACK here. It only ever adds."""
+    """Overwrite `identity` with (I − Q)⁻¹, by halves, which beats LAPACK. Terms never cancel."""
     if len(identity) <= _SMALL_TRIANGLE:
         identity[:] = solve_triangle(negated_moves, identity)
         return
@@ -68,8 +68,8 @@ def _invert(negated_moves: FloatArray, identity: FloatArray) -> None:
 
 
 def solve_triangle(negated_moves: FloatArray, right: FloatArray, transposed: bool = False) -> FloatArray:
-    """The recursion of eq. 9 for a dense, strictly lower triangular −Q. It only ever adds."""
-    # Solving the transposed system from the right lets BLAS read both arrays where they lie.
+    """The recursion of eq. 9 for a dense, strictly lower triangular −Q. Terms never cancel."""
+    # Solving the transposed system from the right lets BLAS read both arrays without copying them.
     return blas.dtrsm(1.0, negated_moves.T, right.T, side=1, lower=0, trans_a=int(transposed), diag=1).T
 
 

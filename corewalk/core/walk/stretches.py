@@ -1,4 +1,4 @@
-"""The walk among some of a document's mentions, where the others have no say in the result."""
+"""The walk among some of a document's mentions, for when the other mentions cannot affect the result."""
 
 from dataclasses import dataclass, replace
 
@@ -12,10 +12,9 @@ from corewalk.core.walk.transitions import Walk
 
 @dataclass(frozen=True, eq=False)
 class Stretch:
-    """Attributes:
-    mentions: their numbers in the document, ascending. In `pairs` they are numbered from 0.
-    places: where the pairs between them lie among the document's.
-    pairs: those pairs, without features.
+    """Some of a document's `mentions`, ascending, and the featureless `pairs` between them.
+
+    In `pairs` the mentions are numbered from 0. `places` says where those pairs are among the document's.
     """
 
     mentions: IntArray
@@ -44,7 +43,7 @@ class Stretch:
         return replace(self, pairs=pairs)
 
     def walk(self, whole: Walk) -> Walk:
-        """With the whole walk's probabilities, so a row lacks what leaves the stretch."""
+        """The walk within the stretch. Moves that leave it are dropped, so a row may sum to less than 1."""
         assert not whole.fixed, "corrections have no place in training or debugging"
         scores, moves = whole.scores.take(self.places), whole.moves.take(self.places)
         stops, peaks, totals = (each[self.mentions] for each in (whole.stops, whole.peaks, whole.log_totals))

@@ -8,18 +8,18 @@ from corewalk.core.arrays import BoolArray, FloatArray, IntArray
 from corewalk.core.walk.solves import blocks, solve_triangle
 from corewalk.core.walk.transitions import Walk
 
-# Given some mentions, some columns and that piece of P, says which of those mentions' own columns to keep.
+# Given some mentions, some columns and that piece of P, says for each mention whether to keep its column.
 Reader = Callable[[IntArray, IntArray, FloatArray], BoolArray]
 
 _FEW_COLUMNS = 256
 
 
 def sweep(walk: Walk, read: Reader, floor: float, roots: IntArray | None = None) -> float:
-    """Show `read` every row of P in the graph's order. A kept column that a piece lacks is 0 or has gone.
+    """Show `read` every row of P in the graph's order. A kept column that a piece lacks is 0 or dropped.
 
     A row is held only while a later mention can move to it. Later rows are mixtures of the held ones, so
-    a column that is below `floor` in all of those stays below it. Then it goes, unless it is among the
-    `roots` of a later mention. Returns the largest value that went.
+    a column that is below `floor` in all held rows stays below `floor`. It is dropped, unless it is among
+    the `roots` of a later mention. Returns the largest value that was dropped.
     """
     last_use, last_member = np.full(walk.size, -1), np.full(walk.size, -1)
     for number, each in enumerate(walk.pairs.blocks):

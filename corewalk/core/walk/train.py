@@ -19,7 +19,7 @@ from corewalk.core.walk.transitions import Walk
 
 # Keeps a logit finite where its amplitude passes through zero.
 _SMALLEST_AMPLITUDE = 1e-100
-# The first stage only has to leave the pull of the collapse; held-out scores are level long before this.
+# The first stage only has to avoid the collapse into singletons. Held-out scores level off long before this.
 _WARM_UP_STEPS = 40
 
 
@@ -28,7 +28,7 @@ class Stage:
     """One objective over a corpus. Its variables are the weights, `stop`, and the free logits.
 
     A free logit is held as its amplitude u = exp(logit / 2). A share that ends at 0 is then a
-    plain maximum at u = 0, where the logit would drift for ever; it takes a third of the steps.
+    plain maximum at u = 0, whereas the logit would drift forever. Training takes a third of the steps.
     `logits` and `free` run over all mentions of all documents.
     """
 
@@ -139,7 +139,7 @@ def ascend(
     mentions = sum(game.pairs.size for game in games)
     scale = np.append(feature_scales([game.pairs for game in games], l2), 2 / np.sqrt(mentions))
     left = DEFAULT_STEPS * len(stages) if max_steps is None else max_steps
-    # Without a penalty it runs on, since only its end shows whether the weights are bounded.
+    # Without a penalty the first stage runs on, since only its end shows whether the weights are bounded.
     warm_up = min(left // 2, _WARM_UP_STEPS) if l2 else left // 2
     reasons: list[StopReason] = []
     for stage in stages:

@@ -21,8 +21,8 @@ class Walk:
     With Z_i = exp(stop) + Σ_j exp s(i,j), `moves` holds q_ij = exp s(i,j) / Z_i for each pair
     and `stops` holds q_i0 = exp(stop) / Z_i for each mention.
 
-    `fixed` has the rows that a correction replaced: the mention to which each moves for certain, or
-    its own number where it stops for certain.
+    `fixed` has the rows that a correction replaced. It maps a mention to the mention that it moves to for
+    certain, or to itself if it stops for certain.
     """
 
     pairs: PairFeatures

@@ -15,7 +15,7 @@ _SEED = 2
 
 @dataclass(frozen=True)
 class Crowd:
-    """Where each walker stopped and after how many moves, and the mentions that the latest ones visited."""
+    """Where each walker stopped and after how many moves, and the paths of the last `MOST_TRACED` walkers."""
 
     ends: IntArray
     moves: IntArray

@@ -15,7 +15,7 @@ def draw() -> None:
             "part",
             "Show",
             ["Documents", "Edit"],
-            help="**Documents** loads, lists and downloads them. **Edit** changes one's mentions and words.",
+            help="**Documents** loads and lists them. **Edit** changes one document's mentions and words.",
         )
         controls.document_picker(page, width=300, help="The document to look at or edit.")
         st.space("stretch")

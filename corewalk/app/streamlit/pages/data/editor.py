@@ -30,13 +30,13 @@ def draw(page: DataPage) -> None:
             AcceptPredictions(document, data.predicted or ()),
             size="small",
             disabled=data.predicted is None,
-            help="The predicted clusters replace this document's gold ones. Undo brings those back.",
+            help="The predicted clusters replace this document's gold ones. Undo restores the old ones.",
         )
         st.caption(counts([document]).partition(", ")[2], width="content")
     with graph.container(horizontal=True, vertical_alignment="center"):
         hint = "How much of the walk graph to draw around the selected mention."
         controls.switch(page, "picture", "Picture", list(GRAPHS), help=hint, label_visibility="collapsed")
-        st.caption(f"Model: {safe.markdown(page.tab.edited.name)}", help="Choose another in Explore.")
+        st.caption(f"Model: {safe.markdown(page.tab.edited.name)}", help="Change the model in Explore.")
     with graph:
         if data.plot is not None:
             on = page, lambda point: Select(document.name, clicked(point, "Cluster")["mention"])

@@ -1,4 +1,4 @@
-"""Where the visitor's work is kept, taking it along as a file, and being rid of it."""
+"""Says where the visitor's work is kept, and lets them save it as a file, open a file, or delete it."""
 
 import streamlit as st
 
@@ -26,13 +26,13 @@ def where() -> None:
         )
         hint = "Go back to the documents that a new visitor gets. Undo brings your work back."
         st.button("Start afresh", help=hint, size="small", on_click=_start_afresh)
-        with st.popover("Delete my work", key=_WORK, on_change="rerun", size="small", help="For good."):
+        with st.popover("Delete my work", key=_WORK, on_change="rerun", size="small", help="Permanently."):
             st.markdown(
                 "This deletes your documents, models, runs and links, and what the encoder has read for you."
                 "  \nUndo cannot bring them back."
             )
             st.button(
-                "Delete it all", type="primary", help="From memory and from the disk.", on_click=_delete
+                "Delete it all", type="primary", help="Delete it from memory and disk.", on_click=_delete
             )
 
 
@@ -76,5 +76,5 @@ def file(page: DataPage) -> None:
                 on_click="ignore",
                 help="A run that is still training is left out.",
             )
-        hint = "It takes the place of what is here. Undo brings that back."
+        hint = "The file replaces your current work. Undo brings your work back."
         controls.uploader(page, "Open a workspace", open_file, key="workspace", help=hint, width=360)

@@ -53,7 +53,7 @@ def draw(page: DataPage) -> None:
 
 def _add(page: DataPage) -> None:
     ways, way = ["Files", "Folder", "Paste", "Samples"], page.state.way
-    controls.switch(page, "way", "Add documents", ways, help="New documents join those that are loaded.")
+    controls.switch(page, "way", "Add documents", ways, help="New documents are added to the list.")
     if way == "Samples":
         _samples(page)
         return
@@ -69,7 +69,7 @@ def _add(page: DataPage) -> None:
             help=_FORMATS_HELP,
         )
     else:
-        # The server's larger limit stays, since the browser would drop a file past ours without a trace.
+        # Hide Streamlit's larger limit. If it were set to ours, the browser would silently drop large files.
         st.html(f"<style>{_SERVER_LIMIT} {{ display: none; }}</style>")
         label = "Files or zips" if way == "Files" else "A folder of files"
         controls.uploader(
@@ -89,7 +89,7 @@ def _add(page: DataPage) -> None:
             [BY_CONTENT, *FORMATS],
             value=page.state.format if page.state.format in FORMATS else BY_CONTENT,
             format_func=lambda name: FORMATS[name].title if name in FORMATS else "detect it",
-            help="Name the format, before you add the text, only where its content misleads.",
+            help="If the format is detected wrongly, choose it here before you add the text.",
         )
         controls.field(
             page,
@@ -99,7 +99,7 @@ def _add(page: DataPage) -> None:
             ["auto", "all", "literary"],
             format_func=lambda kind: "by its length" if kind == "auto" else kind,
             help="What to find in plain text. **all** is every referring phrase; **literary** is people, "
-            f"places, organisations and vehicles, chosen for a text of {BOOK_BYTES // 1000} kB or more.",
+            f"places, organisations and vehicles, the default for a text of {BOOK_BYTES // 1000} kB or more.",
         )
     if way == "Paste":
         controls.button(
@@ -130,7 +130,7 @@ def _report(data: Library) -> None:
         st.success(safe.markdown(report.summary))
     for failure in report.failures[:3]:
         st.error(safe.sentence(failure))
-    # Those of the selected document stand beside it.
+    # The selected document's warnings are shown in its details, so they are not repeated here.
     shown = data.selected.warnings if data.selected else ()
     for noun, messages in (
         ("more refusal", report.failures[3:]),
@@ -221,7 +221,7 @@ def _download(page: DataPage, label: str, field: str, documents: Sequence[Docume
         return
     with popover, st.container(width=400), safe.refusals():
         format = getattr(page.state, field) if getattr(page.state, field) in WRITE_FORMATS else "jsonl"
-        hint = "jsonl keeps everything; the others say what they leave out."
+        hint = "jsonl keeps everything. For other formats, a warning says what is left out."
         controls.switch(page, field, "Write as", WRITE_FORMATS, value=format, help=hint)
         download, name = page.download(documents, format), file_name(documents, format)
         _messages(st.warning, download.losses)
@@ -232,7 +232,7 @@ def _download(page: DataPage, label: str, field: str, documents: Sequence[Docume
             key=f"data-save-{label}",
             type="primary",
             on_click="ignore",
-            help="Your edits are in it. A text that you corrected has the clusters that Entities shows.",
+            help="The file has your edits. A text that you corrected has the clusters that Entities shows.",
         )
         if download.corrections is not None:
             st.download_button(
