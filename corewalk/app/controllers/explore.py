@@ -1,17 +1,16 @@
-"""Explore: the text, the weights and the walk graph. The notebook widget is this page too."""
+"""Explore: the text, the weights and the walk graph. The notebook widget uses this controller too."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from msgspec import Struct
 from propcache.api import cached_property
 
 from corewalk.app.controllers import corrections
 from corewalk.app.controllers.events import Change, Event, Pin, Redo, Undo
 from corewalk.app.controllers.tab import Page, Tab
-from corewalk.app.snapshots.explore import Clusters, Edges, ExploreSnapshot, Picture
+from corewalk.app.snapshots.explore import ExploreSnapshot, Picture, ViewOptions
 from corewalk.app.snapshots.links import read_link
 from corewalk.app.views.clicks import clicked
 from corewalk.app.views.plot import plot_data
@@ -34,26 +33,23 @@ from corewalk.text.document import Document
 _MOST_WALKERS = 5000
 
 
-class ExploreState(Struct, frozen=True):
-    """`unfolded` is a document's name, a mention, and how far the diagram is unfolded around it."""
+class ExploreState(ViewOptions, frozen=True, kw_only=True):
+    """`unfolded` is a document's name, a mention, and how far the diagram is unfolded around that mention."""
 
-    picture: Picture = "States"
-    clusters: Clusters = "predicted"
-    edges: Edges = "strongest"
     all_weights: bool = False
     search: str = ""
     unfolded: tuple[str, int, Unfolded] | None = None
 
 
 class ModelEvent(Event, frozen=True):
-    """Made on this model, as it was in use for this document."""
+    """An event that changes a model. It names the model and the document that were on screen."""
 
     model: EditedModel
     document: Document
 
 
 class MoveWeights(ModelEvent, frozen=True):
-    """All moves of one `gesture` are undone together. The sliders wait for `serial` to come back."""
+    """All moves of one `gesture` are undone together. The sliders wait until `serial` is sent back."""
 
     weights: Mapping[str, float]
     gesture: str | None = None
@@ -82,7 +78,7 @@ class Focus(Event, frozen=True):
 
 
 class Release(Event, frozen=True):
-    """More walkers, from the selected mention."""
+    """Release more walkers from the selected mention."""
 
     count: int = 100
 
@@ -92,14 +88,14 @@ class OpenLink(Event, frozen=True):
 
 
 class OpenCopy(Event, frozen=True):
-    """A view that somebody shared on this server."""
+    """Open a view that somebody shared on this server."""
 
     snapshot: ExploreSnapshot
 
 
 @dataclass(frozen=True)
 class Toolbar:
-    """What the controls around the views show. It stays equal while weights move."""
+    """What the controls around the views show. Moving a weight does not change it."""
 
     documents: tuple[str, ...]
     document: Document
@@ -113,7 +109,7 @@ class Toolbar:
 
 @dataclass(frozen=True)
 class ExploreData:
-    """The data of each view. After a `refusal` only the sliders remain, to move a weight back."""
+    """The data of each view. After a `refusal` only the sliders remain, so a weight can be moved back."""
 
     sliders: dict[str, Any]
     text: dict[str, Any] | None = None
@@ -123,40 +119,39 @@ class ExploreData:
     refusal: str = ""
 
 
-def snapshot_of(
-    tab: Tab, picture: Picture, clusters: Clusters, edges: Edges = "strongest"
-) -> ExploreSnapshot:
-    """The tab's selection, under the model in use. It takes over what the tab's last one had computed."""
+def snapshot_of(tab: Tab, options: ViewOptions) -> ExploreSnapshot:
+    """The tab's selection under the model in use. It reuses the results of the tab's last snapshot."""
     document, mention, state = tab.document, tab.mention, tab.workspace.state
     if document is None or mention is None:
         raise CorewalkError("there are no mentions to show; load or mark some on the Data page")
     edited, unfolded = state.edited_for(document), tab.page(ExplorePage).state.unfolded
+    chosen = options.view_options()
+    if not document.has_gold:
+        chosen["clusters"] = "predicted"
     now = ExploreSnapshot(
-        document,
-        edited.model_for(document),
-        mention,
-        picture,
-        clusters if document.has_gold else "predicted",
-        edges,
-        state.decode,
-        state.pins.get(document.name, ()),
-        edited.root_shares.get(document.gold_digest),
-        state.corrections.get(document.name, ()),
-        unfolded[2] if unfolded and unfolded[:2] == (document.name, mention) else 0,
+        document=document,
+        model=edited.model_for(document),
+        mention=mention,
+        decode=state.decode,
+        pins=state.pins.get(document.name, ()),
+        root_shares=edited.root_shares.get(document.gold_digest),
+        corrections=state.corrections.get(document.name, ()),
+        unfolded=unfolded[2] if unfolded and unfolded[:2] == (document.name, mention) else 0,
+        **chosen,
     )
     if tab.snapshot is None or now != tab.snapshot:
         tab.snapshot = now.after(tab.snapshot)
     if tab.is_newly_read:
-        # A refusal is the page's to show.
+        # If the model refuses the document, the page shows the error when it draws.
         with suppress(CorewalkError):
             largest = max(tab.snapshot.resolution.groups, key=len)
             tab.select(document.name, tab.snapshot.resolution.roots[largest[0]])
-            return snapshot_of(tab, picture, clusters, edges)
+            return snapshot_of(tab, options)
     return tab.snapshot
 
 
 class ExplorePage(Page[ExploreState]):
-    """`shown` and `shown_model` are what `data` last drew: what the views' events were made on."""
+    """`shown` and `shown_model` are what `data` last drew. Events from the views refer to them."""
 
     name, schema = "explore", ExploreState
 
@@ -168,11 +163,11 @@ class ExplorePage(Page[ExploreState]):
 
     @cached_property
     def shown(self) -> ExploreSnapshot:
-        """Made again after the workspace has been out of memory."""
+        """Rebuilt after an idle workspace has been unloaded from memory."""
         return self.snapshot()
 
     def forget_results(self) -> None:
-        # That of a tab which is behind cannot be made again.
+        # A stale tab's snapshot cannot be rebuilt, so keep it.
         if not self.tab.is_behind:
             vars(self).pop("shown", None)
         self._influence: tuple[object, Influence | None] = None, None
@@ -221,7 +216,7 @@ class ExplorePage(Page[ExploreState]):
                 super().handle(event)
 
     def open(self, snapshot: ExploreSnapshot, name: str, edited: EditedModel | None = None) -> None:
-        """Show this beside the person's own work, by default with its model under this name."""
+        """Show a snapshot beside the person's own work. Unless `edited` is given, call its model `name`."""
         before = self.workspace.state
         state, document = before.with_marked(snapshot.document, snapshot.pins, snapshot.corrections)
         if edited is None:
@@ -234,11 +229,11 @@ class ExplorePage(Page[ExploreState]):
         if (own := before.edited_for(document)).changes and own.name != edited.name:
             self.tab.tell(f"The weights that you moved are kept: choose {own.name} under Model")
         self.tab.select(document.name, snapshot.mention)
-        self.change(picture=snapshot.picture, clusters=snapshot.clusters, edges=snapshot.edges)
+        self.change(**snapshot.view_options())
         self.change(unfolded=(document.name, snapshot.mention, snapshot.unfolded))
 
     def event_of(self, message: Mapping[str, Any]) -> Event:
-        """What a message from the sliders, the text or the picture means."""
+        """The event for a message from the sliders, the text or the picture."""
         document = self.shown.document
         if "values" in message:
             return MoveWeights(
@@ -255,7 +250,7 @@ class ExplorePage(Page[ExploreState]):
         return Focus(document.name, **clicked(message, self.shown.picture))
 
     def snapshot(self) -> ExploreSnapshot:
-        return snapshot_of(self.tab, self.state.picture, self.state.clusters, self.state.edges)
+        return snapshot_of(self.tab, self.state)
 
     def toolbar(self) -> Toolbar | None:
         """None when nothing is loaded."""
@@ -274,7 +269,7 @@ class ExplorePage(Page[ExploreState]):
         )
 
     def data(self, room: Room = USUAL_ROOM) -> ExploreData:
-        """`room` is the picture's."""
+        """`room` is the size of the picture."""
         with self.workspace.lock:
             snapshot = self.shown = self.snapshot()
             self.shown_model = self.tab.edited
@@ -292,7 +287,7 @@ class ExplorePage(Page[ExploreState]):
             return ExploreData(self._sliders(None), refusal=str(error))
 
     def _released(self, snapshot: ExploreSnapshot) -> int:
-        """Walkers last while the selection and the picture do."""
+        """How many walkers are out. They are cleared when the selection or the picture changes."""
         if snapshot.picture != "States" or self._walkers[0] != (snapshot.document, snapshot.mention):
             self._walkers = None, 0
         return self._walkers[1]
@@ -323,14 +318,12 @@ class ExplorePage(Page[ExploreState]):
         names, has_more = self._slider_order[1], len(weights) > CHIEF
         about = f"“{shorten(texts[shown.mention], 24)}”"
         if search is None:
-            caption = f"The weights that matter most for {about}" * has_more
+            caption = f"The weights that matter most for {about}" if has_more else ""
             more = f"Show all {len(weights):,} weights"
             if hidden := len(set(edited.changes) - set(names)):
                 more += f" ({hidden:,} more moved)"
         else:
-            caption = (
-                f"First, those that matter most for {about}" if names else "No weight has that in its name"
-            )
+            caption = f"Sorted by importance for {about}" if names else "No weight has that in its name"
             more = f"Show only the chief {CHIEF}"
         undo, redo = self.workspace.undo_action, self.workspace.redo_action
         return {
@@ -350,7 +343,11 @@ class ExplorePage(Page[ExploreState]):
                     "help": f"Redo {redo}" if redo else "Nothing to redo",
                     "disabled": not redo,
                 },
-                {"label": "Reset", "help": "Put every weight back", "disabled": not edited.changes},
+                {
+                    "label": "Reset",
+                    "help": "Restore the model's original weights",
+                    "disabled": not edited.changes,
+                },
             ],
         }
 
@@ -358,7 +355,7 @@ class ExplorePage(Page[ExploreState]):
 def _about(document: Document) -> str:
     if is_sample(document):
         return samples()[document.name].shows
-    mentions = f"{len(document.mentions):,} {'proposed ' * document.proposed}mentions"
+    mentions = f"{len(document.mentions):,} {'proposed mentions' if document.proposed else 'mentions'}"
     if is_pruned(document):
         return f"{mentions}: so many that each keeps only its likely candidates"
     return f"{mentions}, {f'{len(document.gold_groups):,} gold clusters' if document.has_gold else 'no gold'}"

@@ -31,7 +31,11 @@ def walkers_picture(resolution: Resolution, start: int, count: int, reading: str
         lambda room: replace(diagram, room=room).planned().spec(with_routes=True),
         reading,
         ExploreSnapshot(
-            resolution.document, resolution.model, start, "States", "gold" if gold else "predicted"
+            resolution.document,
+            resolution.model,
+            start,
+            picture="States",
+            clusters="gold" if gold else "predicted",
         ),
         walkers_data(diagram, count),
     )

@@ -14,8 +14,14 @@ if TYPE_CHECKING:
 def explore(document: Document, model: Model | None = None) -> "Explorer":
     """The Explore page as a notebook widget: the text, the live graph and a slider for each weight.
 
-    Without a model it starts with the one that the app would. The widget's `model`, `resolution`
-    and `mention` are those on show. It needs the `notebook` extra, and no server or network.
+    It needs the `notebook` extra and a live kernel, but no server or network.
+
+    Args:
+        document: one document that has mentions.
+        model: the model to start with. By default, the model that the app would choose.
+
+    Returns:
+        A widget. Its `model`, `resolution` and `mention` are what it shows now.
 
     >>> import corewalk
     >>> (story,) = corewalk.loads("[Ada]1 left. [She]1 ran.")
@@ -26,7 +32,7 @@ def explore(document: Document, model: Model | None = None) -> "Explorer":
         raise CorewalkError("explore needs anywidget; install corewalk with its extra, as corewalk[notebook]")
     if not isinstance(document, Document):
         raise CorewalkError(
-            f"explore takes one Document, not a {type(document).__name__}; pick one of those that load gives"
+            f"explore takes one Document, not a {type(document).__name__}; load returns a list, so pick one"
         )
     if not isinstance(model, Model | None):
         raise CorewalkError(

@@ -12,7 +12,7 @@ from corewalk.app import views
 from corewalk.app.controllers.events import Change, Event
 from corewalk.app.controllers.explore import ExplorePage, Release, SetDecoder, SetGraph
 from corewalk.app.controllers.tab import Tab
-from corewalk.app.snapshots.explore import CLUSTERS, PICTURE_TITLES, PICTURES
+from corewalk.app.snapshots.explore import PICTURE_TITLES, view_controls
 from corewalk.app.views.plot import PLOTLY_SCRIPT
 from corewalk.app.workspace import EditedModel, Workspace
 from corewalk.figures.typesetting import USUAL_ROOM, Room
@@ -22,7 +22,7 @@ from corewalk.text.document import Document
 
 
 class Explorer(anywidget.AnyWidget):
-    """What `explore` gives. Read `model`, `resolution` and `mention` for what is on show."""
+    """The widget that `explore` returns. `model`, `resolution` and `mention` are what it shows now."""
 
     _esm = views.script("explorer") + Path(__file__).with_name("mount.js").read_text("utf-8")
     _css = views.styles("explorer")
@@ -34,7 +34,7 @@ class Explorer(anywidget.AnyWidget):
             model = model.with_features(
                 model.features.joined_by(() if document.is_bare else document.pair_features or ())
             )
-            # Refuses a model that does not fit, where the workspace would fall back on another.
+            # Raises if the model does not fit the document. The workspace would silently use another model.
             model.features.compute(document, model.graph)
             if document.pair_features is not None:
                 model = model.with_features(
@@ -48,16 +48,17 @@ class Explorer(anywidget.AnyWidget):
 
     @property
     def model(self) -> Model:
-        """The model with the sliders' weights."""
+        """The model with the sliders' weights and the chosen graph."""
         return self._page.shown.model
 
     @property
     def resolution(self) -> Resolution:
+        """The document resolved by that model, with the chosen decoder."""
         return self._page.shown.resolution
 
     @property
     def mention(self) -> int:
-        """The selected mention."""
+        """The number of the selected mention."""
         return self._page.shown.mention
 
     def __repr__(self) -> str:
@@ -65,7 +66,7 @@ class Explorer(anywidget.AnyWidget):
 
     def _hear(self, event: Mapping[str, Any]) -> None:
         if "plotly" in event:
-            # Sent on request and once a browser tab, so that no notebook file ever holds its megabytes.
+            # plotly.js is megabytes long. Sending it as a message keeps it out of the notebook file.
             self.send({"plotly": True}, [PLOTLY_SCRIPT.read_bytes()])
             return
         if "room" in event:
@@ -82,9 +83,9 @@ class Explorer(anywidget.AnyWidget):
             return Release()
         if "Decoder" in message:
             return SetDecoder(message["Decoder"])
-        for switch in ("Picture", "Clusters"):
-            if switch in message:
-                return Change(switch.lower(), message[switch])
+        for name in view_controls():
+            if name.capitalize() in message:
+                return Change(name, message[name.capitalize()])
         return page.event_of(message)
 
     def _data(self) -> dict[str, Any]:
@@ -97,13 +98,10 @@ class Explorer(anywidget.AnyWidget):
     def _switches(self) -> list[dict[str, Any]]:
         shown = self._page.shown
         switches = [
-            ("Picture", shown.picture, PICTURES, "A graph around the mention, where its walk stops, Q or P."),
-            (
-                "Clusters",
-                shown.clusters,
-                CLUSTERS[: 1 + shown.document.has_gold],
-                "The model's, or the labelled.",
-            ),
+            (name.capitalize(), getattr(shown, name), control.choices, control.help)
+            for name, control in view_controls(shown.document.has_gold).items()
+        ]
+        switches += [
             ("Graph", shown.model.graph, graphs_of(shown.model.kind), HELP["graph"]),
             ("Decoder", shown.decode, CHOICES["decode"], HELP["decode"]),
         ]

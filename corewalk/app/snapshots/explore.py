@@ -1,11 +1,15 @@
-"""What Explore shows: a document under a model, one mention of it, and one picture."""
+"""What Explore shows: a document under a model, one selected mention, and one picture.
 
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Literal, get_args
+`ViewOptions` declares each option of the view once. The page's state, the snapshot and the stored snapshot
+inherit its fields. The link, an exercise and the notebook widget loop over them.
+"""
+
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, get_args
 
 import msgspec
 import numpy as np
 import plotly.graph_objects as go
+from msgspec import Meta, Struct
 from propcache.api import cached_property
 
 from corewalk import metrics
@@ -23,7 +27,7 @@ from corewalk.figures.walk.heat_maps import root_heat_map, transition_heat_map
 from corewalk.figures.walk.scene import MOST_EDGES, Scope, build_scene, plan_rows
 from corewalk.formats.stored.documents import restore_document, store_for_others
 from corewalk.formats.stored.reading import check
-from corewalk.formats.stored.schemas import StoredExplore
+from corewalk.formats.stored.schemas import Count, Json, Share, StoredDocument, Unfolded
 from corewalk.models import Model, Resolution
 from corewalk.models.chains import ClusterGraphs
 from corewalk.models.corrections import Correction, check_mentions
@@ -35,7 +39,7 @@ from corewalk.models.game_score import (
     log_rewards,
     shares_of_roots,
 )
-from corewalk.models.options import Decoder, choose
+from corewalk.models.options import Decoder
 from corewalk.models.storage import model_from_json
 from corewalk.text.document import Document, require_mention
 
@@ -60,41 +64,95 @@ EDGES = {"strongest": None, "more": 150, "all": MOST_EDGES}
 _WORTH_AN_OUTLINE = 0.01
 
 
-@dataclass(frozen=True)
-class ExploreSnapshot:
-    """Attributes:
-    pins: the mentions fixed as their gold clusters' roots.
-    root_shares: ρ for the other gold clusters, as training left it; None puts it on first mentions.
-    unfolded: how many times the state diagram has split the state that would hold the mention.
+class ViewOptions(Struct, frozen=True, kw_only=True):
+    """The options that change only what is drawn. Each is a `Literal` with help text and a default."""
+
+    picture: Annotated[
+        Picture, Meta(description="A diagram, a ladder, where the mention's walk stops, or the table Q or P.")
+    ] = "States"
+    clusters: Annotated[
+        Clusters, Meta(description="Show the clusters that the model predicts, or the gold (labelled) ones.")
+    ] = "predicted"
+    edges: Annotated[
+        Edges, Meta(description="How many moves a ladder draws. It says how much probability it hides.")
+    ] = "strongest"
+
+    def view_options(self) -> dict[str, Any]:
+        """The options by name, without the fields that a subclass adds."""
+        return {name: getattr(self, name) for name in ViewOptions.__struct_fields__}
+
+
+class ViewControl(NamedTuple):
+    """What a menu or a switch needs to offer one of the `ViewOptions`."""
+
+    choices: tuple[str, ...]
+    help: str
+
+
+def view_controls(has_gold: bool = True) -> dict[str, ViewControl]:
+    """A control for each of the `ViewOptions`, by name."""
+    controls = {}
+    for field in msgspec.structs.fields(ViewOptions):
+        literal, meta = get_args(field.type)
+        lacks_gold = field.name == "clusters" and not has_gold
+        controls[field.name] = ViewControl(
+            ("predicted",) if lacks_gold else get_args(literal), meta.description
+        )
+    return controls
+
+
+class ExploreSettings(ViewOptions, frozen=True, kw_only=True):
+    """The view options, and the settings that come from the workspace or belong to the selected mention.
+
+    Attributes:
+        pins: the mentions fixed as their gold clusters' roots.
+        root_shares: ρ for the other gold clusters, as training left it. None puts it on first mentions.
+        unfolded: how many times the state diagram has split the folded state of the selected mention.
     """
+
+    decode: Decoder = "roots"
+    pins: tuple[Count, ...] = ()
+    root_shares: tuple[Share, ...] | None = None
+    corrections: tuple[Correction, ...] = ()
+    unfolded: Unfolded = 0
+
+    def settings(self) -> dict[str, Any]:
+        """The settings by name, without the fields that a subclass adds."""
+        return {name: getattr(self, name) for name in ExploreSettings.__struct_fields__}
+
+
+class StoredExplore(ExploreSettings, frozen=True, kw_only=True):
+    """A snapshot as an exercise file or a shared view stores it."""
+
+    mention: Count
+    model: Json
+    document: StoredDocument
+
+
+class ExploreSnapshot(ExploreSettings, frozen=True, dict=True):
+    """Everything that decides what Explore shows. It caches the results that it computes."""
 
     page: ClassVar[str] = "explore"
 
     document: Document
     model: Model
     mention: int
-    picture: Picture = "Document"
-    clusters: Clusters = "predicted"
-    edges: Edges = "strongest"
-    decode: Decoder = "roots"
-    pins: tuple[int, ...] = ()
-    root_shares: tuple[float, ...] | None = None
-    corrections: tuple[Correction, ...] = ()
-    unfolded: int = 0
 
     def after(self, earlier: "ExploreSnapshot | None") -> "ExploreSnapshot":
-        """Takes over what need not be computed again, and a picture's places if only weights moved."""
+        """Reuse the earlier snapshot's resolution if it still holds, and its layout if only weights moved."""
         if earlier is None or earlier.document is not self.document:
             return self
         known, own = vars(earlier), vars(self)
         same_walk = (earlier.model, earlier.corrections) == (self.model, self.corrections)
         if "resolution" in known and same_walk and earlier.decode == self.decode:
             own["resolution"] = earlier.resolution
-        # The rows of Neighbours are its boxes, so they must follow the weights.
         only_weights = (
-            earlier.model.training is self.model.training and earlier.model.graph == self.model.graph
+            earlier.model.training is self.model.training
+            and earlier.model.graph == self.model.graph
+            and (earlier.mention, earlier.settings()) == (self.mention, self.settings())
         )
-        if self.picture != "Neighbours" and only_weights and replace(earlier, model=self.model) == self:
+        # Which mentions are neighbours depends on the weights, so that picture is always laid out again.
+        if only_weights and self.picture != "Neighbours":
             own.update({name: known[name] for name in ("shares", "_rows", "_plans") if name in known})
         return self
 
@@ -113,14 +171,14 @@ class ExploreSnapshot:
 
     @cached_property
     def rewarded(self) -> list[int]:
-        """The member with most of each gold cluster's ρ, where that is not the first."""
+        """Each gold cluster's member with the largest ρ, unless that member is the cluster's first."""
         if not self.pins and self.root_shares is None:
             return []
         return leading_roots(self.document, self.model.graph, self.shares)
 
     @cached_property
     def graphs(self) -> ClusterGraphs:
-        """Those of the clusters that are shown."""
+        """The graphs of the clusters that are shown, predicted or gold."""
         return ClusterGraphs(self.resolution, self.gold, self.rewarded)
 
     @cached_property
@@ -172,11 +230,11 @@ class ExploreSnapshot:
         function = {"States": "state_diagram", "Gallery": "cluster_gallery"}.get(self.picture, "walk_graph")
         options: dict[str, Any] = {
             "gold": self.gold,
-            "roots": self.gold and self.rewarded,
+            "roots": self.rewarded if self.gold else None,
             "neighbours": self.picture == "Neighbours",
             "whole": self.picture == "Document",
-            "edges": self.picture in GRAPHS and EDGES[self.edges],
-            "unfolded": self.picture == "States" and self.unfolded,
+            "edges": EDGES[self.edges] if self.picture in GRAPHS else None,
+            "unfolded": self.unfolded if self.picture == "States" else None,
         }
         if self.picture == "Gallery" and self.gold and self.root_shares is not None:
             options |= {"roots": list(self.pins), "shares": list(self.root_shares)}
@@ -191,8 +249,8 @@ class ExploreSnapshot:
     def text(self) -> dict[str, Any]:
         """The data of the text view.
 
-        Under the max-antecedent model it marks each cluster's best antecedent. Among gold clusters it
-        notes the pins, and ρ where the selected mention's cluster has not settled on one root.
+        Under the max-antecedent model, it marks each cluster's best antecedent. With gold clusters, it
+        marks the pins, and shows ρ if the selected mention's cluster has not settled on one root.
         """
         marks, notes = {}, {}
         if self.model.kind == "max-antecedent" and self.mention not in self.resolution.walk.fixed:
@@ -220,7 +278,7 @@ class ExploreSnapshot:
 
     @cached_property
     def choices(self) -> tuple[list[Choice], float]:
-        """The max-antecedent model's view: each earlier cluster's best member, and a new cluster's chance."""
+        """Under the max-antecedent model: each earlier cluster's best member, and a new cluster's chance."""
         walk = self.resolution.walk
         return cluster_choices(walk.pairs, walk.scores, np.array(self.roots), self.mention)
 
@@ -234,7 +292,7 @@ class ExploreSnapshot:
         return log_rewards(self.resolution, self.shares)
 
     def game_scores(self) -> dict[str, GameScore]:
-        """For the selected mention's gold cluster, where it has one, and for the document."""
+        """The rewards of the selected mention's gold cluster, if it has one, and of the whole document."""
         labels, logs = self.document.label_numbers, self._log_rewards
         parts = {}
         if (own := labels[self.mention]) >= 0:
@@ -245,15 +303,12 @@ class ExploreSnapshot:
         return {name: GameScore.of(logs[members]) for name, members in parts.items()}
 
     def stored(self) -> StoredExplore:
-        """The model goes in whole, even one that ships, so that the numbers outlast a release."""
-        choices = self.mention, self.picture, self.clusters, self.edges, self.decode, self.pins
+        """Even a shipped model is stored whole, so that a later release shows the same numbers."""
         return StoredExplore(
-            *choices,
-            self.model.to_json(),
-            store_for_others(self.document),
-            self.root_shares,
-            self.corrections,
-            self.unfolded,
+            mention=self.mention,
+            model=self.model.to_json(),
+            document=store_for_others(self.document),
+            **self.settings(),
         )
 
     @classmethod
@@ -265,16 +320,4 @@ class ExploreSnapshot:
         check_mentions(stored.corrections, document)
         if stored.root_shares is not None:
             check_shares(document, stored.root_shares)
-        return cls(
-            document,
-            model,
-            require_mention(document, stored.mention),
-            *msgspec.convert(
-                (stored.picture, stored.clusters, stored.edges), tuple[Picture, Clusters, Edges]
-            ),
-            choose("decode", stored.decode),
-            stored.pins,
-            stored.root_shares,
-            stored.corrections,
-            stored.unfolded,
-        )
+        return cls(document, model, require_mention(document, stored.mention), **stored.settings())

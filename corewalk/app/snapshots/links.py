@@ -1,4 +1,4 @@
-"""A snapshot of a sample as the query of a URL, which opens on any server."""
+"""A snapshot of a sample document as the query of a URL. Such a link opens on any server."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -6,22 +6,22 @@ from urllib.parse import urlencode
 
 import msgspec
 
-from corewalk.app.snapshots.explore import CLUSTERS, EDGES, PICTURES, ExploreSnapshot
+from corewalk.app.snapshots.explore import ExploreSnapshot, ViewOptions
 from corewalk.app.snapshots.shipped import as_shipped
 from corewalk.app.workspace.edited_model import SHIPPED, EditedModel, shipped
 from corewalk.app.workspace.samples import is_sample, samples
 from corewalk.core.exceptions import CorewalkError, unknown_name
+from corewalk.formats.stored.reading import as_far_as_it_fits
 from corewalk.formats.stored.schemas import Unfolded
 from corewalk.models.corrections import Correction, check_mentions
 from corewalk.models.game_score import check_shares
 from corewalk.models.options import choose
 
-_CHOICES = {"picture": PICTURES, "clusters": CLUSTERS, "edges": tuple(EDGES)}
 _MOST_WEIGHTS = 200
 
 
 def link_query(snapshot: ExploreSnapshot) -> str | None:
-    """None for what does not fit in an address: any other text, or a model far from those that ship."""
+    """None if a URL cannot hold it: the document is not a sample, or the model is far from a shipped one."""
     document, model = snapshot.document, snapshot.model
     if not is_sample(document):
         return None
@@ -29,9 +29,11 @@ def link_query(snapshot: ExploreSnapshot) -> str | None:
     if name is None or len(changes) > _MOST_WEIGHTS:
         return None
     query = [("sample", document.name), ("model", name), ("graph", model.graph)]
-    query += [(key, getattr(snapshot, key)) for key in ("decode", "mention", *_CHOICES)]
-    query += [("unfolded", str(snapshot.unfolded))] * bool(snapshot.unfolded)
-    query += [("pin", pin) for pin in map(str, snapshot.pins)]
+    query += [("decode", snapshot.decode), ("mention", str(snapshot.mention))]
+    query += snapshot.view_options().items()
+    if snapshot.unfolded:
+        query.append(("unfolded", str(snapshot.unfolded)))
+    query += [("pin", str(pin)) for pin in snapshot.pins]
     query += [("weight", f"{key}={value!r}") for key, value in changes.items()]
     query += [("correction", msgspec.json.encode(each).decode()) for each in snapshot.corrections]
     if model.was_trained_on(document):
@@ -42,17 +44,15 @@ def link_query(snapshot: ExploreSnapshot) -> str | None:
 
 
 def read_link(query: Mapping[str, Sequence[str]]) -> tuple[ExploreSnapshot, EditedModel | None]:
-    """What a link describes and, unless its model was trained, that as a shipped one with moved weights."""
+    """The link's snapshot, and its model as a shipped model with moved weights (None if it was trained)."""
     given = {"model": "basic", "graph": "backward", "decode": "roots", "mention": "0"}
     given |= {key: values[-1] for key, values in query.items()}
     if given["sample"] not in samples():
         raise unknown_name("sample in the link", given["sample"], samples())
     if given["model"] not in SHIPPED:
         raise unknown_name("model in the link", given["model"], SHIPPED)
-    document, base = (
-        samples()[given["sample"]].document,
-        shipped(given["model"], choose("graph", given["graph"])),
-    )
+    document = samples()[given["sample"]].document
+    base = shipped(given["model"], choose("graph", given["graph"]))
     try:
         weights = {
             key: float(value) for key, _, value in (w.rpartition("=") for w in query.get("weight", ()))
@@ -65,14 +65,7 @@ def read_link(query: Mapping[str, Sequence[str]]) -> tuple[ExploreSnapshot, Edit
         )
     except (ValueError, msgspec.DecodeError) as error:
         raise CorewalkError(f"the link is damaged ({error}); copy it again") from error
-    # Older links can hold the weight of a table's column, which no sample has.
-    weights = {
-        key: value for key, value in weights.items() if key in base.weights or not key.startswith("same_")
-    }
-    edited, mentions = (
-        EditedModel(given["model"], base).moved(weights, document),
-        range(len(document.mentions)),
-    )
+    edited = EditedModel(given["model"], base).moved(weights, document)
     model = edited.model_for(document)
     if "trained" in given:
         model = replace(
@@ -81,15 +74,16 @@ def read_link(query: Mapping[str, Sequence[str]]) -> tuple[ExploreSnapshot, Edit
     check_mentions(corrections, document)
     if shares is not None:
         check_shares(document, shares)
+    mentions = range(len(document.mentions))
     snapshot = ExploreSnapshot(
-        document,
-        model,
-        mention if mention in mentions else 0,
+        document=document,
+        model=model,
+        mention=mention if mention in mentions else 0,
         decode=choose("decode", given["decode"]),
         pins=tuple(sorted(pins.intersection(mentions))),
         root_shares=shares,
         corrections=corrections,
         unfolded=unfolded,
-        **{key: given[key] if given.get(key) in known else known[0] for key, known in _CHOICES.items()},  # type: ignore[arg-type]
+        **as_far_as_it_fits(given, ViewOptions).view_options(),
     )
     return snapshot, None if "trained" in given or shares else edited

@@ -1,7 +1,7 @@
 """What each stored file holds, field by field. `bytes` are little-endian doubles, in Base64.
 
-A model, its features and a training's options stay plain JSON where another file holds them, as
-each has a reader of its own.
+Inside another file, a model, its features and its training options stay plain JSON, because each has its own
+reader. The schema of a saved Explore view is `StoredExplore`, in app/snapshots/explore.py.
 """
 
 from typing import Annotated, Any, Literal
@@ -247,20 +247,6 @@ class StoredLesson(Struct):
     lesson: str
     part: str
     values: Json
-
-
-class StoredExplore(Struct):
-    mention: Count
-    picture: str
-    clusters: str
-    edges: str
-    decode: str
-    pins: tuple[Count, ...]
-    model: Json
-    document: StoredDocument
-    root_shares: tuple[Share, ...] | None = None
-    corrections: tuple[Correction, ...] = ()
-    unfolded: Unfolded = 0
 
 
 class StoredRegions(Struct):

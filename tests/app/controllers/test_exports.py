@@ -167,12 +167,11 @@ def test_graphml_rewards_the_pinned_root(tab, whole):
     assert [graph.edges[vertex, "stop"]["reward"] for vertex in "01"] == [0, 1]
 
 
-@pytest.mark.parametrize("extra", ["", "&weight=same_gender%3D2.0"])
-def test_a_link_of_the_first_release_opens(tab, extra):
+def test_a_link_that_leaves_out_options_opens_with_their_defaults(tab):
     query = "sample=pronoun-first&model=basic&graph=full&decode=roots"
     query += "&mention=3&clusters=gold&pin=1&weight=stop%3D2.0"
     other = new_tab()
-    act(explore(other), OpenLink(parse_qs(query + extra)))
+    act(explore(other), OpenLink(parse_qs(query)))
     pinned(tab)
     assert screen(other) == screen(tab)
     assert (other.edited.name, other.edited.changes) == ("basic", {"stop": 2})

@@ -5,13 +5,14 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from corewalk.app.lessons.climbing import told
 from corewalk.app.lessons.controls import Control, Counter, Pick, Slider, Values
 from corewalk.app.lessons.lesson import Part, Picture
 from corewalk.app.lessons.pictures import signed
-from corewalk.app.snapshots.explore import CLUSTERS, PICTURE_TITLES, PICTURES, ExploreSnapshot
+from corewalk.app.snapshots.explore import PICTURE_TITLES, ExploreSnapshot, view_controls
 from corewalk.app.snapshots.regions import RegionsSnapshot
 from corewalk.app.views.clicks import clicked
 from corewalk.app.views.sliders import slider
@@ -46,14 +47,17 @@ def _weight_slider(name: str, value: float, help: str) -> Slider:
 def explore_part(view: ExploreSnapshot) -> Part:
     model, last = view.model, len(view.document.mentions) - 1
     moves = {"◀ Mention": -1, "Mention ▶": 1}
+    picks = [
+        Pick(name, getattr(view, name), control.choices, control.help, PICTURE_TITLES)
+        for name, control in view_controls(view.document.has_gold).items()
+        if len(control.choices) > 1
+    ]
     controls: list[Control] = [
-        Counter("mention", last, moves, "The selected mention. A click selects one too.", view.mention),
-        Pick("picture", view.picture, PICTURES, "A graph, where the walk stops, Q or P.", PICTURE_TITLES),
-        Counter("unfolded", _MOST_UNFOLDED, {}, "A click on a folded state unfolds it.", view.unfolded),
+        Counter("mention", last, moves, "The selected mention. You can also click a mention.", view.mention),
+        *picks,
+        Counter("unfolded", _MOST_UNFOLDED, {}, "Click a folded state to unfold it.", view.unfolded),
         Pick("decoder", view.decode, CHOICES["decode"], HELP["decode"]),
     ]
-    if view.document.has_gold:
-        controls.append(Pick("clusters", view.clusters, CLUSTERS, "The model's, or the labelled."))
     if model.kind == "walk":
         controls.append(Pick("graph", model.graph, CHOICES["graph"], HELP["graph"]))
     # A document's own feature may be called anything, even "graph".
@@ -68,14 +72,13 @@ def explore_part(view: ExploreSnapshot) -> Part:
     def show(values: Values) -> Picture:
         nonlocal latest
         moved = model.with_weights({name: values[key] for key, name in weights.items()})
-        now = replace(
+        now = msgspec.structs.replace(
             view,
             model=moved.with_graph(values.get("graph", model.graph)),
             mention=values["mention"],
-            picture=values["picture"],
-            clusters=values.get("clusters", view.clusters),
             decode=values["decoder"],
             unfolded=values["unfolded"],
+            **{pick.name: values[pick.name] for pick in picks},
         )
         latest = now.after(latest)
         return Picture(latest.text(), latest.figure, _summary(latest), latest)
@@ -98,10 +101,10 @@ def _summary(seen: ExploreSnapshot) -> str:
     )
     if scores is None:
         return words
-    flattered = ", on a document that the model was trained on" * resolution.model.was_trained_on(
-        resolution.document
-    )
-    return f"{words} CoNLL F1 {100 * scores['conll_f1']:.1f}{flattered}."
+    words += f" CoNLL F1 {100 * scores['conll_f1']:.1f}"
+    if resolution.model.was_trained_on(resolution.document):
+        words += ", on a document that the model was trained on"
+    return f"{words}."
 
 
 def regions_part(view: RegionsSnapshot, search: Searcher) -> Part:
@@ -114,16 +117,13 @@ def regions_part(view: RegionsSnapshot, search: Searcher) -> Part:
     controls: list[Control] = [
         Counter("step", far, moves, "The step of the run.", min(view.step, far)),
         Pick(
-            "picture",
-            "Compare" if view.search.compare else "Map",
-            _REGION_PICTURES,
-            "What to draw of the run.",
+            "picture", "Compare" if view.search.compare else "Map", _REGION_PICTURES, "The picture to show."
         ),
         Pick("optimizer", options.optimizer, list(OPTIMIZERS), HELP["optimizer"]),
         Counter("restarts", MOST_RUNS - 1, runs, HELP["restarts"], options.restarts - 1),
         Slider("l2", options.l2, 0, max(2, 2 * options.l2), HELP["l2"]),
         *(
-            _weight_slider(f"start {name}", value, "Where the first run begins.")
+            _weight_slider(f"start {name}", value, "This weight's value at the start of the first run.")
             for name, value in zip(names, first, strict=True)
         ),
     ]
@@ -135,7 +135,7 @@ def regions_part(view: RegionsSnapshot, search: Searcher) -> Part:
             optimizer=optimizer,
             l2=values["l2"],
             restarts=1 if optimizer == "enumerate" else values["restarts"] + 1,
-            # A random start that is named would spread the other restarts differently.
+            # Passing an unchanged random start explicitly would change where the other restarts begin.
             start=options.start if start == first else dict(zip(names, start, strict=True)),
         )
         other = RegionSearch(view.search.documents, now, values["picture"] == "Compare")
@@ -183,7 +183,7 @@ def regions_part(view: RegionsSnapshot, search: Searcher) -> Part:
 
 
 def _picture_of_run(region_map: RegionMap, picture: str, step: int) -> Any:
-    """The map stands in for the profile of a step that follows no line."""
+    """A step that follows no line has no profile, so the map is shown instead."""
     history = region_map.history
     if picture == "Objective":
         return regions.region_trajectory(history.fit, step=step, run=history.run)

@@ -47,7 +47,7 @@ def show_graphs(values: Values) -> Picture:
         whole_graph(resolution, whole_scene(resolution, SHE)),
         f"In the {values['graph']} graph the entity is rooted at **{NAMES[root]}**.\n\n"
         f"A walk from “she” ends at the name with probability {resolution.root_distribution(SHE)[NORA]:.2f}.",
-        ExploreSnapshot(STORY, resolution.model, SHE),
+        ExploreSnapshot(STORY, resolution.model, SHE, picture="Document"),
     )
 
 
@@ -101,7 +101,7 @@ def show_roots(values: Values) -> Picture:
         f"Draw {values['draw']}. Pick any ★, and look at the diagonal in its column.\n\n"
         "If a walk from $i$ reaches $j$ with chance $h$: "
         r"$\;P_{ij} = h\,P_{jj}\;$ and $\;P_{ik} \ge h\,P_{jk}$",
-        ExploreSnapshot(LONGER, resolution.model, 0, "P"),
+        ExploreSnapshot(LONGER, resolution.model, 0, picture="P"),
     )
 
 
@@ -125,7 +125,7 @@ def show_orders(values: Values) -> Picture:
         coloured_text(resolution, HENRY),
         whole_graph(resolution, whole_scene(resolution, HENRY)),
         f"The order is: {order}.\n\nWalks end at {roots}.",
-        ExploreSnapshot(FARE, resolution.model, HENRY),
+        ExploreSnapshot(FARE, resolution.model, HENRY, picture="Document"),
     )
 
 

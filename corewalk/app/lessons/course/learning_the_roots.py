@@ -77,7 +77,7 @@ def show_objectives(values: Values) -> Picture:
         chart(style.axis(SUBJECT.name, range=[SUBJECT.low, SUBJECT.high]), *panels),
         f"reward = Σ P[i, root] = **{here['reward']:.2f}**\n\n"
         f"log-reward = Σ log P[i, root] = **{signed(here['log-reward'])}**",
-        ExploreSnapshot(THREE, resolution.model, PRONOUNS[-1], "Cluster", "gold"),
+        ExploreSnapshot(THREE, resolution.model, PRONOUNS[-1], picture="Cluster", clusters="gold"),
     )
 
 
@@ -120,7 +120,9 @@ def show_slice(values: Values) -> Picture:
         coloured_text(resolution, notes={i: f"ρ {share:.2f}" for i, share in enumerate(shares)}),
         chart(across, (style.axis("log-reward", range=[-1.6, 0.3]), traces)),
         f"log-reward = **{signed(value)}**. The weights and the root logits move together.",
-        ExploreSnapshot(PAIR, resolution.model, 0, "Cluster", "gold", root_shares=tuple(shares.tolist())),
+        ExploreSnapshot(
+            PAIR, resolution.model, 0, picture="Cluster", clusters="gold", root_shares=tuple(shares.tolist())
+        ),
     )
 
 
@@ -171,7 +173,9 @@ def show_training(values: Values) -> Picture:
         f"log-reward {signed(log_rewards(resolution, shares).sum())} − penalty {signed(penalty)} = "
         f"**{signed(fit.trace[step].objective)}**, with `stop` = {signed(weights['stop'], 1)}.\n\n"
         f"Clusters: **{len(resolution.groups)}**, where the gold has {len(QUAY.gold_groups)}.",
-        ExploreSnapshot(QUAY, resolution.model, shared[1], root_shares=tuple(shares.tolist())),
+        ExploreSnapshot(
+            QUAY, resolution.model, shared[1], picture="Document", root_shares=tuple(shares.tolist())
+        ),
     )
 
 

@@ -79,7 +79,7 @@ def show(values: Values) -> Picture:
         "hoverinfo": "text",
     }
     figure["data"].append(handles)
-    opens = ExploreSnapshot(STORY, resolution.model, i)
+    opens = ExploreSnapshot(STORY, resolution.model, i, picture="Document")
     return Picture(coloured_text(resolution, i), figure, equation(resolution, i, j), opens)
 
 

@@ -31,7 +31,7 @@ def show_vote(values: Values) -> Picture:
         coloured_text(resolution, SHE),
         whole_graph(resolution, whole_scene(resolution, SHE), colours),
         f"Best link of “she”: **{NAMES[best]}**. Its root: **{NAMES[root]}**.\n\nIts walks end at: {ends}",
-        ExploreSnapshot(STORY, resolution.model, SHE),
+        ExploreSnapshot(STORY, resolution.model, SHE, picture="Document"),
     )
 
 
@@ -54,7 +54,7 @@ def show_rows(values: Values) -> Picture:
         table_of_p(JOINED, row + 1, row),
         f"A walker at “{NAMES[row]}” {words}.\n\n"
         rf"$\text{{row {row}}} = {JOINED.stops[row]:.2f} \text{{ in column {row}}}{earlier}$",
-        ExploreSnapshot(STORY, JOINED.model, row, "P"),
+        ExploreSnapshot(STORY, JOINED.model, row, picture="P"),
     )
 
 

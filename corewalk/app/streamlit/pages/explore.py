@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -11,7 +12,7 @@ from corewalk.app.controllers.data import DataPage, ReadText
 from corewalk.app.controllers.events import Change, Pin
 from corewalk.app.controllers.explore import ExplorePage, Release, SetDecoder, Toolbar
 from corewalk.app.hosting.store import STORE
-from corewalk.app.snapshots.explore import CLUSTERS, EDGES, GRAPHS, PICTURE_TITLES, PICTURES, ExploreSnapshot
+from corewalk.app.snapshots.explore import GRAPHS, PICTURE_TITLES, PICTURES, ExploreSnapshot, view_controls
 from corewalk.app.snapshots.links import link_query
 from corewalk.app.snapshots.script import as_python
 from corewalk.app.streamlit import (
@@ -35,12 +36,12 @@ _COREFERENCE = (
     "mean the same person or thing."
 )
 _PICTURE_HELP = (
-    "**Diagram** is the selected mention's cluster as a Markov chain, **All clusters** a small one for each, "
-    "and **Ladder** gives every mention of the cluster a row."
+    "**Diagram** draws the selected mention's cluster as a Markov chain. **All clusters** draws a small "
+    "diagram for every cluster. **Ladder** gives each mention of the selected cluster a row."
 )
 _TEXT_HELP = (
     "Click a mention to select it, or use the arrow keys in the text. Mentions are numbered from 0 in text "
-    "order. ★0 marks mention 0 as a root, and →0 one whose root that is."
+    "order. ★0 marks mention 0 as a root, and →0 marks a mention whose root is mention 0."
 )
 _CHIEF_PICTURES = PICTURES[:3]
 
@@ -119,29 +120,27 @@ def _above_the_picture(page: ExplorePage) -> None:
         size="small",
         format_func=PICTURE_TITLES.__getitem__,
         on_click=lambda: host.queue(page, lambda: Change("picture", st.session_state["more-pictures"])),
-        help="Other pictures. **Q** is the table of all moves, and **P** that of where walks stop.",
+        help="Other pictures. The table **Q** has the chance of each move, and **P** shows where walks stop.",
     )
     if picture == "States":
         hint = "Release 100 walkers from the selected mention."
         controls.button(page, "Walk", Release(), key="repeat-walk", size="small", help=hint)
     elif picture in GRAPHS:
         with st.popover("Edges", size="small", help="How many moves to draw."):
-            controls.switch(
-                page, "edges", "Moves to draw", list(EDGES), help="A ladder says how much it hides."
-            )
+            _view_switch(page, "edges", "Moves to draw")
+
+
+def _view_switch(page: ExplorePage, name: str, label: str, **settings: Any) -> None:
+    """A switch for one of the `ViewOptions`."""
+    control = view_controls()[name]
+    controls.switch(page, name, label, control.choices, help=control.help, **settings)
 
 
 def _above_the_text(page: ExplorePage, toolbar: Toolbar) -> None:
     has_gold = toolbar.document.has_gold
-    controls.switch(
-        page,
-        "clusters",
-        "Clusters",
-        CLUSTERS,
-        value=page.state.clusters if has_gold else CLUSTERS[0],
-        help="Colour and draw the model's clusters, or the labelled ones.",
-        disabled=not has_gold,
-        label_visibility="collapsed",
+    shown = page.state.clusters if has_gold else "predicted"
+    _view_switch(
+        page, "clusters", "Clusters", value=shown, disabled=not has_gold, label_visibility="collapsed"
     )
     if not presentation.is_on():
         controls.button(
@@ -150,7 +149,7 @@ def _above_the_text(page: ExplorePage, toolbar: Toolbar) -> None:
             lambda: Pin(page.shown.document, page.shown.mention, not toolbar.pinned),
             key="pin",
             size="small",
-            help="A pinned mention is the rewarded root of its gold cluster, here and in training.",
+            help="Pinning makes the selected mention the root of its gold cluster, here and in training.",
             disabled=not has_gold,
         )
         hint = "Merge or split entities, make the selected mention a root, or link it to an entity."
@@ -166,7 +165,7 @@ def _above_the_text(page: ExplorePage, toolbar: Toolbar) -> None:
 def _views(page: ExplorePage, toolbar: Toolbar, areas: Sequence[DeltaGenerator]) -> None:
     if page.toolbar() != toolbar:
         st.rerun(scope="app")
-    # A fragment may only write where it wrote in the page's last full run, refusal or not.
+    # A fragment may only write to containers that it used in the last full run, so always use all four.
     text, scores, picture, weights = (area.container() for area in areas)
     data, views, line = direct.open_line(page, toolbar, components.room(direct.PICTURE))
 
@@ -203,7 +202,7 @@ def _toolbar(page: ExplorePage, toolbar: Toolbar) -> None:
             help=HELP["decode"],
         )
         presentation.toggle()
-        # Opening it runs the page again, so that it sees what the fragment has moved since.
+        # Opening the popover reruns the page, so that it shares the weights as the sliders now have them.
         share = st.popover(
             "Share", help="A link, a script or a file for this view.", key="share", on_change="rerun"
         )
@@ -214,10 +213,10 @@ def _toolbar(page: ExplorePage, toolbar: Toolbar) -> None:
 
 def _link(snapshot: ExploreSnapshot) -> None:
     if query := link_query(snapshot):
-        about = "It opens this sample with these weights, in the visitor's own workspace."
+        about = "The link opens this sample with these weights, in the visitor's own workspace."
     elif st.button("Make a link", help="Keep a copy of this view on this server.", type="primary"):
         query = f"view={STORE.share(session.visit(), snapshot)}"
-        about = "It opens a copy of this view as it is now, for those who can reach this server."
+        about = "The link opens a copy of this view as it is now, for anyone who can reach this server."
     else:
         st.caption("Whoever opens the link gets a copy of this whole text, with its model and corrections.")
         return
@@ -226,7 +225,7 @@ def _link(snapshot: ExploreSnapshot) -> None:
 
 
 def _share(snapshot: ExploreSnapshot, moved: Sequence[str]) -> None:
-    # Imported here, as exercises bring the lessons and the region figures with them.
+    # Imported here, because exercises import the lessons and the region figures, which is slow.
     from corewalk.app.streamlit import exercises
 
     link, python, graph, exercise = st.tabs(["Link", "Show as Python", "GraphML", "Exercise"], width=560)
@@ -235,12 +234,12 @@ def _share(snapshot: ExploreSnapshot, moved: Sequence[str]) -> None:
     with python, safe.refusals():
         script = as_python(snapshot)
         st.code(script, language="python", height=300)
-        hint = "It prints this view's numbers, and shows its picture."
+        hint = "The script prints this view's numbers, and shows its picture."
         st.download_button("Download", script, "corewalk_view.py", help=hint)
     with graph, safe.refusals():
         require_dense(snapshot.resolution.walk.size, "the moves")
         st.caption(
-            "The walk graph with every move and all its digits. The icons on a figure save PNG and SVG."
+            "The walk graph with every move, at full precision. For PNG or SVG, use the icons on a figure."
         )
         for label, whole in (("This cluster", False), ("The whole document", True)):
             content = partial(snapshot.graphml, whole)
