@@ -1,9 +1,9 @@
 from .entities import entity_timeline as entity_timeline
-from .regions import optimizer_comparison as optimizer_comparison
-from .regions import region_map as region_map
-from .regions import region_trajectory as region_trajectory
-from .regions import region_transitions as region_transitions
-from .regions import step_profile as step_profile
+from .regions.comparison import optimizer_comparison as optimizer_comparison
+from .regions.map import region_map as region_map
+from .regions.profile import step_profile as step_profile
+from .regions.trajectory import region_trajectory as region_trajectory
+from .regions.transitions import region_transitions as region_transitions
 from .states.diagram import state_diagram as state_diagram
 from .states.gallery import cluster_gallery as cluster_gallery
 from .training import learned_roots as learned_roots

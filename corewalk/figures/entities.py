@@ -58,13 +58,6 @@ def timeline_spec(resolution: Resolution, entities: Sequence[Entity], selected: 
             }
         )
     places = [] if selected is None else [100 * document.mentions[selected][0] / len(document.tokens)]
-    cursor = {
-        "type": "line",
-        "y0": 0,
-        "y1": 1,
-        "yref": "paper",
-        "line": {"color": style.SELECTED, "width": 2},
-    }
     layout = style.layout(
         f"Mentions along the text (tallest bar: {tallest:,})",
         xaxis=style.axis("place in the text", range=[0, 100], ticksuffix="%", dtick=25, zeroline=False),
@@ -78,6 +71,6 @@ def timeline_spec(resolution: Resolution, entities: Sequence[Entity], selected: 
             fixedrange=True,
         ),
         barmode="overlay",
-        shapes=[cursor | {"x0": place, "x1": place} for place in places],
+        shapes=[style.vertical_line(place, color=style.SELECTED, width=2) for place in places],
     )
     return {"data": bars, "layout": layout}

@@ -18,7 +18,7 @@ def evaluations_spec(evaluations: Mapping[str, Evaluation], selected: str, rival
     for name, evaluation in evaluations.items():
         colour = {selected: style.SELECTED, rival: style.RIVAL}.get(name, style.NEUTRAL)
         f1, (low, high), row = evaluation.conll_f1, evaluation.interval, len(rows)
-        rows.append(("⚠ not held out · " * bool(evaluation.seen) + name, f1))
+        rows.append((f"⚠ not held out · {name}" if evaluation.seen else name, f1))
         folds = {
             "type": "scatter",
             "mode": "markers",
@@ -32,7 +32,7 @@ def evaluations_spec(evaluations: Mapping[str, Evaluation], selected: str, rival
         data += [folds, _scores(pooled, {"color": colour, "size": 14})]
     held_out = not any(evaluation.seen for evaluation in evaluations.values())
     layout = style.layout(
-        f"CoNLL F1{' on held-out documents' * held_out}, with its 95% interval; ticks are folds",
+        f"CoNLL F1{' on held-out documents' if held_out else ''}, with its 95% interval; ticks are folds",
         xaxis=style.axis("CoNLL F1"),
         yaxis=style.axis(
             tickvals=list(range(len(rows))),

@@ -6,7 +6,7 @@ dark theme.
 
 import html
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import plotly.graph_objects as go
@@ -71,6 +71,54 @@ def axis(title: str = "", **settings: Any) -> Spec:
         "automargin": True,
         **settings,
     }
+
+
+def row_axis(labels: Sequence[str], fewest: int, **settings: Any) -> Spec:
+    """A y axis with a row for each label, from the top down. It leaves room for at least `fewest` rows."""
+    rows, ends = list(range(len(labels))), [max(len(labels), fewest) - 0.5, -0.5]
+    return axis(tickvals=rows, ticktext=list(labels), range=ends, zeroline=False, fixedrange=True, **settings)
+
+
+def line_trace(x: Any, y: Any, line: Spec, **settings: Any) -> Spec:
+    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": line, **settings}
+
+
+def text_trace(x: Any, y: Any, text: Any, **settings: Any) -> Spec:
+    """Labels at these points. They must already be `plain`."""
+    return {"type": "scatter", "mode": "text", "x": x, "y": y, "text": text, "hoverinfo": "skip", **settings}
+
+
+def click_trace(x: Any, y: Any, sizes: Any, hovers: Any, clicks: Any) -> Spec:
+    """Invisible circles that show a hover text. A click on one gives its entry of `clicks`."""
+    marker = {"size": sizes, "color": CLEAR, "line": {"width": 0}}
+    answers = {"customdata": clicks, "hovertext": hovers, "hoverinfo": "text"}
+    return {
+        "type": "scatter",
+        "name": "targets",
+        "mode": "markers",
+        "x": x,
+        "y": y,
+        "marker": marker,
+        **answers,
+    }
+
+
+def bar_trace(values: Sequence[Any], labels: Sequence[str], colours: Sequence[str], **settings: Any) -> Spec:
+    """A horizontal bar in each row of a `row_axis`, with its label at its end."""
+    bars = {"type": "bar", "orientation": "h", "x": list(values), "y": list(range(len(values)))}
+    words = {"text": labels, "textposition": "outside", "cliponaxis": False}
+    return {**bars, **words, "marker": {"color": colours}, **settings}
+
+
+def vertical_line(x: float, **line: Any) -> Spec:
+    """A layout shape that spans the plot's whole height."""
+    return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line}
+
+
+def row_outline(row: int, width: int) -> Spec:
+    """A layout shape that outlines the selected row of a table."""
+    box = {"xref": "paper", "x0": 0, "x1": 1, "y0": row - 0.5, "y1": row + 0.5}
+    return {"type": "rect", **box, "line": {"color": SELECTED, "width": width}, "fillcolor": CLEAR}
 
 
 def layout(title: str = "", **settings: Any) -> Spec:

@@ -22,7 +22,7 @@ _SMALLEST_SHARE = 0.01
 def objective_trajectory(fit: Fit) -> go.Figure:
     """The objective by step. The walk model's stages stand apart; the other's is banded by region."""
     if fit.model.kind == "max-antecedent":
-        from corewalk.figures.regions import region_trajectory
+        from corewalk.figures.regions.trajectory import region_trajectory
 
         return region_trajectory(fit)
     return style.figure(trajectory_spec(fit.trace))
@@ -33,19 +33,15 @@ def trajectory_spec(steps: Sequence[Step]) -> Spec:
     stages = [list(group) for _, group in groupby(enumerate(steps), key=lambda entry: entry[1].stage)][-2:]
     data, layout = [], style.layout("Objective, penalty included", margin={"l": 8, "r": 12, "t": 36, "b": 8})
     for panel, stage in enumerate(stages):
-        suffix, shown = str(panel + 1) * (panel > 0), _sample(stage)
-        data.append(
-            {
-                "type": "scatter",
-                "mode": "lines+markers" if len(shown) < 60 else "lines",
-                "x": [number for number, _ in shown],
-                "y": [step.objective for _, step in shown],
-                "xaxis": f"x{suffix}",
-                "yaxis": f"y{suffix}",
-                "line": {"color": style.NEUTRAL, "width": 3},
-                "hovertemplate": "step %{x}: %{y:.8~g}<extra></extra>",
-            }
+        suffix, shown = str(panel + 1) if panel else "", _sample(stage)
+        trace = style.line_trace(
+            [number for number, _ in shown],
+            [step.objective for _, step in shown],
+            {"color": style.NEUTRAL, "width": 3},
+            mode="lines+markers" if len(shown) < 60 else "lines",
+            hovertemplate="step %{x}: %{y:.8~g}<extra></extra>",
         )
+        data.append(trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"})
         name = stage[0][1].stage
         domain = [0, 1] if len(stages) == 1 else [[0, 0.44], [0.56, 1]][panel]
         title = f"step<br>{plain(name)}" if name else "step"
@@ -73,18 +69,9 @@ def paths_spec(steps: Sequence[Step], names: Sequence[str]) -> Spec:
         line = {"color": style.GRID, "width": 1.5}
         if rank is not None:
             line = {"color": style.SERIES[rank], "width": 2.5, "dash": "dash" if rank % 2 else "solid"}
-        data.append(
-            {
-                "type": "scatter",
-                "mode": "lines",
-                "x": numbers,
-                "y": weights[:, column].tolist(),
-                "name": plain(names[column], 26),
-                "showlegend": rank is not None,
-                "line": line,
-                "hovertemplate": plain(names[column], 80) + "<br>step %{x}: %{y:.6~g}<extra></extra>",
-            }
-        )
+        hover = plain(names[column], 80) + "<br>step %{x}: %{y:.6~g}<extra></extra>"
+        trace = style.line_trace(numbers, weights[:, column].tolist(), line, hovertemplate=hover)
+        data.append(trace | {"name": plain(names[column], 26), "showlegend": rank is not None})
     title = "Weights" if len(names) <= _MOST_PATHS else f"The {_MOST_PATHS} largest of {len(names):,} weights"
     layout = style.layout(
         title,
@@ -107,7 +94,7 @@ def learned_roots(fit: Fit, document: Document | str | int = 0, step: int | None
     for row, members in enumerate(groups[:MOST_CLUSTERS]):
         large = sorted((m for m in members if shares[m] >= _SMALLEST_SHARE), key=lambda m: -shares[m])
         parts: list[tuple[float, str, int | None]] = [
-            (float(shares[m]), f"{'★ ' * (m == large[0])}{m} {plain(texts[m], 28)}", m) for m in large
+            (float(shares[m]), f"{'★ ' if m == large[0] else ''}{m} {plain(texts[m], 28)}", m) for m in large
         ]
         if others := [m for m in members if m not in large]:
             parts.append((float(shares[others].sum()), f"{len(others)} others", None))
@@ -141,13 +128,8 @@ def learned_roots(fit: Fit, document: Document | str | int = 0, step: int | None
         margin={"l": 8, "r": 12, "t": 56, "b": 8},
         uniformtext={"minsize": style.FONT_SIZE - 1, "mode": "hide"},
         xaxis=style.axis(range=[0, 1], fixedrange=True, side="top"),
-        yaxis=style.axis(
-            tickvals=list(range(len(shown))),
-            ticktext=[f"{plain(texts[members[0]], 24)} ({len(members)}) " for members in shown],
-            range=[max(len(shown), 4) - 0.5, -0.5],
-            showgrid=False,
-            zeroline=False,
-            fixedrange=True,
+        yaxis=style.row_axis(
+            [f"{plain(texts[each[0]], 24)} ({len(each)}) " for each in shown], 4, showgrid=False
         ),
     )
     return style.figure({"data": [trace], "layout": layout})

@@ -34,13 +34,11 @@ class Chain:
     """Attributes:
     moves: (states, states + 2): from each state to each, then to the zero vertex, then elsewhere.
     reach: for each state, the mean over its members of the chance of ending at the root.
-    visits: for each state, how often the walks from all members are expected to be there.
     """
 
     states: list[ChainState]
     moves: sparse.coo_array
     reach: FloatArray
-    visits: FloatArray
 
     @cached_property
     def table(self) -> FloatArray:
@@ -118,12 +116,8 @@ class ClusterGraphs:
         if visits is None:
             is_folded = any(len(group) > 1 for group in groups)
             visits = self._visits if is_folded else np.ones(len(reach))
-        return Chain(
-            states,
-            fold(self.resolution.walk, groups, visits),
-            np.array([reach[group].mean() for group in groups]),
-            np.array([visits[group].sum() for group in groups]),
-        )
+        mean_reach = np.array([reach[group].mean() for group in groups])
+        return Chain(states, fold(self.resolution.walk, groups, visits), mean_reach)
 
     def chain_of(self, mention: int, most: int = MOST_STATES, unfolded: int = 0) -> Chain:
         """This mention's cluster, in at most `most` states: see `states_of`."""
@@ -140,7 +134,8 @@ class ClusterGraphs:
         largest = self.largest_first[: MOST_STATES - 1]
         states = [ChainState(self.name(root), self.members(root), root) for root in largest]
         rest = np.flatnonzero(~np.isin(self.roots, largest))
-        states += [ChainState(OTHERS, rest, OTHERS)] * bool(len(rest))
+        if len(rest):
+            states.append(ChainState(OTHERS, rest, OTHERS))
         return self.chain(states, reach, visits_within(walk, np.zeros(walk.size, dtype=int)))
 
     @cached_property

@@ -16,6 +16,7 @@ from corewalk.core.arrays import FloatArray
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.core.pairs import Graph
 from corewalk.core.read_only import ReadOnlyDict, read_only
+from corewalk.core.walk.roots import decode_best_link, decode_roots
 from corewalk.core.walk.transitions import Walk
 from corewalk.display import html
 from corewalk.display.words import counted
@@ -135,7 +136,11 @@ class Model:
         check_mentions(corrections, document)
         corrections = made_again(model, document, decode, corrections)
         walk = model.walk(document, model.ties(document, corrections).rows())
-        return Resolution.decoded(document, model, walk, decode, corrections)
+        try:
+            roots = decode_roots(walk) if decode == "roots" else decode_best_link(walk)
+        except CorewalkError as error:
+            raise CorewalkError(f"{document.name}: {error}") from error
+        return Resolution(document, model, walk, decode, roots.tolist(), corrections)
 
     def ties(self, document: Document, corrections: Iterable[Correction]) -> Ties:
         return Ties.of(corrections, self.features.compute(document, self.graph).ranks)
@@ -173,7 +178,7 @@ class Model:
         return self.kind == "walk" or self.graph != "backward"
 
     def _repr_html_(self) -> str:
-        graph = f"{self.graph} graph, " * self._says_its_graph
+        graph = f"{self.graph} graph, " if self._says_its_graph else ""
         seen = self.training.get("documents", ())
         trained = f", trained on {counted(len(seen), 'document')}" if seen else ""
         return html.card(

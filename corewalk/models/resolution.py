@@ -49,21 +49,6 @@ class Resolution:
     roots: list[int]
     corrections: tuple[Correction, ...] = ()
 
-    @classmethod
-    def decoded(
-        cls,
-        document: Document,
-        model: "Model",
-        walk: Walk,
-        decode: Decoder,
-        corrections: tuple[Correction, ...] = (),
-    ) -> "Resolution":
-        try:
-            found = roots.decode_roots(walk) if decode == "roots" else roots.decode_best_link(walk)
-        except CorewalkError as error:
-            raise CorewalkError(f"{document.name}: {error}") from error
-        return cls(document, model, walk, decode, found.tolist(), corrections)
-
     @property
     def pairs(self) -> PairFeatures:
         return self.walk.pairs
@@ -219,7 +204,9 @@ class Resolution:
         facts = f"{counted(len(self.groups), 'cluster')} by {self.decode}"
         if document.has_gold:
             facts += f", CoNLL F1 {100 * metrics.score_groups(document, self.groups)['conll_f1']:.1f}"
-            facts += " (the model was trained on this document)" * self.model.was_trained_on(document)
+            facts += (
+                " (the model was trained on this document)" if self.model.was_trained_on(document) else ""
+            )
         linked = sorted((group for group in self.groups if len(group) > 1), key=len, reverse=True)
         rows, colours = [], colour_numbers(document, self.roots)
         for group in linked[:_CLUSTERS_SHOWN]:

@@ -91,7 +91,7 @@ def _split(document: Document, mentions: IntArray, most: int, may_cut: bool = Fa
         for head in heads[commonest].tolist()
     ]
     rest = mentions[~np.isin(codes[mentions], heads[commonest])]
-    return states + [ChainState(OTHERS, rest, OTHERS)] * bool(len(rest))
+    return [*states, ChainState(OTHERS, rest, OTHERS)] if len(rest) else states
 
 
 @cached(LRUCache(128), key=lambda document: document.digest, lock=Lock())

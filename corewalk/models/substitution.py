@@ -59,7 +59,7 @@ def _replacements(
                 name = name[0].upper() + name[1:]
             if word in _POSSESSIVES or (word == "her" and (place in opens_a_mention or _is_owned(after))):
                 is_plural = name.endswith("s") and lists.PRONOUNS[word].number == lists.Number.PLURAL
-                name += apostrophe + "s" * (not is_plural)
+                name += apostrophe if is_plural else f"{apostrophe}s"
             if after in _CONTRACTIONS:
                 yield offsets[place][0], offsets[place + 1][1], name + _CONTRACTIONS[after]
             else:

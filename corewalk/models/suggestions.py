@@ -78,9 +78,8 @@ def _likeness(one: Profile, other: Profile, overlap: float, source: Entity) -> t
     if rest.names:
         strength, reason = one.kinship(other)
         return strength and strength + overlap, reason
-    return overlap * (
-        overlap >= _LEAST_OVERLAP
-    ), f"{overlap:.0%} of the walks from “{source['name']}” end at the other"
+    reason = f"{overlap:.0%} of the walks from “{source['name']}” end at the other"
+    return overlap if overlap >= _LEAST_OVERLAP else 0, reason
 
 
 def _were_parted(resolution: Resolution, one: Entity, other: Entity) -> bool:

@@ -219,5 +219,6 @@ def _antecedents(history: History, cells: list[Cell]) -> list[list[str]]:
             document, j = landscape.documents[contest], landscape.antecedents[cell.winners[contest]]
             link = f"{history.quote(document, landscape.mentions[contest])} → {history.quote(document, j)}"
             lines.append(link if landscape.is_own[contest] else f"{link}, a rival")
-        described.append(lines + [f"and {len(varying) - len(lines):,} more"] * (len(varying) > len(lines)))
+        hidden = len(varying) - len(lines)
+        described.append([*lines, f"and {hidden:,} more"] if hidden else lines)
     return described

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from corewalk import figures
 from corewalk.app.views.scrubber import Player
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.max_antecedent.landscape import Landscape
 from corewalk.core.max_antecedent.maxima import local_maxima
-from corewalk.figures import regions
 from corewalk.figures.regions.map import RegionMap
 from corewalk.figures.regions.trajectory import Trajectory
 from corewalk.figures.regions.transitions import ROWS, Transitions
@@ -27,7 +27,7 @@ from corewalk.text.document import Document
 from tests.max_antecedent.problems import NAMES, naive_antecedents, naive_objective, reference
 from tests.support import LITBANK, REFERENCE, SAMPLES, needs_corpora
 
-OF_ONE_RUN = [regions.region_map, regions.region_trajectory, regions.region_transitions, regions.step_profile]
+OF_ONE_RUN = [figures.region_map, figures.region_trajectory, figures.region_transitions, figures.step_profile]
 
 
 def _naive(fit):
@@ -129,7 +129,7 @@ def test_a_maximum_is_global_only_after_enumerate_and_a_slices_is_named_so():
 
 def test_too_many_regions_are_drawn_near_the_path_and_said_so():
     fit = _random_fit(70, 3, optimizer="boundary", start={"f0": 2.0, "f1": -1.0})
-    title = regions.region_map(fit).layout.title.text
+    title = figures.region_map(fit).layout.title.text
     assert "projection" in title
     assert "120 near the path" in title
     trajectory = Trajectory.of(History.of(fit))
@@ -158,7 +158,7 @@ def test_true_and_local_objectives_part_at_alpha_star(optimizer):
         for alpha, true, local in zip(profile.alphas, profile.true, profile.local, strict=True):
             assert (abs(true - local) > 1e-12) == (alpha > profile.alpha_star * (1 + 1e-9))
     if optimizer == "boundary":
-        assert [note.text for note in regions.step_profile(fit).layout.annotations] == [
+        assert [note.text for note in figures.step_profile(fit).layout.annotations] == [
             "<b>α*</b>",
             "<b>2α*</b>",
         ]
@@ -171,7 +171,7 @@ def test_restarts_share_one_graph_whose_edges_say_what_switched():
     joined = {run: region for region, vertex in graph.vertices.items() for run in vertex.joined}
     assert joined == {k: run.trace[-1].region for k, run in enumerate(runs) if run.joined is not None} != {}
     assert all(edge.source.row < edge.target.row for edge in graph.edges.values())
-    labels = next(trace.text for trace in regions.region_transitions(fit).data if trace.mode == "text")
+    labels = next(trace.text for trace in figures.region_transitions(fit).data if trace.mode == "text")
     assert len(labels) == len(graph.edges)
     assert any(label.startswith("'she' (7): 'her' → 'Miss Ada") for label in labels)
 
@@ -196,9 +196,9 @@ def test_the_comparison_starts_together_and_knows_the_gap_only_from_enumerate():
         [top - each.objective for each in fits], abs=1e-8
     )
     assert [o.gap for o in Comparison.of(fits[:2]).outcomes] == [None, None]
-    assert regions.optimizer_comparison(fit).data[-1].name.endswith("gap 0")
+    assert figures.optimizer_comparison(fit).data[-1].name.endswith("gap 0")
     with pytest.raises(CorewalkError, match="same documents, features and l2"):
-        regions.optimizer_comparison([fit, example_fit(l2=1.0)])
+        figures.optimizer_comparison([fit, example_fit(l2=1.0)])
 
 
 @pytest.mark.parametrize(
@@ -226,7 +226,7 @@ def test_a_thinned_trace_is_still_drawn(monkeypatch):
         fit = example_fit("overshoot", max_steps=20)
     assert len(Player(fit).data(7)["frames"]) == 21
     with pytest.raises(CorewalkError, match="has not kept its weights"):
-        regions.step_profile(fit, step=7)
+        figures.step_profile(fit, step=7)
 
 
 def test_a_users_words_stay_text():
@@ -238,7 +238,7 @@ def test_a_users_words_stay_text():
     fit = train(
         marked, model="max-antecedent", optimizer="boundary", l2=0.1, start={"<a>x": 1.2, "<a>y": -1.6}
     )
-    for figure in (regions.region_map, regions.region_transitions, regions.step_profile):
+    for figure in (figures.region_map, figures.region_transitions, figures.step_profile):
         drawn = json.dumps(json.loads(figure(fit, step=1).to_json()))
         assert "&lt;a&gt;&#36;" in drawn
         assert "<a>" not in drawn
@@ -256,9 +256,9 @@ def test_refusals(figure):
 
 def test_a_plane_needs_two_known_weights():
     with pytest.raises(CorewalkError, match="unknown weight 'x'"):
-        regions.region_map(example_fit(), plane=("nearness", "x"))
+        figures.region_map(example_fit(), plane=("nearness", "x"))
     with pytest.raises(CorewalkError, match="two different weights"):
-        regions.region_map(example_fit(), plane=("nearness", "nearness"))
+        figures.region_map(example_fit(), plane=("nearness", "nearness"))
 
 
 @needs_corpora
@@ -269,6 +269,6 @@ def test_boundary_converges_on_a_litbank_document_where_enumerate_refuses():
     assert np.diff([step.objective for step in fit.trace]).min() > -1e-9
     problem, nudges = fit.problem(), 1e-6 * np.random.default_rng(0).standard_normal((100, len(fit.names)))
     assert max(problem.value_and_gradient(fit.model.vector + h)[0] for h in nudges) < fit.objective
-    assert len(regions.region_trajectory(fit).layout.shapes) == 0
+    assert len(figures.region_trajectory(fit).layout.shapes) == 0
     with pytest.raises(CorewalkError, match="limit of 5,000"):
         train(document, model="max-antecedent", optimizer="enumerate")

@@ -325,30 +325,24 @@ class ExplorePage(Page[ExploreState]):
         else:
             caption = f"Sorted by importance for {about}" if names else "No weight has that in its name"
             more = f"Show only the chief {CHIEF}"
-        undo, redo = self.workspace.undo_action, self.workspace.redo_action
+        buttons = [
+            {
+                "label": label,
+                "help": f"{label} {action}" if action else f"Nothing to {label.lower()}",
+                "disabled": not action,
+            }
+            for label, action in (("Undo", self.workspace.undo_action), ("Redo", self.workspace.redo_action))
+        ]
+        buttons.append(
+            {"label": "Reset", "help": "Restore the original weights", "disabled": not edited.changes}
+        )
         return {
             "sliders": weight_sliders(shown.model, edited.base, names, influence, texts),
             "serial": self._serial,
             "search": search if len(weights) > SHOWN else None,
             "caption": caption,
             "more": {"label": more, "all_weights": search is None} if has_more else None,
-            "buttons": [
-                {
-                    "label": "Undo",
-                    "help": f"Undo {undo}" if undo else "Nothing to undo",
-                    "disabled": not undo,
-                },
-                {
-                    "label": "Redo",
-                    "help": f"Redo {redo}" if redo else "Nothing to redo",
-                    "disabled": not redo,
-                },
-                {
-                    "label": "Reset",
-                    "help": "Restore the model's original weights",
-                    "disabled": not edited.changes,
-                },
-            ],
+            "buttons": buttons,
         }
 
 

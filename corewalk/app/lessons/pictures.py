@@ -73,15 +73,8 @@ def table_of_p(resolution: Resolution, rows: int, mention: int | None = None) ->
         "ygap": 4,
         "hoverinfo": "skip",
     }
-    labels = {
-        "type": "scatter",
-        "mode": "text",
-        "x": [j for _, j in cells],
-        "y": [i for i, _ in cells],
-        "text": [label(*cell) for cell in cells],
-        "textfont": {"size": TYPE_SIZE + 6},
-        "hoverinfo": "skip",
-    }
+    texts, font = [label(*cell) for cell in cells], {"size": TYPE_SIZE + 6}
+    labels = style.text_trace([j for _, j in cells], [i for i, _ in cells], texts, textfont=font)
     ticks = {"tickvals": places, "ticktext": names, "showgrid": False, "zeroline": False, "fixedrange": True}
     ends = [-0.5, len(names) - 0.5]
     layout = style.layout(
@@ -89,8 +82,7 @@ def table_of_p(resolution: Resolution, rows: int, mention: int | None = None) ->
         yaxis=style.axis("a walk from i…", range=ends[::-1], **ticks),
     )
     if mention is not None:
-        box = {"x0": ends[0], "x1": ends[1], "y0": mention - 0.5, "y1": mention + 0.5}
-        layout["shapes"] = [{"type": "rect", **box, "line": {"color": style.SELECTED, "width": 4}}]
+        layout["shapes"] = [style.row_outline(mention, 4)]
     return in_large_type({"data": [shades, labels], "layout": layout})
 
 
@@ -98,16 +90,9 @@ def curve(
     name: str, x: Sequence[float] | FloatArray, y: Sequence[float] | FloatArray, colour: str, **line: Any
 ) -> Spec:
     """A line. One with no name stays out of the legend."""
-    return {
-        "type": "scatter",
-        "mode": "lines",
-        "name": name,
-        "showlegend": bool(name),
-        "x": np.asarray(x).tolist(),
-        "y": np.asarray(y).tolist(),
-        "line": {"color": colour, "width": 4, **line},
-        "hovertemplate": "%{x:.3~f}: %{y:.4~f}",
-    }
+    looks = {"color": colour, "width": 4, **line}
+    trace = style.line_trace(np.asarray(x).tolist(), np.asarray(y).tolist(), looks)
+    return trace | {"name": name, "showlegend": bool(name), "hovertemplate": "%{x:.3~f}: %{y:.4~f}"}
 
 
 def markers(points: FloatArray, **marker: Any) -> Spec:
@@ -141,27 +126,13 @@ def chart(
     data = []
     for number, (axis, traces) in enumerate(reversed(panels)):
         suffix = str(number + 1) if number else ""
-        share = [(number + 0.1 * (number > 0)) / len(panels), (number + 1) / len(panels)]
+        share = [(number + 0.1) / len(panels) if number else 0.0, (number + 1) / len(panels)]
         layout[f"yaxis{suffix}"] = {"nticks": 5} | axis | fixed | {"domain": share}
         data += [trace | {"yaxis": f"y{suffix}"} for trace in traces]
+    at_the_top = {"textangle": 0, "textposition": "end", "xanchor": "right", "yanchor": "top"}
     layout["shapes"] = [
-        {
-            "type": "line",
-            "x0": x,
-            "x1": x,
-            "yref": "paper",
-            "y0": 0,
-            "y1": 1,
-            "layer": "below",
-            "line": {"color": style.NEUTRAL, "width": 2, "dash": "dot"},
-            "label": {
-                "text": text,
-                "textangle": 0,
-                "textposition": "end",
-                "xanchor": "right",
-                "yanchor": "top",
-            },
-        }
+        style.vertical_line(x, color=style.NEUTRAL, width=2, dash="dot")
+        | {"layer": "below", "label": {"text": text, **at_the_top}}
         for x, text in (rules or {}).items()
     ]
     return in_large_type({"data": data, "layout": layout})

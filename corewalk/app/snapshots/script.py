@@ -23,7 +23,7 @@ def as_python(snapshot: ExploreSnapshot) -> str:
     call = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
     lines = [
         *imports,
-        *["import numpy as np", ""] * (len(scores) > 1),
+        *(["import numpy as np", ""] if len(scores) > 1 else []),
         "import corewalk",
         "",
         f"(document,) = corewalk.loads({record!r})",
@@ -51,11 +51,12 @@ def _model(snapshot: ExploreSnapshot) -> tuple[list[str], list[str]]:
             "    model = corewalk.load_model(path)",
         ]
     (features, kind), changes = SHIPPED[found[0]], found[1]
-    return [], [
-        f"model = corewalk.load_model({features!r}, kind={kind!r}, graph={model.graph!r})",
-        *["model = model.for_documents([document])"] * bool(snapshot.document.attributes),
-        *[f"model = model.with_weights({pformat(changes, sort_dicts=False)})"] * bool(changes),
-    ]
+    lines = [f"model = corewalk.load_model({features!r}, kind={kind!r}, graph={model.graph!r})"]
+    if snapshot.document.attributes:
+        lines.append("model = model.for_documents([document])")
+    if changes:
+        lines.append(f"model = model.with_weights({pformat(changes, sort_dicts=False)})")
+    return [], lines
 
 
 def _resolving(snapshot: ExploreSnapshot) -> list[str]:

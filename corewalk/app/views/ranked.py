@@ -27,6 +27,8 @@ _NEAR_MISSES: dict[tuple[bool | None, bool | None], tuple[str, str]] = {
     (True, True): ("both right", "neutral"),
 }
 
+_TONES = {"merged": "bad", "split": "rival"}
+
 Item = TypeVar("Item")
 
 
@@ -75,7 +77,7 @@ def error_card(error: Error, greatest_cost: float) -> Card:
         title,
         wording.points(error.cost),
         f"{error.kind} {len(error.mentions):,}",
-        {"merged": "bad", "split": "rival"}.get(error.kind, "neutral"),
+        _TONES.get(error.kind, "neutral"),
         f"{source} → {target} · {error.document.name}" if error.others else error.document.name,
         f"{wording.error_story(error)}{sure}\n{KINDS[error.kind]}",
         max(error.cost, 0) / greatest_cost if greatest_cost > 0 else 0,
@@ -89,7 +91,7 @@ def cause_card(cause: Cause, greatest_cost: float) -> Card:
         cause.subject.capitalize(),
         wording.coarse_points(cause.cost),
         FAULTS[cause.kind].removeprefix("it "),
-        {"merged": "bad", "split": "rival"}.get(cause.kind, "neutral"),
+        _TONES.get(cause.kind, "neutral"),
         f"{counted(cause.count, 'error')}, like “{source}” → “{target}”",
         f"{cause.sentence.capitalize()}. Click to list these errors.",
         max(cause.cost, 0) / greatest_cost if greatest_cost > 0 else 0,

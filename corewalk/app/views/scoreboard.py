@@ -41,13 +41,14 @@ def scoreboard_data(
                 {"text": log, "help": never},
             ]
         )
+    warnings = {
+        "The model was trained on this document.": trained_on,
+        "These include your corrections.": corrected,
+    }
     return {
         "headline": f"Score against the labels: {100 * scores['conll_f1']:.1f}",
         "help": "CoNLL F1, out of 100: the mean F1 of MUC, B³ and CEAFe, singletons included.",
         "detail": f"CoNLL F1 {100 * scores['conll_f1']:.1f}: {metrics}",
-        "warning": " ".join(
-            ["The model was trained on this document."] * trained_on
-            + ["These include your corrections."] * corrected
-        ),
+        "warning": " ".join(text for text, applies in warnings.items() if applies),
         "rows": rows,
     }

@@ -24,12 +24,10 @@ _LEAST_SIZE = 0.5
 _MOVES_LOOKED_AT = 400
 
 
-def slider(
-    name: str, value: float, base: float | None = None, help: str = "", reach: float = 10
-) -> dict[str, Any]:
-    """One row of sliders.js. `base` is the value before the user moved it; the range is at least ±reach."""
+def slider(name: str, value: float, base: float | None = None, help: str = "") -> dict[str, Any]:
+    """One row of sliders.js. `base` is the value before the user moved it. The range is at least ±10."""
     base = value if base is None else base
-    reach = max(reach, 5 * math.ceil(abs(base) / 4))
+    reach = max(10, 5 * math.ceil(abs(base) / 4))
     return {"name": name, "value": value, "base": base, "help": help, "low": -reach, "high": reach}
 
 

@@ -75,7 +75,7 @@ def _gaps(document: Document, first: int, last: int, breaks: Sequence[int]) -> l
         lines = text.count("\n", end, start)
         if lines == 1 and "\n" not in text[max(end - _WRAPPED_LINE, 0) : end] and end >= _WRAPPED_LINE:
             long_lines.append(len(gaps))
-        gaps.append("¶" if lines > 1 else "\n" if lines else " " * (start > end))
+        gaps.append("¶" if lines > 1 else "\n" if lines else " " if start > end else "")
     if not set(long_lines) <= set(breaks):
         for place in long_lines:
             gaps[place] = " "

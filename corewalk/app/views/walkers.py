@@ -37,7 +37,7 @@ def walkers_data(diagram: StateDiagram, count: int) -> dict[str, Any]:
     def way(path: list[int]) -> list[int]:
         vertices = vertex_of[path].tolist()
         shown = [v for vertex, run in groupby(vertices) for v in ([vertex] if vertex == elsewhere else run)]
-        return shown + [stop] * (shown[-1] != elsewhere)
+        return shown if shown[-1] == elsewhere else [*shown, stop]
 
     return {
         "graph": str(hash((diagram.selected, *exact, *(state.key for state in states)))),

@@ -30,7 +30,7 @@ def contributions_spec(why: Explanation, links: Sequence[Link]) -> Spec:
             hovers.append(f"the sum of {len(rest)} other features")
         heading = f"→ {link.target} {plain(texts[link.target], 16)}<br><b>score {number(link.score)}</b>"
         panels.append((heading, values, hovers))
-    return _panels([*shown, *[f"{len(rest)} others"] * bool(rest)], panels, same_scale=True)
+    return _panels([*shown, f"{len(rest)} others"] if rest else shown, panels, same_scale=True)
 
 
 def sensitivity_spec(why: Explanation) -> Spec:
@@ -76,7 +76,6 @@ _Panel = tuple[str, Sequence[float | None], Sequence[str]]
 
 
 def _panels(names: Sequence[str], panels: Sequence[_Panel], same_scale: bool, room: float = 0.55) -> Spec:
-    rows = list(range(len(names)))
     data, axes = [], {}
     for place, (heading, values, hovers) in enumerate(panels):
         scaled = [v for panel in panels for v in panel[1]] if same_scale else values
@@ -95,17 +94,10 @@ def _panels(names: Sequence[str], panels: Sequence[_Panel], same_scale: bool, ro
             zerolinecolor=style.NEUTRAL,
             fixedrange=True,
         )
-        data.append(_bars(values, hovers) | {"y": rows, "xaxis": f"x{suffix}"})
+        data.append(_bars(values, hovers) | {"xaxis": f"x{suffix}"})
     labels = [_wrapped(name, 32, 2) for name in names]
-    crowded = any("<br>" in label for label in labels)
-    yaxis = style.axis(
-        tickvals=rows,
-        ticktext=labels,
-        tickfont={"size": style.FONT_SIZE - 2 * crowded},
-        range=[max(len(rows), _FEWEST_ROWS) - 0.5, -0.5],
-        zeroline=False,
-        fixedrange=True,
-    )
+    size = style.FONT_SIZE - 2 if any("<br>" in label for label in labels) else style.FONT_SIZE
+    yaxis = style.row_axis(labels, _FEWEST_ROWS, tickfont={"size": size})
     return {
         "data": data,
         "layout": style.layout("", yaxis=yaxis, margin={"l": 8, "r": 8, "t": 52, "b": 4}, **axes),
@@ -113,19 +105,10 @@ def _panels(names: Sequence[str], panels: Sequence[_Panel], same_scale: bool, ro
 
 
 def _bars(values: Sequence[float | None], hovers: Sequence[str]) -> Spec:
-    return {
-        "type": "bar",
-        "orientation": "h",
-        "x": list(values),
-        "width": 0.62,
-        "text": [" " if value is None else f"{value:+.3g}".replace("-", "−") for value in values],
-        "textposition": "outside",
-        "constraintext": "none",
-        "cliponaxis": False,
-        "marker": {"color": [style.GOOD if (value or 0) >= 0 else style.BAD for value in values]},
-        "hovertext": list(hovers),
-        "hoverinfo": "text",
-    }
+    labels = [" " if value is None else f"{value:+.3g}".replace("-", "−") for value in values]
+    colours = [style.GOOD if (value or 0) >= 0 else style.BAD for value in values]
+    bars = style.bar_trace(values, labels, colours, width=0.62, constraintext="none")
+    return bars | {"hovertext": list(hovers), "hoverinfo": "text"}
 
 
 def _wrapped(text: str, width: int, lines: int) -> str:

@@ -13,15 +13,8 @@ def calibration_spec(bins: Sequence[Bin]) -> Spec:
     """Each bin's share of right roots with its binomial 95% interval, above a histogram of the roots."""
     x, shares = [each.probability for each in bins], [each.share_right for each in bins]
     lows, highs = zip(*map(_clopper_pearson, bins), strict=True)
-    diagonal = {
-        "type": "scatter",
-        "mode": "lines",
-        "name": "if p were exact",
-        "x": [0, 1],
-        "y": [0, 1],
-        "line": {"color": style.NEUTRAL, "dash": "dash", "width": 1.5},
-        "hoverinfo": "skip",
-    }
+    dashed = {"color": style.NEUTRAL, "dash": "dash", "width": 1.5}
+    diagonal = style.line_trace([0, 1], [0, 1], dashed, name="if p were exact", hoverinfo="skip")
     hovers = [f"p from {b.low:.1f} to {b.high:.1f}: {b.right:,} of {b.count:,} roots are right" for b in bins]
     observed = {
         "type": "scatter",

@@ -34,11 +34,7 @@ def curve_spec(curve: Curve, advised: float | None = None) -> Spec:
         yaxis=style.axis("CoNLL F1"),
         showlegend=True,
         legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
-        shapes=[
-            {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1}
-            | {"line": {"color": colour, "dash": "dot", "width": 2}}
-            for _, x, colour, _ in marks
-        ],
+        shapes=[style.vertical_line(x, color=colour, dash="dot", width=2) for _, x, colour, _ in marks],
         # The two words lie back to back, so that they never meet.
         annotations=[
             {"text": word, "x": x, "yref": "paper", "y": 0, "yanchor": "bottom", "showarrow": False}

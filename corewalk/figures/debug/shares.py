@@ -33,28 +33,12 @@ def shares_spec(fit: Fit, cluster: LearnedRoot) -> Spec:
     def at(place: int) -> tuple[list[float], list[str]]:
         return shares[place].round(6).tolist(), [probability(share) for share in shares[place]]
 
-    rows = list(range(len(labels)))
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "y": rows,
-        **dict(zip(("x", "text"), at(-1), strict=True)),
-        "textposition": "outside",
-        "cliponaxis": False,
-        "marker": {"color": colours},
-        "hoverinfo": "x",
-    }
+    bars = style.bar_trace(*at(-1), colours, hoverinfo="x")
     courses = [
-        {
-            "type": "scatter",
-            "mode": "lines",
-            "x": steps,
-            "y": course.round(6).tolist(),
-            "xaxis": "x2",
-            "yaxis": "y2",
-            "line": {"color": colour, "width": 2.5},
-            "hovertemplate": f"{label}<br>step %{{x}}: ρ = %{{y:.4f}}<extra></extra>",
-        }
+        style.line_trace(
+            steps, course.round(6).tolist(), {"color": colour, "width": 2.5}, xaxis="x2", yaxis="y2"
+        )
+        | {"hovertemplate": f"{label}<br>step %{{x}}: ρ = %{{y:.4f}}<extra></extra>"}
         for course, label, colour in zip(shares.T, labels, colours, strict=True)
     ]
     stops = [
@@ -69,7 +53,7 @@ def shares_spec(fit: Fit, cluster: LearnedRoot) -> Spec:
         }
         for place in np.unique(np.linspace(0, len(steps) - 1, _MOST_STOPS).round().astype(int))
     ]
-    now = {"type": "line", "xref": "x2", "x0": steps[-1], "x1": steps[-1], "yref": "paper", "y0": 0, "y1": 1}
+    keyed = [f'{label} <span style="color:{c}">■</span> ' for label, c in zip(labels, colours, strict=True)]
     scrubber = {
         "steps": [stop | {"label": plain(str(stop["label"]))} for stop in stops],
         "active": len(stops) - 1,
@@ -92,20 +76,10 @@ def shares_spec(fit: Fit, cluster: LearnedRoot) -> Spec:
             tickvals=[0, 0.5, 1],
             fixedrange=True,
         ),
-        yaxis=style.axis(
-            tickvals=rows,
-            ticktext=[
-                f'{label} <span style="color:{colour}">■</span> '
-                for label, colour in zip(labels, colours, strict=True)
-            ],
-            range=[max(len(rows), 4) - 0.5, -0.5],
-            showgrid=False,
-            zeroline=False,
-            fixedrange=True,
-        ),
+        yaxis=style.row_axis(keyed, 4, showgrid=False),
         xaxis2=style.axis("step of training", domain=[0.46, 1], anchor="y2"),
         yaxis2=style.axis("ρ", range=[-0.02, 1.02], anchor="x2", fixedrange=True),
-        shapes=[now | {"line": {"color": style.SELECTED, "width": 2}}],
+        shapes=[style.vertical_line(steps[-1], color=style.SELECTED, width=2) | {"xref": "x2"}],
         sliders=[scrubber],
         uirevision=f"{id(fit)} {cluster.document} {cluster.members[0]}",
     )
@@ -114,7 +88,9 @@ def shares_spec(fit: Fit, cluster: LearnedRoot) -> Spec:
 
 def collapse_spec(steps: Sequence[int], shares: Sequence[float], gold: float) -> Spec:
     """The share of mentions that are their own root, step by step; at 100% all are singletons."""
-    line = {"type": "scatter", "mode": "lines+markers", "x": list(steps), "y": list(shares)}
+    line = style.line_trace(
+        list(steps), list(shares), {"color": style.BAD}, mode="lines+markers", hoverinfo="x+y"
+    )
     wanted = {
         "type": "line",
         "xref": "paper",
@@ -128,4 +104,4 @@ def collapse_spec(steps: Sequence[int], shares: Sequence[float], gold: float) ->
         yaxis=style.axis("share of the mentions", range=[0, 1.05], tickformat=".0%"),
         shapes=[wanted],
     )
-    return {"data": [line | {"line": {"color": style.BAD}, "hoverinfo": "x+y"}], "layout": layout}
+    return {"data": [line], "layout": layout}

@@ -49,24 +49,15 @@ def progress_spec(comparison: Comparison, names_only: bool = False) -> Spec:
             steps, values = [0, longest - 1], [outcome.objective] * 2
         name, (colour, dash) = outcome.optimizer, _LOOKS[outcome.optimizer]
         gap = "" if outcome.gap is None else f", gap {number(outcome.gap, 2)}"
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "lines",
-                "name": f"{name}: {number(outcome.objective, 6)} in {outcome.steps:,} steps{gap}",
-                "legendgroup": outcome.optimizer,
-                "x": [step + 1 for step in steps],
-                "y": values,
-                "customdata": steps,
-                "line": {
-                    "color": colour,
-                    "dash": dash,
-                    "width": 1.5 if outcome.optimizer == "overshoot" else 3,
-                },
-                "hovertemplate": f"{name}, step %{{customdata}}<br>%{{y:.8~g}}<extra></extra>",
-            }
+        result = f"{name}: {number(outcome.objective, 6)} in {outcome.steps:,} steps{gap}"
+        trace = style.line_trace(
+            [step + 1 for step in steps],
+            values,
+            {"color": colour, "dash": dash, "width": 1.5 if name == "overshoot" else 3},
+            customdata=steps,
+            hovertemplate=f"{name}, step %{{customdata}}<br>%{{y:.8~g}}<extra></extra>",
         )
-        traces[-1].update({"name": name} if names_only else {})
+        traces.append(trace | {"name": name if names_only else result, "legendgroup": name})
     ticks = [0, 1, 3, 10, 30, 100, 300, 1000, 3000, 10000]
     layout = style.layout(
         "Objective by step",

@@ -78,7 +78,7 @@ def surface_spec(surface: Surface) -> Spec:
     layout = style.layout(title, xaxis=across, yaxis=up, showlegend=True, legend=LEGEND)
     layout["hoverdistance"] = 8
     layout["uirevision"] = str((across, up))
-    layout["margin"]["t"] += 20 * (not surface.complete)
+    layout["margin"]["t"] += 0 if surface.complete else 20
     width = 1.5 if len(surface.patches) <= 40 else 0.7
     polygons = [
         {
@@ -144,15 +144,8 @@ def _numbers(surface: Surface) -> Spec:
             room = np.linalg.norm((spots[:, None] - marked) / size, axis=2).min(axis=1)
             places.append(spots[np.minimum(room, 0.09).argmax()])
             texts.append(f"<b>R{patch.region}</b>")
-    return {
-        "type": "scatter",
-        "mode": "text",
-        **coordinates(_points(np.array(places).reshape(-1, 2))),
-        "text": texts,
-        "cliponaxis": False,
-        "hoverinfo": "skip",
-        "showlegend": False,
-    }
+    x, y = np.reshape(places, (-1, 2)).T
+    return style.text_trace(x.tolist(), y.tolist(), texts, cliponaxis=False, showlegend=False)
 
 
 def path_traces(surface: Surface, history: History, colour: str, name: str, *, detailed: bool) -> list[Spec]:
@@ -176,7 +169,8 @@ def path_traces(surface: Surface, history: History, colour: str, name: str, *, d
     marked = [("start", "circle-open", colour, [0])]
     for event, (label, symbol, own_colour) in EVENTS.items() if detailed else ():
         steps = [step for step, each in enumerate(events) if each == event]
-        marked += [(label, symbol, own_colour, steps)] * (0 < len(steps) <= _MOST_MARKERS)
+        if 0 < len(steps) <= _MOST_MARKERS:
+            marked.append((label, symbol, own_colour, steps))
     for label, symbol, own_colour, steps in marked:
         traces.append(
             {
@@ -187,7 +181,7 @@ def path_traces(surface: Surface, history: History, colour: str, name: str, *, d
                     "symbol": symbol,
                     "color": own_colour,
                     "size": 14 if label == "start" else 10,
-                    "line": {"width": 3 * ("open" in symbol)},
+                    "line": {"width": 3 if "open" in symbol else 0},
                 },
                 "hovertext": [
                     f"{name}, step {step}: {label}<br>{number(history.trace[step].objective, 8)}"
@@ -202,6 +196,7 @@ def path_traces(surface: Surface, history: History, colour: str, name: str, *, d
 def maxima_traces(surface: Surface) -> list[Spec]:
     traces = []
     for kind, (symbol, size) in _STARS.items():
+        prefix = "<b>global</b> " if kind == "global maximum" else ""
         if maxima := [maximum for maximum in surface.maxima if maximum.kind == kind]:
             traces.append(
                 {
@@ -209,10 +204,7 @@ def maxima_traces(surface: Surface) -> list[Spec]:
                     "mode": "markers+text",
                     "name": kind,
                     **coordinates([(maximum.x, maximum.y) for maximum in maxima]),
-                    "text": [
-                        "<b>global</b> " * (kind == "global maximum") + number(maximum.value)
-                        for maximum in maxima
-                    ],
+                    "text": [prefix + number(maximum.value) for maximum in maxima],
                     "textposition": "top center",
                     # On a low map the highest peak's label stands above the edge.
                     "cliponaxis": False,

@@ -14,40 +14,20 @@ from corewalk.regions.profile import Profile
 
 def profile_spec(profile: Profile) -> Spec:
     end, alpha_star = profile.alphas[-1], profile.alpha_star
-    title = f"Step {profile.step}: " + (
-        "no boundary ahead"
-        if np.isinf(alpha_star)
-        else f"α* = {number(alpha_star, 3)}" + ", beyond the plot" * (alpha_star > end)
-    )
-    line = {"type": "scatter", "mode": "lines", "x": profile.alphas}
+    title = "no boundary ahead" if np.isinf(alpha_star) else f"α* = {number(alpha_star, 3)}"
+    title += ", beyond the plot" if end < alpha_star < np.inf else ""
     hover = "α = %{x:.4g}<br>%{y:.10~g}"
     differences = np.subtract(profile.true, profile.local)
     reach = 1.15 * float(np.abs(differences).max()) or 1.0
+
+    def curve(name: str, values: list[float], **line: object) -> Spec:
+        return style.line_trace(profile.alphas, values, line, name=name, hovertemplate=hover)
+
     traces = [
-        {
-            **line,
-            "y": profile.true,
-            "name": "true",
-            "line": {"color": style.SELECTED, "width": 4},
-            "hovertemplate": hover,
-        },
-        {
-            **line,
-            "y": profile.local,
-            "name": "local",
-            "line": {"color": style.RIVAL, "width": 3, "dash": "dash"},
-            "hovertemplate": hover,
-        },
-        {
-            **line,
-            "y": differences.tolist(),
-            "yaxis": "y2",
-            "name": "true − local",
-            "fill": "tozeroy",
-            "fillcolor": style.translucent(style.NEUTRAL, 0.3),
-            "line": {"color": style.NEUTRAL, "width": 2},
-            "hovertemplate": hover,
-        },
+        curve("true", profile.true, color=style.SELECTED, width=4),
+        curve("local", profile.local, color=style.RIVAL, width=3, dash="dash"),
+        curve("true − local", differences.tolist(), color=style.NEUTRAL, width=2)
+        | {"yaxis": "y2", "fill": "tozeroy", "fillcolor": style.translucent(style.NEUTRAL, 0.3)},
         {
             "type": "scatter",
             "mode": "markers",
@@ -58,10 +38,10 @@ def profile_spec(profile: Profile) -> Spec:
             "hovertemplate": "the step ends here<br>" + hover + "<extra></extra>",
         },
     ]
-    marks = [("α*", alpha_star)] + [("2α*", 2 * alpha_star)] * (alpha_star > end / 25)
+    marks = [("α*", alpha_star), ("2α*", 2 * alpha_star)] if alpha_star > end / 25 else [("α*", alpha_star)]
     marks = [(name, alpha) for name, alpha in marks if alpha <= end]
     layout = style.layout(
-        title,
+        f"Step {profile.step}: {title}",
         xaxis=style.axis(
             "α",
             anchor="y2",
@@ -76,15 +56,7 @@ def profile_spec(profile: Profile) -> Spec:
         showlegend=True,
         legend=LEGEND,
         shapes=[
-            {
-                "type": "line",
-                "x0": alpha,
-                "x1": alpha,
-                "yref": "paper",
-                "y0": 0,
-                "y1": 1,
-                "line": {"color": style.NEUTRAL, "width": 2, "dash": "solid" if name == "α*" else "dot"},
-            }
+            style.vertical_line(alpha, color=style.NEUTRAL, width=2, dash="solid" if name == "α*" else "dot")
             for name, alpha in marks
         ],
         annotations=[

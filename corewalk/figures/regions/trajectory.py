@@ -6,6 +6,7 @@ from itertools import groupby
 import numpy as np
 import plotly.graph_objects as go
 
+from corewalk.display.words import counted
 from corewalk.figures import style
 from corewalk.figures.regions.marks import EVENTS, LEGEND, Cursor, run_colour
 from corewalk.figures.style import Spec
@@ -56,7 +57,7 @@ class Trajectory:
     def spec(self) -> Spec:
         crowded = len(self.bands) > _MOST_BANDS
         regions = len({band.region for band in self.bands})
-        title = f"Objective by step: {regions:,} region{'s' * (regions > 1)}"
+        title = f"Objective by step: {counted(regions, 'region')}"
         last = max(1, min(max(map(len, self.runs)), 3 * len(self.values)) - 1)
         layout = style.layout(
             title,

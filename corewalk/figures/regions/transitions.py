@@ -12,6 +12,7 @@ from itertools import pairwise
 import plotly.graph_objects as go
 
 from corewalk.core.trace import Switch
+from corewalk.display.words import counted
 from corewalk.figures import style
 from corewalk.figures.regions.marks import Cursor, Point, coordinates, number, run_colour
 from corewalk.figures.style import Spec
@@ -121,7 +122,7 @@ class Transitions:
         vertices = [vertex for vertex in self.vertices.values() if low <= vertex.row < high]
         edges = [e for e in self.edges.values() if low <= e.row < high or low <= e.target.row < high]
         lanes = 1 + max(vertex.lane for vertex in self.vertices.values())
-        title = f"Transitions: {len(self.vertices):,} region{'s' * (len(self.vertices) > 1)}"
+        title = f"Transitions: {counted(len(self.vertices), 'region')}"
         if self.rows > ROWS:
             title += ", drag for more" if spare_rows else f", {len(vertices)} shown"
         digits, in_view = _digits([vertex.value for vertex in vertices]), max(min(self.rows, ROWS), 4)
@@ -159,7 +160,6 @@ class Transitions:
         return {"data": traces, "layout": layout}
 
     def _arrows(self, edges: list[Edge], labelled: list[Edge], lanes: int) -> list[Spec]:
-        quiet = {"type": "scatter", "hoverinfo": "skip"}
         leaders = [
             p
             for e in labelled
@@ -169,14 +169,8 @@ class Transitions:
                 None,
             )
         ]
-        traces = [
-            {
-                **quiet,
-                "mode": "lines",
-                "line": {"color": style.NEUTRAL, "width": 1, "dash": "dot"},
-                **coordinates(leaders),
-            }
-        ]
+        dotted = {"color": style.NEUTRAL, "width": 1, "dash": "dot"}
+        traces = [style.line_trace(**coordinates(leaders), line=dotted, hoverinfo="skip")]
         for run in sorted({edge.run for edge in edges}):
             paths = [edge.points for edge in edges if edge.run == run]
             colour = run_colour(run, self.history.run)
@@ -187,16 +181,12 @@ class Transitions:
                 "standoff": [0.8 * size for size in sizes],
                 "size": sizes,
                 "color": colour,
+                "opacity": 1,
+                "line": {"width": 0},
             }
-            traces.append(
-                {
-                    **quiet,
-                    **coordinates([point for path in paths for point in (*path, None)]),
-                    "mode": "lines+markers",
-                    "line": {"color": colour, "width": 2},
-                    "marker": {**head, "opacity": 1, "line": {"width": 0}},
-                }
-            )
+            points = coordinates([point for path in paths for point in (*path, None)])
+            trace = style.line_trace(**points, line={"color": colour, "width": 2}, hoverinfo="skip")
+            traces.append(trace | {"mode": "lines+markers", "marker": head})
         return traces
 
     def _labels(self, edges: list[Edge], lanes: int, width: float, size: int, two_lines: bool) -> Spec:
@@ -215,15 +205,10 @@ class Transitions:
                 f"R{edge.source.region} → R{edge.target.region} at step {edge.step} of run {edge.run}{again}"
             )
             hovers.append("<br>".join([head, *map(style.plain, self.history.lines(switches, count))]))
-        return {
-            "type": "scatter",
-            "mode": "text",
-            **coordinates([(lanes - 0.3, edge.row) for edge in edges]),
-            "text": texts,
-            "textposition": "middle right",
-            "hovertext": hovers,
-            "hoverinfo": "text",
-        }
+        points = coordinates([(lanes - 0.3, edge.row) for edge in edges])
+        return style.text_trace(
+            **points, text=texts, textposition="middle right", hovertext=hovers, hoverinfo="text"
+        )
 
     def _wordings(self, switch: Switch, more: str, two_lines: bool) -> Iterator[list[str]]:
         """Ever shorter, down to the mentions' numbers, which the text shows."""
@@ -308,15 +293,15 @@ def _digits(values: list[float]) -> int:
 
 def _tick(vertex: Vertex, digits: int, width: float, size: int) -> str:
     """With the fullest of its notes that fits."""
-    notes = ["".join(vertex.notes[:1]) + "…" * (len(vertex.notes) > 1)]
-    if joined := vertex.joined:
-        verb = " join" + "s" * (len(joined) == 1)
-        notes = [", ".join(map(str, joined)) + verb] * (len(joined) <= 3) + [f"{len(joined)} runs{verb}"] * (
-            len(joined) > 1
-        )
+    notes = [f"{vertex.notes[0]}…"] if len(vertex.notes) > 1 else vertex.notes
+    if len(joined := vertex.joined) == 1:
+        notes = [f"{joined[0]} joins"]
+    elif joined:
+        count = f"{len(joined)} runs join"
+        notes = [f"{', '.join(map(str, joined))} join", count] if len(joined) <= 3 else [count]
     value = f"{vertex.value:.{digits}f}".replace("-", "−")
     note = next((each for each in notes if text_width(f"{each} R{vertex.region} {value}", size) <= width), "")
-    return f"<i>{note}</i> " * bool(note) + f"<b>R{vertex.region}</b> {value}"
+    return (f"<i>{note}</i> " if note else "") + f"<b>R{vertex.region}</b> {value}"
 
 
 def region_transitions(fit: Fit, *, step: int | None = None, run: int | None = None) -> go.Figure:

@@ -90,8 +90,9 @@ class StateDiagram:
     ) -> "StateDiagram":
         fitting = capacity(Area(0, 60, *room), _SPACING) - 2
         chain = graphs.chain_of(mention, int(np.clip(fitting, _FEWEST_STATES, MOST_STATES)), unfolded)
-        facts = f": {counted(chain.size, 'mention')}" + f" in {len(chain.states)} states" * chain.is_folded
-        kind = "Gold cluster of " * (graphs.gold and room.width > 480)
+        facts = f": {counted(chain.size, 'mention')}"
+        facts += f" in {len(chain.states)} states" if chain.is_folded else ""
+        kind = "Gold cluster of " if graphs.gold and room.width > 480 else ""
         name = cut_to(
             graphs.name(mention), room.width - 30 - text_width(kind + facts, _TITLE_SIZE), _TITLE_SIZE
         )
@@ -123,7 +124,7 @@ class StateDiagram:
 
     @property
     def _area(self) -> Area:
-        top, bottom = 2 * _TITLE_SIZE * bool(self.title), 1.7 * SMALLEST_TYPE * bool(self.legend)
+        top, bottom = 2 * _TITLE_SIZE if self.title else 0, 1.7 * SMALLEST_TYPE if self.legend else 0
         return Area(2, top + 2, self.room.width - 2, self.room.height - bottom - 2)
 
     @property
@@ -138,7 +139,8 @@ class StateDiagram:
         lines: dict[Hashable, list[str]] = {ELSEWHERE: [ELSEWHERE]} if self._has_elsewhere else {}
         lines[STOP] = [STOP]
         for state, reach in zip(self.chain.states, self.chain.reach.tolist(), strict=True):
-            lines[state.key] = self._name(state, size, name_ems) + [probability(reach)] * self.shows_reach
+            name = self._name(state, size, name_ems)
+            lines[state.key] = [*name, probability(reach)] if self.shows_reach else name
         return lines
 
     @property
@@ -148,8 +150,8 @@ class StateDiagram:
     def _name(self, state: ChainState, size: int, name_ems: float) -> list[str]:
         width, count = _NAME_EMS * size, len(state.mentions)
         if count == 1:
-            marks = f"{style.FIXED} " * (state.first in self.graphs.resolution.walk.fixed)
-            marks += "★" * (state.first == self.root)
+            marks = f"{style.FIXED} " if state.first in self.graphs.resolution.walk.fixed else ""
+            marks += "★" if state.first == self.root else ""
             return wrapped(f"{marks}{state.first} {state.name}", (width, name_ems * size), size)
         if not state.is_run:
             return wrapped(f"{cut_to(state.name, width, size)} ×{count:,}", (width, width), size)
@@ -204,7 +206,8 @@ class StateDiagram:
             is_own = state.first == self.selected and len(state.mentions) == 1
             colour = style.REWARD if is_reward else style.SELECTED if is_own else style.NEUTRAL
             is_strong = chance >= (FAINT if is_own or is_reward else faint)
-            label = [probability(chance), *["reward 1"] * is_reward] if is_strong else []
+            lines = [probability(chance), "reward 1"] if is_reward else [probability(chance)]
+            label = lines if is_strong else []
             hover = self._told(source, target, chance)
             arrow = Arrow(
                 curves[source, target], chance, colour, target > len(states), is_strong, label, hover
@@ -226,7 +229,7 @@ class StateDiagram:
         states, state, resolution = self.chain.states, self.chain.states[source], self.graphs.resolution
         if target < len(states) and len(state.mentions) == len(states[target].mentions) == 1:
             return equation(resolution, state.first, states[target].first)
-        mean = "<br>The mean over its mentions, weighted by their visits" * (len(state.mentions) > 1)
+        mean = "<br>The mean over its mentions, weighted by their visits" if len(state.mentions) > 1 else ""
         return f"{self._called[source]} → {self._called[target]}<br>q = <b>{chance:.6g}</b>{mean}"
 
     def colour_of(self, state: ChainState) -> str:
@@ -249,15 +252,11 @@ class StateDiagram:
             )
             drawing.oval(oval, outline, 1.5 if outline == style.NEUTRAL else 0.2 * size)
             how = f"P[{state.first},{self.root}]" if is_alone else f"the mean of P[i,{self.root}]"
-            hover = f"<b>{called}</b>" + f"<br>ends at ★: {how} = {reach:.6g}" * self.shows_reach
-            click = {"mention": state.first, "unfolded": state.unfolded + (not is_alone)}
-            drawing.target(
-                oval.x,
-                oval.y,
-                oval.across + oval.up,
-                hover + "<br>Click to unfold it" * (not is_alone),
-                click,
-            )
+            hover = f"<b>{called}</b>"
+            hover += f"<br>ends at ★: {how} = {reach:.6g}" if self.shows_reach else ""
+            hover += "" if is_alone else "<br>Click to unfold it"
+            click = {"mention": state.first, "unfolded": state.unfolded if is_alone else state.unfolded + 1}
+            drawing.target(oval.x, oval.y, oval.across + oval.up, hover, click)
         zero = ovals[STOP]
         for inset in (0, 4):
             drawing.oval(zero._replace(across=zero.across - inset, up=zero.up - inset), style.NEUTRAL, 1.5)

@@ -181,26 +181,9 @@ class Drawing:
         for (at, size, halo), words in self._words.items():
             x, y, text = map(list, zip(*words, strict=True))
             font = {"size": size, **({"shadow": "auto"} if halo else {})}
-            looks = {
-                "textposition": f"middle {at}",
-                "textfont": font,
-                "hoverinfo": "skip",
-                "cliponaxis": False,
-            }
-            yield {"type": "scatter", "mode": "text", "x": x, "y": y, "text": text, **looks}
+            yield style.text_trace(x, y, text, textposition=f"middle {at}", textfont=font, cliponaxis=False)
         if self._targets:
-            x, y, sizes, hovers, clicks = map(list, zip(*self._targets, strict=True))
-            marker = {"size": sizes, "color": style.CLEAR, "line": {"width": 0}}
-            answers = {"customdata": clicks, "hovertext": hovers, "hoverinfo": "text"}
-            yield {
-                "type": "scatter",
-                "name": "targets",
-                "mode": "markers",
-                "x": x,
-                "y": y,
-                "marker": marker,
-                **answers,
-            }
+            yield style.click_trace(*map(list, zip(*self._targets, strict=True)))
 
 
 def _spots(curves: FloatArray, half: FloatArray, is_large: BoolArray) -> FloatArray:

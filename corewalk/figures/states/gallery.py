@@ -115,7 +115,7 @@ def _draw_cell(
 
     labels = []
     for place, state in enumerate(chain.states):
-        times = f" ×{len(state.mentions):,}" * (len(state.mentions) > 1)
+        times = f" ×{len(state.mentions):,}" if len(state.mentions) > 1 else ""
         room = 0.38 * width - text_width(times, size)
         labels.append(star if place == 0 else cut_to(state.name, room, size) + times)
     sizes = [(max(13, round(text_width(label, size) / 2 + 5)), 13) for label in labels]

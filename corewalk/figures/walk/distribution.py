@@ -24,7 +24,7 @@ def distribution_spec(resolution: Resolution, mention: int) -> Spec:
     root, colours = resolution.roots[mention], style.cluster_colours(resolution.document, resolution.roots)
     bars = [
         (
-            f"{'★ ' * (end == root)}{end} {plain(texts[end], 24)}",
+            f"{'★ ' if end == root else ''}{end} {plain(texts[end], 24)}",
             chances[end],
             colours[resolution.roots[end]],
             end,
@@ -39,28 +39,16 @@ def distribution_spec(resolution: Resolution, mention: int) -> Spec:
 
 def chance_bars(bars: Sequence[tuple[str, float, str, int | None]], title: str, quantity: str) -> Spec:
     """Bars from (escaped label, probability, colour, the mention to select)."""
-    trace = {
-        "type": "bar",
-        "orientation": "h",
-        "y": list(range(len(bars))),
-        "x": [float(chance) for _, chance, _, _ in bars],
-        "text": [style.probability(chance) for _, chance, _, _ in bars],
-        "textposition": "outside",
-        "cliponaxis": False,
-        "marker": {"color": [colour for _, _, colour, _ in bars]},
-        "customdata": [mention for *_, mention in bars],
-        "hovertemplate": "%{x:.6~g}<extra></extra>",
-    }
+    trace = style.bar_trace(
+        [float(chance) for _, chance, _, _ in bars],
+        [style.probability(chance) for _, chance, _, _ in bars],
+        [colour for _, _, colour, _ in bars],
+        customdata=[mention for *_, mention in bars],
+        hovertemplate="%{x:.6~g}<extra></extra>",
+    )
     layout = style.layout(
         title,
         xaxis=style.axis(quantity, range=[0, 1.12], tickvals=[0, 0.25, 0.5, 0.75, 1], fixedrange=True),
-        yaxis=style.axis(
-            tickvals=trace["y"],
-            ticktext=[label + " " for label, *_ in bars],
-            range=[max(len(bars), 5) - 0.5, -0.5],
-            showgrid=False,
-            zeroline=False,
-            fixedrange=True,
-        ),
+        yaxis=style.row_axis([label + " " for label, *_ in bars], 5, showgrid=False),
     )
     return {"data": [trace], "layout": layout}

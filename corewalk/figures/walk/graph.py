@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go
 
-from corewalk.display.words import shorten
+from corewalk.display.words import counted, shorten
 from corewalk.figures import style
 from corewalk.figures.style import Spec, plain
 from corewalk.figures.typesetting import USUAL_ROOM, Room, cut_to, text_width
@@ -112,13 +112,14 @@ def graph_spec(
 
 def _title(scene: Scene, resolution: Resolution, is_narrow: bool) -> str:
     texts = resolution.document.mention_texts
-    count = f"{scene.members:,} mention{'s' * (scene.members != 1)}"
+    count = counted(scene.members, "mention")
     if scene.scope == "document" or scene.selected is None:
         return f"Whole document: {count}"
     if scene.scope == "neighbours":
         return f"Around {scene.selected} {texts[scene.selected]}"
     name = shorten(ClusterGraphs(resolution, scene.gold).name(scene.rewarded[0]), 22 if is_narrow else 26)
-    return f"{'Gold' if scene.gold else 'Predicted'} cluster of " * (not is_narrow) + f"{name}: {count}"
+    kind = "Gold" if scene.gold else "Predicted"
+    return f"{name}: {count}" if is_narrow else f"{kind} cluster of {name}: {count}"
 
 
 def _footnote(scene: Scene, ladder: Ladder, resolution: Resolution, width: int) -> str:

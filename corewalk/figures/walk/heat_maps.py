@@ -77,8 +77,9 @@ def _heat_map(
         for picked, font in (((values >= least) & (values < 0.6), {}), (values >= 0.6, {"color": "#ffffff"})):
             down, across = np.nonzero(picked)
             labels = [style.probability(value) for value in values[down, across]]
-            cells = {"x": np.take(columns, across), "y": np.take(rows, down), "text": labels}
-            data.append({"type": "scatter", "mode": "text", "textfont": font, "hoverinfo": "skip", **cells})
+            data.append(
+                style.text_trace(np.take(columns, across), np.take(rows, down), labels, textfont=font)
+            )
     if len(rows) < resolution.walk.size:
         title += f" ({rows[0]} to {rows[-1]})"
     plain_axis = {"showgrid": False, "zeroline": False}
@@ -92,15 +93,5 @@ def _heat_map(
     layout["xaxis"] |= plain_axis | ticks[0]
     layout["yaxis"] |= plain_axis | ticks[1]
     if mention is not None:
-        outline = {
-            "type": "rect",
-            "xref": "paper",
-            "x0": 0,
-            "x1": 1,
-            "y0": mention - 0.5,
-            "y1": mention + 0.5,
-        }
-        layout["shapes"] = [
-            outline | {"line": {"color": style.SELECTED, "width": 2}, "fillcolor": style.CLEAR}
-        ]
+        layout["shapes"] = [style.row_outline(mention, 2)]
     return style.figure({"data": data, "layout": layout})

@@ -28,7 +28,7 @@ def of_rows(ladder: Ladder, texts: Sequence[str], fixed: Container[int]) -> list
         range(len(scene.vertices)),
         key=lambda k: (
             (v := scene.vertices[k]) != scene.selected,
-            -sizes[v] * (v in roots),
+            -sizes[v] if v in roots else 0,
             v not in fixed,
             v not in targets,
         ),
@@ -39,13 +39,8 @@ def of_rows(ladder: Ladder, texts: Sequence[str], fixed: Container[int]) -> list
     def name(vertex: int) -> str:
         number = f"★ {vertex}" if vertex in roots else str(vertex)
         number = f"{style.FIXED} {number}" if vertex in fixed else number
-        text = plain(
-            cut_to(
-                texts[vertex],
-                width - text_width(number, 0.9 * size),
-                size * (0.94 + 0.06 * (vertex in roots)),
-            )
-        )
+        text_size = size if vertex in roots else 0.94 * size
+        text = plain(cut_to(texts[vertex], width - text_width(number, 0.9 * size), text_size))
         if not ladder.crowded:
             number = f'<span style="font-size:80%">{number}</span>'
         return f"{number} <b>{text}</b>" if vertex in roots else f"{number} {text}"
@@ -104,16 +99,9 @@ def _thinned(ladder: Ladder, x: float, position: str, labels: list[tuple[float, 
         if min(y - taken[place - 1], taken[place] - y) * ladder.row_px >= gap:
             taken.insert(place, y)
             shown.append((y, label))
-    trace = {
-        "type": "scatter",
-        "mode": "text",
-        "x": [x] * len(shown),
-        "y": [y for y, _ in shown],
-        "text": [label for _, label in shown],
-        "textposition": position,
-        "textfont": {"size": size, **({"shadow": "auto"} if ladder.crowded or x < places.BOX_LEFT else {})},
-        "hoverinfo": "skip",
-    }
+    font = {"size": size, **({"shadow": "auto"} if ladder.crowded or x < places.BOX_LEFT else {})}
+    ys, texts = [y for y, _ in shown], [label for _, label in shown]
+    trace = style.text_trace([x] * len(shown), ys, texts, textposition=position, textfont=font)
     if len(shown) < len(labels):
         trace["meta"] = {"labels": labels, "x": x, "gap": gap}
     return trace
@@ -141,15 +129,12 @@ def of_moves(ladder: Ladder, resolution: Resolution, colours: Mapping[Edge, str]
             shown.append((*spot, f"<b>{label}</b>" if edge in colours else label))
         points.append(spot or spots[0])
     return [
-        {
-            "type": "scatter",
-            "mode": "text",
-            "x": [x for x, _, _ in shown],
-            "y": [y for _, y, _ in shown],
-            "text": [label for _, _, label in shown],
-            "textfont": {"size": size, "shadow": "auto"},
-            "hoverinfo": "skip",
-        },
+        style.text_trace(
+            [x for x, _, _ in shown],
+            [y for _, y, _ in shown],
+            [label for _, _, label in shown],
+            textfont={"size": size, "shadow": "auto"},
+        ),
         {
             "name": "moves",
             "x": [x for x, _ in points],

@@ -94,9 +94,5 @@ class Ladder:
         x = BOX_LEFT - ARROW_GAP * angles / np.pi - bulge * np.sin(angles) ** 0.8
         return x.round(4), (start + (end - start) * (1 - np.cos(angles)) / 2).round(3)
 
-    def arc(self, edge: Edge, angles: FloatArray = _ARC_POINTS) -> tuple[FloatArray, FloatArray]:
-        (x,), (y,) = self.arcs([edge], angles)
-        return x, y
-
     def leak_y(self, vertex: int) -> float:
         return round(self.y[vertex] + 0.35 * self.heights[vertex], 4)

@@ -1,7 +1,7 @@
 """What each stored file holds, field by field. `bytes` are little-endian doubles, in Base64.
 
 Inside another file, a model, its features and its training options stay plain JSON, because each has its own
-reader. The schema of a saved Explore view is `StoredExplore`, in app/snapshots/explore.py.
+reader. The app declares two of an exercise's views: `StoredExplore` and `LessonSnapshot`.
 """
 
 from typing import Annotated, Any, Literal
@@ -241,12 +241,6 @@ class StoredExercise(Struct):
     controls: tuple[str, ...]
     page: str
     view: Json
-
-
-class StoredLesson(Struct):
-    lesson: str
-    part: str
-    values: Json
 
 
 class StoredRegions(Struct):

@@ -100,7 +100,7 @@ def test_a_question_and_known_controls_are_required():
     with pytest.raises(CorewalkError, match="unknown control 'stop'"):
         Exercise(view, "Why?", ["stop"])
     with pytest.raises(CorewalkError, match="unknown lesson 'gam'"):
-        Exercise(replace(view, lesson="gam"), "Why?")
+        Exercise(LessonSnapshot("gam", "Walkers", {}), "Why?")
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from propcache.api import cached_property
 
 from corewalk.app.controllers.learn.saved_parts import Searcher, explore_part, regions_part
 from corewalk.app.lessons import find_lesson
-from corewalk.app.lessons.controls import Values, settled
+from corewalk.app.lessons.controls import settled
 from corewalk.app.lessons.lesson import Part
 from corewalk.app.snapshots.explore import ExploreSnapshot
 from corewalk.app.snapshots.regions import RegionsSnapshot
@@ -18,7 +18,7 @@ from corewalk.app.workspace.state import unused_name
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.formats.stored.reading import parse_json, reading, require_version
-from corewalk.formats.stored.schemas import StoredExercise, StoredLesson
+from corewalk.formats.stored.schemas import Json, StoredExercise
 from corewalk.regions.search import RegionSearch
 
 FORMAT = "corewalk-exercise"
@@ -31,22 +31,21 @@ MOST_CONTROLS = 8
 OWN = "open"
 
 
-@dataclass(frozen=True)
-class LessonSnapshot:
+class LessonSnapshot(msgspec.Struct, frozen=True):
     """A part of a lesson, with its controls where the lecturer left them."""
 
     page: ClassVar[str] = "lesson"
 
     lesson: str
     part: str
-    values: Values
+    values: Json
 
-    def stored(self) -> StoredLesson:
-        return StoredLesson(self.lesson, self.part, dict(self.values))
+    def stored(self) -> "LessonSnapshot":
+        return self
 
     @classmethod
     def restore(cls, data: Any) -> "LessonSnapshot":
-        return cls(*msgspec.structs.astuple(msgspec.convert(data, StoredLesson)))
+        return msgspec.convert(data, cls)
 
 
 Snapshot = ExploreSnapshot | RegionsSnapshot | LessonSnapshot

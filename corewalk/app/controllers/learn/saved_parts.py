@@ -20,10 +20,10 @@ from corewalk.app.views.text import text_data
 from corewalk.core import limits
 from corewalk.core.max_antecedent.search import OPTIMIZERS, starting_points
 from corewalk.display.words import shorten
-from corewalk.figures import regions
 from corewalk.figures.regions.comparison import comparison_spec
 from corewalk.figures.regions.map import RegionMap
 from corewalk.figures.regions.profile import profile_spec
+from corewalk.figures.regions.trajectory import region_trajectory
 from corewalk.figures.regions.transitions import Transitions
 from corewalk.figures.style import probability
 from corewalk.models import Fit
@@ -186,7 +186,7 @@ def _picture_of_run(region_map: RegionMap, picture: str, step: int) -> Any:
     """A step that follows no line has no profile, so the map is shown instead."""
     history = region_map.history
     if picture == "Objective":
-        return regions.region_trajectory(history.fit, step=step, run=history.run)
+        return region_trajectory(history.fit, step=step, run=history.run)
     if picture == "Regions":
         graph = Transitions.of(history)
         return lambda room: graph.cursor(step).drawn_on(graph.spec(graph.first_row(step), room=room))

@@ -18,6 +18,7 @@ from corewalk.app.lessons.climbing import (
 from corewalk.app.lessons.controls import Counter, Values, stepper
 from corewalk.app.lessons.lesson import Lesson, Part, Picture, Verdict
 from corewalk.app.lessons.pictures import curve, markers, signed
+from corewalk.display.words import counted
 from corewalk.figures import style
 from corewalk.figures.regions.map import path_traces
 from corewalk.regions.history import History
@@ -51,7 +52,7 @@ def show_overshoot(values: Values) -> Picture:
     return Picture(
         told(OVERSHOOT, step)[0],
         figure,
-        f"Step {step}. L so far: {'… ' * (step > 6)}{' → '.join(latest[-7:])}",
+        f"Step {step}. L so far: {'… ' if step > 6 else ''}{' → '.join(latest[-7:])}",
         snapshot_of(OVERSHOOT.fit, step),
     )
 
@@ -71,7 +72,7 @@ def show_restarts(values: Values) -> Picture:
     history, run = History(RESTARTS, number), RESTARTS.search.runs[number]
     steps = len(run.trace) - 1
     end = (
-        f"reaches a maximum of **{signed(run.objective)}** in {steps} step{'s' * (steps != 1)}"
+        f"reaches a maximum of **{signed(run.objective)}** in {counted(steps, 'step')}"
         if run.joined is None
         else f"**ends early**, in a region that run {run.joined} has been through"
     )

@@ -36,13 +36,11 @@ def equation(resolution: Resolution, i: int, j: int) -> str:
     stop, root = resolution.model.stop, resolution.roots[i]
     if j == ENDS:
         chances = resolution.root_probabilities[:, root]
-        terms = [f"{resolution.stops[i]:.3f}"] * (i == root)
-        terms += [rf"{link.probability:.3f} \cdot {chances[link.target]:.3f}" for link in links if i != root]
-        how = (
-            "stop at once, as it is its own root"
-            if i == root
-            else "make one move, and end there from that mention"
-        )
+        if i == root:
+            how, terms = "stop at once, as it is its own root", [f"{resolution.stops[i]:.3f}"]
+        else:
+            how = "make one move, and end there from that mention"
+            terms = [rf"{link.probability:.3f} \cdot {chances[link.target]:.3f}" for link in links]
         return f"To end at “{NAMES[root]}”, {how} (eq. 9).\n\n$P_{{{i}{root}}} = {_sum(terms, chances[i])}$"
     total = " + ".join(f"e^{{{score:z.2f}}}" for score in (stop, *(link.score for link in links)))
     if j == STOPS:
@@ -58,8 +56,8 @@ def equation(resolution: Resolution, i: int, j: int) -> str:
 
 
 def _sum(terms: list[str], total: float) -> str:
-    worked = " + ".join(terms)
-    return (worked + " = ") * (worked != f"{total:.3f}") + rf"\mathbf{{{total:.3f}}}"
+    worked, result = " + ".join(terms), rf"\mathbf{{{total:.3f}}}"
+    return result if worked == f"{total:.3f}" else f"{worked} = {result}"
 
 
 def show(values: Values) -> Picture:
@@ -68,17 +66,9 @@ def show(values: Values) -> Picture:
     figure = whole_graph(resolution, whole_scene(resolution, i), {(i, j): style.SELECTED})
     # The graph's own stop labels take no clicks.
     rows = list(range(len(NAMES)))
-    handles = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": [(ladder.BOX_RIGHT + ladder.ZERO_LEFT) / 2 - 0.01] * len(rows),
-        "y": [row - 0.1 for row in rows],
-        "marker": {"size": 50, "color": style.CLEAR},
-        "customdata": [[row, STOPS] for row in rows],
-        "hovertext": [LABELS[row, STOPS] for row in rows],
-        "hoverinfo": "text",
-    }
-    figure["data"].append(handles)
+    stops = [[row, STOPS] for row in rows]
+    x, y = [(ladder.BOX_RIGHT + ladder.ZERO_LEFT) / 2 - 0.01] * len(rows), [row - 0.1 for row in rows]
+    figure["data"].append(style.click_trace(x, y, 50, [LABELS[row, STOPS] for row in rows], stops))
     opens = ExploreSnapshot(STORY, resolution.model, i, picture="Document")
     return Picture(coloured_text(resolution, i), figure, equation(resolution, i, j), opens)
 

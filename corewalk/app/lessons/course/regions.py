@@ -21,6 +21,7 @@ from corewalk.app.lessons.pictures import chart, curve, dot, signed
 from corewalk.app.snapshots.regions import RegionsSnapshot
 from corewalk.core.arrays import FloatArray
 from corewalk.core.max_antecedent.landscape import Landscape
+from corewalk.display.words import counted
 from corewalk.figures import style
 from corewalk.regions import example
 from corewalk.regions.history import History
@@ -181,7 +182,7 @@ def check_ascent() -> Verdict:
     after = trace[met + 1].event if met + 1 < len(trace) else None
     return Verdict(
         SLIDES if after == "slide" else CROSSES if after else STOPS,
-        f"It crosses {valleys} valley{'s' * (valleys != 1)} with ease. On the ridge α* is 0, so it keeps "
+        f"It crosses {counted(valleys, 'valley')} with ease. On the ridge α* is 0, so it keeps "
         f"the two rivals tied, and L rises from {signed(trace[met].objective)} to "
         f"{signed(trace[-1].objective)}: a maximum that lies on a boundary.",
         {"step": len(trace) - 1},
