@@ -1,4 +1,4 @@
-"""A browser tab without the browser: it speaks Streamlit's protocol, and that of ui/direct.py."""
+"""A browser tab without the browser: it speaks the protocols of Streamlit and of app/streamlit/direct.py."""
 
 import asyncio
 import gzip
@@ -19,15 +19,17 @@ class _Reply(msgspec.Struct):
 
 
 class SimulatedTab:
-    """Attributes:
-    cookies: its browser's, which tabs may share.
-    widgets: each widget's id, by its key and by its label.
-    options: what each menu offers, by its key.
-    fragments: the fragment that each of those is in.
-    views: the latest data of each of corewalk's views, by its key.
-    line: where Explore's sliders post their moves.
-    polling: the fragment that the page asks to have run again and again.
-    errors: exceptions, error boxes and warnings that the page showed.
+    """What a browser would know about the page.
+
+    Attributes:
+        cookies: the browser's cookies, which tabs may share.
+        widgets: each widget's id, by its key and by its label.
+        options: what each menu offers, by its key.
+        fragments: the fragment that each widget is in, by the widget's key.
+        views: the latest data of each of corewalk's views, by its key.
+        line: where Explore's sliders post their moves.
+        polling: the fragment that the page asks to have run again and again.
+        errors: exceptions, error boxes and warnings that the page showed.
     """
 
     def __init__(self, cookies: CookieJar | None = None) -> None:
@@ -89,7 +91,7 @@ class SimulatedTab:
         return time.perf_counter() - start
 
     async def post(self, body: str) -> tuple[int, bytes]:
-        """On the direct line. By hand, as an HTTP library would take a good part of the server's machine."""
+        """Post to direct.py. This uses raw HTTP, as a library would take much CPU time from the server."""
         reader, writer = await asyncio.open_connection(*self.socket.remote_address)
         asked = self.socket.request.headers
         writer.write(

@@ -13,7 +13,7 @@ from corewalk.encoder import source
 from recipes.corpora import ROOT, Corpora, parser_with_corpora
 from tests.browser import Visitor, app_with, chromium, serving
 
-# A hand on the slider for an hour, at about the rate that the page answers.
+# The moves in an hour of dragging a slider, at about the rate that the page answers.
 HOUR_OF_MOVES = 19_000
 _ROUNDS, _MOVES_A_ROUND = 5, 20
 

@@ -2,5 +2,5 @@
 
 import lazy_loader
 
-# Imported when first used: the region figures bring NetworkX and SciPy's programmes with them.
+# Each figure is imported when first used, because some need NetworkX and SciPy's solvers, which load slowly.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

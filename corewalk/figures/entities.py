@@ -21,7 +21,9 @@ def count_parts(document: Document) -> int:
 
 
 def entity_timeline(resolution: Resolution, most: int = 15) -> go.Figure:
-    """A row of bars for each of the `most` largest entities. All rows have one scale.
+    """Where in the text each of the `most` largest entities is mentioned.
+
+    Each entity has a row of bars, which count its mentions in equal parts of the text, all on one scale.
 
     >>> import corewalk
     >>> (story,) = corewalk.loads("[Ada]1 left. [She]1 ran.")

@@ -9,7 +9,7 @@ from corewalk.figures.style import Spec, plain
 
 
 def evaluations_spec(evaluations: Mapping[str, Evaluation], selected: str, rival: str | None = None) -> Spec:
-    """A row for each evaluation and for the selected one's baselines; small marks are single folds."""
+    """A row for each evaluation and for each baseline of the selected one. Small marks are single folds."""
     rows = [
         (BASELINE_TITLES[key], scores["conll_f1"]) for key, scores in evaluations[selected].baselines.items()
     ]

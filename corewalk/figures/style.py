@@ -38,25 +38,25 @@ PROBABILITY_SCALE = [[0, "rgba(124,92,214,0.04)"], [0.2, "rgba(124,92,214,0.45)"
 FONT_SIZE = 14
 # Marks a mention whose row of Q a correction has replaced.
 FIXED = "✎"
-# Points that answer the pointer, and add nothing to the page as invisible markers would.
+# For points that only show a hover text. Unlike invisible markers, they add no elements to the page.
 HOVER_ONLY = {"type": "scatter", "mode": "lines", "line": {"width": 0}}
 
 
 def cluster_colours(document: Document, roots: Iterable[int]) -> defaultdict[int, str]:
-    """By root, given every mention's. As in the text, a mention that is alone takes no colour."""
+    """Each root's colour, given the root of every mention. As in the text view, singletons are grey."""
     numbers = colour_numbers(document, roots)
     return defaultdict(lambda: NEUTRAL, {root: CLUSTERS[number] for root, number in numbers.items()})
 
 
 def plain(text: str, limit: int | None = None) -> str:
-    """A user's text for any Plotly label, which would otherwise read HTML, TeX and templates in it."""
+    """Escape a user's text for a Plotly label. Plotly would otherwise read HTML, TeX and templates in it."""
     text = " ".join(text.split())
     escaped = html.escape(text if limit is None else shorten(text, limit), quote=False)
     return escaped.replace("$", "&#36;").replace("%{", "%&#123;")
 
 
 def probability(value: float) -> str:
-    """Two decimals that never round a possibility to 0 or a doubt to 1."""
+    """Two decimals. A probability between 0 and 1 is never rounded to 0.00 or 1.00."""
     if 0 < value < 0.005:
         return "<0.01"
     return ">0.99" if 0.995 <= value < 1 - 1e-12 else f"{value:.2f}"
@@ -139,14 +139,14 @@ def layout(title: str = "", **settings: Any) -> Spec:
 
 
 def figure(spec: Spec) -> go.Figure:
-    """On white, since a notebook does not lend it the theme's text colour as the plot view does."""
+    """A figure on a white background, because in a notebook its text does not follow the theme."""
     return go.Figure(spec).update_layout(paper_bgcolor="#ffffff")
 
 
 def sized_figure(spec: Spec) -> go.Figure:
-    """One that was laid out for the room in its `layout.meta`, and cannot stretch."""
+    """A figure of fixed size, for a spec that was laid out for the room in its `layout.meta`."""
     width, height = spec["layout"]["meta"]["room"]
-    # Plotly's own type is wider than the labels have room for.
+    # Plotly's default font is wider than the labels have room for.
     return figure(spec).update_layout(
         width=width, height=height, font_family="Source Sans Pro, Arial, sans-serif"
     )

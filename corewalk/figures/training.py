@@ -20,7 +20,10 @@ _SMALLEST_SHARE = 0.01
 
 
 def objective_trajectory(fit: Fit) -> go.Figure:
-    """The objective by step. The walk model's stages stand apart; the other's is banded by region."""
+    """The objective at each step of training, with the penalty included.
+
+    A walk fit gets a panel for each stage. A max-antecedent fit is drawn by `region_trajectory`.
+    """
     if fit.model.kind == "max-antecedent":
         from corewalk.figures.regions.trajectory import region_trajectory
 
@@ -53,7 +56,7 @@ def trajectory_spec(steps: Sequence[Step]) -> Spec:
 
 
 def weight_paths(fit: Fit) -> go.Figure:
-    """Each weight by step. Those that end largest are named."""
+    """The weights at each step of training. It draws the 40 that end largest, and names the largest 8."""
     return style.figure(paths_spec(fit.trace, fit.names))
 
 
@@ -84,7 +87,13 @@ def paths_spec(steps: Sequence[Step], names: Sequence[str]) -> Spec:
 
 
 def learned_roots(fit: Fit, document: Document | str | int = 0, step: int | None = None) -> go.Figure:
-    """ρ over the members of each gold cluster of one training document, the largest clusters first."""
+    """Each mention's share ρ of its gold cluster's root, with a bar for each cluster, the largest first.
+
+    Args:
+        fit: a fit of the walk model.
+        document: one of the training documents, its name, or its index.
+        step: the step of training to show. By default, the end.
+    """
     trained_on = fit.documents[fit.place_of(document)]
     shares, texts = fit.root_shares(document, step), trained_on.mention_texts
     groups = sorted(
@@ -136,7 +145,7 @@ def learned_roots(fit: Fit, document: Document | str | int = 0, step: int | None
 
 
 def _sample(steps: Sequence[tuple[int, Step]]) -> Sequence[tuple[int, Step]]:
-    """Evenly spaced, with both ends."""
+    """At most `_MOST_POINTS` evenly spaced steps, including the first and the last."""
     if len(steps) <= _MOST_POINTS:
         return steps
     return [steps[place] for place in np.linspace(0, len(steps) - 1, _MOST_POINTS).astype(int)]

@@ -1,4 +1,4 @@
-"""Fitting words to a width in pixels. Python cannot measure a browser's type, so it allows extra."""
+"""Fitting words to a width in pixels. Python cannot measure a browser's font, so it overestimates."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -9,18 +9,18 @@ LINE_HEIGHT = 1.3
 
 
 class Room(NamedTuple):
-    """A figure's width and height in pixels. A view reports its own, and scales the figure with its type."""
+    """A figure's width and height in pixels. A view reports its size, and may scale the whole figure."""
 
     width: int
     height: int
 
     @classmethod
     def reported(cls, width: float, height: float) -> "Room":
-        """A figure in less room than this is drawn smaller."""
+        """The room to lay out for. In a view under 300 by 200 pixels, the figure is scaled down."""
         return cls(int(min(max(width, 300), 4000)), int(min(max(height, 200), 4000)))
 
 
-# Until a view has reported.
+# The size to use until a view has reported its own.
 USUAL_ROOM = Room(594, 540)
 
 

@@ -1,4 +1,4 @@
-"""Documents in, resolutions and fits out."""
+"""The models at work: resolving a document, correcting the result, and training."""
 
 from corewalk.models.fit import Fit
 from corewalk.models.model import Model

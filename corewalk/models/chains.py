@@ -31,9 +31,11 @@ STOP, ELSEWHERE = "stop", "elsewhere"
 
 @dataclass(frozen=True, eq=False)
 class Chain:
-    """Attributes:
-    moves: (states, states + 2): from each state to each, then to the zero vertex, then elsewhere.
-    reach: for each state, the mean over its members of the chance of ending at the root.
+    """A Markov chain whose states are mentions, or groups of mentions if it is folded.
+
+    Attributes:
+        moves: shape (states, states + 2). The columns are the states, the zero vertex, and "elsewhere".
+        reach: for each state, the mean over its members of the chance of ending at the root.
     """
 
     states: list[ChainState]
@@ -59,7 +61,7 @@ class Chain:
 class ClusterGraphs:
     """The note's collection of graphs: one for each predicted cluster, or for each `gold` one.
 
-    A gold cluster is rewarded at its member among `chosen`, or else at its first in the graph's order.
+    A gold cluster is rewarded at its member among `chosen`, or else at its first member in graph order.
     """
 
     resolution: "Resolution"
@@ -68,7 +70,7 @@ class ClusterGraphs:
 
     @cached_property
     def labelled_roots(self) -> IntArray:
-        """Each mention's root, or -1 for one in no gold cluster."""
+        """Each mention's root, or -1 for a mention that is in no gold cluster."""
         document = self.resolution.document
         if not document.mentions:
             raise CorewalkError(f"{document.name}: there are no mentions to draw; mark some first")
@@ -84,7 +86,7 @@ class ClusterGraphs:
 
     @cached_property
     def roots(self) -> IntArray:
-        """Each mention's root. One in no gold cluster is its own."""
+        """Each mention's root. A mention that is in no gold cluster is its own root."""
         return np.where(self.labelled_roots < 0, np.arange(len(self.labelled_roots)), self.labelled_roots)
 
     @cached_property
@@ -94,7 +96,7 @@ class ClusterGraphs:
 
     @cached_property
     def largest_first(self) -> list[int]:
-        """The roots."""
+        """The clusters' roots, the largest cluster first."""
         return np.argsort(-self.sizes, kind="stable")[: np.count_nonzero(self.sizes)].tolist()
 
     def members(self, mention: int) -> IntArray:
@@ -111,7 +113,7 @@ class ClusterGraphs:
         return absorb(walk, np.arange(walk.size)[:, None] == np.array(roots))
 
     def chain(self, states: list[ChainState], reach: FloatArray, visits: FloatArray | None = None) -> Chain:
-        """`reach` has a value for every mention. Without `visits`, the states are those of one cluster."""
+        """`reach` has a value for every mention. Without `visits`, the states must be from one cluster."""
         groups = [state.mentions for state in states]
         if visits is None:
             is_folded = any(len(group) > 1 for group in groups)

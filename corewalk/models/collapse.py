@@ -12,7 +12,7 @@ from corewalk.models.model import Model
 from corewalk.models.options import TrainingOptions
 from corewalk.text.document import Document
 
-# A model that joins fewer mentions than this part of those that the gold joins has collapsed.
+# A model has collapsed if it links fewer mentions than this fraction of the mentions that the gold links.
 _FEWEST_JOINED = 0.2
 
 
@@ -31,8 +31,8 @@ def collapse_warning(
         if joined >= _FEWEST_JOINED * wanted:
             return None
     return (
-        f"training collapsed into singletons: {joined} mentions join another, where the gold has "
-        f"{wanted} that do. {_cause(options)}"
+        f"training collapsed into singletons: {joined} mentions join another mention, against "
+        f"{wanted} in the gold labels. {_cause(options)}"
     )
 
 
@@ -41,6 +41,6 @@ def _cause(options: TrainingOptions) -> str:
         remedy = "Train in two stages" if options.one_stage else "Add documents, lower l2"
         return (
             "With the root shared evenly among a cluster, stopping at once earns each mention as much as "
-            f"any walk would, and costs no weight. {remedy}, or fix the roots on first mentions."
+            f"any walk would, and adds no penalty. {remedy}, or fix the roots on first mentions."
         )
-    return "The features found too little for links to outweigh the penalty. Add documents, or lower l2."
+    return "The features gave too little evidence to outweigh the penalty. Add documents, or lower l2."

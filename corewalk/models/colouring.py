@@ -11,15 +11,15 @@ from corewalk.text.document import Document, group_by_label
 
 
 def colour_numbers(document: Document, roots: Iterable[int]) -> dict[int, int]:
-    """A place in `CLUSTERS` for each of these roots that has several mentions."""
+    """An index into `CLUSTERS` for each root whose cluster has several mentions."""
     return share_out(roots, _preferred(document))
 
 
 @cached(LRUCache(128), key=lambda document: document.gold_digest, lock=Lock())
 def _preferred(document: Document) -> list[int]:
-    """As `Document.preferred_colours`, but the first names of the largest entities differ too.
+    """As `Document.preferred_colours`, but the largest entities' earliest names get different colours too.
 
-    Those are the roots of the names-first graph.
+    In the names-first graph, an entity's earliest name is its root.
     """
     numbers, meaning = list(document.preferred_colours), naming(document).meaning.tolist()
     groups = document.gold_groups or group_by_label(None if each < 0 else each for each in meaning)
@@ -28,6 +28,6 @@ def _preferred(document: Document) -> list[int]:
         if name is not None and not document.has_gold:
             numbers[name] = rank % len(CLUSTERS)
         elif name is not None and name != members[0]:
-            # Half way round from the cluster's first mention, which may be a root beside it.
+            # The cluster's first mention may be a root too, so take a colour far from that mention's.
             numbers[name] = (rank + len(CLUSTERS) // 2) % len(CLUSTERS)
     return numbers

@@ -1,4 +1,4 @@
-"""Corrections through an edit of their document, which can renumber mentions or remove one."""
+"""Keeping corrections valid when their document is edited. An edit can renumber mentions or remove one."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -17,7 +17,7 @@ def renumbering(old: Document, new: Document) -> dict[int, int]:
     if len(old.mentions) == len(new.mentions):
         return {mention: mention for mention in range(len(old.mentions))}
     if len(old.tokens) != len(new.tokens):
-        # In a pair-feature document, a mention goes together with its word.
+        # In a pair-feature document, removing a mention also removes its word.
         pairs = zip(old.tokens, new.tokens, strict=False)
         gone = next((place for place, (one, other) in enumerate(pairs) if one != other), len(new.tokens))
         return {

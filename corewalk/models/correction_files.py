@@ -36,7 +36,7 @@ def _stored(correction: Correction, document: Document) -> StoredCorrection:
 def parse_corrections(
     content: str | bytes, source: str, documents: Sequence[Document]
 ) -> dict[str, tuple[Correction, ...]]:
-    """By document's name. A lone document takes a lone list, whatever the names."""
+    """The corrections by document name. With one document and one list, the names need not match."""
     data = parse_json(content, source)
     with reading(source, "corrections"):
         require_version(data, FORMAT, VERSION)

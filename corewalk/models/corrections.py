@@ -30,7 +30,7 @@ __all__ = ["Correction"]
 Groups = tuple[tuple[int, ...], ...]
 
 _LETTERS = 40
-# For each kind: how many mentions the person names, and how many groups that can come to.
+# For each kind: how many mentions the person names, and how many groups the correction may have.
 _SHAPES = {"root": (1, {1, 2}), "link": (2, {1}), "merge": (2, {1}), "split": (1, {2})}
 
 
@@ -51,7 +51,7 @@ def merge(resolution: "Resolution", mention: int, other: int) -> Correction:
 def split(resolution: "Resolution", mention: int, alias: str) -> Correction:
     """The entity's names that are written as `alias` become one entity, and its other names another.
 
-    Both sides are fixed, or the others could still walk through this name, or it through them.
+    The rows of both sides are fixed. Otherwise a walk from one side could still pass through the other.
     """
     entity, names = resolution.entity_of(mention), naming(resolution.document).names
     if alias not in entity["aliases"]:
@@ -188,7 +188,7 @@ def check_mentions(corrections: Iterable[Correction], document: Document) -> Non
     for correction in corrections:
         if not isinstance(correction, Correction):
             raise CorewalkError(
-                f"{correction!r} is no correction; give those of a resolution's `corrections`"
+                f"{correction!r} is no correction; pass items of a resolution's `corrections`"
             )
         which = f"{document.name}: the correction {correction.description!r}"
         named = (mention for group in (*correction.groups, correction.mentions) for mention in group)

@@ -17,7 +17,7 @@ _SHORT_LABEL = 24
 
 
 class Entity(TypedDict):
-    """`aliases` counts its names as written, the commonest first."""
+    """A cluster with a name. `aliases` counts its names as the text writes them, the commonest first."""
 
     name: str
     root: int
@@ -39,14 +39,14 @@ def entity_of(document: Document, root: int, members: list[int]) -> Entity:
 
 
 def gold_name(document: Document, mention: int) -> str:
-    """What this mention's gold cluster is called; without one, the mention itself."""
+    """The name of this mention's gold cluster, or the mention's own name if it is in no gold cluster."""
     label = document.label_numbers[mention]
     members = document.gold_groups[label] if label >= 0 else [mention]
     return entity_of(document, members[0], members)["name"]
 
 
 def matching(entities: Iterable[Entity], search: str = "", singletons: bool = True) -> list[Entity]:
-    """Those with the search's letters in their name or an alias."""
+    """The entities whose name, or one of whose aliases, contains the search text."""
     wanted = " ".join(search.casefold().split())
     return [
         entity
@@ -57,7 +57,7 @@ def matching(entities: Iterable[Entity], search: str = "", singletons: bool = Tr
 
 
 def timeline(document: Document, entity: Entity, parts: int) -> tuple[list[int], list[int]]:
-    """With the text cut into equal `parts`: the entity's mentions in each, and the first of them, or -1."""
+    """For each of `parts` equal parts of the text: the entity's mention count, and first mention or -1."""
     counts, firsts = [0] * parts, [-1] * parts
     for mention in reversed(entity["mentions"]):
         part = document.mentions[mention][0] * parts // len(document.tokens)
@@ -114,5 +114,5 @@ def _description(document: Document, root: int, members: Sequence[int]) -> str:
     if not phrases or is_narrator(document, members):
         phrases = list(members)
     counts = Counter(texts.values())
-    # Of those that are equally common, the first that is short enough to be a label.
+    # Among equally common phrases, take the first that is short enough to be a label.
     return written(document, max(phrases, key=lambda m: (counts[texts[m]], len(texts[m]) <= _SHORT_LABEL)))

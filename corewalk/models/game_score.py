@@ -46,20 +46,20 @@ def shares_of_roots(
     others: Sequence[float] | None = None,
     graph: Graph = "backward",
 ) -> FloatArray:
-    """ρ, with all of a cluster's on its member among `roots`. The rest is `others`, or on first mentions."""
+    """Each mention's ρ. It is 1 for `roots`. Other clusters use `others`, or put 1 on their first mention."""
     labels = document.label_numbers
     fixed = (np.array(gold_roots(document, graph, roots)) == np.arange(len(labels))).astype(float)
     return fixed if others is None else np.where(np.isin(labels, labels[list(roots)]), fixed, others)
 
 
 def leading_roots(document: Document, graph: Graph, shares: FloatArray) -> list[int]:
-    """The member with most of each gold cluster's ρ, where that is not its first."""
+    """Each gold cluster's member with the largest ρ, unless that member is the cluster's first."""
     largest = ((members[0], members[shares[members].argmax()]) for members in gold_in_order(document, graph))
     return [root for first, root in largest if root != first]
 
 
 def check_shares(document: Document, shares: Sequence[float]) -> None:
-    """Refuse a ρ from a file or a link that is not one for this document."""
+    """Refuse root shares, from a file or a link, that do not fit this document."""
     fits = len(shares) == len(document.mentions) and all(0 <= share <= 1 for share in shares)
     if not fits or any(abs(np.take(shares, members).sum() - 1) > 1e-6 for members in document.gold_groups):
         raise CorewalkError(

@@ -40,13 +40,16 @@ def weight_names(kind: Kind, features: FeatureSet) -> tuple[str, ...]:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """Weights by name. A model never changes: `with_weights` gives a new one.
+    """A coreference model: a set of features, and a weight for each feature.
+
+    Get a model from `load_model` or `train`. A model never changes: the `with_` methods return a new one.
 
     Attributes:
         kind: "walk" or "max-antecedent".
-        weights: one for each feature and, in the walk model, `stop`.
-        graph: "backward", "names-first" or "full".
-        training: the options, documents and credits of the training that it came from.
+        features: the features f(i,j) that describe a move from mention i to mention j.
+        weights: each feature's weight, by name. The walk model also has the weight `stop`.
+        graph: which moves are allowed: "backward", "names-first" or "full".
+        training: the options, documents and credits of the training that made the model.
 
     >>> import corewalk
     >>> corewalk.load_model("basic").with_weights(stop=1.0).weights["stop"]
@@ -61,11 +64,12 @@ class Model:
 
     @classmethod
     def zeros(cls, kind: Kind, features: FeatureSet, graph: Graph = "backward") -> "Model":
+        """A model whose weights are all zero."""
         return cls(kind, features, dict.fromkeys(weight_names(kind, features), 0.0), graph)
 
     def __post_init__(self) -> None:
         require_graph(self.kind, self.graph)
-        # Models are shared: every load of a shipped one, and every step of undo, is the same object.
+        # Read-only, because one object is shared by every load of a shipped model and by every undo step.
         object.__setattr__(self, "weights", ReadOnlyDict(self.weights))
         object.__setattr__(self, "training", read_only(self.training))
 
@@ -78,16 +82,16 @@ class Model:
 
     @property
     def stop(self) -> float:
-        """The score of stopping. The max-antecedent model's 1 is exp(0)."""
+        """The score of stopping. In the max-antecedent model it is 0, the score of a new cluster."""
         return self.weights.get(STOP, 0.0)
 
     @property
     def finder(self) -> Finder | None:
-        """For `load`: an encoder model's own mention finder. None stands for the small one."""
+        """The mention finder to pass to `load`. It is None, meaning the small finder, without an encoder."""
         return self.features.encoder.find_mentions if self.features.encoder else None
 
     def with_weights(self, weights: Mapping[str, float] | None = None, /, **named: float) -> "Model":
-        """The same model with these weights changed. A mapping takes names that are no Python words."""
+        """A copy with these weights changed. Use the mapping for names that are not Python identifiers."""
         changes = {**(weights or {}), **named}
         for name, value in changes.items():
             if name == STOP and self.kind == "max-antecedent":
@@ -103,13 +107,13 @@ class Model:
         return replace(self, weights={**self.weights, **{name: float(v) for name, v in changes.items()}})
 
     def with_graph(self, graph: Graph) -> "Model":
-        """The same weights on another graph."""
+        """A copy with the same weights on another graph: "backward", "names-first" or "full"."""
         return replace(self, graph=graph)
 
     def with_features(self, features: FeatureSet) -> "Model":
-        """The same model on more features, whose weights start at zero.
+        """A copy that uses these features. It keeps the weights that it has, and new weights start at zero.
 
-        A document's own scores that join built-in features start at 1, so that they count at once.
+        A document's own pair features start at 1 when they join built-in features, so they count at once.
         """
         if features is self.features:
             return self
@@ -118,7 +122,7 @@ class Model:
         return replace(self, features=features, weights=weights)
 
     def for_documents(self, documents: Iterable[Document]) -> "Model":
-        """With the pair features that these texts share, and an agreement feature for each attribute."""
+        """A copy that adds these documents' shared pair features, and an agreement feature per attribute."""
         return self.with_features(self.features.for_documents(list(documents)))
 
     def resolve(
@@ -126,8 +130,12 @@ class Model:
     ) -> Resolution:
         """Cluster the document's mentions. Gold labels play no part.
 
-        `corrections` are those of another resolution of this document, under any model. Leave one out, and
-        those after it are made again.
+        Args:
+            document: the document to resolve.
+            decode: with "roots", a mention joins the root where its walk most likely stops. With
+                "best-link", it joins its best-scoring earlier mention.
+            corrections: the `corrections` of another resolution of this document, under any model. If you
+                leave a correction out, the later corrections are worked out again.
         """
         if not isinstance(document, Document):
             raise CorewalkError(f"resolve takes one Document, not a {type(document).__name__}")
@@ -143,10 +151,14 @@ class Model:
         return Resolution(document, model, walk, decode, roots.tolist(), corrections)
 
     def ties(self, document: Document, corrections: Iterable[Correction]) -> Ties:
+        """Which mentions these corrections tie together."""
         return Ties.of(corrections, self.features.compute(document, self.graph).ranks)
 
     def walk(self, document: Document, fixed: Mapping[int, int]) -> Walk:
-        """With these rows of Q replaced. The model must be one that `for_documents` gave."""
+        """The move and stop probabilities, on a model that `for_documents` returned for this document.
+
+        `fixed` maps a mention to where it must move, or to itself if it must stop.
+        """
         pairs = self.features.compute(document, self.graph)
         pairs = pairs.including((mention, target) for mention, target in fixed.items() if target != mention)
         return Walk.from_scores(pairs, pairs.scores(self.vector), self.stop, self.graph).with_fixed_rows(
@@ -154,13 +166,14 @@ class Model:
         )
 
     def was_trained_on(self, document: Document) -> bool:
-        """Whether a score on this document flatters the model."""
+        """Whether this text was in the training data, in which case a score on it is too optimistic."""
         return any(seen["digest"] == document.text_digest for seen in self.training.get("documents", ()))
 
     def to_json(self) -> dict[str, Any]:
+        """The contents of the model file, as a dictionary."""
         return {
             "format": FORMAT,
-            # Version 2 adds the encoder, and earlier releases can read any model without one.
+            # Version 2 only adds the encoder, so a model without an encoder is a version 1 file.
             "version": VERSION if self.features.encoder else 1,
             "kind": self.kind,
             "graph": self.graph,
@@ -170,7 +183,7 @@ class Model:
         }
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the model as JSON. The file is replaced whole or not at all."""
+        """Write the model as a JSON file for `load_model`. A failed write leaves an existing file intact."""
         write_atomically(fspath(path), model_text(self))
 
     @property

@@ -30,24 +30,24 @@ HELP = {
     "model": "walk: a random walk ends at each entity's root. max-antecedent: a cluster scores as its "
     "best member.",
     "features": "basic (the default): a few features to teach with. rich: two thousand, for accuracy. "
-    "encoder: rich, and four from a pretrained encoder. A text's own pair features join those that you name, "
-    "and else are used alone.",
-    "encoder": f"For those features: a name on Hugging Face, or a folder. By default {DEFAULT_ENCODER}.",
+    "encoder: rich, plus four from a pretrained encoder. A document's own pair features are added to the set "
+    "that you name. If you name no set, they are used alone.",
+    "encoder": f"For the encoder features: a Hugging Face name, or a folder. By default {DEFAULT_ENCODER}.",
     "graph": "backward: a walker moves to earlier mentions only. names-first: all names count as "
-    "earlier, so a walk tends to end at one. full: to any other mention, in the walk model only.",
+    "earlier, so a walk tends to end at a name. full: any move is allowed (walk model only).",
     "objective": "reward: the expected number of walks that end at their root. log-reward: the sum of "
-    "those chances' logarithms.",
+    "the logarithms of each walk's chance of ending there.",
     "roots": "first: each gold cluster's root is its first mention in the graph's order. learned: training "
-    "shares the root among its members.",
-    "one_stage": "Skip the first stage, which fits log-reward with first roots. With learned roots this "
-    "tends to collapse into singletons.",
+    "learns each member's share of the root.",
+    "one_stage": "Skip the first stage, which fits log-reward with first mentions as roots. With learned "
+    "roots this tends to collapse into singletons.",
     "optimizer": "lbfgs ignores region boundaries and suits corpora. The others follow them exactly and "
     "suit single documents.",
-    "l2": "The penalty (l2/2)·‖w‖² on the feature weights. At 0 they may grow without bound.",
+    "l2": "The penalty (l2/2)·‖w‖² on the feature weights. At 0 the weights may grow without bound.",
     "seed": "Seeds the random starts: the same seed gives the same model.",
-    "start": "A starting weight; those not named start at zero.",
+    "start": "A starting weight; weights that you do not name start at zero.",
     "max_steps": "The most steps that one run may take.",
-    "restarts": "Runs in all, from different starts; the best is kept.",
+    "restarts": "The total number of runs, each from a different start. The best run is kept.",
     "decode": "roots: a mention joins the root where its walk most likely stops. best-link: it joins its "
     "best-scoring earlier mention.",
 }
@@ -70,7 +70,7 @@ def graphs_of(kind: Kind) -> tuple[Graph, ...]:
 def require_graph(kind: Kind, graph: Graph) -> None:
     if choose("graph", graph) not in graphs_of(choose("model", kind)):
         raise CorewalkError(
-            "the full graph belongs to the walk model; choose backward or names-first, or that model"
+            "the full graph belongs to the walk model; choose backward or names-first, or the walk model"
         )
 
 
@@ -80,7 +80,7 @@ def require_whole(option: str, value: object, least: int) -> None:
 
 
 def require_place(what: str, wanted: object, count: int) -> int:
-    """A place among `count`. Negative ones count from the end."""
+    """A checked index into `count` items. Negative indexes count from the end."""
     if isinstance(wanted, bool) or not isinstance(wanted, Integral) or not -count <= int(wanted) < count:
         raise CorewalkError(f"there is no {what} {wanted!r}: choose from 0 to {count - 1}")
     return int(wanted) % count
@@ -126,7 +126,7 @@ class TrainingOptions:
             choose("features", self.features)
         if self.encoder is not None and (self.features != "encoder" or not isinstance(self.encoder, str)):
             raise CorewalkError(
-                "the option encoder takes a name, and needs the features encoder; choose those"
+                "the option encoder takes a name, and needs the features encoder; set features to encoder"
             )
         if not isinstance(self.l2, Real) or not 0 <= self.l2 < math.inf:
             raise CorewalkError(f"l2 must be a finite number, 0 or more, not {self.l2!r}")
@@ -145,7 +145,7 @@ class TrainingOptions:
                     )
 
     def to_json(self) -> dict[str, Any]:
-        """The options that bear on this kind of model."""
+        """The options that apply to this kind of model."""
         others = [option for kind, own in _ONLY_FOR.items() if kind != self.model for option in own]
         if self.model != "walk" and self.graph == "backward":
             others.append("graph")

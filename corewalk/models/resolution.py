@@ -37,9 +37,18 @@ _CLUSTERS_SHOWN, _MEMBERS_SHOWN = 10, 6
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Resolution:
-    """What `Model.resolve` gives. `roots[i]` is the number of mention i's root.
+    """A document's mentions in clusters, as `Model.resolve` returns them.
 
-    It never changes: each `with_` method gives a new one, with one more of a person's `corrections`.
+    Mentions are numbered from 0 in text order. A resolution never changes: each `with_` method returns a
+    new resolution that has one more correction.
+
+    Attributes:
+        document: the document that was resolved.
+        model: the model that resolved it.
+        walk: the probability of each move and each stop.
+        decode: the decoder that chose the roots, "roots" or "best-link".
+        roots: `roots[i]` is the number of mention i's root. Mentions with the same root are one cluster.
+        corrections: the corrections that were applied, in order.
     """
 
     document: Document
@@ -51,6 +60,7 @@ class Resolution:
 
     @property
     def pairs(self) -> PairFeatures:
+        """The moves that the graph allows, with their features."""
         return self.walk.pairs
 
     @cached_property
@@ -60,12 +70,12 @@ class Resolution:
 
     @cached_property
     def clusters(self) -> list[list[Span]]:
-        """The clusters as spans, singletons included."""
+        """The clusters as (first token, last token) spans, singletons included."""
         return self.document.spans_of(self.groups)
 
     @property
     def labels(self) -> tuple[str, ...]:
-        """The clusters as a document's labels. No file's id has a space, so none is taken for a gold one."""
+        """A label for each mention, such as "root 3". The space tells it apart from a file's gold ids."""
         return tuple(f"root {root}" for root in self.roots)
 
     @cached_property
@@ -74,7 +84,7 @@ class Resolution:
         return [self.entity_of(group[0]) for group in sorted(self.groups, key=len, reverse=True)]
 
     def entity_of(self, mention: int) -> Entity:
-        """The one of `entities` that has this mention."""
+        """The entry of `entities` that contains this mention."""
         root = self.roots[require_mention(self.document, mention)]
         if root not in self._entities:
             self._entities[root] = entity_of(self.document, root, self._members[root])
@@ -89,11 +99,11 @@ class Resolution:
         return {self.roots[group[0]]: group for group in self.groups}
 
     def with_root(self, mention: int) -> "Resolution":
-        """The mention stops for certain, and takes along the walks that pass through it."""
+        """Make this mention a root: every walk that reaches it stops there."""
         return self._with(corrections.root(self, require_mention(self.document, mention)))
 
     def with_link(self, mention: int, other: int) -> "Resolution":
-        """The mention joins the other's entity, and takes along the walks that pass through it.
+        """Link `mention` to the entity of `other`. Every walk that reaches `mention` follows the link.
 
         >>> import corewalk
         >>> (story,) = corewalk.loads("[Ada]1 met [Eve]2. [She]2 left, with [her]2 dog.")
@@ -103,15 +113,15 @@ class Resolution:
         return self._with(corrections.link(self, *self._both(mention, other)))
 
     def with_merge(self, mention: int, other: int) -> "Resolution":
-        """The entities of the two mentions become one."""
+        """Merge the entities of these two mentions."""
         return self._with(corrections.merge(self, *self._both(mention, other)))
 
     def with_split(self, mention: int, alias: str) -> "Resolution":
-        """One of the `aliases` of this mention's entity becomes an entity of its own."""
+        """Split a name off this mention's entity, as a new entity. `alias` is one of its `aliases`."""
         return self._with(corrections.split(self, require_mention(self.document, mention), alias))
 
     def without(self, correction: Correction) -> "Resolution":
-        """What one would have had without this one of the `corrections`."""
+        """Take back one of the `corrections`. The result is as if that correction had never been made."""
         if correction not in self.corrections:
             raise CorewalkError(f"{correction!r} is not among this resolution's `corrections`")
         return self.model.resolve(self.document, self.decode, corrections.without(self, correction))
@@ -123,7 +133,7 @@ class Resolution:
         return self.model.resolve(self.document, self.decode, (*self.corrections, correction))
 
     def substituted(self) -> str:
-        """The text, with its entity's name in place of each pronoun.
+        """The text, with each pronoun replaced by the name of the pronoun's entity.
 
         >>> import corewalk
         >>> (story,) = corewalk.loads("[Ada]1 sold [[her]1 boat]2.")
@@ -133,7 +143,11 @@ class Resolution:
         return substituted(self.document, self.entities)
 
     def to_dataframe(self) -> "pd.DataFrame":
-        """A row for each mention. `last_token` is included, and `end_char` is not, as in a slice."""
+        """A pandas table with a row for each mention.
+
+        The columns are `text`, `first_token`, `last_token` (inclusive), `start_char`, `end_char` (exclusive),
+        `root`, `probability` (of stopping at that root), `entity` (its name) and `gold` (the gold label).
+        """
         import pandas as pd
 
         document = self.document
@@ -156,9 +170,14 @@ class Resolution:
     def to_networkx(self, mention: int | None = None, gold: bool = False, fold: bool = False) -> "nx.DiGraph":
         """The walk graph of this mention's cluster or, without a mention, of the whole document.
 
-        A node is called by its first mention's number, and holds `mentions`, `label`, `root` and
-        `root_probability`. Beside them stand "stop", the zero vertex, and "elsewhere". An edge holds
-        its `probability`, and a stop its `reward`. With `fold` there are at most 12 other nodes.
+        A node's key is its first mention's number, and it has `mentions`, `label`, `root` and
+        `root_probability`. Two extra nodes are "stop" (the zero vertex) and "elsewhere" (all other mentions).
+        Every edge has a `probability`, and an edge to "stop" also has a `reward`.
+
+        Args:
+            mention: any mention of the cluster.
+            gold: use the gold clusters instead of the predicted clusters.
+            fold: group mentions into at most 12 nodes: by head word in a cluster, by cluster in a document.
 
         >>> import corewalk
         >>> (story,) = corewalk.loads("[Ada]1 left. [She]1 ran.")
@@ -173,13 +192,13 @@ class Resolution:
 
     @cached_property
     def root_probabilities(self) -> FloatArray:
-        """All of P: row i is where a walk from mention i stops."""
+        """The matrix P: row i, column j is the chance that a walk from mention i stops at mention j."""
         roots.require_dense(self.walk.size, f"{self.document.name}: all root probabilities")
         return roots.root_probabilities(self.walk)
 
     @cached_property
     def transitions(self) -> FloatArray:
-        """All of Q: row i, column j is the chance q_ij of moving from i to j."""
+        """The matrix Q: row i, column j is the chance q_ij of moving from i to j."""
         roots.require_dense(self.walk.size, f"{self.document.name}: all transitions")
         return self.walk.matrix.toarray()
 
@@ -189,7 +208,7 @@ class Resolution:
         return self.walk.stops
 
     def to_json(self, probabilities: bool = False) -> dict[str, Any]:
-        """What `corewalk resolve` prints."""
+        """What `corewalk resolve` prints, as a dictionary. `probabilities` adds P, Q and the stops."""
         result = document_to_json(self.document)
         result["predicted_clusters"] = [[list(span) for span in cluster] for cluster in self.clusters]
         result["roots"] = self.roots

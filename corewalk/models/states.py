@@ -14,16 +14,18 @@ from corewalk.text.document import Document
 
 MOST_STATES = 12
 OTHERS = "others"
-# Until one is unfolded. The rest are room for that, and more would be a tangle.
+# The most groups before any is unfolded. This leaves room for unfolding, and more would be hard to read.
 _GROUPS_AT_FIRST = 6
 
 
 @dataclass(frozen=True, eq=False)
 class ChainState:
-    """Attributes:
-    key: what it is known by while its members come and go.
-    unfolded: how many unfoldings brought it out.
-    is_run: it is a stretch of the text's mentions of this name, and not all of them.
+    """One state of a chain: a single mention, or a group of mentions.
+
+    Attributes:
+        key: identifies the state even when its members change.
+        unfolded: how many unfoldings it took to reveal the state.
+        is_run: whether the state has only one stretch of the mentions with this name, and not all of them.
     """
 
     name: str
@@ -76,7 +78,7 @@ def states_of(
 
 
 def _split(document: Document, mentions: IntArray, most: int, may_cut: bool = False) -> list[ChainState]:
-    """By head word, the rarer ones together. Where that would hardly help it `may_cut` them into runs."""
+    """Group by head word, with rare words together. If that hardly helps and `may_cut`, cut into runs."""
     if len(mentions) <= most:
         return [alone(document, mention) for mention in mentions.tolist()]
     codes, words = _heads(document)

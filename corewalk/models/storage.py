@@ -33,13 +33,16 @@ def load_model(
     features: Iterable[Any] = (),
     encoder: str | None = None,
 ) -> Model:
-    """A model that ships ("basic", "encoder", or by default "rich"), or the one in a file.
+    """Load a model that ships with corewalk, or a model file.
 
-    `graph` and `kind` pick among the shipped models, each trained for its own graph; a file's
-    weights are put on `graph` as they are. `features` are your own, where the file uses some.
-
-    A model on the default encoder downloads it at first use. Any other is loaded only once you agree, by
-    giving its name as `encoder`. That may also be a folder with a copy of the model's encoder.
+    Args:
+        source: "basic", "rich" (the default), "encoder", or the path of a model file.
+        graph: "backward", "names-first" or "full". Each graph has its own shipped model, and the default is
+            "backward". A file's weights are put on this graph unchanged.
+        kind: which shipped model to load, "walk" (the default) or "max-antecedent". A file must match it.
+        features: your own features, if the file's model uses any.
+        encoder: the name of the model's encoder, or a folder with a copy of it. The default encoder is
+            downloaded at first use. Any other encoder is loaded only if you agree by naming it here.
 
     >>> load_model("basic", graph="full").graph
     'full'
@@ -61,7 +64,7 @@ def load_model(
 
 
 def default_model(document: Document, graph: Graph | None = None, kind: Kind | None = None) -> Model:
-    """The best model that ships, joined by a text's own scores. With no text, weights of zero on those."""
+    """The best shipped model, plus the document's pair features. Without text, only these, at weight 0."""
     if document.is_bare:
         return zeros_on_own(document, graph, kind)
     model = load_model(graph=graph, kind=kind)

@@ -78,7 +78,7 @@ def _sentence_openers(document: Document) -> Iterator[int]:
 
 
 def _as_known(description: str) -> str:
-    """ "A ferry" has been met by the time that "it" stands for it, so it is "the ferry"."""
+    """Turn "a ferry" into "the ferry", because the reader knows the ferry by the time "it" refers to it."""
     first, space, rest = description.partition(" ")
     if first.lower() in ("a", "an") and rest:
         return f"the {rest}"

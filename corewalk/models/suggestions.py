@@ -1,4 +1,4 @@
-"""The corrections most worth a look: entities that may be one, and links that many walks hang on."""
+"""The corrections most worth a look: entities that may be the same, and links that many walks depend on."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -14,7 +14,7 @@ from corewalk.models.resolution import Resolution
 
 # Only this many of the largest entities are looked at, with a column of P for each.
 _LARGE = 80
-# An unnamed entity is offered to a named one if this share of the walks from either ends at the other.
+# Suggest merging an unnamed entity with a named one if this share of either's walks ends at the other.
 _LEAST_OVERLAP = 0.15
 _UNSURE = 0.7
 
@@ -28,7 +28,7 @@ class LikelyMerge:
 
 @dataclass(frozen=True)
 class UnsureLink:
-    """`walks` is how many are expected to pass through the mention, its own included."""
+    """`walks` is the expected number of walks through the mention, including the walk that starts there."""
 
     mention: int
     entity: Entity
@@ -53,7 +53,7 @@ class Suggestions:
 
 
 def _merges(resolution: Resolution, large: list[Entity], ends: FloatArray) -> list[LikelyMerge]:
-    """Each smaller entity with its likeliest partner; first those that are likely and would move most."""
+    """Each smaller entity with its likeliest partner. Likely merges that move many mentions come first."""
     overlaps = np.array([ends[entity["mentions"]].mean(axis=0) for entity in large])
     profiles = [Profile(resolution.document, entity["mentions"]) for entity in large]
     best: dict[int, tuple[float, LikelyMerge]] = {}
@@ -72,7 +72,7 @@ def _likeness(one: Profile, other: Profile, overlap: float, source: Entity) -> t
     """`overlap` is the share of the walks from `source`, which is one of the two, that end at the other."""
     named, rest = (one, other) if one.names else (other, one)
     if rest.is_narrator and named.is_only_called and not rest.names:
-        return 0.6 + overlap, "The name is called out and hardly narrated, as a narrator's is"
+        return 0.6 + overlap, "The name is used to address someone and is rarely narrated, like a narrator's"
     if not named.names or not one.has_gender_of(other):
         return 0, ""
     if rest.names:
@@ -92,7 +92,7 @@ def _were_parted(resolution: Resolution, one: Entity, other: Entity) -> bool:
 
 
 def _links(resolution: Resolution, large: list[Entity], ends: FloatArray, most: int) -> list[UnsureLink]:
-    """By the walks that would follow, times the chance of the rival. No two have the same two entities."""
+    """Ranked by the walks through the mention times the rival's chance. One link per pair of entities."""
     walk = resolution.walk
     walks = solve(walk, np.ones((walk.size, 1)), transposed=True)[:, 0]
     members = np.concatenate([entity["mentions"] for entity in large])

@@ -13,11 +13,13 @@ from corewalk.formats.stored.schemas import Correction
 
 @dataclass
 class Ties:
-    """Attributes:
-    ranks: each mention's place in the graph's order.
-    links: what each mention was linked to, or the mention itself where it was made a root. A mention
-        has only one link, so a new one replaces the earlier.
-    merges: pairs of mentions whose entities are one.
+    """The links and merges that a list of corrections amounts to.
+
+    Attributes:
+        ranks: each mention's place in the graph's order.
+        links: what each mention was linked to, or the mention itself if it was made a root. A mention
+            has only one link, so a new link replaces the earlier one.
+        merges: pairs of mentions whose entities were merged.
     """
 
     ranks: IntArray

@@ -11,7 +11,7 @@ from corewalk.regions.surface import Surface
 
 @dataclass(frozen=True)
 class Outcome:
-    """`gap` is to the global maximum, which is known only where `enumerate` finished."""
+    """`gap` is the distance to the global maximum. It is None unless `enumerate` finished."""
 
     optimizer: str
     objective: float

@@ -36,7 +36,7 @@ class History:
 
     @classmethod
     def of(cls, fit: Fit, run: int | None = None) -> "History":
-        """Of the restart with this number; by default, of the best."""
+        """The history of the restart with this number, or by default of the best restart."""
         if not isinstance(fit, Fit) or fit.model.kind != "max-antecedent":
             raise CorewalkError(
                 'only the max-antecedent model has regions: use train(..., model="max-antecedent")'
@@ -50,6 +50,7 @@ class History:
 
     @property
     def is_exact(self) -> bool:
+        """Whether the optimizer follows the boundaries, and so records every switch."""
         return self.fit.options.optimizer != "lbfgs"
 
     @property
@@ -70,18 +71,18 @@ class History:
         return require_place("step", step, len(self.trace))
 
     def weights(self, step: int) -> FloatArray:
-        """Where a long trace has dropped a step's weights, the nearest earlier ones."""
+        """The weights at this step. If a long trace has dropped them, the nearest earlier weights."""
         return next(each.weights for each in self.trace[step::-1] if each.weights is not None)
 
     def event(self, step: int) -> str:
-        """`lbfgs` names no events; its steps cross where the region changes."""
+        """What happened at this step. `lbfgs` records no events, so a change of region counts as "cross"."""
         if step == 0:
             return "start"
         here = self.trace[step]
         return here.event or ("step" if here.region == self.trace[step - 1].region else "cross")
 
     def winners(self, step: int) -> IntArray:
-        """The run's region at a step. On a boundary only the switches so far can tell it."""
+        """The best antecedents at a step. On a boundary the scores tie, so the switches are replayed."""
         if not self.is_exact:
             return self.landscape.partition.winners_at(self.weights(step))
         first, steps, entering = self._replay
@@ -146,14 +147,14 @@ class History:
         return f"'{words}' ({mention})" if numbered else f"'{words}'"
 
     def phrase(self, switch: Switch, width: int = 18) -> str:
-        """A switch as `'she' (7): 'Ada' → 'Quill'`. Antecedents in the same words get their numbers."""
+        """A switch as `'she' (7): 'Ada' → 'Quill'`. Identical antecedents also get their numbers."""
         old, new = (self.quote(switch.document, j, False, width) for j in (switch.old, switch.new))
         if old == new:
             old, new = (self.quote(switch.document, j, True, width) for j in (switch.old, switch.new))
         return f"{self.quote(switch.document, switch.mention, True, width)}: {old} → {new}"
 
     def lines(self, switches: Sequence[Switch], count: int) -> list[str]:
-        """A line for each switch, with its document where there are several, and one for those left out."""
+        """A line for each switch, with its document where there are several, and a count of the rest."""
         documents = self.fit.documents
         lines = [
             (f"{shorten(documents[switch.document].name, 24)}, " if len(documents) > 1 else "")

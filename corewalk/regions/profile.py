@@ -1,4 +1,4 @@
-"""The true and the local objective along one step's direction, which part at α* (December, eq. 10)."""
+"""The true and the local objective along one step's direction. They differ past α* (December, eq. 10)."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ _FAR = 8
 
 @dataclass(frozen=True)
 class Profile:
-    """Along w + αd from where the step began: `true` is L, and `local` keeps the antecedents of its start.
+    """Values along w + αd, where the step began at w: `true` is L, and `local` keeps w's best antecedents.
 
     `taken` is the α at which the step ended. `cause` is what switches at `alpha_star`.
     """
@@ -29,14 +29,14 @@ class Profile:
 
     @classmethod
     def of(cls, history: History, step: int) -> "Profile | None":
-        """Of the step that led to this entry of the trace; None where there is none, or it was not kept."""
+        """The profile of the step that led to this trace entry. None if it has no direction or no weights."""
         before, after = history.trace[max(step - 1, 0)], history.trace[step]
         if step == 0 or before.weights is None or after.weights is None:
             return None
         landscape, partition, start = history.landscape, history.landscape.partition, before.weights
         move, direction = after.weights - start, after.direction
         if direction is None:
-            # A jump or a quasi-Newton step is its own direction; a crossing on the spot takes the next one's.
+            # For a jump or a quasi-Newton step, use the move. If it did not move, use the next step's move.
             ahead = history.weights(min(step + 1, len(history.trace) - 1))
             direction = move if move.any() else ahead - start
         if not direction.any():

@@ -15,9 +15,11 @@ MOST_RUNS = 30
 
 @dataclass(frozen=True)
 class RegionSearch:
-    """Attributes:
-    compare: run every optimizer from the options' first start, in place of theirs alone.
-    stopped_after: end once this many points are recorded, over all runs.
+    """The documents and the options of a search.
+
+    Attributes:
+        compare: run every optimizer from the same start, instead of only the optimizer in `options`.
+        stopped_after: stop once this many points have been recorded, counted over all runs.
     """
 
     documents: Sequence[Document]
@@ -52,7 +54,7 @@ class RegionSearch:
 
 @dataclass(frozen=True, eq=False)
 class SearchResult:
-    """`search` gives this result again. `refusal` is why a comparison lacks `enumerate`."""
+    """Running `search` gives this result again. `refusal` says why a comparison left out `enumerate`."""
 
     search: RegionSearch
     fits: tuple[Fit, ...]

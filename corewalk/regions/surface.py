@@ -18,7 +18,7 @@ _HOVER_LINES = 12
 
 @dataclass(frozen=True, eq=False)
 class Plane:
-    """The weights `origin + (x, y) @ axes`. It is "whole" where the model has no other weights."""
+    """The weights `origin + (x, y) @ axes`. `kind` is "whole" if the model has at most two weights."""
 
     kind: str
     origin: FloatArray
@@ -39,7 +39,7 @@ class Plane:
 
     @classmethod
     def of_paths(cls, names: Sequence[str], paths: Sequence[FloatArray], end: FloatArray) -> "Plane":
-        """The plane through `end` that lies closest to the paths, by their length and not their steps."""
+        """The plane through `end` that lies closest to the paths. Steps are weighted by their length."""
         rows = [np.zeros((2, len(names)))]
         for path in paths:
             lengths = np.linalg.norm(np.diff(path, axis=0, prepend=path[:1], append=path[-1:]), axis=1)
@@ -83,7 +83,7 @@ class Patch:
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """`values` has a row for each of `ys`. Unless `complete`, `patches` are only those near the paths."""
+    """`values` has a row for each of `ys`. Unless `complete`, `patches` has only regions near the paths."""
 
     plane: Plane
     xs: FloatArray
@@ -96,7 +96,7 @@ class Surface:
 
     @classmethod
     def under(cls, histories: Sequence[History], chosen: Sequence[str] | None = None) -> "Surface":
-        """Around these runs of one problem. Among many weights, the plane holds the first run's end."""
+        """The surface under these runs of one problem. The plane passes through the first run's end."""
         shown = histories[0]
         landscape, names = shown.landscape, shown.fit.names
         paths = [path_of(history) for history in histories]
@@ -151,7 +151,7 @@ def path_of(history: History) -> FloatArray:
 
 
 def _true_maxima(histories: Sequence[History], plane: Plane, most_regions: int) -> list[Maximum]:
-    """The true maxima that lie in the plane: every one where regions are few, else those reached."""
+    """The true maxima that lie in the plane: all if regions are few, or else the maxima that runs reached."""
     runs = [(history.fit.options.optimizer, history.fit.search.runs[history.run]) for history in histories]
     reached = [
         (name == "enumerate", run.weights, run.objective)
@@ -173,7 +173,7 @@ def _true_maxima(histories: Sequence[History], plane: Plane, most_regions: int) 
 def _box(
     points: FloatArray, maxima: list[tuple[float, float]], has_tip: bool
 ) -> tuple[FloatArray, FloatArray]:
-    """The view's corners. They follow the maxima and the tip, so a new start within moves nothing."""
+    """The view's corners. They depend on the maxima and the origin, so a new start in view moves nothing."""
     fixed = np.array([*maxima, (0, 0)]) if has_tip and maxima else points
     low, high = fixed.min(axis=0), fixed.max(axis=0)
     size = np.maximum(high - low, 0.4 * (high - low).max() or 1)
@@ -194,7 +194,7 @@ def _along(path: FloatArray, count: int) -> FloatArray:
 
 
 def _region_numbers(histories: Sequence[History]) -> dict[int, int | None]:
-    """Each visited region's number by its key. Fits number their regions apart, so several fits give none."""
+    """Each visited region's number by its key. Empty for several fits, as each has its own numbers."""
     if len({history.fit for history in histories}) > 1:
         return {}
     visits = {
@@ -205,7 +205,7 @@ def _region_numbers(histories: Sequence[History]) -> dict[int, int | None]:
 
 
 def _antecedents(history: History, cells: list[Cell]) -> list[list[str]]:
-    """Each cell's winners in the contests that vary on the map, preferring those unlike the first's."""
+    """For each cell, the best antecedents that vary on the map. Differences from cell 0 are preferred."""
     landscape = history.landscape
     varying: IntArray = np.flatnonzero(np.any([cell.winners != cells[0].winners for cell in cells], axis=0))
     if not len(varying):

@@ -1,4 +1,4 @@
-"""What the max-antecedent lessons share: runs on the example story, uncovered step by step on its map."""
+"""What the max-antecedent lessons share: runs on the example story, shown step by step on its map."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -37,7 +37,7 @@ def climb_from(start: Sequence[float], optimizer: str, **options: Any) -> Fit:
 
 
 def snapshot_of(fit: Fit, step: int, run: int | None = None) -> RegionsSnapshot:
-    """A run that the lesson cut short opens as a stopped one, and so leaves no limit on later runs."""
+    """A run that the lesson cut short opens as a stopped run, so that `max_steps` limits no later run."""
     cut_at = None if fit.options.max_steps is None else len(fit.trace)
     return RegionsSnapshot(
         RegionSearch(fit.documents, replace(fit.options, max_steps=None), False, cut_at), step, run
@@ -82,7 +82,7 @@ def gold_text(**looks: Any) -> dict[str, Any]:
 
 
 def told(history: History, step: int) -> tuple[dict[str, Any], str]:
-    """The text with the link that switches or ties at a step, and a sentence about the step, unescaped."""
+    """The text view's data, marking the link that switches or ties at this step, and an unescaped caption."""
     switches, count = history.switches(step, 1)
     ridges = history.ridges(step, 1) if history.is_exact and step and not switches else []
     looks: dict[str, Any] = {}

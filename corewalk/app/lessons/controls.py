@@ -38,7 +38,7 @@ class Pick:
 
 @dataclass(frozen=True)
 class Counter:
-    """A whole number from 0 to `high`, with a button for each of `moves`: its label, and what it adds."""
+    """A whole number from 0 to `high`, changed by buttons. `moves` maps each label to what it adds."""
 
     name: str
     high: int
@@ -60,6 +60,6 @@ def stepper(name: str, last: int, help: str, start: int = 0) -> Counter:
 
 
 def settled(controls: Sequence[Control], wanted: object) -> dict[str, Any]:
-    """A value for every control: the wanted one where it fits. `wanted` may come from any file."""
+    """A value for every control: the closest to the wanted one. `wanted` may be any JSON from a file."""
     given = wanted if isinstance(wanted, Mapping) else {}
     return {control.name: control.nearest(given.get(control.name)) for control in controls}

@@ -20,10 +20,10 @@ class Picture:
     Attributes:
         text: the data of the text view, above the figure.
         figure: a Plotly figure or its spec, or a function that lays one out for a `Room`.
-        reading: Markdown under the figure, with the numbers of the moment.
+        reading: Markdown under the figure, with the current numbers.
         opens: the same document and weights, for Explore or Regions.
         walkers: the data of the walkers that move over the figure, if any do.
-        highs: where counters end, for those whose end depends on the other controls.
+        highs: the largest value of each counter whose range depends on the other controls.
     """
 
     text: Mapping[str, Any]
@@ -39,7 +39,7 @@ class Picture:
 
 @dataclass(frozen=True)
 class Verdict:
-    """The option that the model bears out, the reason, and the values of the controls that show it."""
+    """The right option according to the model, the reason, and the values of the controls that show it."""
 
     answer: str
     because: str
@@ -50,7 +50,7 @@ class Verdict:
 class Part:
     """One screen of a lesson. `click` turns a click on the figure or the text into new values.
 
-    `page` is where its pictures open.
+    `page` is the page on which its pictures open: "explore" or "regions".
     """
 
     title: str
@@ -75,7 +75,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Lesson:
-    """`name` and the parts' titles stand in URLs and exercise files, so they never change."""
+    """`name` and the parts' titles appear in URLs and exercise files, so never change them."""
 
     number: int
     name: str

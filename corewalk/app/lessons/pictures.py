@@ -49,7 +49,7 @@ def whole_graph(resolution: Resolution, scene: Scene, colours: Mapping[Edge, str
 
 
 def table_of_p(resolution: Resolution, rows: int, mention: int | None = None) -> Spec:
-    """The first `rows` rows of P, each with a star at its largest entry, and the mention's outlined."""
+    """The first `rows` rows of P, each with a star at its largest entry. The mention's row is outlined."""
     chances = resolution.root_probabilities[:rows]
     names = [f"{number} {style.plain(text)}" for number, text in enumerate(resolution.document.mention_texts)]
     places = list(range(len(names)))
@@ -65,7 +65,7 @@ def table_of_p(resolution: Resolution, rows: int, mention: int | None = None) ->
         "type": "heatmap",
         "z": [*chances.tolist(), *[[0] * len(names)] * (len(names) - rows)],
         "zmin": 0,
-        # The darkest shade would hide a light theme's type.
+        # The darkest shade would hide the dark text of the light theme.
         "zmax": 2.2,
         "colorscale": style.PROBABILITY_SCALE,
         "showscale": False,
@@ -96,13 +96,13 @@ def curve(
 
 
 def markers(points: FloatArray, **marker: Any) -> Spec:
-    """A marker at each of (points, 2)."""
+    """A marker at each point. `points` has the shape (points, 2)."""
     looks = {"line": {"color": "#fff", "width": 2}, **marker}
     return curve("", points[:, 0], points[:, 1], style.CLEAR) | {"mode": "markers", "marker": looks}
 
 
 def dot(x: float, y: float) -> Spec:
-    """Where the controls stand."""
+    """The dot that marks the controls' current values."""
     return markers(np.array([[x, y]]), size=20, color=style.SELECTED) | {"cliponaxis": False}
 
 

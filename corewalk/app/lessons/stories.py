@@ -1,7 +1,7 @@
 """The lessons' own texts and models: a few mentions, and only the features that the idea needs.
 
-A released feature keeps its values and the weights are written out, so a lesson's numbers do not
-change when the shipped models do. The texts' clusters are model-labelled.
+The lessons write out their weights, so a lesson's numbers do not change when the shipped models are
+retrained. The texts' clusters are model-labelled.
 """
 
 from dataclasses import replace

@@ -17,12 +17,12 @@ RELEASE = Counter(
     "walkers",
     MOST_WALKERS,
     {"Release 1": 1, "Release 10": 10, "Release 1,000": 1000, "Clear": -MOST_WALKERS},
-    "Each walker draws its moves by the probabilities on the arrows.",
+    "Each walker chooses its moves at random, with the probabilities on the arrows.",
 )
 
 
 def walkers_picture(resolution: Resolution, start: int, count: int, reading: str, gold: bool) -> Picture:
-    """Every mention is a state. Where the walks end is the answer, so only the tally tells it."""
+    """Every mention is a state. The states hide where walks end, as that would give the answer away."""
     graphs = ClusterGraphs(resolution, gold)
     chain, root = graphs.chain_of_all(folded=False), int(graphs.roots[start])
     diagram = StateDiagram(graphs, chain, root, start, USUAL_ROOM, shows_reach=False)

@@ -1,5 +1,5 @@
-"""All that Explore or Regions shows, as one frozen record each.
+"""Frozen records of everything that Explore or Regions shows.
 
-The screen, the notebook widget, links, scripts, GraphML and exercises are all made from these, so they
-cannot disagree.
+The screen, the notebook widget, links, scripts, GraphML and exercises are all made from these records, so
+they cannot disagree.
 """

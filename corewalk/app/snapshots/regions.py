@@ -39,8 +39,16 @@ class RegionsSnapshot:
     def stored(self) -> StoredRegions:
         search = self.search
         options = {key: value for key, value in search.options.to_json().items() if key != "features"}
-        parts = options, self.features.to_json(), store_for_others(self.document)
-        return StoredRegions(self.step, self.run, self.plane, search.compare, *parts, search.stopped_after)
+        return StoredRegions(
+            step=self.step,
+            run=self.run,
+            plane=self.plane,
+            compare=search.compare,
+            options=options,
+            features=self.features.to_json(),
+            document=store_for_others(self.document),
+            stopped_after=search.stopped_after,
+        )
 
     @classmethod
     def restore(cls, data: Any) -> "RegionsSnapshot":

@@ -5,13 +5,12 @@ from corewalk.app.workspace.edited_model import SHIPPED, shipped
 
 
 def as_shipped(snapshot: ExploreSnapshot) -> tuple[str, dict[str, float]] | None:
-    """The name and the changes; None where no shipped model has these features."""
+    """The shipped model's name and the changed weights, or None if no shipped model has these features."""
     model = snapshot.model
     features = model.features.without_attributes()
     for name, (feature_set, kind) in SHIPPED.items():
-        if (feature_set, kind) == (features.name, model.kind) and shipped(
-            name, model.graph
-        ).features == features:
+        is_same_kind = (feature_set, kind) == (features.name, model.kind)
+        if is_same_kind and shipped(name, model.graph).features == features:
             # A weight for a column that this document lacks does nothing here, and is left out.
             base = shipped(name, model.graph).for_documents([snapshot.document]).weights
             return name, {key: model.weights[key] for key in base if model.weights.get(key, 0) != base[key]}

@@ -5,9 +5,9 @@ from typing import Any
 
 
 def clicked(event: Mapping[str, Any], picture: str) -> Mapping[str, Any]:
-    """The `mention` to select, which may be None; and from a diagram perhaps `unfolded`, or a `picture`.
+    """The `mention` to select, which may be None. A click on a diagram may add `unfolded` or `picture`.
 
-    A box or a bar holds its mention, a move holds its source first, and a heat map's row is its y.
+    A box or a bar sends its mention, and a move sends [source, target]. In a heat map, y is the mention.
     """
     held = event.get("mention", event.get("customdata"))
     if held is None and picture in ("Q", "P"):

@@ -19,7 +19,7 @@ from corewalk.text.document import Document
 
 PAGE = 40
 
-# By whether the root, and the runner-up, are in the mention's entity.
+# The keys say whether the root, and whether the runner-up, is in the mention's gold entity.
 _NEAR_MISSES: dict[tuple[bool | None, bool | None], tuple[str, str]] = {
     (True, False): ("barely right", "good"),
     (False, True): ("barely wrong", "bad"),

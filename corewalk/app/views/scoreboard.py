@@ -1,4 +1,4 @@
-"""What the scoreboard view draws: a small table of live figures, each with its explanation."""
+"""What the scoreboard view draws: a small table of live scores, each with its explanation."""
 
 import math
 from collections.abc import Mapping
@@ -34,8 +34,8 @@ def scoreboard_data(
             [
                 {
                     "text": name,
-                    "help": "A gold cluster's root is the pinned one, else shared as ρ by the "
-                    "model's training, else its first mention.",
+                    "help": "A gold cluster's root is its pinned mention. Without a pin, the members share "
+                    "the root as training learned (ρ), or else the first mention is the root.",
                 },
                 {"text": f"{game.reward:.2f} of {game.walks:,}", "help": repr(game.reward)},
                 {"text": log, "help": never},

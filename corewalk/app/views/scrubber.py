@@ -110,7 +110,7 @@ class Player:
 
 
 def _no_profile(step: int) -> style.Spec:
-    note = "It follows no line that was kept." if step else "Step forward to see one."
+    note = "No direction was saved for this step." if step else "Step forward to see a step."
     hidden = {"visible": False}
     words = {"text": note, "showarrow": False, "xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5}
     return {"data": [], "layout": style.layout("One step", xaxis=hidden, yaxis=hidden, annotations=[words])}

@@ -19,7 +19,7 @@ CHIEF = 5
 SHOWN = 40
 # These stay together at the top of the full list, so that a class can turn the encoder down.
 _ENCODER_WEIGHTS = {each.name for each in encoder.FEATURES}
-# A weight at zero can matter too, once it is moved.
+# Added to every weight's size when ranking, because a weight at zero can matter once it is moved.
 _LEAST_SIZE = 0.5
 _MOVES_LOOKED_AT = 400
 
@@ -36,10 +36,10 @@ class Influence:
     """How the weights bear on one mention's root.
 
     Attributes:
-        importance: for each weight that can act on the text, its size times the slope, by that weight, of
-            the mention's chance of ending at its root. For a root it is of its cluster's walks,
-            and for a singleton of all walks.
-        moves: for each weight that acts on those walks, the move (i, j) where it does most, and f(i,j).
+        importance: for each weight that affects the text, its size times the derivative of the mention's
+            chance of ending at its root. If the mention is a root, the derivative is summed over its
+            cluster's walks, and if it is a singleton, over all walks.
+        moves: for each weight that affects these walks, the move (i, j) that it affects most, and f(i,j).
     """
 
     importance: Mapping[str, float]
@@ -73,13 +73,13 @@ class Influence:
         return cls(importance, moves)
 
     def told(self, name: str, value: float, texts: Sequence[str]) -> str:
-        """The weight's present effect."""
+        """The weight's current effect, in a few words."""
         if name == STOP:
             return "is the score that links must beat"
         if name not in self.importance:
-            return "cannot act on this text"
+            return "has no effect on this text"
         if name not in self.moves:
-            return "acts elsewhere in this text"
+            return "affects other mentions"
         source, target, feature = self.moves[name]
         ends = " → ".join(shorten(texts[end], 16) for end in (source, target))
         return f"adds {with_minus(value * feature, '.2f')} to {ends}"
@@ -103,7 +103,7 @@ def weight_sliders(
 def weights_to_show(
     model: Model, influence: Influence | None, changed: Collection[str], search: str | None
 ) -> list[str]:
-    """`stop` and the few that matter most or, with a `search` (even an empty one), the full list."""
+    """`stop` and the few weights that matter most. With a `search`, even an empty one, the full list."""
     importance = influence.importance if influence else dict.fromkeys(changed, 1.0)
     ranked = sorted(model.weights, key=lambda name: (name != STOP, -importance.get(name, -1)))
     if search is None:

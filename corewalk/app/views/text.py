@@ -11,7 +11,7 @@ from corewalk.text.document import Document
 
 # A longer document is shown this many mentions at a time, around the selected one.
 PAGE = 800
-# A line this long that ends within a sentence shows that the text is wrapped.
+# A line this long that ends within a sentence shows that the text was hard-wrapped.
 _WRAPPED_LINE = 55
 
 

@@ -14,10 +14,10 @@ _MOST_ROWS = 3
 
 
 def walkers_data(diagram: StateDiagram, count: int) -> dict[str, Any]:
-    """The data of walkers.js, but for its `plot`, which must be the diagram's with its routes.
+    """The data of walkers.js, except `plot`, which must be made from `diagram.spec(with_routes=True)`.
 
-    Walkers leave from the selected mention. They walk the real chain, so a folded diagram only shows
-    which state each is in, and one that goes elsewhere may come back.
+    Walkers leave from the selected mention. They walk on the whole document's graph. A folded diagram
+    only shows which state each walker is in, and a walker that goes "elsewhere" may come back.
     """
     resolution, states = diagram.graphs.resolution, diagram.chain.states
     stop, elsewhere = len(states), len(states) + 1

@@ -14,7 +14,7 @@ _FEWEST_ROWS = 5
 
 
 def contributions_spec(why: Explanation, links: Sequence[Link]) -> Spec:
-    """Each feature's w·f on one or two edges. Those on which the two differ most come first."""
+    """Each feature's w·f on one or two edges. The features that differ most between the two come first."""
     texts, weights = why.document.mention_texts, why.resolution.model.weights
     names = telling_features(links)
     shown = names if len(names) <= _MOST_BARS else names[: _MOST_BARS - 1]
@@ -50,7 +50,7 @@ def sensitivity_spec(why: Explanation) -> Spec:
 
 
 def weight_changes_spec(changes: Sequence[WeightChange], heading: str, most: int = 14) -> Spec:
-    """The largest changes. The ends of each are beside its bar."""
+    """The largest changes. Each bar is labelled with the old and the new weight."""
     shown = changes[:most]
 
     def end(weight: float | None) -> str:

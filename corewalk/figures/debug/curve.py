@@ -12,7 +12,7 @@ _LOOKS = {"held_out": (style.SELECTED, "solid"), "trained_on": (style.NEUTRAL, "
 
 
 def curve_spec(curve: Curve, advised: float | None = None) -> Spec:
-    """A line for each side, with the weight's present value and the advised one marked."""
+    """A line each for held-out and training documents. The current and the advised weight are marked."""
     lines = [
         {
             "type": "scatter",

@@ -1,4 +1,4 @@
-"""An explanation as one HTML file, which opens offline and asks nothing of any host."""
+"""An explanation as one HTML file, which opens offline and makes no network request."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
@@ -38,7 +38,7 @@ def explanation_html(
     fix: Fix | None = None,
     preview: Difference | None = None,
 ) -> str:
-    """With the `error` that led to this mention, and a `fix` for it and that fix's `preview`, if any."""
+    """The report. It can include the `error` that led to this mention, a `fix`, and the fix's `preview`."""
     title = escape(f"The root of {named(why.document, why.mention)} in {why.document.name}")
     return "\n".join(
         [
@@ -60,7 +60,7 @@ def _summary(why: Explanation, model_name: str, error: Error | None) -> Iterator
     yield _paragraph(f"Model: {model_name} ({model.kind}, {model.graph} graph).{flattered}")
     if error is not None:
         yield _paragraph(
-            f"{wording.error_story(error)} Mending that gains {wording.points(error.cost)} CoNLL F1."
+            f"{wording.error_story(error)} Fixing that gains {wording.points(error.cost)} CoNLL F1."
         )
     yield _paragraph(wording.verdict(why))
     roles = {why.runner_up: ("The runner-up", style.RIVAL), why.root: ("The root", style.REWARD)}

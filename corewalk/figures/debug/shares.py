@@ -11,12 +11,12 @@ from corewalk.models import Fit
 
 _MOST_MEMBERS = 7
 _MOST_STOPS = 80
-# Without the one that looks like the learned root's.
+# Leaves out the amber, which looks like the colour of the learned root.
 _COLOURS = (style.SERIES[0], *style.SERIES[2:])
 
 
 def shares_spec(fit: Fit, cluster: LearnedRoot) -> Spec:
-    """ρ over the members at one step, beside its whole course. The scrubber needs no server."""
+    """The members' ρ at one step, beside their ρ over all steps. The slider works without a server."""
     steps, history = share_history(fit, cluster)
     texts = fit.documents[cluster.document].mention_texts
     urgency = history.max(axis=0) + np.isin(cluster.members, [cluster.learned, cluster.decoded])

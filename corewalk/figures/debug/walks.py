@@ -57,7 +57,7 @@ def leaks_spec(why: Explanation) -> Spec:
 
 
 def endings_spec(why: Explanation, gold: bool) -> Spec:
-    """The probability of ending in each gold entity or predicted cluster. Its own is always shown."""
+    """The chance of ending in each gold entity or predicted cluster, always including the mention's."""
     endings, texts = why.gold_endings if gold else why.predicted_endings, why.document.mention_texts
     heads = _gold_heads(why) if gold else why.resolution.roots
     colours = style.cluster_colours(why.document, heads)

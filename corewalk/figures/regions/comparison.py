@@ -26,7 +26,7 @@ _LOOKS = {
 
 
 def paths_spec(comparison: Comparison) -> Spec:
-    """`enumerate` has no path to speak of: its star marks the global maximum."""
+    """The map with each optimizer's path. `enumerate` has no path, only a star at the global maximum."""
     spec = surface_spec(comparison.surface)
     for history in reversed(comparison.histories):
         if (name := history.fit.options.optimizer) != "enumerate":
@@ -82,7 +82,7 @@ def progress_spec(comparison: Comparison, names_only: bool = False) -> Spec:
 
 
 def comparison_spec(comparison: Comparison, room: Room | None = None) -> Spec:
-    """The map and the progress in one figure. Laid out for a `room`, its legend has only the names."""
+    """The map and the progress in one figure. With a `room`, the legend has only the optimizers' names."""
     left, right = paths_spec(comparison), progress_spec(comparison, names_only=room is not None)
     layout = left["layout"] | {"legend2": right["layout"]["legend"]}
     if room is not None:
@@ -101,10 +101,12 @@ def comparison_spec(comparison: Comparison, room: Room | None = None) -> Spec:
 
 
 def optimizer_comparison(fits: Fit | Sequence[Fit], *, plane: Sequence[str] | None = None) -> go.Figure:
-    """Several fits of one problem: their paths, final values, steps and gaps to the global maximum.
+    """Compare optimizers on one problem: their paths, final values, steps and gaps to the global maximum.
 
-    Given a single fit, it first runs every optimizer from that fit's start; `enumerate` is left
-    out where there are too many regions. `plane` is as for `region_map`.
+    Args:
+        fits: max-antecedent fits of the same documents, features and `l2`. Given a single fit, every
+            optimizer is first run from that fit's start, except `enumerate` if there are too many regions.
+        plane: the names of the two weights to plot, as for `region_map`.
 
     >>> from corewalk.regions.example import example_fit
     >>> optimizer_comparison(example_fit()).data[-1].name.endswith("gap 0")

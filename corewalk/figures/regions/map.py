@@ -104,7 +104,7 @@ def surface_spec(surface: Surface) -> Spec:
 
 
 def _shading(surface: Surface) -> Spec:
-    """Bands that narrow towards the top, where equal ones would merge every peak into a single band."""
+    """Contour bands that get narrower near the top. Equal bands would put all the peaks in one band."""
     top = float(surface.values.max())
     depth = float(np.ptp(surface.values)) or 1.0
     softness = max(top - float(np.quantile(surface.values, 0.8)), 1e-6 * depth)
@@ -149,7 +149,7 @@ def _numbers(surface: Surface) -> Spec:
 
 
 def path_traces(surface: Surface, history: History, colour: str, name: str, *, detailed: bool) -> list[Spec]:
-    """A run from its open circle on. Jumps are dotted; a `detailed` path also has each event's symbol."""
+    """A run's path, which starts at an open circle. Jumps are dotted. `detailed` marks each event."""
     points = _points(surface.plane.project(path_of(history)))
     events = [history.event(step) for step in range(len(points))]
     base = {"type": "scatter", "showlegend": False, "legendgroup": name}
@@ -226,9 +226,12 @@ def region_map(
 ) -> go.Figure:
     """The objective over a plane, with exact region boundaries, the maxima and every restart's path.
 
-    `plane` names two weights; the others are held where the run ended. Without it, a model of
-    more than two weights is projected on the plane that best shows the path. `step` marks one
-    step, and `run` picks a restart other than the best.
+    Args:
+        fit: a fit of the max-antecedent model.
+        step: a step of the run to mark.
+        run: the number of the restart to highlight. By default, the best.
+        plane: the names of the two weights to plot. The other weights are held where the run ended. By
+            default, a model of more than two weights is projected on the plane that best shows the path.
 
     >>> from corewalk.regions.example import example_fit
     >>> region_map(example_fit(), step=2).layout.xaxis.title.text

@@ -24,7 +24,7 @@ LEGEND = {
     "yanchor": "bottom",
     "traceorder": "normal",
 }
-# Without the blue of the run that is shown, or the amber of a maximum.
+# Colours for the other runs. Blue is kept for the run that is shown, and amber for maxima.
 OTHER_RUNS = (SERIES[7], SERIES[6], SERIES[4], SERIES[2], SERIES[3], SERIES[5])
 
 
@@ -33,7 +33,7 @@ def run_colour(run: int, shown: int) -> str:
 
 
 def number(value: float, digits: int = 4) -> str:
-    """With a true minus sign, and never in the form 1.2e+04 for a size that is easy to read."""
+    """The value with a true minus sign. Thousands and millions are written out, and not as 1.2e+04."""
     text = f"{value:,.1f}" if 1000 <= abs(value) < 1e9 else f"{value:.{digits}g}"
     return text.replace("-", "−")
 

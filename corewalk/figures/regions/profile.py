@@ -78,9 +78,12 @@ def profile_spec(profile: Profile) -> Spec:
 
 
 def step_profile(fit: Fit, *, step: int | None = None, run: int | None = None) -> go.Figure:
-    """The true and the local objective along the step that led to entry `step` of the trace.
+    """The true objective along one step, against the local objective that freezes the best antecedents.
 
-    By default that is the first step to cross a boundary. `run` picks a restart other than the best.
+    Args:
+        fit: a fit of the max-antecedent model.
+        step: the entry of the trace that the step led to. By default, the first step that crosses a boundary.
+        run: the number of the restart to show. By default, the best.
 
     >>> from corewalk.regions.example import example_fit
     >>> [line.name for line in step_profile(example_fit(), step=1).data[:2]]

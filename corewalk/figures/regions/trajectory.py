@@ -13,7 +13,7 @@ from corewalk.figures.style import Spec
 from corewalk.models import Fit
 from corewalk.regions.history import History
 
-# Past these, bands and markers would run together, and a strip of counts takes their place.
+# With more bands or markers than this they would run together, so a strip of counts replaces them.
 _MOST_BANDS = 100
 _MOST_MARKERS = 100
 _BINS = 50
@@ -30,7 +30,7 @@ class Band:
 
 @dataclass(frozen=True)
 class Trajectory:
-    """`runs` holds every restart's objective by step; the rest is of the run `shown`."""
+    """`runs` holds every restart's objective by step; the other fields describe the run `shown`."""
 
     runs: list[list[float]]
     shown: int
@@ -170,7 +170,12 @@ class Trajectory:
 
 
 def region_trajectory(fit: Fit, *, step: int | None = None, run: int | None = None) -> go.Figure:
-    """The objective by step, banded by region. `step` marks one; `run` picks a restart other than the best.
+    """The objective at each step, with a band for each region that the run passes through.
+
+    Args:
+        fit: a fit of the max-antecedent model.
+        step: a step of the run to mark.
+        run: the number of the restart to highlight. By default, the best.
 
     >>> from corewalk.regions.example import example_fit
     >>> region_trajectory(example_fit(), step=2).layout.xaxis.title.text

@@ -1,7 +1,7 @@
 """The graph of visited regions: a vertex for each at its best value, and an edge for each crossing.
 
 Regions are stacked by value, so climbing goes up the page. Each restart has a lane, and bends
-into an earlier one's where it joins that path.
+into an earlier restart's lane where it joins that restart's path.
 """
 
 import re
@@ -50,7 +50,7 @@ class Vertex:
 
 @dataclass
 class Edge:
-    """`run` and `step` are the first crossing. `row` is that of its label."""
+    """`run` and `step` are the first crossing. `row` is the row of the edge's label."""
 
     source: Vertex
     target: Vertex
@@ -211,7 +211,7 @@ class Transitions:
         )
 
     def _wordings(self, switch: Switch, more: str, two_lines: bool) -> Iterator[list[str]]:
-        """Ever shorter, down to the mentions' numbers, which the text shows."""
+        """Labels for a switch, from the longest to the shortest, which has only the mentions' numbers."""
         for letters in (18, 12):
             phrase = self.history.phrase(switch, letters) + more
             yield [phrase]
@@ -292,7 +292,7 @@ def _digits(values: list[float]) -> int:
 
 
 def _tick(vertex: Vertex, digits: int, width: float, size: int) -> str:
-    """With the fullest of its notes that fits."""
+    """A vertex's axis label, with the longest of its notes that fits."""
     notes = [f"{vertex.notes[0]}…"] if len(vertex.notes) > 1 else vertex.notes
     if len(joined := vertex.joined) == 1:
         notes = [f"{joined[0]} joins"]
@@ -305,10 +305,12 @@ def _tick(vertex: Vertex, digits: int, width: float, size: int) -> str:
 
 
 def region_transitions(fit: Fit, *, step: int | None = None, run: int | None = None) -> go.Figure:
-    """The visited regions and what switched between them, shared by all restarts.
+    """A graph of the regions that the restarts visited, and of the antecedents that switched between them.
 
-    Of many regions it shows those around `step`, by default the last. `run` picks a restart
-    other than the best.
+    Args:
+        fit: a fit of the max-antecedent model.
+        step: a step of the run to mark. If regions are many, the view is around this step, or the last.
+        run: the number of the restart to highlight. By default, the best.
 
     >>> from corewalk.regions.example import example_fit
     >>> region_transitions(example_fit("region-maxima", restarts=4)).layout.dragmode
@@ -316,9 +318,9 @@ def region_transitions(fit: Fit, *, step: int | None = None, run: int | None = N
     """
     history = History.of(fit, run)
     graph, shown = Transitions.of(history), history.step_number(-1 if step is None else step)
-    # `lbfgs` records no switches, and on a corpus each edge's take a moment to find.
+    # `lbfgs` records no switches, and finding them for every edge is slow on a corpus.
     is_slow = not history.is_exact and len(fit.documents) > 5
     spec = graph.spec(graph.first_row(shown), 0 if is_slow else _SPARE_ROWS)
-    # A notebook's type is wider than the app's.
+    # A notebook's font is wider than the app's.
     spec["layout"]["yaxis"]["automargin"] = True
     return style.figure(spec if step is None else graph.cursor(shown).drawn_on(spec))

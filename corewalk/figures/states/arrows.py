@@ -1,4 +1,4 @@
-"""The curve of every possible arrow between a diagram's vertices. No weight enters, so arrows stay put."""
+"""The curve of every possible arrow between a diagram's vertices. Moving a weight never changes a curve."""
 
 from functools import lru_cache
 
@@ -8,7 +8,7 @@ from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.figures.states.ring import Area, Oval
 
 POINTS = 13
-# How far a curve's control point stands to its left, as a part of its length: the likeliest first.
+# How far a curve's control point may lie to its left, as a fraction of its length. Preferred bends first.
 _BENDS = np.array([0.14, 0.3, -0.14, 0.48, -0.32, 0.7, -0.52, -0.74])
 _FINE = np.linspace(0, 1, 41)
 _GAP = 2
@@ -18,7 +18,7 @@ _GAP = 2
 def routes(ovals: tuple[Oval, ...], area: Area, size: float) -> FloatArray:
     """(sources, targets, POINTS, 2): from each oval's rim to each one's, with a loop on the diagonal.
 
-    `size` is that of the type, as an arrow must be long enough for its label.
+    `size` is the font size. It matters because an arrow must be long enough for its label.
     """
     shapes = np.array(ovals)
     centres, radii, count = shapes[:, :2], shapes[:, 2:], len(shapes)
@@ -59,13 +59,13 @@ def routes(ovals: tuple[Oval, ...], area: Area, size: float) -> FloatArray:
 
 
 def _depth(points: FloatArray, centres: FloatArray, radii: FloatArray) -> FloatArray:
-    """Below 1 within an oval."""
+    """The distance from an oval's centre, in radii. It is below 1 inside the oval."""
     across, up = ((points[..., axis] - centres[..., axis]) / radii[..., axis] for axis in (0, 1))
     return np.sqrt(across * across + up * up)
 
 
 def _points_within(curves: FloatArray, centres: FloatArray, radii: FloatArray) -> IntArray:
-    """For each oval and each curve. The ovals are the first axis, as NumPy is quick over a long last one."""
+    """How many points of each curve lie in each oval. Ovals come first, as a long last axis is faster."""
     depths = _depth(np.asfortranarray(curves.reshape(-1, 2)), centres[:, None], radii[:, None])
     return (depths < 1).reshape(len(centres), *curves.shape[:-1]).sum(axis=-1)
 
@@ -93,7 +93,7 @@ def _loops(centres: FloatArray, radii: FloatArray, area: Area, size: float) -> F
     options = centres[:, None, None] + reach * np.stack([np.cos(angles), np.sin(angles)], axis=-1)
     is_other = ~np.eye(len(centres), dtype=bool)
     through = (_points_within(options, centres, radii + size) * is_other[..., None]).sum(axis=0)
-    # Its label stands on its tip.
+    # A loop's label is at its tip, so leave room for the label.
     inner = Area(area.left + size, area.top + size / 2, area.right - size, area.bottom - size / 2)
     costs = 20 * (through + _outside(options, inner)) + np.arange(len(turns))
     return options[np.arange(len(centres)), costs.argmin(axis=1)]

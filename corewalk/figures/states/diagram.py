@@ -25,7 +25,7 @@ SMALLEST_TYPE = 14
 # The first of these that fits is used: a size in pixels, and how many ems a name's widest line may have.
 _TYPES = ((20, 7.6), (18, 7.6), (16, 7.6), (SMALLEST_TYPE, 7.6), (SMALLEST_TYPE, 5.4))
 _FEWEST_STATES = 5
-# The room that a vertex needs in the smallest type, across and up.
+# The room that a vertex needs in the smallest font, across and up.
 _SPACING = (104, 84)
 _NAME_EMS = 5.4
 _TITLE_SIZE = 17
@@ -40,12 +40,14 @@ def state_diagram(
     roots: Sequence[int] = (),
     unfolded: int = 0,
 ) -> go.Figure:
-    """This mention's cluster as a Markov chain, or by default the largest. One past 12 mentions is folded.
+    """One cluster as a Markov chain. A cluster of more than 12 mentions is folded into groups by head word.
 
     Args:
-        gold: the gold cluster in place of the predicted one.
-        roots: the mentions at which gold clusters are rewarded; any other is at its first.
-        unfolded: how many times to split the state that would hold the mention.
+        resolution: the resolved document.
+        mention: any mention of the cluster to draw. By default, the largest cluster is drawn.
+        gold: draw the gold cluster instead of the predicted cluster.
+        roots: the mentions to use as roots of their gold clusters. Other clusters use their first mention.
+        unfolded: how many times to split the folded group that the mention belongs to.
 
     >>> import corewalk
     >>> (story,) = corewalk.loads("[Ada]1 left. [She]1 ran.")
@@ -59,7 +61,7 @@ def state_diagram(
 
 @dataclass(frozen=True)
 class Plan:
-    """The type size and the places of a diagram. Hand it on under other weights, and no state moves."""
+    """A diagram's font size and layout. Reuse it after weights change, so that no state moves."""
 
     size: int
     name_ems: float
@@ -68,10 +70,12 @@ class Plan:
 
 @dataclass(frozen=True, eq=False)
 class StateDiagram:
-    """Attributes:
-    root: the mention whose stop is rewarded.
-    title, legend: the words above and below. The lessons have neither.
-    shows_reach: whether a state tells its chance of ending at the root. In a lesson it can be the answer.
+    """A chain, and how to draw it.
+
+    Attributes:
+        root: the mention whose stop is rewarded.
+        title, legend: the words above and below. The lessons have neither.
+        shows_reach: whether a state shows its chance of ending at the root. That can give an answer away.
     """
 
     graphs: ClusterGraphs
@@ -107,7 +111,7 @@ class StateDiagram:
         return cls(graphs, chain, root, mention, room, kind + name + facts, legend, plan=plan).planned()
 
     def planned(self) -> "StateDiagram":
-        """With the places of its `plan` if they will do, even in smaller type, or else with new ones."""
+        """A copy with a `plan`. It keeps the old layout if that fits, even in a smaller font."""
         types = [each for each in _TYPES if each[0] <= max(SMALLEST_TYPE, self.room.width / 22)]
         if self.plan is not None and self.plan.ring.area == self._ring_area:
             for size, name_ems in types[types.index((self.plan.size, self.plan.name_ems)) :]:
@@ -197,7 +201,7 @@ class StateDiagram:
         return drawing.spec(self.room, **meta)
 
     def _arrows(self, curves: FloatArray) -> list[Arrow]:
-        """Every move, those most worth a label first."""
+        """Every move. The moves that most deserve a label come first."""
         states, moves = self.chain.states, self.chain.table
         ranked, faint = [], _faint(self.chain, self.room)
         for source, target in np.argwhere(moves).tolist():
@@ -217,7 +221,7 @@ class StateDiagram:
 
     @cached_property
     def _called(self) -> list[str]:
-        """Each vertex, in a hover's words."""
+        """Each vertex's name in hover texts."""
         return [
             f"{state.first} {plain(state.name, 40)}"
             if len(state.mentions) == 1

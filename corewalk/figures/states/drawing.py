@@ -31,7 +31,7 @@ Box = tuple[float, float, float, float]
 
 
 class Arrow(NamedTuple):
-    """One that is not strong is a hairline. `label` is its lines of text, the first a number."""
+    """An arrow is a hairline unless `is_strong`. `label` is its lines of text, with the probability first."""
 
     points: FloatArray
     chance: float
@@ -60,7 +60,7 @@ class Drawing:
         self._paths[4, style.CLEAR, outline, width, dash].append(_outline(oval))
 
     def fill(self, oval: Oval, colour: str, level: float) -> None:
-        """Like a glass, as high as `level`."""
+        """Fill the oval from the bottom, up to the fraction `level` of its height."""
         x, y, across, up = oval
         if level < 0.005:
             return
@@ -96,11 +96,11 @@ class Drawing:
         self._words[at, size or self.size, halo].append((round(x, 1), round(y, 1), "<br>".join(lines)))
 
     def target(self, x: float, y: float, diameter: float, hover: str, click: Any = None) -> None:
-        """A spot that answers the pointer. A click gives `click` as its `customdata`."""
+        """An invisible circle with a hover text. A click gives `click` as its `customdata`."""
         self._targets.append((round(x, 1), round(y, 1), round(diameter), hover, click))
 
     def label(self, arrows: Sequence[Arrow], ovals: Sequence[Oval], area: Area) -> None:
-        """Write on each arrow that has a free spot, the first ones first. All can be hovered."""
+        """Label each arrow that has room, in the order given. Every arrow gets a hover text."""
         wanted = [
             (number, lines)
             for number, arrow in enumerate(arrows)
@@ -141,7 +141,7 @@ class Drawing:
         shapes = np.array(ovals)
         gaps = np.maximum(np.abs(spots[:, :, None] - shapes[:, :2]) - 0.8 * half[:, None], 0) / shapes[:, 2:]
         free = (gaps[..., 0] ** 2 + gaps[..., 1] ** 2 >= 1).all(axis=2)
-        # A label on a crossing could be that of either arrow.
+        # A label on a crossing could belong to either arrow.
         ink = _dense(np.array([each.points for each in arrows if each.is_strong])).reshape(1, -1, 2)
         costs = 3 * (_near(spots, ink, half) - _near(spots, _dense(curves), half)) + np.arange(spots.shape[1])
         boxes = np.concatenate([spots, np.broadcast_to(half, spots.shape)], axis=2).tolist()
@@ -187,7 +187,7 @@ class Drawing:
 
 
 def _spots(curves: FloatArray, half: FloatArray, is_large: BoolArray) -> FloatArray:
-    """Where each curve's label could stand, the best first: on it or, where it would hide it, beside it."""
+    """Where each curve's label could stand, best first. A label that would hide its curve goes beside it."""
     middle, way = curves[:, POINTS // 2], curves[:, POINTS // 2 + 1] - curves[:, POINTS // 2 - 1]
     normal = way[:, ::-1] * [1, -1] / np.maximum(np.hypot(*way.T), 1e-9)[:, None]
     bulge = (normal * (middle - (curves[:, 0] + curves[:, -1]) / 2)).sum(axis=1, keepdims=True)

@@ -39,9 +39,14 @@ def cluster_gallery(
 ) -> go.Figure:
     """A small state diagram for each cluster, with the reward that its walks earn. Singletons are counted.
 
-    It draws 48 clusters at a time: the largest, or those around the cluster of `mention`.
-    `gold` and `roots` are as for `state_diagram`. `shares` is each mention's ρ, as `Fit.root_shares` gives
-    it, for the gold clusters that `roots` does not name.
+    Args:
+        resolution: the resolved document.
+        mention: highlight this mention's cluster. At most 48 clusters are drawn: the page of 48 that has
+            this cluster, or by default the largest.
+        gold: draw the gold clusters instead of the predicted clusters.
+        roots: the mentions to use as roots of their gold clusters.
+        shares: each mention's ρ, as `Fit.root_shares` returns it, for the gold clusters that have no mention
+            in `roots`. By default, their first mentions are the roots.
     """
     document = resolution.document
     mention = None if mention is None else require_mention(document, mention)
@@ -62,7 +67,7 @@ def gallery_spec(graphs: ClusterGraphs, mention: int | None, shares: FloatArray 
     own = None if mention is None else int(graphs.roots[mention])
     begin = linked.index(own) // PAGE * PAGE if own in linked else 0
     shown, columns = linked[begin : begin + PAGE], max(1, room.width // _CELL_WIDTH)
-    # Few clusters share the room out.
+    # With few clusters, use fewer and larger cells.
     columns = min(columns, max(2, -(-len(shown) // max(1, room.height // _CELL_HEIGHT))))
     width, rows = room.width // columns, -(-len(shown) // columns)
     height = int(np.clip((room.height - _HEADING) // max(rows, 1), _CELL_HEIGHT, 1.1 * width))
@@ -121,7 +126,7 @@ def _draw_cell(
     sizes = [(max(13, round(text_width(label, size) / 2 + 5)), 13) for label in labels]
     radii: dict[Hashable, tuple[float, float]] = dict(enumerate(sizes))
     ends: dict[Hashable, tuple[float, float]] = {STOP: (8, 8), ELSEWHERE: (8, 8)}
-    # Routes are remembered by their places, so every cell is drawn at the origin and then moved.
+    # Routes are cached by position, so every cell is drawn at the origin and then moved.
     area = Area(4, 4, width - 4, cell.bottom - cell.top - _CELL_HEADING - 4)
     shift = np.array([cell.left, cell.bottom - area.bottom - 4])
     ovals = Ring.even(area, dict(reversed(ends.items())) | radii).ovals(radii | ends)

@@ -13,7 +13,7 @@ import numpy as np
 from corewalk.figures.typesetting import LINE_HEIGHT, text_width
 from corewalk.models.chains import ELSEWHERE, STOP
 
-# Between two vertices, for an arrow's head.
+# The least gap between two vertices, which leaves room for an arrowhead.
 _CLEARANCE = 8
 _ANGLE_OF_STOP = 1.1 * math.pi
 _EMPTY_SLOTS_AFTER: dict[Hashable, int] = {ELSEWHERE: 2, STOP: 4}
@@ -37,7 +37,7 @@ class Area(NamedTuple):
 
 
 def radii_around(lines: Sequence[str], size: float) -> tuple[float, float]:
-    """Of the smallest oval that holds these lines of text, and is no taller than it is wide."""
+    """The radii of the smallest oval that holds these lines of text, and is no taller than it is wide."""
     up = size * (LINE_HEIGHT * len(lines) / 2 + 0.3 + 0.08 * len(lines))
     reaches = (size * (LINE_HEIGHT * abs(k - (len(lines) - 1) / 2) + 0.3) for k in range(len(lines)))
     widths = (
@@ -55,14 +55,14 @@ def capacity(area: Area, spacing: tuple[float, float]) -> int:
 
 @dataclass(frozen=True)
 class Ring:
-    """Each vertex's angle and centre, at the rim of `area`. Hand it on, and no vertex moves."""
+    """Each vertex's angle and centre, at the rim of `area`. Reusing a ring keeps the vertices in place."""
 
     area: Area
     places: Mapping[Hashable, tuple[float, float, float]]
 
     @classmethod
     def even(cls, area: Area, radii: Radii) -> "Ring":
-        """With the vertices spread clockwise in the order given. The rewarded edge gets a wider gap."""
+        """A ring with the vertices clockwise in the order given. The rewarded edge gets a wider gap."""
         # Imported here, as NetworkX is slow to import.
         import networkx as nx
 
@@ -76,7 +76,7 @@ class Ring:
         )
 
     def including(self, radii: Radii) -> "Ring":
-        """With each new vertex in the middle of the widest gap between those that are there."""
+        """This ring, with each new vertex in the middle of the widest gap between the existing vertices."""
         if radii.keys() <= self.places.keys():
             return self
         places = {key: place for key, place in self.places.items() if key in radii}

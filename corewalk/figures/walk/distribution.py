@@ -13,7 +13,7 @@ MOST_BARS = 12
 
 
 def root_distribution(resolution: Resolution, mention: int) -> go.Figure:
-    """The likeliest places for a walk from this mention to stop, in text order, and the rest summed."""
+    """Where this mention's walk stops: a bar for each of the 12 likeliest mentions, and one for the rest."""
     return style.figure(distribution_spec(resolution, mention))
 
 

@@ -30,14 +30,16 @@ def walk_graph(
     whole: bool = False,
     edges: int | None = None,
 ) -> go.Figure:
-    """The graph of this mention's cluster or, without a mention, of the whole document.
+    """The walk graph as a ladder: a row for each mention in text order, and an arc for each move.
 
     Args:
-        gold: the gold cluster in place of the predicted one.
-        roots: the mentions at which gold clusters are rewarded; any other is at its first.
-        neighbours: only the mention's strongest moves, in and out.
-        whole: the whole document, with the mention picked out.
-        edges: the most moves to draw; the figure says how much probability the rest hold.
+        resolution: the resolved document.
+        mention: any mention of the cluster to draw. By default, the whole document is drawn.
+        gold: draw the gold cluster instead of the predicted cluster.
+        roots: the mentions to use as roots of their gold clusters. Other clusters use their first mention.
+        neighbours: draw only the mention's strongest moves, in and out.
+        whole: draw the whole document, with the mention highlighted.
+        edges: the most moves to draw. The figure says how much probability the hidden moves have.
 
     >>> import corewalk
     >>> (story,) = corewalk.loads("[Ada]1 left. [She]1 ran.")
@@ -55,7 +57,7 @@ def graph_spec(
     colours: Mapping[Edge, str] | None = None,
     room: Room = USUAL_ROOM,
 ) -> Spec:
-    """Draw a scene. `colours` picks out moves; by default those of the selected mention stand out.
+    """Draw a scene. `colours` highlights moves. By default the selected mention's moves are highlighted.
 
     Labels are cut and spaced for the `room`, though the figure can stretch.
     A click on a box gives its mention as `customdata`, and one on a move's label gives [i, j].

@@ -1,4 +1,4 @@
-"""A walk graph as GraphML, for Gephi, yEd or NetworkX: every move, with all its digits."""
+"""A walk graph as GraphML, for Gephi, yEd or NetworkX: every move, at full precision."""
 
 import io
 import re
@@ -17,12 +17,17 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 def graphml(
     resolution: Resolution, mention: int | None = None, *, gold: bool = False, roots: Sequence[int] = ()
 ) -> str:
-    """The graph of this mention's cluster or, without a mention, of the whole document.
+    """A walk graph as GraphML text, for Gephi, yEd or NetworkX.
 
     Vertices are the mentions' numbers, "stop" (the zero vertex) and, for a cluster, "elsewhere".
-    A mention has its `label`, its `root` and its `root_probability`, and `corrected` where a
-    correction replaced its moves. An edge has its probability as
-    `weight`, and a root's stop has the `reward` 1. `gold` and `roots` are as for `walk_graph`.
+    A mention has a `label`, a `root` and a `root_probability`, and `corrected` if a correction replaced its
+    moves. An edge's `weight` is its probability, and the edge from a root to "stop" has the `reward` 1.
+
+    Args:
+        resolution: the resolved document.
+        mention: any mention of the cluster to write. By default, the whole document is written.
+        gold: use the gold clusters instead of the predicted clusters.
+        roots: the mentions to use as roots of their gold clusters. Other clusters use their first mention.
     """
     require_dense(resolution.walk.size, f"{resolution.document.name}: the moves")
     graph = ClusterGraphs(resolution, gold, roots).to_networkx(mention, folded=False)
@@ -37,7 +42,7 @@ def graphml(
     for *_, facts in graph.edges(data=True):
         facts["weight"] = facts.pop("probability")
     writer, written = nx.GraphMLWriter(graph), io.BytesIO()
-    # NetworkX writes Python's "True", which is no boolean in GraphML.
+    # NetworkX writes Python's "True", which is not a valid boolean in GraphML.
     for key in writer.xml.findall("key[@attr.type='boolean']"):
         for value in writer.xml.findall(f".//data[@key='{key.get('id')}']"):
             value.text = value.text.lower()

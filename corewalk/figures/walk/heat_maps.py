@@ -10,14 +10,18 @@ from corewalk.figures.style import Spec, plain
 from corewalk.models import Resolution
 from corewalk.text.document import require_mention
 
-# More rows than this would be thinner than a pixel; the figure then shows those around the mention.
+# More rows than this would be thinner than a pixel; the figure then shows the rows around the mention.
 MOST_ROWS = 400
 _NAMED_ROWS = 32
 _NUMBERED_CELLS, _ROOMY_CELLS = 11, 5
 
 
 def transition_heat_map(resolution: Resolution, mention: int | None = None) -> go.Figure:
-    """Q: row i, column j is the chance q_ij of moving from i to j. The first column is the stop q_i0."""
+    """The matrix Q as a heat map: row i, column j is the chance q_ij of moving from mention i to mention j.
+
+    The first column is the chance q_i0 of stopping. The row of `mention` is outlined. A long document shows
+    only the 400 rows around that mention.
+    """
     window = _window(resolution, mention)
     moves = resolution.walk.matrix[window, window].toarray()
     values = np.column_stack([resolution.stops[window], moves])
@@ -25,7 +29,10 @@ def transition_heat_map(resolution: Resolution, mention: int | None = None) -> g
 
 
 def root_heat_map(resolution: Resolution, mention: int | None = None) -> go.Figure:
-    """P: row i, column j is the chance that a walk from i stops at j."""
+    """The matrix P as a heat map: row i, column j is the chance that a walk from mention i stops at j.
+
+    The row of `mention` is outlined. A long document shows only the 400 rows around that mention.
+    """
     window = _window(resolution, mention)
     values = absorb(resolution.walk, np.eye(resolution.walk.size, window.stop - window.start, -window.start))
     title = "P = (I − Q)⁻¹ diag(q₀): where a walk from each row stops"

@@ -19,7 +19,7 @@ _LABEL_ANGLES = np.pi * np.array([0.5, 0.4, 0.6, 0.3, 0.7])
 
 
 def of_rows(ladder: Ladder, texts: Sequence[str], fixed: Container[int]) -> list[Spec]:
-    """Each vertex's words and its three numbers, and faintly the rows of mentions that are no vertex."""
+    """Each vertex's words and its three numbers, and faint words on the rows that have no vertex."""
     scene, size = ladder.scene, ladder.font_size
     roots = scene.roots
     targets = {target for source, target in scene.edges if source == scene.selected}
@@ -53,7 +53,7 @@ def of_rows(ladder: Ladder, texts: Sequence[str], fixed: Container[int]) -> list
         return urgent + sorted(others, key=lambda k: -chances[k])
 
     def stop(k: int) -> str:
-        """Above its edge; the rewarded edge says so underneath."""
+        """The label above a stop edge. A root's stop edge also has "reward 1" below it."""
         if ladder.crowded:
             return probability(scene.stops[k])
         rewarded = scene.vertices[k] in roots and ladder.row_px > 2.6 * size
@@ -91,7 +91,7 @@ def of_rows(ladder: Ladder, texts: Sequence[str], fixed: Container[int]) -> list
 
 
 def _thinned(ladder: Ladder, x: float, position: str, labels: list[tuple[float, str]], size: int) -> Spec:
-    """Labels, most important first, of which those that fit are shown. The app shows more on zooming in."""
+    """Draw the labels that fit, taking them in the order given. The app shows more after zooming in."""
     gap = size + (9 if ladder.crowded else 1)
     taken, shown = [-np.inf, np.inf], []
     for y, label in labels:
@@ -108,11 +108,11 @@ def _thinned(ladder: Ladder, x: float, position: str, labels: list[tuple[float, 
 
 
 def of_moves(ladder: Ladder, resolution: Resolution, colours: Mapping[Edge, str]) -> list[Spec]:
-    """q_ij on each arc with a free spot, the coloured and the strongest first. All can be hovered."""
+    """Write q_ij on each arc that has room, coloured and strong arcs first. Every arc has a hover text."""
     scene, size = ladder.scene, ladder.font_size - 2
     edges = sorted(scene.edges, key=lambda edge: edge not in colours)
     across, down = 2.7 * size / ladder.width_px, 1.2 * size / ladder.row_px
-    # Further left stand the labels of the leaks.
+    # The labels of the leaks are to the left of this.
     leftmost = places.ELSEWHERE_RIGHT + (0.03 if ladder.roomy else 0.075) + 1.5 * across
     shown: list[tuple[float, float, str]] = []
     points = []

@@ -2,7 +2,7 @@
 
     elsewhere ◀╌╌  moves, as arcs  [ mention ]  ──▶ stop
 
-Rows keep their order and their words stay level at any size, which no force layout gives.
+Rows keep their order and their words stay horizontal at any size, unlike in a force-directed layout.
 x runs from 0 to 1; y counts rows.
 """
 
@@ -47,7 +47,7 @@ class Ladder:
 
     @property
     def crowded(self) -> bool:
-        """Rows are too thin for a label each, so the boxes read as one profile."""
+        """Rows are too thin for a label each, so the boxes merge into one silhouette."""
         return self.row_px < 14
 
     @property

@@ -1,6 +1,6 @@
-"""A walk graph's edges and boxes, in as few parts as will do: each costs time on every slider move.
+"""A walk graph's edges and boxes, in as few Plotly parts as possible: each part slows a slider move.
 
-What never answers the pointer is a layout shape, which Plotly draws several times as fast as a trace.
+Whatever needs no hover or click is a layout shape, which Plotly draws several times as fast as a trace.
 """
 
 from bisect import bisect_left
@@ -31,7 +31,7 @@ def lines(ladder: Ladder, colours: Mapping[Edge, str]) -> tuple[list[Spec], list
     heads: list[tuple[float, float, str, float, str]] = []
 
     def add(x: list[float], y: list[float], chance: float, colour: str, level: bool = False) -> None:
-        # Level edges lie side by side, so in a crowd none may be thicker than its row.
+        # Horizontal edges lie side by side, so in a crowded graph none may be thicker than its row.
         slim = level and ladder.crowded and colour != style.SELECTED
         step = _WIDTHS[bisect_left(_WIDTH_EDGES, chance)]
         width = round(min(ladder.row_px, 5) * step if slim else max(0.8, thickest * step), 1)

@@ -1,6 +1,6 @@
 """What a walk graph shows, as plain values: its vertices, its strongest edges, and what is left out.
 
-A cluster's graph has every mention and the same transitions as any other's; only the rewarded
+A cluster's graph has every mention, and the same transitions as every other graph; only the rewarded
 root differs (Rennie, August 2004, §3). So nothing is renormalised: moves to mentions that are
 not shown are summed into one edge to "elsewhere".
 """
@@ -23,7 +23,7 @@ from corewalk.text.document import require_mention
 Scope = Literal["cluster", "neighbours", "document"]
 Edge = tuple[int, int]
 
-# A document this short gives every mention a row, so that any can join a cluster in place.
+# A document this short gives every mention a row, so that no row moves when a mention joins a cluster.
 ALL_ROWS = 14
 MOST_VERTICES = 400
 MOST_EDGES = 600
@@ -35,16 +35,18 @@ _OWN_EDGES = 6
 
 @dataclass(frozen=True)
 class Scene:
-    """Attributes:
-    vertices: mention numbers, ascending. The arrays below have one entry for each.
-    rows: the mentions that own a row; any other vertex stands between its neighbours.
-    colours: the colour of each one's cluster.
-    rewarded: the root that each one's `reach` is the chance of ending at.
-    leaks: the sum of each one's moves to mentions that are not vertices.
-    edges: q_ij of the moves drawn, strongest first.
-    hidden: the share of the vertices' outgoing probability on moves that are not drawn.
-    members: how many mentions the cluster or document has, which may be more than the vertices.
-    shows_elsewhere: whether a cluster has its "elsewhere" vertex. A scene of every mention needs none.
+    """The vertices and the edges to draw.
+
+    Attributes:
+        vertices: mention numbers, ascending. The arrays below have one entry for each vertex.
+        rows: the mentions that have a row. Any other vertex stands between its neighbours' rows.
+        colours: the colour of each vertex's cluster.
+        rewarded: each vertex's root. `reach` is the chance that its walk ends there.
+        leaks: the sum of each vertex's moves to mentions that are not vertices.
+        edges: q_ij of the moves drawn, strongest first.
+        hidden: the share of the vertices' outgoing probability on moves that are not drawn.
+        members: how many mentions the cluster or document has, which may be more than the vertices.
+        shows_elsewhere: whether to draw the "elsewhere" vertex. A scene of every mention does not need it.
     """
 
     scope: Scope
@@ -72,7 +74,7 @@ class Scene:
 def plan_rows(
     resolution: Resolution, mention: int | None, scope: Scope, gold: bool = False, roots: Sequence[int] = ()
 ) -> list[int]:
-    """The rows of a view. Hand them to `build_scene` under other weights, and no vertex moves."""
+    """The rows of a view. Pass them to `build_scene` after weights change, so that no vertex moves."""
     size, document = resolution.walk.size, resolution.document
     if scope == "document" or mention is None or size == 0:
         return _nearest(np.arange(size), mention or 0)
@@ -84,7 +86,7 @@ def plan_rows(
     clusters = ClusterGraphs(resolution, gold).labelled_roots
     members = clusters == clusters[mention] if clusters[mention] >= 0 else np.arange(size) == mention
     if not gold and document.label_numbers[mention] >= 0:
-        # Its gold kin are the likeliest to join when a weight moves, so they get room where it is cheap.
+        # Its gold cluster's members are the likeliest to join when a weight moves. If few, they get rows.
         with_kin = members | (document.label_numbers == document.label_numbers[mention])
         members = with_kin if with_kin.sum() <= max(ALL_ROWS, 1.2 * members.sum()) else members
     return _nearest(np.flatnonzero(members), mention)
@@ -101,7 +103,7 @@ def build_scene(
     edges: int | None = None,
     include: Collection[Edge] = (),
 ) -> Scene:
-    """`edges` is the most moves to draw; those of `include` are drawn, with their ends, whatever it is."""
+    """`edges` is the most moves to draw. The moves in `include`, and their mentions, are always drawn."""
     walk, pairs = resolution.walk, resolution.pairs
     clusters = ClusterGraphs(resolution, gold, roots).labelled_roots
     mention = None if mention is None else require_mention(resolution.document, mention)
@@ -154,7 +156,7 @@ def _nearest(mentions: IntArray, centre: int) -> list[int]:
 
 
 def _neighbours(resolution: Resolution, mention: int) -> list[int]:
-    """Where the mention most likely moves, likeliest first, and then who most likely moves to it."""
+    """The mention's likeliest targets, likeliest first, and then the mentions likeliest to move to it."""
     pairs, moves = resolution.pairs, resolution.walk.moves
     outgoing = np.arange(*pairs.starts[mention : mention + 2])
     outgoing = outgoing[np.argsort(-moves[outgoing], kind="stable")[:_NEIGHBOURS_OUT]]

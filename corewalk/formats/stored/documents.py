@@ -1,4 +1,4 @@
-"""A document as a workspace or an exercise holds it: exactly, with all that reading it found."""
+"""A document as a workspace or an exercise stores it. Every field is restored exactly."""
 
 from dataclasses import fields, replace
 
@@ -37,7 +37,7 @@ def store_document(document: Document) -> StoredDocument:
 
 
 def store_for_others(document: Document) -> StoredDocument:
-    """Without the path on this machine, which its source and its warnings name, or its file's lines."""
+    """Leave out the source and the warnings, which name local paths, and the original file's lines."""
     return store_document(replace(document, source="", warnings=(), conllu_source=""))
 
 
@@ -45,7 +45,7 @@ def restore_document(stored: StoredDocument) -> Document:
     values, size = msgspec.structs.asdict(stored), len(stored.mentions)
     check(list(stored.mentions) == sorted(set(stored.mentions), key=text_order), "mentions are out of order")
     columns = (stored.labels, stored.predicted_labels, *stored.attributes.values())
-    check(all(column is None or len(column) == size for column in columns), "a list lacks some mention")
+    check(all(column is None or len(column) == size for column in columns), "a list has the wrong length")
     tokens = sum(map(len, stored.sentences))
     check(stored.speakers is None or len(stored.speakers) == tokens, "the speakers do not fit the tokens")
     if stored.pair_features is not None:

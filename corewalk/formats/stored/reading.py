@@ -1,4 +1,4 @@
-"""Opening a stored file: strict JSON of a known kind and version, or one refusal that names the file."""
+"""Opening a stored file: strict JSON of a known kind and version, or one error that names the file."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -29,7 +29,7 @@ def parse_json(content: str | bytes, source: str, *, limit: int | None = None) -
         cause = str(error).replace("Input data was truncated", "the JSON is cut off")
         place = re.search(r" \(byte (\d+)\)", cause)
         line = data.count(b"\n", 0, int(place[1]) if place else None) + 1
-        raise origin.refusal(line, f"{cause.split(' (byte')[0]}; mend it or get the whole file") from None
+        raise origin.refusal(line, f"{cause.split(' (byte')[0]}; fix it, or get the whole file") from None
 
 
 def require_version(data: Any, format: str, newest: int) -> int:
@@ -50,7 +50,7 @@ def require_version(data: Any, format: str, newest: int) -> int:
 
 @contextmanager
 def reading(source: str, kind: str) -> Iterator[None]:
-    """Turn whatever a damaged stored file trips over into one refusal that names the file."""
+    """Turn any exception that a damaged file causes into a `CorewalkError` that names the file."""
     try:
         yield
     except CorewalkError as error:
@@ -73,7 +73,7 @@ def check(holds: object, what: str) -> None:
 
 
 def as_far_as_it_fits(data: Any, schema: type[Record]) -> Record:
-    """For selections, which are not worth a refusal: a field that does not fit takes its default."""
+    """Read a record leniently: a missing or invalid field takes its default. Use it only for selections."""
     values = {}
     for field in msgspec.structs.fields(schema) if isinstance(data, Mapping) else ():
         try:

@@ -30,7 +30,7 @@ class StoredExtra(Struct):
 
 
 class StoredEncoder(Struct):
-    """`heads` is a safetensors file. A model that ships leaves it out, as all of those share one."""
+    """`heads` is a safetensors file. Shipped models leave it out, because they all share one file."""
 
     name: Annotated[str, Meta(min_length=1, max_length=1_000, pattern=r"^[^\x00-\x1f]*\Z")]
     heads: bytes | None
@@ -112,7 +112,7 @@ class StoredRun(Struct):
 
 
 class StoredFit(Struct):
-    """`documents` are places in the file's list, which holds each once for all who use it."""
+    """`documents` are indexes into the workspace's list of documents, which stores each only once."""
 
     documents: Annotated[list[Count], Meta(min_length=1)]
     model: Json
@@ -156,12 +156,18 @@ CorrectionKind = Literal["root", "link", "merge", "split"]
 
 
 class Correction(Struct, frozen=True, omit_defaults=True):
-    """In each group of mentions, the earliest stops for certain, and the others move to it for certain.
+    """A person's correction to a resolution. It holds whatever the weights are.
+
+    The `with_` methods of `Resolution` make corrections, and `Model.resolve` takes them.
 
     Attributes:
-        kind, mentions: what the person asked for, and of which mentions. A correction with no kind replaces
-            its groups' rows, whatever the corrections before it said.
-        after: how many corrections there were when its groups were worked out.
+        description: the correction in words, for display.
+        groups: groups of mention numbers. In each group, the earliest mention stops with probability 1,
+            and the other mentions move to it with probability 1.
+        kind: what the person asked for: "root", "link", "merge" or "split". With None, the groups replace
+            their members' rows of Q, whatever the earlier corrections said.
+        mentions: the mentions that the person named.
+        after: how many corrections came before this one when its groups were worked out.
     """
 
     description: str
@@ -191,7 +197,7 @@ class StoredCorrections(Struct):
 
 
 class Response(Struct, frozen=True, eq=False):
-    """Another system's clusters, by the name of the document that they answer."""
+    """Another system's clusters, by document name."""
 
     name: str
     notes: tuple[str, ...]
@@ -215,7 +221,7 @@ class StoredEditedModel(Struct):
 
 
 class StoredWorkspace(Struct):
-    """The first `loaded` documents are the workspace's; the others are as its runs knew them."""
+    """The first `loaded` documents are loaded. The rest are kept only for the runs that used them."""
 
     format: str
     version: int

@@ -1,6 +1,6 @@
 """Reading a workspace file of version 1 into the schema of version 2.
 
-Version 1 held the uploaded models apart from those in use, one list of fixes for all models, and every
+Version 1 held the uploaded models apart from the models in use, one list of fixes for all models, and every
 page's selections in one mapping with keys such as "explore.picture". It never checked the fixes or the
 selections, so any that make no sense are left out.
 """
@@ -75,7 +75,7 @@ def upgrade(data: Any) -> StoredWorkspace:
         with suppress(msgspec.ValidationError):
             _attach(msgspec.convert(fix, _Fix), old.in_use)
     if any(each.proposed or each.format == "text" for each in old.documents[: old.loaded]):
-        # One model served all text.
+        # Version 1 used the same model for pasted text and for labelled documents.
         for_text = (each for each in old.in_use if not each.base["features"]["given"])
         models += [msgspec.structs.replace(each, for_own_text=True) for each in for_text]
     for fit in old.runs.values():
@@ -101,7 +101,7 @@ def upgrade(data: Any) -> StoredWorkspace:
 
 
 def _attach(fix: _Fix, models: list[StoredEditedModel]) -> None:
-    """To the model whose moved weights look most like the fix's."""
+    """Give the fix to the model whose moved weights match it best."""
     owner = max(models, key=lambda model: len(fix.after.items() & model.changes.items()))
     owner.fixes += (AppliedFix(fix.wish, fix.effect, dict(fix.before), fix.after),)
 
@@ -130,7 +130,7 @@ def _pages(old: _Workspace) -> Json:
         page, _, name = key.partition(".")
         drafts[f"{page}: {subjects.get(page)}"][name] = value
     pages["exercises"] = {"drafts": dict(drafts)}
-    # A cluster went by its document's place in the run, and two edges by their mention alone.
+    # Version 1 gave a cluster's document by its index in the run, and gave no document for the edges.
     with suppress(LookupError, TypeError, ValueError):
         place, member = debug.pop("cluster")
         fit = (

@@ -24,7 +24,7 @@ def test_a_weight_says_that_it_cannot_act_just_where_moving_it_changes_nothing(n
     for row in weight_sliders(model, model, list(model.weights), influence, document.mention_texts):
         moved = model.with_weights({row["name"]: row["value"] + 1}).resolve(document)
         is_idle = (moved.transitions == resolution.transitions).all()
-        assert row["idle"] == is_idle == (row["effect"] == "cannot act on this text")
+        assert row["idle"] == is_idle == (row["effect"] == "has no effect on this text")
 
 
 def test_a_chief_weight_tells_its_part_in_a_score_and_moves_the_mentions_chance():

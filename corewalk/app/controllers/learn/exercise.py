@@ -22,12 +22,12 @@ from corewalk.formats.stored.schemas import Json, StoredExercise
 from corewalk.regions.search import RegionSearch
 
 FORMAT = "corewalk-exercise"
-# Version 1 lacks a view's `root_shares` and `stopped_after`, and reads as one that has neither.
-# Before version 3 a correction gives nothing but its groups.
+# Version 1 has no `root_shares` or `stopped_after` in its view, so they take their defaults.
+# In versions 1 and 2, a correction has only its groups.
 VERSION = 3
 MOST_CHARACTERS = 2000
 MOST_CONTROLS = 8
-# In an address, the name of an exercise that is not the server's.
+# The name in the URL of an exercise that the visitor uploaded.
 OWN = "open"
 
 
@@ -55,7 +55,7 @@ _SNAPSHOTS: dict[str, type[Snapshot]] = {
 
 
 def part_of(view: Snapshot, search: Searcher = RegionSearch.run) -> Part:
-    """A snapshot as a screen of Learn, with all the controls it can have. `search` runs that of Regions."""
+    """A snapshot as a screen of Learn, with all its possible controls. `search` runs a Regions search."""
     if isinstance(view, ExploreSnapshot):
         return explore_part(view)
     if isinstance(view, RegionsSnapshot):
@@ -67,7 +67,7 @@ def part_of(view: Snapshot, search: Searcher = RegionSearch.run) -> Part:
 
 @dataclass(frozen=True, eq=False)
 class Exercise:
-    """`question` and `answer` are a user's plain text. `controls` names those that a student gets."""
+    """`question` and `answer` are a user's plain text. `controls` names the controls that students get."""
 
     view: Snapshot
     question: str
@@ -78,7 +78,7 @@ class Exercise:
         if not self.question.strip():
             raise CorewalkError("an exercise needs a question; write one")
         if max(len(self.question), len(self.answer)) > MOST_CHARACTERS:
-            raise CorewalkError(f"a question or an answer is past {MOST_CHARACTERS:,} characters; shorten it")
+            raise CorewalkError(f"a question or an answer is over {MOST_CHARACTERS:,} characters; shorten it")
         if len(self.controls) > MOST_CONTROLS:
             raise CorewalkError(f"an exercise has room for {MOST_CONTROLS} controls; choose fewer")
         known = [control.name for control in self.part.controls]
@@ -95,7 +95,7 @@ class Exercise:
         stored = StoredExercise(
             FORMAT, VERSION, self.question, self.answer, tuple(self.controls), self.view.page, view
         )
-        # A key a line, so that a lecturer can mend the question in any editor.
+        # One key on each line, so that a lecturer can fix the question in any editor.
         lines = (
             f' "{key}": {msgspec.json.format(msgspec.json.encode(value), indent=0).decode()}'
             for key, value in msgspec.structs.asdict(stored).items()
@@ -104,7 +104,7 @@ class Exercise:
 
 
 def read_exercise(content: str | bytes, source: str) -> Exercise:
-    """The exercise in a file. One that cannot be drawn is refused here, unless only a search can tell."""
+    """The exercise in a file. It is drawn once to catch errors, unless drawing needs a slow search."""
     data = parse_json(content, source, limit=limits.WORKSPACE_BYTES)
     with reading(source, "exercise"):
         require_version(data, FORMAT, VERSION)

@@ -43,7 +43,7 @@ class Write(Event, frozen=True):
 
 
 class Save(Event, frozen=True):
-    """With the question as it stands once every typed letter has arrived."""
+    """Save the exercise. The draft is read when this is handled, so it has all that was typed."""
 
     snapshot: Snapshot
     suggested: Sequence[str]

@@ -1,4 +1,4 @@
-"""Lesson 4: what forward moves gain, what they cost, what holds in both graphs, and a third order."""
+"""Lesson 4: what forward moves gain and cost, why a root is its own root, and the names-first graph."""
 
 from dataclasses import replace
 
@@ -82,13 +82,13 @@ def check_loops() -> Verdict:
     return Verdict(
         ALL if abs(stopped - 1) < 1e-12 else MOST if stopped > 0.5 else FEW,
         f"Every lap offers a chance to stop. A walk takes {expected_moves(resolution):.0f} moves on average, "
-        f"and its row of P sums to {stopped:.6f}. But rows now depend on each other, so P needs a solve.",
+        f"and its row of P sums to {stopped:.6f}. But rows now depend on each other: P needs (I − Q)⁻¹.",
         {"gender_agrees": AGREES.high, "walkers": 10},
     )
 
 
 def drawn(number: int) -> Resolution:
-    """The longer story under this draw's weights, scattered around those of `FREE`."""
+    """The longer story under random weights, which are drawn around the weights of `FREE`."""
     weights = np.random.default_rng([_SEED, number]).normal(list(FREE.weights.values()), 1.2).round(1)
     return FREE.with_weights(dict(zip(FREE.weights, weights.tolist(), strict=True))).resolve(LONGER)
 
@@ -106,13 +106,13 @@ def show_roots(values: Values) -> Picture:
 
 
 def check_roots() -> Verdict:
-    # The plain argmax, since the decoder itself follows roots to a fixed point.
+    # Use the plain argmax. The decoder follows roots to a fixed point, which would hide any exception.
     roots = [drawn(number).root_probabilities.argmax(axis=1) for number in range(DRAWS)]
     exceptions = sum(int((own[own] != own).sum()) for own in roots)
     return Verdict(
         "In the full graph only" if exceptions else NEVER,
         f"{DRAWS} random models give {exceptions} exceptions. To stop at j, a walk must first reach j, and "
-        "from then on it is a walk from j. So if j favoured some k, everyone would favour k over j.",
+        "from then on it is a walk from j. So if j preferred some root k, every mention would prefer k to j.",
         {"draw": 1},
     )
 
@@ -176,9 +176,9 @@ LESSON = Lesson(
                 )
             ],
             show_roots,
-            idea="Each mention picks its root ★ alone, from its own row of P. Clusters would make little "
+            idea="Each mention picks its root ★ from its own row of P alone. Clusters would make little "
             "sense if a root belonged to some other cluster. The note rules that out for the backward graph.",
-            question="Can i have the root j, while j has another root?",
+            question="Can j be the root of i, while j itself has another root?",
             options=["In either graph", "In the full graph only", NEVER],
             check=check_roots,
         ),
@@ -186,8 +186,8 @@ LESSON = Lesson(
             "Names first",
             [Pick("graph", "backward", ["backward", "names-first"], HELP["graph"])],
             show_orders,
-            idea="In the text's order both names can move to “he”, which makes two men one. Yet any order "
-            "rules out loops. The **names-first** graph puts all names before all other mentions.",
+            idea="In the text's order both names can move to “he”, which merges two men. But any fixed order "
+            "prevents loops. The **names-first** graph puts all names before all other mentions.",
             question="Keep the weights, and switch to names-first. How many entities are there?",
             options=[ONE_PRONOUN, ONE_NAME, TWO_NAMES],
             check=check_orders,

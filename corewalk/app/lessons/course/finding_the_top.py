@@ -61,8 +61,8 @@ def check_overshoot() -> Verdict:
     changes = np.diff([step.objective for step in OVERSHOOT.trace])
     return Verdict(
         FALLS if changes.min() < 0 else RISES,
-        f"L falls on {(changes < 0).sum()} of {len(changes)} steps, by up to {-changes.min():.2f}. Beyond a "
-        "ridge the ground drops, so the run hops from side to side. The ascent that slides never falls.",
+        f"L falls on {(changes < 0).sum()} of {len(changes)} steps, by up to {-changes.min():.2f}. Past a "
+        "ridge L drops, so the run hops from side to side. An ascent that slides along ridges never falls.",
         {"step": len(changes)},
     )
 
@@ -91,7 +91,7 @@ def show_restarts(values: Values) -> Picture:
 
 
 def final_objective(number: int) -> float:
-    """Of the finished run that this one is, or that it joined."""
+    """The objective at the end of this run or, if it ended early, at the end of the run that it joined."""
     run = RESTARTS.search.runs[number]
     return run.objective if run.joined is None else final_objective(run.joined)
 
@@ -102,8 +102,8 @@ def check_restarts() -> Verdict:
     agree = sum(abs(fit.objective - final_objective(n)) < 1e-6 for n, fit in zip(joined, alone, strict=True))
     return Verdict(
         SAME if agree == len(joined) else OTHER,
-        f"A region has one maximum, wherever you enter. Here {len(joined)} of {RUNS} runs end early; let go "
-        f"on alone, {agree} of them end as the earlier run did. Stopping them saves "
+        f"A region has one maximum, wherever you enter. Here {len(joined)} of {RUNS} runs end early. If they "
+        f"go on, {agree} of them end where the earlier run did. Stopping them saves "
         f"{RESTARTS.search.steps_saved} steps.",
         {"run": RUNS - 1},
     )
@@ -137,8 +137,8 @@ def show_enumeration(values: Values) -> Picture:
 def check_enumeration() -> Verdict:
     return Verdict(
         FEW if REGIONS < 30 else HUNDREDS if REGIONS < COMBINATIONS / 2 else EVERY,
-        f"There are {REGIONS}: all the choices hang on the same two weights. The best of their maxima, "
-        f"{signed(ENUMERATION.fit.objective)}, is the global one; a single ascent stopped at "
+        f"There are {REGIONS}: all the choices depend on the same two weights. The best of their maxima, "
+        f"{signed(ENUMERATION.fit.objective)}, is the global maximum; a single ascent stopped at "
         f"{signed(climb('boundary').objective)}. With many weights there are far too many to list.",
         {"region": REGIONS},
     )

@@ -18,7 +18,7 @@ FEWER, SAME, MORE = (
 def show(values: Values) -> Picture:
     reading = (
         "A walker earns 1 if it stops at the root ★. So the expected reward of “he” is the chance of "
-        "stopping there, and a crowd of walkers estimates it."
+        "stopping there, which many walkers let us estimate."
     )
     return walkers_picture(RESOLUTION, HE, values["walkers"], reading, gold=True)
 
@@ -45,9 +45,9 @@ LESSON = Lesson(
             [RELEASE],
             show,
             idea="A **mention** is a phrase that refers to someone. To learn who “he” is, put a walker on "
-            "it. At each mention the walker draws lots: it "
+            "it. At each mention the walker chooses at random: it "
             "follows an arrow to an earlier mention, or it stops. The likeliest place to stop is the "
-            "**root** of “he”, and mentions with one root are one entity.",
+            "**root** of “he”. Mentions with the same root are one entity.",
             question=f"The arrow from “he” to “President Bush” says {Q[HE, BUSH]:.2f}. "
             "Of 1,000 walkers, how many will stop there?",
             options=[FEWER, SAME, MORE],

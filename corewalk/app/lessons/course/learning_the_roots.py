@@ -1,4 +1,4 @@
-"""Lesson 5: what the walk model's training climbs, and how the climb can go wrong."""
+"""Lesson 5: what the walk model's training maximises, and how training can go wrong."""
 
 from functools import cache
 
@@ -58,7 +58,7 @@ def show_objectives(values: Values) -> Picture:
     weight = values[SUBJECT.name]
     resolution, logs = with_subject(weight)
     here = {"reward": np.exp(logs).sum(), "log-reward": logs.sum()}
-    # Each curve is drawn only as far as the slider has gone, so that its top is there to be found.
+    # Each curve is drawn only as far as the slider has gone, so that the student has to find its top.
     passed = weight > WEIGHTS
     panels = [
         (
@@ -86,15 +86,15 @@ def check_objectives() -> Verdict:
     left = [float(np.exp(with_subject(weight)[1][PRONOUNS[-1]])) for weight in best]
     return Verdict(
         GIVES_UP.get((left[0] < 0.05, left[1] < 0.05), "Neither"),
-        f"Losing “they” costs reward at most 1, so it climbs on to {best[0]:.1f} and leaves “they” "
-        f"{left[0]:.2f}. It would cost log-reward without limit: that peaks at {best[1]:.1f}, and leaves "
-        f"“they” {left[1]:.2f}.",
+        f"Losing “they” lowers reward by at most 1, so reward peaks at {best[0]:.1f}, where “they” earns "
+        f"{left[0]:.2f}. Log-reward would fall without limit, so it peaks at {best[1]:.1f}, where "
+        f"“they” earns {left[1]:.2f}.",
         {SUBJECT.name: SUBJECT.high},
     )
 
 
 def on_the_line(position: float) -> tuple[Resolution, FloatArray, float]:
-    """The resolution, ρ and the log-reward. At −1 all points to the first name, and at 1 to the second."""
+    """The resolution, ρ and the log-reward. The root is the first name at −1, and the second at 1."""
     lean = 4 * position
     resolution = MUTUAL.with_weights(constant=-lean, points_forward=2 * lean).resolve(PAIR)
     logits = np.array([0, lean])
@@ -143,7 +143,7 @@ def trained(training: str) -> Fit:
 
 
 def last_stage(fit: Fit) -> list[int]:
-    """The steps that learn the roots. Those before them climb another objective."""
+    """The steps that learn the roots. The earlier steps maximise a different objective."""
     return [number for number, step in enumerate(fit.trace) if step.stage == fit.trace[-1].stage]
 
 
@@ -185,8 +185,8 @@ def check_training() -> Verdict:
     outcomes = {len(QUAY.mentions): ALONE, 1: ONE}
     return Verdict(
         outcomes.get(len(groups), GOLD),
-        "With ρ even, stopping at once earns as much as any walk, and costs no weight. It ends at "
-        f"{signed(hasty.objective)}. Two stages fit first-mention roots before freeing ρ, and reach "
+        "With equal shares ρ, stopping at once earns as much as any walk, with no penalty. One stage ends at "
+        f"{signed(hasty.objective)}. Two stages first fit first-mention roots, then learn ρ, and reach "
         f"{signed(staged.objective)} with {len(staged.model.resolve(QUAY).groups)} clusters.",
         {"training": "one stage", "step": STEPS},
     )
@@ -205,7 +205,7 @@ LESSON = Lesson(
             idea="A mention's reward is its chance of ending at the right root. Their sum, **reward**, is "
             "like a classifier's accuracy. The sum of their logs, **log-reward**, bounds the errors as "
             "logistic loss does (§9). Here “she” and “he” mean the subject, and “they” does not.",
-            question="One weight must serve all three. Which objective gives up on “they” altogether?",
+            question="One weight serves all three pronouns. Which objective gives up on “they” altogether?",
             options=[*GIVES_UP.values(), "Neither"],
             check=check_objectives,
         ),
@@ -215,7 +215,7 @@ LESSON = Lesson(
             show_slice,
             idea="Gold labels give clusters, not roots. So training also learns each member's share **ρ** "
             "of the root. In the full graph either name can be the root here, and both solutions score well.",
-            question="Go in a straight line from one solution to the other. How is log-reward halfway?",
+            question="Go in a straight line from one solution to the other. How high is log-reward halfway?",
             options=[HIGHER, LOWER],
             check=check_slice,
         ),
@@ -231,9 +231,9 @@ LESSON = Lesson(
                 ),
             ],
             show_training,
-            idea="The plain way to train is in **one stage**: start with zero weights and an even ρ in each "
-            "cluster, and climb. The features here are enough to get every cluster right.",
-            question="What does one stage end with?",
+            idea="The plain way to train is in **one stage**: start with zero weights and equal shares ρ in "
+            "each cluster, and climb. The features here are enough to get every cluster right.",
+            question="Which clusters does one stage end with?",
             options=[GOLD, ONE, ALONE],
             check=check_training,
         ),

@@ -19,7 +19,7 @@ STORY = story("the ferry", "[Ada Quill]1 bought [a ferry]2. [She]1 painted [the 
 MODEL = walk_model(stop=1, same_head=4, gender_agrees=3, gender_differs=-1, sentence_distance=-0.5)
 STOP = weight_slider(MODEL, "stop", -6, 6)
 NAMES = STORY.mention_texts
-# Beside the mentions that a walker may move to: the stop, and the chance of ending at the root.
+# Values of j that are not mentions: they stand for stopping, and for ending at the root.
 STOPS, ENDS = -1, -2
 LABELS = {
     (i, j): name + {STOPS: " stops", ENDS: " ends at its root"}.get(j, f" → {NAMES[j]}")
@@ -39,7 +39,7 @@ def equation(resolution: Resolution, i: int, j: int) -> str:
         if i == root:
             how, terms = "stop at once, as it is its own root", [f"{resolution.stops[i]:.3f}"]
         else:
-            how = "make one move, and end there from that mention"
+            how = "move once, then end there from the new mention"
             terms = [rf"{link.probability:.3f} \cdot {chances[link.target]:.3f}" for link in links]
         return f"To end at “{NAMES[root]}”, {how} (eq. 9).\n\n$P_{{{i}{root}}} = {_sum(terms, chances[i])}$"
     total = " + ".join(f"e^{{{score:z.2f}}}" for score in (stop, *(link.score for link in links)))
@@ -74,7 +74,7 @@ def show(values: Values) -> Picture:
 
 
 def click(event: Mapping[str, Any], values: Values) -> Values:
-    """A label holds [i, j]; a box, like a mention of the text, holds its number."""
+    """A click on a label gives [i, j]. A click on a box, or on a mention in the text, gives one number."""
     held = event.get("mention", event.get("customdata"))
     pair = tuple(held) if isinstance(held, list) else (held, ENDS)
     return {"probability": LABELS[pair]} if pair in LABELS else {}
@@ -86,8 +86,8 @@ def check() -> Verdict:
     return Verdict(
         COUNTS[counts[0]],
         "Walkers hardly stop before the first mention, which has nowhere else to go. There is one cluster "
-        f"up to `stop` = {signed(stops[counts == 1].max(), 1)}, and from "
-        f"{signed(stops[counts == len(NAMES)].min(), 1)} on every mention is alone.",
+        f"up to `stop` = {signed(stops[counts == 1].max(), 1)}. At "
+        f"{signed(stops[counts == len(NAMES)].min(), 1)} and above, every mention is alone.",
         {"stop": STOP.low},
     )
 
@@ -102,10 +102,10 @@ LESSON = Lesson(
             "Equations",
             [STOP, Pick("probability", LABELS[2, 0], list(CHOSEN), "The probability to work out.")],
             show,
-            idea="Each arrow has a score: its features times their weights. Stopping has one too, `stop`. "
-            "A mention shares its walkers among them in proportion to e to the score. "
+            idea="Each arrow has a score: its features times their weights. The score of stopping is `stop`. "
+            "A walker takes each choice with a chance proportional to exp(score). "
             "**Click any probability** to see it worked out.",
-            question=f"What is left when `stop` is dragged down to {signed(STOP.low, 0)}?",
+            question=f"What clusters remain if you drag `stop` down to {signed(STOP.low, 0)}?",
             options=list(COUNTS.values()),
             check=check,
             click=click,

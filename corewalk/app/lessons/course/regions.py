@@ -97,7 +97,7 @@ def check_kinks() -> Verdict:
     return Verdict(
         JUMPS if np.abs(np.diff(sides)).max() > 1e-3 else BENDS if abs(after - before) > 1e-3 else SMOOTH,
         "The old and the new antecedent tie there, so L has no gap. But their features differ, so its slope "
-        f"leaps: at {signed(kinks()[sharpest])}, from {signed(before)} to {signed(after)}. "
+        f"changes: at {signed(kinks()[sharpest])}, from {signed(before)} to {signed(after)}. "
         "Between the kinks L is concave.",
         {"nearness": NEARNESS.high},
     )
@@ -184,7 +184,7 @@ def check_ascent() -> Verdict:
         SLIDES if after == "slide" else CROSSES if after else STOPS,
         f"It crosses {counted(valleys, 'valley')} with ease. On the ridge α* is 0, so it keeps "
         f"the two rivals tied, and L rises from {signed(trace[met].objective)} to "
-        f"{signed(trace[-1].objective)}: a maximum that lies on a boundary.",
+        f"{signed(trace[-1].objective)}. That maximum lies on a boundary.",
         {"step": len(trace) - 1},
     )
 
@@ -201,7 +201,7 @@ LESSON = Lesson(
             show_kinks,
             idea="The second model scores an earlier cluster by its **best member** alone: whichever "
             "line is on top. A softmax over those scores, and 0 for a new cluster, gives the log-likelihood "
-            "**L** of the gold. Two weights favour nearer and fuller antecedents.",
+            "**L** of the gold labels. Two weights favour nearer and fuller antecedents.",
             question="Raise `nearness`. What does L do where a best antecedent changes?",
             options=[JUMPS, BENDS, SMOOTH],
             check=check_kinks,
@@ -211,8 +211,8 @@ LESSON = Lesson(
             "α*",
             [ALPHA],
             show_alpha,
-            idea="A **region** is all the weights that have the same best antecedents. Freeze those, and you "
-            "get a smooth, concave **local** objective. Along the gradient it equals L as far as α*, where "
+            idea="A **region** is all the weights that give the same best antecedents. Freezing these "
+            "gives a smooth, concave **local** objective. Along the gradient it equals L up to α*, where "
             "the region ends.",
             question="Just past α*, a mention finds a better antecedent in its own cluster. Where is L then?",
             options=[ABOVE, EQUAL, BELOW],
@@ -224,9 +224,9 @@ LESSON = Lesson(
             [stepper("step", len(HISTORY.trace) - 1, "Follow the ascent, whose steps end at boundaries.")],
             show_ascent,
             idea="Regions are cones, with their tips at zero; brighter is higher. A tie in a mention's "
-            "**own** cluster makes a valley. A tie in a **rival** cluster makes a ridge, since L loses "
-            "whichever wins.",
-            question="The ascent meets a ridge, where the gradient beyond points back. What does it do?",
+            "**own** cluster makes a valley. A tie in a **rival** cluster makes a ridge, since the winner "
+            "counts against L.",
+            question="The ascent meets a ridge, and the gradient past it points back. What does it do?",
             options=[CROSSES, SLIDES, STOPS],
             check=check_ascent,
             page="regions",

@@ -1,4 +1,4 @@
-"""Lesson 3: a root gathers all the walks that end there, so it need not lie along the best link."""
+"""Lesson 3: a root gathers all the walks that end there, so the best link need not lead to it."""
 
 import numpy as np
 
@@ -39,8 +39,8 @@ def check_vote() -> Verdict:
     moves, chances = JOINED.transitions[SHE], JOINED.root_distribution(SHE)
     return Verdict(
         f"“{NAMES[JOINED.roots[SHE]]}”",
-        f"The links of {moves[ADA_QUILL]:.2f} and {moves[ADA]:.2f} now lead to one place, and outvote the "
-        f"best link's {moves[DOCTOR]:.2f}. The walks end {chances[ADA_QUILL]:.2f} to {chances[DOCTOR]:.2f}.",
+        f"The links of {moves[ADA_QUILL]:.2f} and {moves[ADA]:.2f} now lead to one root, and outvote the "
+        f"best link's {moves[DOCTOR]:.2f}. It wins by {chances[ADA_QUILL]:.2f} to {chances[DOCTOR]:.2f}.",
         {"name_alias": ALIAS.high},
     )
 
@@ -48,7 +48,11 @@ def check_vote() -> Verdict:
 def show_rows(values: Values) -> Picture:
     row = values["row"]
     earlier = "".join(rf" + {JOINED.transitions[row, k]:.2f} \cdot \text{{row {k}}}" for k in range(row))
-    words = "can only stop" if row == 0 else "stops, or moves to an earlier mention and takes on that row"
+    words = (
+        "can only stop"
+        if row == 0
+        else "stops, or moves to an earlier mention and then follows that mention's row"
+    )
     return Picture(
         coloured_text(JOINED, row),
         table_of_p(JOINED, row + 1, row),
@@ -65,7 +69,7 @@ def check_rows() -> Verdict:
     return Verdict(
         ABOVE if agree.all() else EVERY,
         "A walker never moves forward, so one pass from the top fills P with no matrix to invert. "
-        f"It agrees with (I − Q)⁻¹ diag(q₀) in {agree.sum()} of {agree.size} entries, to 12 decimals.",
+        f"The result matches (I − Q)⁻¹ diag(q₀) in {agree.sum()} of {agree.size} entries, to 12 decimals.",
         {"row": SHE},
     )
 
@@ -81,9 +85,9 @@ LESSON = Lesson(
             [ALIAS],
             show_vote,
             idea="Many systems join a mention to its best link. The walk asks where **all** its links lead "
-            "in the end. For now “Ada” and “Ada Quill” are strangers, and they split the vote of “she”.",
+            "in the end. For now “Ada” and “Ada Quill” are not linked, so they split the vote of “she”.",
             question="Raise `name_alias`, so that “Ada” leads to “Ada Quill”. No arrow out of “she” changes. "
-            "What is its root then?",
+            "What is the root of “she” then?",
             options=[f"“{NAMES[j]}”" for j in (DOCTOR, ADA, ADA_QUILL)],
             check=check_vote,
         ),
@@ -91,8 +95,8 @@ LESSON = Lesson(
             "Row by row",
             [stepper("row", SHE, "Fill in P one row at a time.")],
             show_rows,
-            idea="Row i of the table **P** says where walks from mention i stop. Such a walk stops at once, "
-            "or makes one move and is then a walk from somewhere else. So rows are mixtures of rows.",
+            idea="Row i of the table **P** says where walks from mention i stop. A walk stops at once, "
+            "or moves once and goes on as a walk from that mention. So each row mixes other rows.",
             question="To fill in the row of “the doctor”, which rows must be known?",
             options=[ABOVE, "Only the rows below it", EVERY],
             check=check_rows,

@@ -1,4 +1,4 @@
-"""The right of the Learn page: the text, the live picture, its reading and its controls."""
+"""The right side of the Learn page: the text, the live picture, its caption and its controls."""
 
 from functools import partial
 
@@ -17,7 +17,7 @@ _FIGURE = "learn-figure"
 
 @host.fragment
 def draw_stage(page: LearnPage, aside: DeltaGenerator | None) -> None:
-    """The controls go `aside`, or else under the picture. They stay after a refusal, to undo it."""
+    """The controls go `aside`, or else under the picture. They stay after an error, so it can be undone."""
     data = page.data()
     with st.container(key="learn-stage", gap="xsmall"):
         above = st.container(key="learn-scene", gap="xsmall")
