@@ -13,7 +13,7 @@ from corewalk.app.controllers.events import Event, Redo, Select, Undo
 from corewalk.app.controllers.explore import snapshot_of
 from corewalk.app.controllers.tab import Page
 from corewalk.app.controllers.word_changes import invitation, root_of
-from corewalk.app.snapshots.explore import Clusters, GraphPicture
+from corewalk.app.snapshots.explore import Clusters, GraphPicture, ViewOptions
 from corewalk.app.views.editor import editor_data
 from corewalk.app.views.plot import plot_data
 from corewalk.app.workspace import State
@@ -194,7 +194,8 @@ class DataPage(Page[DataState]):
         """What the Edit part shows for the selected document. `room` is the space for the picture."""
         if not document.mentions:
             return EditorData(editor_data(document, [], [], None))
-        snapshot = snapshot_of(self.tab, self.state.picture, self.state.clusters)
+        options = ViewOptions(picture=self.state.picture, clusters=self.state.clusters)
+        snapshot = snapshot_of(self.tab, options)
         gold = gold_roots(document, snapshot.model.graph, snapshot.rewarded)
         try:
             plot, predicted = plot_data(snapshot.figure(room), "edit-graph", "points"), snapshot.resolution

@@ -10,7 +10,7 @@ from corewalk.app.controllers import corrections
 from corewalk.app.controllers.events import Change, Event
 from corewalk.app.controllers.explore import ExplorePage, Focus, ModelEvent, snapshot_of
 from corewalk.app.controllers.tab import Page
-from corewalk.app.snapshots.explore import ExploreSnapshot
+from corewalk.app.snapshots.explore import ExploreSnapshot, ViewOptions
 from corewalk.app.views.cast import cast_data
 from corewalk.app.views.clicks import clicked
 from corewalk.app.views.plot import plot_data
@@ -85,7 +85,7 @@ class EntitiesPage(Page[EntitiesState]):
         return self.state.search if document is not None and document.name == self.state.searched else ""
 
     def snapshot(self) -> ExploreSnapshot:
-        return snapshot_of(self.tab, "States", "predicted")
+        return snapshot_of(self.tab, ViewOptions())
 
     def data(self, room: Room = USUAL_ROOM) -> EntitiesData:
         """`room` is the picture's."""

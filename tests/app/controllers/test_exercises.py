@@ -65,6 +65,14 @@ def test_a_feature_may_be_named_like_a_control():
     assert (model.graph, model.weights["graph"]) == ("full", 3)
 
 
+def test_an_exercise_that_offered_a_feature_named_edges_still_offers_its_slider():
+    (document,) = corewalk.loads(
+        json.dumps({"mentions": ["a", "b"], "pair_features": {"edges": [[0, 0], [1, 0]]}})
+    )
+    part = reopened(explore(new_tab([document])).snapshot(), ["edges"]).part
+    assert part.picture({"edges": 3}).opens.model.weights["edges"] == 3
+
+
 def test_every_control_of_a_regions_exercise_acts():
     fit = climb("boundary")
     part = reopened(snapshot_of(fit, 2)).part

@@ -36,6 +36,8 @@ from corewalk.regions.search import MOST_RUNS, RegionSearch, SearchResult
 Searcher = Callable[[RegionSearch], SearchResult]
 
 _MOST_UNFOLDED = 100
+# Stored exercises name their controls. So an option that came after these gives way to a weight of its name.
+_FIRST_OPTIONS = ("picture", "clusters")
 _REGION_PICTURES = ("Map", "Objective", "Regions", "One step", "Compare")
 
 
@@ -50,7 +52,7 @@ def explore_part(view: ExploreSnapshot) -> Part:
     picks = [
         Pick(name, getattr(view, name), control.choices, control.help, PICTURE_TITLES)
         for name, control in view_controls(view.document.has_gold).items()
-        if len(control.choices) > 1
+        if len(control.choices) > 1 and (name in _FIRST_OPTIONS or name not in model.weights)
     ]
     controls: list[Control] = [
         Counter("mention", last, moves, "The selected mention. You can also click a mention.", view.mention),
