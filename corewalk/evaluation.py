@@ -18,6 +18,7 @@ from corewalk import metrics
 from corewalk.core.arrays import FloatArray
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning, unknown_name
 from corewalk.core.parallel import in_parallel
+from corewalk.core.progress import Listener, Progress, StoppedError
 from corewalk.core.trace import Callback
 from corewalk.formats.files import read_text
 from corewalk.formats.stored.reading import check
@@ -27,8 +28,6 @@ from corewalk.models.options import Decoder, choose, require_jobs, require_whole
 from corewalk.models.training import fit_quietly, name_some, options_for
 from corewalk.text.document import Document, group_by_label
 
-# Hears how many folds are done and how many there are; returning True stops the work.
-Progress = Callable[[int, int], bool | None]
 Folds = int | str | PathLike[str] | Mapping[str, Hashable]
 
 BASELINES: dict[str, Callable[[Document], list[list[int]]]] = {
@@ -145,9 +144,6 @@ class Evaluation:
         )
 
 
-restore = Evaluation.restore
-
-
 @dataclass(frozen=True)
 class Comparison:
     """The second run's CoNLL F1 less the first's, and the 95% interval of that difference."""
@@ -186,7 +182,7 @@ def evaluate(
     jobs: int = 1,
     singletons: bool = True,
     decode: Decoder = "roots",
-    progress: Progress | None = None,
+    progress: Listener | None = None,
     **options: Any,
 ) -> Evaluation:
     """Train on all folds but one and score that one, for each fold in turn.
@@ -215,7 +211,11 @@ def evaluate(
     done: list[Fold] = []
 
     def wants_stop(*_: object) -> bool:
-        return progress is not None and bool(progress(len(done), len(held_out)))
+        try:
+            Progress(progress).report(len(done) / len(held_out))
+        except StoppedError:
+            return True
+        return False
 
     tasks = [_Task(name, labelled, places, chosen, decode, singletons) for name, places in held_out.items()]
     if jobs == 1:

@@ -10,6 +10,7 @@ import pytest
 import corewalk
 from corewalk import evaluation, metrics
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning
+from corewalk.core.progress import StoppedError
 from corewalk.evaluation import Evaluation, assign_folds, compare, evaluate
 from tests.support import DATA, LITBANK, SAMPLES, needs_corpora
 
@@ -75,13 +76,29 @@ def test_a_stored_evaluation_comes_back_and_a_damaged_one_is_refused(run):
             Evaluation.restore(damaged)
 
 
+def stopping_when(condition):
+    def listener(fraction):
+        if condition(fraction):
+            raise StoppedError
+
+    return listener
+
+
 def test_progress_stops_the_work_and_keeps_the_finished_folds(documents, run):
-    partial = evaluate(documents, folds=3, progress=lambda done, total: (done, total) == (1, 3), **QUICK)
+    partial = evaluate(documents, folds=3, progress=stopping_when(lambda done: done == 1 / 3), **QUICK)
     assert partial.stopped
     assert partial.to_json()["folds"] == run.to_json()["folds"][:1]
     calls = iter(range(100))
     with pytest.raises(CorewalkError, match="stopped"):
-        evaluate(documents, folds=3, progress=lambda *_: next(calls) == 3, **QUICK)
+        evaluate(documents, folds=3, progress=stopping_when(lambda _: next(calls) == 3), **QUICK)
+
+
+def test_a_listeners_return_value_is_ignored_and_its_own_exception_is_passed_on(documents):
+    heard = []
+    assert not evaluate(documents, folds=3, progress=lambda done: heard.append(done) or True, **QUICK).stopped
+    assert list(dict.fromkeys(heard)) == [0, 1 / 3, 2 / 3, 1]
+    with pytest.raises(ZeroDivisionError):
+        evaluate(documents, folds=3, progress=lambda done: 1 / done, **QUICK)
 
 
 def test_processes_give_the_same_result(documents, run):

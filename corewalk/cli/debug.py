@@ -90,7 +90,7 @@ def errors_command(
     with output.progress("Finding errors") as advance, threadpool_limits(1, "blas"):
         if response is None:
             models = dict(zip(documents, choice.for_each(documents), strict=True))
-            report = survey(documents, models.get, lambda done, total: advance(completed=done, total=total))
+            report = survey(documents, models.get, advance)
         else:
             report = _of_response(documents, load(response, encoding=encoding), response)
         advance(description="Trying single weights")

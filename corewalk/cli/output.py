@@ -111,13 +111,19 @@ def score_table(scores: Scores) -> str:
 
 @contextmanager
 def progress(title: str) -> Iterator[Callable[..., None]]:
-    """A bar where a person is watching. Call it with `completed=`, `total=` or `description=`."""
+    """A bar on a terminal. It gives a `Listener`, which also takes a new `description=` and a `total=`."""
     if not sys.stderr.isatty():
-        yield lambda **_: None
+        yield lambda *_, **__: None
         return
     from rich.console import Console
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(title, total=None)
-        yield lambda **news: bar.update(task, **news)
+
+        def advance(completed: float | None = None, total: float = 1, description: str | None = None) -> None:
+            bar.update(
+                task, completed=completed, total=None if completed is None else total, description=description
+            )
+
+        yield advance

@@ -83,7 +83,7 @@ def train_command(
             return INTERRUPTED.is_set()
 
         def prepare(part: float) -> None:
-            advance(description="Encoding, and training the heads", completed=part, total=1)
+            advance(part, description="Encoding, and training the heads")
             if INTERRUPTED.is_set():
                 raise KeyboardInterrupt
 
@@ -121,7 +121,7 @@ def evaluate_command(
             decode=decode,  # type: ignore[arg-type]
             singletons=not no_singletons,
             jobs=jobs,
-            progress=lambda done, total: advance(completed=done, total=total),
+            progress=advance,
             **training,
         )
     if as_json:

@@ -1,14 +1,29 @@
-"""How far reading has come, for a progress bar."""
+"""How long work reports its progress, and how it is stopped."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
+from corewalk.core.exceptions import CorewalkError
+
+Result = TypeVar("Result")
+# Called with the fraction done, from 0 to 1. Its return value is ignored; it stops the work by raising.
 Listener = Callable[[float], object]
+# A function that is called as `work(progress=listener)`.
+Work = Callable[..., Result]
+
+
+class StoppedError(CorewalkError):
+    """A listener raises this to stop the work. The work may catch it, to return a partial result."""
+
+
+def ignore(fraction: float) -> None:
+    """The listener for work that nobody watches."""
 
 
 @dataclass(frozen=True)
 class Progress:
-    """One part of the work, which takes the whole from `start` to `end`."""
+    """One part of a larger piece of work. It covers the fractions from `start` to `end` of the whole."""
 
     listener: Listener | None = None
     start: float = 0.0
@@ -27,7 +42,7 @@ class Progress:
 
 
 def only_rising(listener: Listener) -> Listener:
-    """Parts may overlap, as the documents on one line of JSON do, and a bar must not fall back."""
+    """Keep a bar from moving backwards where parts overlap, as the documents on one line of JSON do."""
     highest = 0.0
 
     def hear(fraction: float) -> None:

@@ -12,9 +12,9 @@ from threadpoolctl import threadpool_limits
 
 from corewalk.core import limits
 from corewalk.core.arrays import FloatArray
+from corewalk.core.progress import Listener, Progress, ignore
 from corewalk.core.walk.roots import chances_of
 from corewalk.debugging.changes import ScoreChange, Side, changes_by_side
-from corewalk.debugging.running import Tell
 from corewalk.debugging.trials import UNCHANGED, Case, Setting, counts_under, pooled_f1, weight_now
 from corewalk.models.model import STOP
 
@@ -58,16 +58,16 @@ class Advice:
         }
 
 
-def advise(cases: Sequence[Case], progress: Tell = lambda part: None) -> tuple[Advice, ...]:
+def advise(cases: Sequence[Case], progress: Listener = ignore) -> tuple[Advice, ...]:
     """The best first. One that does not gain on the other documents too is left out."""
     if not cases:
         return ()
     choosing, checking = divide(cases)
     with threadpool_limits(1, "blas"):
-        settings = _choose([cases[place] for place in choosing], lambda part: progress(0.7 * part))
+        settings = _choose([cases[place] for place in choosing], Progress(progress, 0, 0.7).report)
         if sum(len(case.document.mentions) for case in cases) > _FEW_MENTIONS:
             settings = settings[:_ADVISED]
-        before, *afters = counts_under(cases, [UNCHANGED, *settings], lambda part: progress(0.7 + 0.3 * part))
+        before, *afters = counts_under(cases, [UNCHANGED, *settings], Progress(progress, 0.7, 1).report)
     found = []
     for (weight, value), after in zip(settings, afters, strict=True):
         both = np.array([before, after])
@@ -93,7 +93,7 @@ def divide(cases: Sequence[Case]) -> tuple[list[int], list[int]]:
     return choosing, sorted(set(pool) - set(choosing))
 
 
-def _choose(cases: Sequence[Case], progress: Tell) -> list[Setting]:
+def _choose(cases: Sequence[Case], progress: Listener) -> list[Setting]:
     """The promising weights at their likeliest steps, and then the best of them at steps nearby."""
     share = min(1, 2 * _CHOOSING_MENTIONS / max(sum(len(case.document.mentions) for case in cases), 1))
     weights = {name for case in cases for name in case.model.weights}
@@ -106,7 +106,7 @@ def _choose(cases: Sequence[Case], progress: Tell) -> list[Setting]:
         value = round(weight_now(cases, name) + step, 2)
         return name, float(np.clip(value, -limits.MAGNITUDE, limits.MAGNITUDE))
 
-    def best_after(steps: list[Setting], listener: Tell) -> list[Setting]:
+    def best_after(steps: list[Setting], listener: Listener) -> list[Setting]:
         steps = [each for each in dict.fromkeys(steps) if each not in gains]
         scores = pooled_f1(counts_under(cases, [UNCHANGED, *(setting(*each) for each in steps)], listener))
         gains.update(zip(steps, np.nan_to_num(scores[1:] - scores[0], nan=-1).tolist(), strict=True))
@@ -115,9 +115,9 @@ def _choose(cases: Sequence[Case], progress: Tell) -> list[Setting]:
             best.setdefault(name, step)
         return list(best.items())
 
-    best = best_after(steps, lambda part: progress(0.5 * part))[: max(round(_REFINED * share), 2)]
+    best = best_after(steps, Progress(progress, 0, 0.5).report)[: max(round(_REFINED * share), 2)]
     nearby = [(name, factor * step) for name, step in best for factor in (0.5, 0.75, 1.5, 2)]
-    best = best_after(nearby, lambda part: progress(0.5 + 0.5 * part))
+    best = best_after(nearby, Progress(progress, 0.5, 1).report)
     return [setting(*each) for each in best[:_REFINED] if gains[each] > 0]
 
 

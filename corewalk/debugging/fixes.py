@@ -1,6 +1,6 @@
 """A small change of weights that gives a mention the root that is wanted, or why there is none."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -12,11 +12,12 @@ from threadpoolctl import threadpool_limits
 from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.pairs import GRAPHS
+from corewalk.core.progress import Result, Work
 from corewalk.debugging import search
 from corewalk.debugging.barriers import barrier, within_reach
 from corewalk.debugging.clustering import Clustering
 from corewalk.debugging.comparison import mends_and_breaks
-from corewalk.debugging.running import Result, Runner, Tell, directly
+from corewalk.debugging.running import Runner, directly
 from corewalk.features.candidates import gold_in_order, is_pruned
 from corewalk.models import Model, Resolution
 from corewalk.models.model import STOP
@@ -139,7 +140,7 @@ class FixRequest:
         change, complete = self._search(partial(search.one_weight, self._goal))
         return self._verified(change), change, complete
 
-    def _search(self, work: Callable[[Tell], Result]) -> Result:
+    def _search(self, work: Work[Result]) -> Result:
         with threadpool_limits(1):
             return self._run(work, is_small=not is_pruned(self.resolution.document))
 

@@ -9,6 +9,7 @@ from propcache.api import cached_property
 
 from corewalk import metrics
 from corewalk.core.pairs import Graph
+from corewalk.core.progress import Listener, Progress
 from corewalk.debugging.advice import Advice, advise
 from corewalk.debugging.blame import Blame
 from corewalk.debugging.causes import Cause, causes_of
@@ -24,9 +25,6 @@ from corewalk.models import Model, Resolution
 from corewalk.text.document import Document, Span
 
 TYPES = ("name", "noun phrase", "pronoun")
-
-# Hears how many documents are done and how many there are.
-Progress = Callable[[int, int], object]
 
 
 @dataclass(frozen=True, eq=False)
@@ -281,7 +279,7 @@ class ErrorReport:
 
 
 def errors(
-    documents: Document | Iterable[Document], model: Model | None = None, *, progress: Progress | None = None
+    documents: Document | Iterable[Document], model: Model | None = None, *, progress: Listener | None = None
 ) -> ErrorReport:
     """Every error of a model on these documents, with what it costs; the costliest first.
 
@@ -299,14 +297,13 @@ def errors(
 def survey(
     documents: Sequence[Document],
     model_for: Callable[[Document], Model | None],
-    progress: Progress | None = None,
+    progress: Listener | None = None,
 ) -> ErrorReport:
     """As `errors`, with a model for each document; one without gold still has its roots and near misses."""
     findings = []
     for document in documents:
         findings.append(Findings.of_resolution(resolve(document, model_for(document))))
-        if progress is not None:
-            progress(len(findings), len(documents))
+        Progress(progress).report(len(findings) / len(documents))
     return ErrorReport(tuple(findings))
 
 

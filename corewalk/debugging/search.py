@@ -5,7 +5,6 @@ The lead is not concave in the weights, nor even monotone in one of them, so the
 miss a change that exists. What they return does work.
 """
 
-import contextlib
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -17,11 +16,11 @@ from scipy import optimize
 from corewalk.core.arrays import BoolArray, FloatArray, IntArray
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.pairs import PairFeatures
+from corewalk.core.progress import Listener, StoppedError
 from corewalk.core.walk.roots import TIE
 from corewalk.core.walk.stretches import Stretch
 from corewalk.core.walk.transitions import Walk
 from corewalk.debugging.reach import Reach
-from corewalk.debugging.running import Tell, go_on
 
 # The least lead that counts, so that a fix survives being printed and typed in again.
 MARGIN = 1e-4
@@ -85,13 +84,13 @@ class Goal:
         solving = self.walk.size**3 / 400 if self.walk.graph == "full" else 0
         return max(int(_WORK / (len(self.walk.scores) + solving + _WORK_OF_A_CALL)), 60)
 
-    def telling(self, tell: Tell) -> "Goal":
+    def reporting_to(self, progress: Listener) -> "Goal":
         """One that tells how much of its budget is spent, in hundredths."""
         tries, stride = itertools.count(1), max(self.budget // 100, 1)
 
         def on_try() -> None:
             if (tried := next(tries)) % stride == 0:
-                go_on(tell, min(tried / self.budget, 1))
+                progress(min(tried / self.budget, 1))
 
         return replace(self, on_try=on_try)
 
@@ -117,7 +116,7 @@ class Goal:
         return [int(rival) for rival in np.argsort(-chances, kind="stable")[:count] if chances[rival] > 0]
 
 
-class _Line:
+class _Ray:
     """The lead along one direction of change."""
 
     def __init__(self, goal: Goal, direction: FloatArray) -> None:
@@ -159,13 +158,13 @@ class _Line:
         return float(length) if self.spare_lead(length) > -MARGIN / 2 else wins
 
 
-def one_weight(goal: Goal, tell: Tell) -> tuple[FloatArray | None, bool]:
+def one_weight(goal: Goal, progress: Listener) -> tuple[FloatArray | None, bool]:
     """The smallest change of a single weight that was found, and whether every weight was tried.
 
     Weights are taken in order of the lead's slope. The steepest are followed closely; another is
     only asked whether it wins within the best length so far, and not even that if it cannot.
     """
-    goal, reach = goal.telling(tell), Reach(goal.walk, goal.mention)
+    goal, reach = goal.reporting_to(progress), Reach(goal.walk, goal.mention)
     slopes = reach.log_gradient(goal.wanted)[1] - reach.log_gradient(int(reach.distribution.argmax()))[1]
     ways = [(int(weight), sign) for weight in np.flatnonzero(goal.acting) for sign in (1, -1)]
     ways.sort(key=lambda way: -way[1] * slopes[way[0]])
@@ -179,7 +178,7 @@ def one_weight(goal: Goal, tell: Tell) -> tuple[FloatArray | None, bool]:
             return best, False
         direction = np.zeros(len(goal.acting))
         direction[weight] = sign
-        line = _Line(goal, direction)
+        line = _Ray(goal, direction)
         limit = line.far() if best is None else shortest * (1 - 1e-6)
         if rank < closely:
             length = line.shortest(np.geomspace(limit / (300 if best is None else 10), limit, points), True)
@@ -206,9 +205,9 @@ def _least_lengths(goal: Goal, reach: Reach) -> FloatArray:
     return np.append(np.where(np.isfinite(lengths), lengths, 0), 0)
 
 
-def least_norm(goal: Goal, known: FloatArray | None, tell: Tell) -> FloatArray | None:
+def least_norm(goal: Goal, known: FloatArray | None, progress: Listener) -> FloatArray | None:
     """The change of least Euclidean norm that was found, from several starts; `known` is one that works."""
-    descent = _Descent(goal := goal.telling(tell))
+    descent = _Descent(goal := goal.reporting_to(progress))
     starts = [np.zeros(len(goal.acting)), *([] if known is None else [known]), _direct_link(goal)]
     for start in starts:
         descent.run(start)
@@ -222,7 +221,7 @@ def least_norm(goal: Goal, known: FloatArray | None, tell: Tell) -> FloatArray |
             break
     if descent.best is None:
         return None
-    return descent.best * (_Line(goal, descent.best).shortest(np.array([0.5, 1]), False) or 1)
+    return descent.best * (_Ray(goal, descent.best).shortest(np.array([0.5, 1]), False) or 1)
 
 
 def _scattered_starts(goal: Goal, best: FloatArray | None) -> list[FloatArray]:
@@ -230,7 +229,7 @@ def _scattered_starts(goal: Goal, best: FloatArray | None) -> list[FloatArray]:
     generator = np.random.default_rng(0)
     directions = generator.normal(size=(min(goal.budget // 40, 300), len(goal.acting))) * goal.acting
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
-    reach = np.linalg.norm(best) if best is not None else _Line(goal, directions[0]).far() / 2
+    reach = np.linalg.norm(best) if best is not None else _Ray(goal, directions[0]).far() / 2
     changes = directions * reach * generator.uniform(0.1, 1, size=(len(directions), 1))
     leads = np.array([goal.lead(goal.reach_after(change)) for change in changes])
     return list(changes[np.argsort(-leads, kind="stable")[: min(goal.budget // 5000, 4) + (best is None)]])
@@ -272,9 +271,12 @@ class _Descent:
 
     def run(self, start: FloatArray) -> None:
         self._left = int(np.clip(self._goal.budget // 8, 100, 400))
-        # A step may close a loop so tightly that nothing can be computed; the best point so far stands.
-        with contextlib.suppress(CorewalkError, _OutOfBounds):
+        try:
             self._descend(start)
+        except (CorewalkError, _OutOfBounds) as error:
+            # A step may close a loop so tightly that nothing can be computed; the best point so far stands.
+            if isinstance(error, StoppedError):
+                raise
 
     def _descend(self, start: FloatArray) -> None:
         goal, point = self._goal, start[self._goal.acting]

@@ -8,8 +8,9 @@ from functools import lru_cache, partial
 from cachetools import LRUCache
 
 from corewalk.core.exceptions import CorewalkError
+from corewalk.core.progress import Listener
 from corewalk.debugging.ranking import ErrorReport, Findings
-from corewalk.debugging.running import Runner, Tell, directly, go_on
+from corewalk.debugging.running import Runner, directly
 from corewalk.models import Model
 from corewalk.text.document import Document
 
@@ -65,10 +66,10 @@ class Surveys:
 
 
 def _find_the_rest(
-    cases: Sequence[tuple[Model, Document]], found: list[Findings | str], tell: Tell
+    cases: Sequence[tuple[Model, Document]], found: list[Findings | str], progress: Listener
 ) -> list[Findings | str]:
     for model, document in cases[len(found) :]:
-        go_on(tell, len(found) / len(cases))
+        progress(len(found) / len(cases))
         found.append(_findings(model, document))
     return found
 

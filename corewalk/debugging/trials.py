@@ -9,10 +9,10 @@ import numpy as np
 from corewalk import metrics
 from corewalk.core.arrays import FloatArray
 from corewalk.core.exceptions import CorewalkError
+from corewalk.core.progress import Listener, ignore
 from corewalk.core.walk.roots import decode_roots
 from corewalk.core.walk.transitions import Walk
 from corewalk.debugging.changes import Side, places_by_side
-from corewalk.debugging.running import Tell, go_on
 from corewalk.models import Model
 from corewalk.models.model import STOP
 from corewalk.text.document import Document
@@ -41,7 +41,7 @@ class Curve:
     documents: dict[Side, int]
 
 
-def counts_under(cases: Sequence[Case], settings: Sequence[Setting], progress: Tell) -> FloatArray:
+def counts_under(cases: Sequence[Case], settings: Sequence[Setting], progress: Listener) -> FloatArray:
     """Of shape (settings, cases, 3, 4). A model that lacks a setting's weight stays as it is."""
     counts = np.full((len(settings), len(cases), 3, 4), np.nan)
     # A document at a time, as the features of a large corpus do not all stay in memory.
@@ -49,7 +49,7 @@ def counts_under(cases: Sequence[Case], settings: Sequence[Setting], progress: T
         pairs = model.features.compute(document, model.graph)
         columns = {name: column for column, name in enumerate(pairs.names)}
         for number, (name, value) in enumerate(settings):
-            go_on(progress, (place + number / len(settings)) / len(cases))
+            progress((place + number / len(settings)) / len(cases))
             vector = model.vector.copy()
             if name in columns:
                 vector[columns[name]] = value
@@ -72,9 +72,7 @@ def weight_now(cases: Sequence[Case], name: str) -> float:
     return next(case.model.weights[name] for case in cases if name in case.model.weights)
 
 
-def curve(
-    cases: Sequence[Case], weight: str, values: Sequence[float], progress: Tell = lambda part: None
-) -> Curve:
+def curve(cases: Sequence[Case], weight: str, values: Sequence[float], progress: Listener = ignore) -> Curve:
     counts = counts_under(cases, [(weight, value) for value in values], progress)
     sides = places_by_side([case.trained_on for case in cases])
     scores = {side: pooled_f1(counts[:, own]).tolist() for side, own in sides.items()}

@@ -1,6 +1,6 @@
 """The encoder's mention finder: a span scorer on its word vectors, with an LSTM between."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from corewalk.core.arrays import FloatArray
+from corewalk.core.progress import Listener
 from corewalk.encoder.learning import Standardised, minimise
 from corewalk.encoder.reading import IS_HALVED
 from corewalk.encoder.span_scorer import BiLstm, SpanScorer, batches, dropped, presence
@@ -53,9 +54,7 @@ class Finder(nn.Module):
 
 
 def train_finder(
-    corpora: Mapping[str, Sequence[Sentence]],
-    seed: int = 0,
-    progress: Callable[[float], object] | None = None,
+    corpora: Mapping[str, Sequence[Sentence]], seed: int = 0, progress: Listener | None = None
 ) -> Finder:
     """From the sentences of each style. A much smaller corpus is read twice a pass."""
     torch.manual_seed(seed)

@@ -6,6 +6,8 @@ from typing import TypeVar
 import torch
 from torch import Tensor, nn
 
+from corewalk.core.progress import Listener, Progress
+
 Step = TypeVar("Step")
 
 _DECAY = 0.1
@@ -34,7 +36,7 @@ def minimise(
     rate: float,
     steps: Sequence[Step],
     backward: Callable[[Step], None],
-    progress: Callable[[float], object] | None,
+    progress: Listener | None,
     plain_weights: tuple[Tensor, float] | None = None,
 ) -> None:
     """AdamW, at a rate that rises and then falls. `plain_weights` are learned too, at a rate of their own."""
@@ -51,6 +53,5 @@ def minimise(
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimizer.step()
         schedule.step()
-        if progress is not None:
-            progress(done / len(steps))
+        Progress(progress).report(done / len(steps))
     network.eval()

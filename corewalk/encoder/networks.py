@@ -5,7 +5,7 @@ it too much. So there are several heads, and each was trained without one part o
 head alone, and a new text gets the mean of all.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, pairwise
 
@@ -17,10 +17,11 @@ from torch import Tensor, nn
 
 from corewalk.core.arrays import IntArray, starts_from_counts
 from corewalk.core.exceptions import CorewalkError
+from corewalk.core.progress import Listener, Progress
 from corewalk.encoder.finder import Finder
 from corewalk.encoder.heads import Head
 from corewalk.encoder.learning import Standardised
-from corewalk.encoder.reading import Encoder, Mentions, Reading, encoder_named
+from corewalk.encoder.reading import EncodedWindow, Encoder, Mentions, encoder_named
 from corewalk.encoder.terms import Terms, Texts
 from corewalk.english.finder.spans import likely_spans, with_pronouns, with_speakers
 from corewalk.text.document import Document, Span
@@ -44,17 +45,16 @@ class Networks(nn.Module):
         return safetensors.torch.save({name: values.half() for name, values in self.state_dict().items()})
 
     @torch.inference_mode()
-    def terms(self, document: Document, texts: Texts, progress: Callable[[float], object] | None) -> Terms:
+    def terms(self, document: Document, texts: Texts, progress: Listener | None) -> Terms:
         shares = torch.full((len(document.mentions), HEADS), 1 / HEADS)
         if (without := heads_without(document, texts)) is not None:
             shares = torch.eye(HEADS)[without]
         parts, done = [], 0
-        for reading in self.encoder.read(document.sentences):
-            mentions = reading.mentions(document.mentions)
+        for encoded in self.encoder.read(document.sentences):
+            mentions = encoded.mentions(document.mentions)
             parts.append(self._terms(mentions, shares[done : done + len(mentions.vectors)]))
             done += len(mentions.vectors)
-            if progress is not None:
-                progress(reading.window.end / len(document.tokens))
+            Progress(progress).report(encoded.window.end / len(document.tokens))
         return Terms(*(torch.cat(own).numpy() for own in zip(*parts, strict=True)))
 
     def _terms(self, mentions: Mentions, shares: Tensor) -> tuple[Tensor, ...]:
@@ -79,35 +79,35 @@ class Networks(nn.Module):
         sentences: Sequence[Sequence[str]],
         style: str,
         labels: Sequence[Span],
-        progress: Callable[[float], object],
+        progress: Listener,
     ) -> Iterator[Span]:
         tokens = list(chain.from_iterable(sentences))
         edges = starts_from_counts(np.array(list(map(len, sentences)), dtype=int))
         mentions: list[Span] = []
-        for reading in self.encoder.read(sentences):
-            places = range(reading.window.begin, reading.window.end)
-            firsts, lasts, logits = self._scored_spans(reading, edges, style)
+        for encoded in self.encoder.read(sentences):
+            places = range(encoded.window.begin, encoded.window.end)
+            firsts, lasts, logits = self._scored_spans(encoded, edges, style)
             found = likely_spans(firsts, lasts, logits, tokens)
             found = with_speakers(with_pronouns(found, tokens, places), labels, places)
             mentions += found
             # While the forward pass is at hand, so that resolving finds all that it needs in the cache.
-            reading.mentions(mentions)
+            encoded.mentions(mentions)
             progress(places.stop / len(tokens))
             yield from found
 
     @torch.inference_mode()
     def _scored_spans(
-        self, reading: Reading, edges: IntArray, style: str
+        self, encoded: EncodedWindow, edges: IntArray, style: str
     ) -> tuple[IntArray, IntArray, NDArray[np.float32]]:
-        starts, vectors = sentences_in(reading, edges)
+        starts, vectors = sentences_in(encoded, edges)
         _, sentence, first, width, logits = self.finder.scorer(style)(*self.finder(vectors))
         firsts = starts[sentence.numpy()] + first.numpy()
         return firsts, firsts + width.numpy(), logits.numpy()
 
 
-def sentences_in(reading: Reading, edges: IntArray) -> tuple[IntArray, list[Tensor]]:
+def sentences_in(encoded: EncodedWindow, edges: IntArray) -> tuple[IntArray, list[Tensor]]:
     """Where each of the window's own sentences starts, and its words' vectors. `edges` part the sentences."""
-    window, words = reading.window, torch.from_numpy(reading.words)
+    window, words = encoded.window, torch.from_numpy(encoded.words)
     inside = np.unique(edges.clip(window.begin, window.end))
     return inside[:-1], [words[start:end] for start, end in pairwise(inside - window.begin)]
 

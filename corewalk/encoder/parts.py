@@ -9,6 +9,7 @@ from propcache.api import cached_property
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.pairs import PairFeatures
+from corewalk.core.progress import Listener
 from corewalk.encoder import source
 from corewalk.encoder.terms import Terms, Texts
 from corewalk.text.document import Document, Span
@@ -38,7 +39,7 @@ class EncoderParts:
         documents: Sequence[Document],
         plain_pairs: Callable[[Document], PairFeatures],
         seed: int,
-        progress: Callable[[float], object] | None,
+        progress: Listener | None,
     ) -> "EncoderParts":
         """Asking to train on an encoder is agreeing to it."""
         source.fetch(self.name)
@@ -46,7 +47,7 @@ class EncoderParts:
 
         return EncoderParts(self.name, *train_networks(self.name, documents, plain_pairs, seed, progress))
 
-    def terms(self, document: Document, progress: Callable[[float], object] | None = None) -> Terms:
+    def terms(self, document: Document, progress: Listener | None = None) -> Terms:
         return self._networks().terms(document, self.texts, progress)
 
     def find_mentions(
@@ -54,7 +55,7 @@ class EncoderParts:
         sentences: Sequence[Sequence[str]],
         style: str,
         labels: Sequence[Span],
-        progress: Callable[[float], object],
+        progress: Listener,
     ) -> Iterator[Span]:
         return self._networks().find_mentions(sentences, style, labels, progress)
 

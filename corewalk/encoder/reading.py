@@ -145,17 +145,17 @@ class Encoder:
 
     def signature(self) -> Tensor:
         """What it makes of a fixed word, by which heads know the encoder that they were trained on."""
-        (reading,) = self.read([["corewalk"]])
-        return torch.from_numpy(reading.words[0]).float()
+        (encoded,) = self.read([["corewalk"]])
+        return torch.from_numpy(encoded.words[0]).float()
 
-    def read(self, sentences: Sequence[Sequence[str]]) -> Iterator["Reading"]:
+    def read(self, sentences: Sequence[Sequence[str]]) -> Iterator["EncodedWindow"]:
         with cache.opened() as entries:
             stamp = source.stamp_of(self.folder) + self._stamp_ending
             for window in self.windows(sentences):
-                yield Reading(self, window, entries, stamp)
+                yield EncodedWindow(self, window, entries, stamp)
 
 
-class Reading:
+class EncodedWindow:
     """One window. The encoder runs on it at most once, and only for what the cache lacks."""
 
     def __init__(self, encoder: Encoder, window: Window, entries: Any, stamp: str) -> None:

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
@@ -12,6 +12,7 @@ from typing import Any
 
 from corewalk.core import machine
 from corewalk.core.exceptions import CorewalkError
+from corewalk.core.progress import Listener
 
 DEFAULT = "FacebookAI/roberta-base"
 # The shipped heads were trained on this commit of it.
@@ -134,7 +135,7 @@ def _size_on_the_hub(name: str) -> int:
         return get_hf_file_metadata(hf_hub_url(name, _WEIGHTS, revision=_REVISIONS.get(name))).size or 0
 
 
-def fetch(name: str, progress: Callable[[float], object] | None = None) -> None:
+def fetch(name: str, progress: Listener | None = None) -> None:
     """Agree to this encoder, for good, and download it if need be.
 
     Without `progress`, its size and a bar go to standard error.
@@ -143,7 +144,7 @@ def fetch(name: str, progress: Callable[[float], object] | None = None) -> None:
     _fetch(name, progress)
 
 
-def _fetch(name: str, progress: Callable[[float], object] | None) -> None:
+def _fetch(name: str, progress: Listener | None) -> None:
     if is_ready(name):
         return
     folder = _on_this_machine(name) or _download(name, progress)
@@ -159,7 +160,7 @@ def _fetch(name: str, progress: Callable[[float], object] | None) -> None:
         raise CorewalkError(f"{error}; set COREWALK_HOME to a folder that you can write to") from error
 
 
-def _download(name: str, progress: Callable[[float], object] | None) -> str:
+def _download(name: str, progress: Listener | None) -> str:
     from huggingface_hub import hf_hub_download
     from tqdm.auto import tqdm
 

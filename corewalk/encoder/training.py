@@ -13,6 +13,7 @@ from torch import Tensor
 
 from corewalk.core.arrays import IntArray, starts_from_counts
 from corewalk.core.pairs import PairFeatures
+from corewalk.core.progress import Listener, Progress
 from corewalk.encoder.finder import Finder, Sentence, train_finder
 from corewalk.encoder.heads import Head
 from corewalk.encoder.learning import minimise
@@ -21,8 +22,6 @@ from corewalk.encoder.reading import IS_HALVED, NEAREST, Encoder, encoder_named
 from corewalk.encoder.span_scorer import dropped
 from corewalk.encoder.terms import Texts
 from corewalk.text.document import Document
-
-Listener = Callable[[float], object]
 
 _PASSES, _LEAST_STEPS = 8, 30
 _STEP_MENTIONS = 300
@@ -60,7 +59,7 @@ def train_networks(
     """`plain_pairs` gives a document's other features, in the backward graph. A given `finder` is kept."""
 
     def stage(begin: float, end: float) -> Listener:
-        return lambda part: progress and progress(begin + part * (end - begin))
+        return Progress(progress, begin, end).report
 
     encoder, random = encoder_named(name), np.random.default_rng(seed)
     # Shuffled, so that each head's part of the text is like the rest.
@@ -101,8 +100,8 @@ def finder_for(
 def _sentences(encoder: Encoder, document: Document) -> Iterator[Sentence]:
     edges = starts_from_counts(np.array(list(map(len, document.sentences))))
     spans = np.array([(*span, 1) for span in document.mentions], dtype=np.float32).reshape(-1, 3)
-    for reading in encoder.read(document.sentences):
-        for start, vectors in zip(*sentences_in(reading, edges), strict=True):
+    for encoded in encoder.read(document.sentences):
+        for start, vectors in zip(*sentences_in(encoded, edges), strict=True):
             inside = (spans[:, 0] >= start) & (spans[:, 1] < start + len(vectors))
             yield Sentence(vectors, spans[inside] - np.array([start, start, 0], dtype=np.float32))
 
@@ -111,9 +110,9 @@ def _stretches(
     encoder: Encoder, texts: Texts, document: Document, pairs: PairFeatures, progress: Listener
 ) -> Iterator[_Stretch]:
     windows = []
-    for reading in encoder.read(document.sentences):
-        windows.append(reading.mentions(document.mentions))
-        progress(reading.window.end / len(document.tokens))
+    for encoded in encoder.read(document.sentences):
+        windows.append(encoded.mentions(document.mentions))
+        progress(encoded.window.end / len(document.tokens))
     vectors = torch.cat([torch.from_numpy(each.vectors) for each in windows])
     attention = torch.cat([torch.from_numpy(each.attention) for each in windows])
     labels, without = document.label_numbers, heads_without(document, texts)

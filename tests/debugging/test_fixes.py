@@ -3,7 +3,8 @@ import pytest
 
 import corewalk
 from corewalk.core.exceptions import CorewalkError
-from corewalk.debugging import explain
+from corewalk.core.progress import StoppedError
+from corewalk.debugging import explain, search
 from corewalk.debugging.fixes import FixRequest, root_to_want
 from tests.debugging.problems import VARIANTS, allowed_moves, model_of, pair_document, random_problem
 from tests.support import SAMPLES
@@ -150,11 +151,18 @@ def test_a_search_tells_its_progress_and_can_be_stopped(monkeypatch):
     resolution, parts = model.resolve(document), []
     wanted = next(root for root in range(11) if root != resolution.roots[11])
 
+    def stop(part):
+        parts.append(part)
+        raise StoppedError("stopped")
+
     def run(work, is_small):
-        return work(lambda part: parts.append(part) or True)
+        return work(progress=stop)
 
     request = FixRequest(resolution, 11, wanted, run)
     with pytest.raises(CorewalkError, match="stopped"):
         _ = request.fix
     assert len(parts) == 1
     assert 0 < parts[0] < 1
+    with pytest.raises(StoppedError):
+        search.least_norm(request._goal, None, stop)
+    assert len(parts) == 2

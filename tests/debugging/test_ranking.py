@@ -231,8 +231,8 @@ def test_the_csv_keeps_formulas_as_text_and_costs_as_numbers():
 
 def test_errors_need_gold_and_report_progress():
     documents, heard = [random_problem(seed)[0] for seed in range(2)], []
-    errors(documents, progress=lambda *step: heard.append(step))
-    assert heard == [(1, 2), (2, 2)]
+    errors(documents, progress=heard.append)
+    assert heard == [0.5, 1]
     with pytest.raises(CorewalkError, match="no gold labels"):
         errors(documents[0].without_labels())
 

@@ -2,7 +2,7 @@
 
 import secrets
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
@@ -25,11 +25,10 @@ from corewalk.app.controllers.events import (
 )
 from corewalk.app.snapshots.explore import ExploreSnapshot
 from corewalk.app.workspace import EditedModel, Workspace
-from corewalk.app.workspace.job import Job, waited_for
+from corewalk.app.workspace.job import Job, Load
 from corewalk.app.workspace.jobs import SearchRun
-from corewalk.app.workspace.worker import Work
-from corewalk.core import machine
 from corewalk.core.exceptions import CorewalkError
+from corewalk.core.progress import Listener, Result, Work, ignore
 from corewalk.display.words import counted
 from corewalk.formats.stored.reading import as_far_as_it_fits
 from corewalk.formats.stored.schemas import Count
@@ -38,7 +37,6 @@ from corewalk.regions.search import RegionSearch
 from corewalk.text.document import Document
 
 State = TypeVar("State", bound=msgspec.Struct)
-Result = TypeVar("Result")
 AnyPage = TypeVar("AnyPage", bound="Page[Any]")
 
 # A search that ends within this time replaces the old pictures in place, with no progress shown.
@@ -101,7 +99,7 @@ class Tab:
     download: the file that an action has made, until the browser has it.
     snapshot: the latest that any page made, with all that has been computed for it.
     is_newly_read: the selected text has yet to be shown, and opens at its largest entity.
-    on_progress: hears how far a slow action has come, and its place while it waits in a queue.
+    on_progress: hears the progress of `wait_for`, whose job may be waiting at `place_in_queue`.
     exercises: the text of each that the server offers, by name.
     """
 
@@ -112,7 +110,8 @@ class Tab:
         self.download: Download | None = None
         self.snapshot: ExploreSnapshot | None = None
         self.is_newly_read = False
-        self.on_progress: Callable[..., object] = lambda part, place=None: None
+        self.on_progress: Listener = ignore
+        self.place_in_queue: int | None = None
         self.exercises: Mapping[str, str] = {}
         self._pages: dict[str, Page[Any]] = {}
         self._seen_revision = workspace.revision
@@ -192,8 +191,7 @@ class Tab:
         run = self.state.searches.get(page)
         if run is None or search not in (run.search, run.result and run.result.search):
             self.drop_search(page)
-            run = self.state.searches[page] = self.workspace.watch(SearchRun(search))
-            run.climb()
+            run = self.state.searches[page] = self.workspace.start(SearchRun(search))
             run.wait(QUICK_SECONDS)
         return run
 
@@ -201,25 +199,25 @@ class Tab:
         if page in self.state.searches:
             self.state.searches.pop(page).stop()
 
-    def wait_for(self, work: Callable[..., Result], is_heavy: bool) -> Result:
-        """What `work(progress=…)` gives. Heavy work takes its turn, in a process of its own."""
-        if not is_heavy:
+    def wait_for(self, work: Work[Result], as_job: bool, load: Load = "reading") -> Result:
+        """Do work that the page cannot be drawn without: in this thread, or `as_job`, which takes turns."""
+        if not as_job:
             return work(progress=self.on_progress)
-        return waited_for(work, id(self.workspace), self.on_progress)
-
-    def in_turn(self, work: Work[Result], is_small: bool) -> Result:
-        """What `work(tell)` gives. On a shared server it is a job, which ends if the page is left."""
-        watch = self.on_progress
-        if machine.is_shared():
-            job = self.workspace.watch(Job[Result]())
-            job.start(lambda: job.carry_out(work, is_small))
-            return job.outcome(watch)
-
-        def tell(part: float) -> bool:
-            watch(part)
-            return False
-
-        return work(tell)
+        job = self.workspace.start(Job(work, load))
+        try:
+            while job.running:
+                self.place_in_queue = job.place
+                self.on_progress(job.progress)
+                job.wait(0.2)
+        except BaseException:
+            # The person has left the page, so nobody needs the result.
+            job.stop()
+            raise
+        finally:
+            self.place_in_queue = None
+        if job.error is not None or job.stopping:
+            raise CorewalkError(job.error or "this was stopped before its end")
+        return cast(Result, job.result)
 
     def stored(self) -> dict[str, Any]:
         return self.state.stored()

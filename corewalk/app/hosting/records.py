@@ -135,7 +135,7 @@ def restore_work(record: Record, given: Sequence[Document]) -> tuple[Saved, Stat
         for name, (why, options, names) in saved.unfinished_runs.items()
         if name not in state.runs
     }
-    evaluations = {name: EvaluationRun(error=why) for name, why in saved.unfinished_evaluations.items()}
+    evaluations = {name: EvaluationRun.ended(error=why) for name, why in saved.unfinished_evaluations.items()}
     return saved, replace(
         state,
         runs={**state.runs, **runs},

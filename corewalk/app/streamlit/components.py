@@ -26,7 +26,7 @@ from corewalk.figures.typesetting import USUAL_ROOM, Room
 from corewalk.text.document import Document
 
 Message = dict[str, Any]
-Listener = tuple[Page[Any], Callable[[Message], Event | None]]
+Handler = tuple[Page[Any], Callable[[Message], Event | None]]
 Height = int | str | None
 
 _FOLDER = Path(__file__).parent
@@ -41,7 +41,7 @@ def mount(
     data: Mapping[str, Any],
     *,
     key: str,
-    on: Listener | None = None,
+    on: Handler | None = None,
     height: Height = None,
     max_height: Height = None,
     line: Mapping[str, Any] | None = None,
@@ -81,7 +81,7 @@ def plot(
     *,
     key: str,
     height: Height = 360,
-    on: Listener | None = None,
+    on: Handler | None = None,
     clicks: Clicks = "points",
 ) -> None:
     """A figure that keeps its zoom until `layout.uirevision` changes, and saves as PNG and SVG."""

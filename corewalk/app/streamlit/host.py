@@ -70,7 +70,7 @@ def deliver() -> None:
     tab = session.tab()
     st.session_state[_IS_POLLING] = False
     # The lock also makes this run wait for an earlier one, which may still be reading a long text.
-    with tab.workspace.lock, waiting.bar("Reading the text…") as tab.on_progress:
+    with tab.workspace.lock, waiting.bar(tab, "Reading the text…"):
         for _, page, event in sorted(st.session_state.pop(_QUEUE, ()), key=lambda entry: entry[0]):
             page.tab.send(page, event)
 

@@ -1,4 +1,4 @@
-"""A search of the regions that has no result yet."""
+"""A search of the regions or of the weights that has no result yet."""
 
 from typing import Any
 
@@ -7,22 +7,27 @@ import streamlit as st
 from corewalk.app.controllers.events import SearchAgain
 from corewalk.app.controllers.tab import Page
 from corewalk.app.streamlit import controls, host, safe, waiting
+from corewalk.app.workspace import Job
 from corewalk.app.workspace.jobs import SearchRun
 
 
-def search(page: Page[Any], run: SearchRun) -> None:
-    """Its progress, or why it failed."""
-    if run.error is None:
-        _watch(page, run)
+def search(page: Page[Any], job: Job[Any], title: str = "Climbing.") -> None:
+    """Show the job's progress and a Stop button, or why the job failed."""
+    if job.error is None:
+        _watch(page, job, title)
     else:
-        (st.info if run.stopping else st.error)(safe.sentence(run.error))
+        (st.info if job.stopping else st.error)(safe.sentence(job.error))
         controls.button(page, "Run again", SearchAgain(), help="Start this search from its beginning.")
 
 
 @host.polling
-def _watch(page: Page[Any], run: SearchRun) -> None:
-    if not run.running:
+def _watch(page: Page[Any], job: Job[Any], title: str) -> None:
+    if not job.running:
         st.rerun()
-    where = f" {run.steps:,} steps so far; objective {run.objective:,.3f}." * bool(run.steps)
-    st.info(waiting.in_queue(run.place) or f"Climbing.{where}")
-    controls.stop_button(page, [run], "End the run here, and draw it as it is.")
+    if isinstance(job, SearchRun):
+        where = f" {job.steps:,} steps so far; objective {job.objective:,.3f}." if job.steps else ""
+        st.info(waiting.in_queue(job.place) or title + where)
+        controls.stop_button(page, [job], "End the run here, and draw it as it is.")
+    else:
+        st.progress(job.progress, waiting.in_queue(job.place) or title)
+        controls.stop_button(page, [job], "End this search.")

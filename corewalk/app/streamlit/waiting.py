@@ -1,7 +1,7 @@
 """A progress bar for work that the script itself does, such as reading a novel."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
@@ -23,7 +23,7 @@ def in_queue(place: int | None) -> str:
 
 
 @contextmanager
-def bar(title: str, patience: float = 0.4) -> Iterator[Callable[..., None]]:
+def bar(tab: Tab, title: str, patience: float = 0.4) -> Iterator[None]:
     """Call it with the part that is done. It shows only once the work has taken `patience` seconds.
 
     Streamlit interrupts a script at its next drawing. That would lose the work, so it waits for the end.
@@ -31,15 +31,16 @@ def bar(title: str, patience: float = 0.4) -> Iterator[Callable[..., None]]:
     start, shown = time.monotonic(), list[DeltaGenerator]()
     interruptions: list[BaseException] = []
 
-    def advance(part: float, place: int | None = None) -> None:
+    def advance(part: float) -> None:
         if interruptions or time.monotonic() < start + patience:
             return
         try:
-            shown[:] = [(shown[0] if shown else st).progress(part, in_queue(place) or title)]
+            shown[:] = [(shown[0] if shown else st).progress(part, in_queue(tab.place_in_queue) or title)]
         except BaseException as interruption:
             interruptions.append(interruption)
 
-    yield advance
+    tab.on_progress = advance
+    yield
     if interruptions:
         raise interruptions[0]
     for drawn in shown:
@@ -51,9 +52,9 @@ def for_features(tab: Tab) -> None:
     if (document := tab.document) is not None and is_pruned(document):
         model = tab.workspace.state.model_for(document)
         # A refusal is the page's to show.
-        with suppress(CorewalkError), bar("Comparing the mentions…", patience=0) as tab.on_progress:
+        with suppress(CorewalkError), bar(tab, "Comparing the mentions…", patience=0):
             # Only the server's own process has the encoder loaded.
             is_heavy = (
                 machine.is_shared() and len(document.mentions) > _MANY_MENTIONS and not model.features.encoder
             )
-            model.features.prepare(document, model.graph, partial(tab.wait_for, is_heavy=is_heavy))
+            model.features.prepare(document, model.graph, partial(tab.wait_for, as_job=is_heavy))

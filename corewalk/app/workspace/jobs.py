@@ -6,9 +6,9 @@ from functools import partial
 from typing import Any
 
 from corewalk.app.workspace import queues
-from corewalk.app.workspace.job import Job, are_small
-from corewalk.app.workspace.worker import Tell
-from corewalk.core.exceptions import CorewalkError
+from corewalk.app.workspace.job import Job, load_of
+from corewalk.app.workspace.worker import Reporter
+from corewalk.core.progress import StoppedError
 from corewalk.core.trace import Step
 from corewalk.encoder import cache, source
 from corewalk.evaluation import Evaluation, evaluate
@@ -19,7 +19,7 @@ from corewalk.text.document import Document
 
 
 class TrainingRun(Job[Fit]):
-    """A training, with the steps heard so far and the names of their weights."""
+    """A training. While it runs, `steps` are the steps so far, and `names` name their weights."""
 
     def __init__(
         self,
@@ -27,28 +27,24 @@ class TrainingRun(Job[Fit]):
         options: TrainingOptions,
         fit: Fit | None = None,
         error: str | None = None,
+        started_from: Model | None = None,
     ) -> None:
-        super().__init__(fit, error)
-        self.documents = documents
-        self.options = options
+        super().__init__(partial(_fit, documents, options), load_of(documents))
+        self.documents, self.options, self.result, self.error = documents, options, fit, error
         self.names: tuple[str, ...] = ()
         self.steps: list[Step] = []
+        # The new model also counts as trained on the documents of the model that it started from.
+        self._earlier = started_from.training.get("documents", []) if started_from else []
 
-    def train(self, started_from: Model | None = None) -> None:
-        """The new model counts as trained on whatever the one that it `started_from` was."""
-
-        def work() -> Fit:
-            try:
-                fit = self.carry_out(partial(_fit, self.documents, self.options), are_small(self.documents))
-            finally:
-                self.steps = []
-            earlier = started_from.training.get("documents", []) if started_from else []
-            seen = {each["digest"]: each for each in (*earlier, *fit.model.training["documents"])}
-            model = replace(fit.model, training={**fit.model.training, "documents": list(seen.values())})
-            labelled = tuple(document for document in self.documents if document.has_gold)
-            return replace(fit, documents=labelled, model=model if earlier else fit.model)
-
-        self.start(work)
+    def perform(self) -> Fit:
+        try:
+            fit = super().perform()
+        finally:
+            self.steps = []
+        seen = {each["digest"]: each for each in (*self._earlier, *fit.model.training["documents"])}
+        model = replace(fit.model, training={**fit.model.training, "documents": list(seen.values())})
+        labelled = tuple(document for document in self.documents if document.has_gold)
+        return replace(fit, documents=labelled, model=model if self._earlier else fit.model)
 
     @property
     def nbytes(self) -> int:
@@ -57,104 +53,95 @@ class TrainingRun(Job[Fit]):
         arrays = (each for step in steps for each in (step.weights, step.logits, step.direction))
         return sum(each.nbytes for each in arrays if each is not None)
 
-    def hear(self, news: Step | tuple[str, ...]) -> None:
-        if isinstance(news, Step):
-            self.steps.append(news)
+    def record(self, report: Step | tuple[str, ...]) -> None:
+        if isinstance(report, Step):
+            self.steps.append(report)
         else:
-            self.names = news
+            self.names = report
 
     @property
     def has_partial_result(self) -> bool:
         return bool(self.steps)
 
 
-def _fit(documents: Sequence[Document], options: TrainingOptions, tell: Tell) -> Fit:
-    """Without its documents, which the server has."""
-
-    def hear(step: Step) -> bool:
-        return tell(None if step.repeated else replace(step, logits=None, direction=None))
-
-    return replace(fit_quietly(documents, options, callback=hear, on_names=tell), documents=())
+def _fit(documents: Sequence[Document], options: TrainingOptions, progress: Reporter) -> Fit:
+    """The fit is sent back without its documents, because the server already has them."""
+    fit = fit_quietly(documents, options, callback=progress.on_step, on_names=progress.send)
+    return replace(fit, documents=())
 
 
 class EvaluationRun(Job[Evaluation]):
-    """A cross-validation."""
+    """A cross-validation. Documents that `started_from` was trained on are marked as not held out."""
 
-    def evaluate(
+    def __init__(
         self, documents: Sequence[Document], arguments: Mapping[str, Any], started_from: Model | None = None
     ) -> None:
-        """Documents that the model it `started_from` was trained on are marked as not held out."""
-        seen = {each.name for each in documents if started_from and started_from.was_trained_on(each)}
+        # Parallel folds need their own process, or all visitors would share the server's pool of workers.
+        load = load_of(documents) if arguments.get("jobs", 1) == 1 else "heavy"
+        super().__init__(partial(evaluate, documents, **arguments), load)
+        self._seen = {each.name for each in documents if started_from and started_from.was_trained_on(each)}
 
-        def work() -> Evaluation:
-            # The server's own pool of processes would be everybody's.
-            is_small = are_small(documents) and arguments.get("jobs", 1) == 1
-            found = self.carry_out(partial(_evaluate, documents, arguments), is_small)
-            folds = (
-                replace(
-                    fold, seen=tuple(name for name in fold.documents if name in seen or name in fold.seen)
-                )
-                for fold in found.folds
-            )
-            return replace(found, folds=tuple(folds))
+    @classmethod
+    def ended(cls, result: Evaluation | None = None, error: str | None = None) -> "EvaluationRun":
+        run = cls((), {})
+        run.result, run.error = result, error
+        return run
 
-        self.start(work)
+    def perform(self) -> Evaluation:
+        found, seen = super().perform(), self._seen
+        folds = (
+            replace(fold, seen=tuple(name for name in fold.documents if name in seen or name in fold.seen))
+            for fold in found.folds
+        )
+        return replace(found, folds=tuple(folds))
 
     @property
     def has_partial_result(self) -> bool:
         return self.progress > 0
 
 
-def _evaluate(documents: Sequence[Document], arguments: Mapping[str, Any], tell: Tell) -> Evaluation:
-    return evaluate(documents, progress=lambda done, total: tell(done / total), **arguments)
-
-
 class SearchRun(Job[SearchResult]):
-    """A search of the regions. `steps` and the latest `objective` are what it has reported."""
+    """A search of the regions, with the number of `steps` so far and the latest `objective`."""
 
     def __init__(self, search: RegionSearch) -> None:
-        super().__init__()
+        super().__init__(partial(_search, search), load_of(search.documents))
         self.search = search
         self.steps, self.objective = 0, 0.0
 
-    def climb(self) -> None:
-        self.start(lambda: self.carry_out(partial(_search, self.search), are_small(self.search.documents)))
-
-    def hear(self, news: float) -> None:
+    def record(self, report: Step) -> None:
         self.steps += 1
-        self.objective = news
+        self.objective = report.objective
 
     @property
     def has_partial_result(self) -> bool:
         return self.steps > 0
 
 
-def _search(search: RegionSearch, tell: Tell) -> SearchResult:
-    return search.run(lambda step: tell(None if step.repeated else step.objective))
+def _search(search: RegionSearch, progress: Reporter) -> SearchResult:
+    return search.run(progress.on_step)
 
 
 class EncodingRun(Job[bool]):
-    """An encoder's download, if need be, and then its reading of a document.
+    """Downloads the model's encoder if necessary, and has it read a document into the `visitor`'s cache.
 
-    It runs in the server's own process, which keeps the encoder loaded. torch lets the pages go on.
+    It runs in the server's process, which keeps the encoder loaded. torch does not block the pages' threads.
     """
 
-    is_downloading = True
+    def __init__(self, model: Model, document: Document, visitor: str | None) -> None:
+        super().__init__(partial(model.features.compute, document, model.graph), load_of([document]))
+        assert model.features.encoder is not None
+        self._encoder, self._visitor, self.is_downloading = model.features.encoder.name, visitor, True
 
-    def encode(self, model: Model, document: Document, owner: str | None) -> None:
-        def work() -> bool:
-            assert model.features.encoder is not None
-            source.fetch(model.features.encoder.name, self._advance)
-            self.is_downloading, self.progress = False, 0.0
-            with (
-                (queues.BRIEF if are_small([document]) else queues.HEAVY).turn(self),
-                cache.reading_for(owner),
-            ):
-                model.features.compute(document, model.graph, self._advance)
-            return True
+    def perform(self) -> bool:
+        assert self._work is not None
+        source.fetch(self._encoder, self._advance)
+        self.is_downloading, self.progress = False, 0.0
+        queue = queues.BRIEF if self._load == "brief" else queues.HEAVY
+        with queue.turn(self), cache.reading_for(self._visitor):
+            self._work(progress=self._advance)
+        return True
 
-        self.start(work)
-
-    def _advance(self, part: float) -> None:
-        if self.tell(part):
-            raise CorewalkError("stopped; what the encoder has read so far is kept")
+    def _advance(self, fraction: float) -> None:
+        self.progress = fraction
+        if self.stopping:
+            raise StoppedError("stopped; what the encoder has read so far is kept")

@@ -6,11 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
-from corewalk.core.exceptions import CorewalkError
-
-
-class LeftError(CorewalkError):
-    """A job was stopped while it was in the queue."""
+from corewalk.core.progress import StoppedError
 
 
 class Waiter(Protocol):
@@ -40,7 +36,7 @@ class Queue:
                 self._change.wait(0.2)
         try:
             if job not in self._running:
-                raise LeftError("this was stopped while it waited for its turn")
+                raise StoppedError("this was stopped while it waited for its turn")
             yield
         finally:
             with self._change:

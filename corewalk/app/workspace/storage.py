@@ -181,7 +181,7 @@ def _restore(stored: StoredWorkspace, parts: Parts) -> State:
         pins=stored.pins,
         runs={name: TrainingRun(fit.documents, fit.options, fit) for name, fit in fits.items()},
         evaluations={
-            name: EvaluationRun(Evaluation.restore(each)) for name, each in stored.evaluations.items()
+            name: EvaluationRun.ended(Evaluation.restore(each)) for name, each in stored.evaluations.items()
         },
         response=stored.response,
         corrections={name: in_place(own) for name, own in stored.corrections.items()},

@@ -15,24 +15,40 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from typing import IO, Any, TypeVar
+from dataclasses import dataclass, replace
+from typing import IO, Any
 
 import psutil
 
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning
 from corewalk.core.parallel import is_raised, stop_flag
+from corewalk.core.progress import Result, StoppedError, Work
+from corewalk.core.trace import Step
 
-Result = TypeVar("Result")
-# Takes news of the work, or None where there is none, and answers whether to stop.
-Tell = Callable[[Any], bool]
-Work = Callable[[Tell], Result]
-
-_NEWS_SECONDS = 0.2
+_REPORT_SECONDS = 0.2
 
 
-def run(work: Work[Result], tell: Tell, most_bytes: float = float("inf")) -> Result:
-    """What `work(tell)` gives, unless that is larger than `most_bytes`."""
+@dataclass(frozen=True)
+class Reporter:
+    """What a job's work gets as `progress`. It is a `Listener`, and `on_step` is an optimizer's callback."""
+
+    send: Callable[[Any], None]
+    should_stop: Callable[[], bool]
+
+    def __call__(self, fraction: float) -> None:
+        self.send(fraction)
+        if self.should_stop():
+            raise StoppedError("this was stopped before its end")
+
+    def on_step(self, step: Step) -> bool:
+        if not step.repeated:
+            self.send(replace(step, logits=None, direction=None))
+        return self.should_stop()
+
+
+def run(work: Work[Result], reporter: Reporter, most_bytes: float = float("inf")) -> Result:
+    """Do the work in a new process, and pass its reports on. A result over `most_bytes` is refused."""
     process = psutil.Popen(
         [sys.executable, "-P", "-c", f"import {__name__} as worker; worker.serve()"],
         stdin=subprocess.PIPE,
@@ -51,17 +67,17 @@ def run(work: Work[Result], tell: Tell, most_bytes: float = float("inf")) -> Res
             """On a busy machine the process can be silent for long, and a stop must be heard meanwhile."""
             pending = pipes.submit(use_pipe)
             while True:
-                if tell(None):
+                if reporter.should_stop():
                     flag.truncate(1)
-                if wait([pending], _NEWS_SECONDS).done:
+                if wait([pending], _REPORT_SECONDS).done:
                     return pending.result()
 
         try:
             process.nice(psutil.IDLE_PRIORITY_CLASS if psutil.WINDOWS else 19)
             watching(send)
             while isinstance(message := watching(lambda: pickle.load(process.stdout)), list):
-                if any([tell(news) for news in message]):  # noqa: C419
-                    flag.truncate(1)
+                for report in message:
+                    reporter.send(report)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError, psutil.NoSuchProcess):
             raise CorewalkError(
                 "this job's process was ended, most likely for lack of memory; try it on less"
@@ -99,35 +115,30 @@ def serve() -> None:
     os.dup2(2, 1)
     warnings.simplefilter("ignore", CorewalkWarning)
     work, most_bytes, flag = pickle.load(sys.stdin.buffer)
-    news: deque[object] = deque()
+    reports: deque[object] = deque()
     outcomes: list[bytes] = []
     ended = threading.Event()
 
-    def tell(item: object) -> bool:
-        if item is not None:
-            news.append(item)
-        return is_raised(flag)
-
     def do() -> None:
-        outcomes.append(_outcome(work, tell, most_bytes))
+        outcomes.append(_outcome(work, Reporter(reports.append, lambda: is_raised(flag)), most_bytes))
         ended.set()
 
     threading.Thread(target=do, daemon=True).start()
     with suppress(OSError):
-        while not ended.wait(_NEWS_SECONDS) and _resident_bytes() < limits.JOB_BYTES:
-            _send(channel, pickle.dumps([news.popleft() for _ in range(len(news))]))
+        while not ended.wait(_REPORT_SECONDS) and _resident_bytes() < limits.JOB_BYTES:
+            _send(channel, pickle.dumps([reports.popleft() for _ in range(len(reports))]))
         too_large = CorewalkError(
             f"this needs more than the {limits.JOB_BYTES / 1e9:g} GB of memory that one job of the app may "
             "take; try it on less, or on the command line"
         )
-        _send(channel, pickle.dumps(list(news)))
+        _send(channel, pickle.dumps(list(reports)))
         _send(channel, outcomes[0] if outcomes else pickle.dumps((None, too_large)))
     _kill(psutil.Process())
 
 
-def _outcome(work: Work[object], tell: Tell, most_bytes: float) -> bytes:
+def _outcome(work: Work[object], reporter: Reporter, most_bytes: float) -> bytes:
     try:
-        outcome = pickle.dumps((work(tell), None))
+        outcome = pickle.dumps((work(progress=reporter), None))
         if len(outcome) > most_bytes:
             raise CorewalkError(
                 f"the result is past the {most_bytes / 1e6:,.0f} MB that this shared server keeps for one "

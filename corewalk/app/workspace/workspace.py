@@ -242,8 +242,7 @@ class Workspace:
         checked_pins(documents, options)
         self.runs_started += 1
         name = self.state.unused_model_name(f"run {self.runs_started}")
-        run = self.watch(TrainingRun(tuple(documents), options))
-        run.train(started_from)
+        run = self.start(TrainingRun(tuple(documents), options, started_from=started_from))
         self._in_every_state(lambda state: replace(state, runs={**state.runs, name: run}))
         return name
 
@@ -256,8 +255,8 @@ class Workspace:
     ) -> str:
         """Cross-validate in the background, with the `arguments` of `evaluate`. Returns its name."""
         self.evaluations_started += 1
-        name, run = f"{self.evaluations_started}: {title}", self.watch(EvaluationRun())
-        run.evaluate(documents, arguments, started_from)
+        name = f"{self.evaluations_started}: {title}"
+        run = self.start(EvaluationRun(documents, arguments, started_from))
         self._in_every_state(lambda state: replace(state, evaluations={**state.evaluations, name: run}))
         return name
 
@@ -271,8 +270,7 @@ class Workspace:
         with self.lock:
             run = self._encodings.get(key)
             if (asked or source.is_ready(parts.name)) if run is None else (asked and run.error):
-                run = self._encodings[key] = self.watch(EncodingRun())
-                run.encode(model, document, self.owner)
+                run = self._encodings[key] = self.start(EncodingRun(model, document, self.owner))
             return run
 
     def _in_every_state(self, change: Callable[[State], State]) -> None:
@@ -289,11 +287,11 @@ class Workspace:
         runs = {other: run for other, run in self.state.runs.items() if other != name}
         self.apply(f"deleting {name}", replace(self.state, runs=runs))
 
-    def watch(self, job: AnyJob) -> AnyJob:
-        """Make a job this workspace's, before it starts."""
-        job.owner = id(self)
+    def start(self, job: AnyJob) -> AnyJob:
+        """Run a job in the background. Every job starts here, so that `stop_jobs` can reach it."""
         with self._jobs_lock:
             self._jobs.add(job)
+            job.start(owner=id(self))
         return job
 
     @property

@@ -13,7 +13,7 @@ from corewalk.app.controllers.debug.state import (
     FindFix,
     LoadResponse,
     ShowCause,
-    TakeBack,
+    TakeBackFix,
     TrainNow,
 )
 from corewalk.app.controllers.events import Pin, Undo
@@ -47,7 +47,7 @@ def offered(page):
 
 def take_back(page):
     data = page.data()
-    return TakeBack(data.model, data.document, data.fixes[0][0])
+    return TakeBackFix(data.model, data.document, data.fixes[0][0])
 
 
 def finished(page, event):
@@ -64,7 +64,7 @@ def test_a_fix_taken_back_on_the_full_graph_leaves_the_full_models_own_weights(t
     event = take_back(page)
     act(page, event)
     assert model_of(tab).weights == corewalk.load_model("basic", graph="full").with_weights(nested=1).weights
-    refused(page, TakeBack(event.model, event.document, event.fix))
+    refused(page, TakeBackFix(event.model, event.document, event.fix))
 
 
 def test_a_fix_is_listed_only_with_its_model_and_while_its_weights_stand(tab, page):

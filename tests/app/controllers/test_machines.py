@@ -12,7 +12,7 @@ from corewalk.app.controllers import data as data_events
 from corewalk.app.controllers.data import DataPage
 from corewalk.app.controllers.debug import mention as mending
 from corewalk.app.controllers.debug.page import DebugPage
-from corewalk.app.controllers.debug.state import ApplyFix, FindFix, TakeBack
+from corewalk.app.controllers.debug.state import ApplyFix, FindFix, TakeBackFix
 from corewalk.app.controllers.entities import EntitiesPage
 from corewalk.app.controllers.events import Change, Pin, Redo, Select, Undo, UseModel, UseRun
 from corewalk.app.controllers.explore import ExplorePage, MoveWeights, ResetWeights, SetDecoder, SetGraph
@@ -206,7 +206,7 @@ class TwoTabs(RuleBasedStateMachine):
     def take_a_fix_back(self, number):
         screen = self.screens[number]
         for fix in screen.model.fixes[-1:]:
-            if self.send(number, DebugPage, TakeBack(screen.model, screen.document, fix)):
+            if self.send(number, DebugPage, TakeBackFix(screen.model, screen.document, fix)):
                 changes = self.workspace.state.edited_for(screen.document).changes
                 assert {name: changes.get(name) for name in fix.before} == fix.before
 

@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from types import SimpleNamespace
 
 import psutil
@@ -17,11 +18,15 @@ from corewalk.app.controllers.explore import ExplorePage
 from corewalk.app.workspace import Job, Workspace, job, queues, worker
 from corewalk.app.workspace.jobs import SearchRun
 from corewalk.app.workspace.queues import Queue
+from corewalk.app.workspace.worker import Reporter
 from corewalk.core.exceptions import CorewalkError
+from corewalk.core.progress import StoppedError
 from corewalk.models import Model, TrainingOptions
 from corewalk.regions.search import RegionSearch
 from tests.app.controllers.support import act, new_tab
 from tests.support import SAMPLES
+
+UNWATCHED = Reporter(lambda report: None, lambda: False)
 
 
 def until(condition):
@@ -36,15 +41,14 @@ class Held(Job):
 
     def __init__(self, queue, owner):
         super().__init__()
-        self.owner, self.seated, self.go = owner, threading.Event(), threading.Event()
-
-        def work():
-            with queue.turn(self):
-                self.seated.set()
-                return self.go.wait()
-
-        self.start(work)
+        self.queue, self.seated, self.go = queue, threading.Event(), threading.Event()
+        self.start(owner)
         until(lambda: self.seated.is_set() or self.place)
+
+    def perform(self):
+        with self.queue.turn(self):
+            self.seated.set()
+            return self.go.wait()
 
 
 def test_a_visitors_first_job_goes_before_anothers_second():
@@ -64,21 +68,23 @@ def test_a_visitors_first_job_goes_before_anothers_second():
     assert (first.result, second.result) == (True, True)
 
 
-def count_until_stopped(tell):
-    while not tell("news"):
-        time.sleep(0.01)
+def count_until_stopped(progress):
+    with suppress(StoppedError):
+        while True:
+            progress(0.5)
+            time.sleep(0.01)
     return os.getpid(), os.getsid(0), psutil.Process().nice()
 
 
-def refuse(tell):
+def refuse(progress):
     raise CorewalkError("no gold")
 
 
-def die(tell):
+def die(progress):
     psutil.Process().kill()
 
 
-def bulky(tell):
+def bulky(progress):
     return bytes(10_000)
 
 
@@ -117,8 +123,8 @@ def test_debug_waits_its_turn_on_a_shared_server_and_finds_the_same(monkeypatch)
     monkeypatch.setattr(queues, "HEAVY", Queue(1))
     other, tab, places = Held(queues.HEAVY, "another visitor"), new_tab(), set()
 
-    def leave_once_queued(part, place):
-        if place:
+    def leave_once_queued(part):
+        if tab.place_in_queue:
             raise KeyboardInterrupt
 
     tab.on_progress = leave_once_queued
@@ -126,14 +132,15 @@ def test_debug_waits_its_turn_on_a_shared_server_and_finds_the_same(monkeypatch)
         tab.page(DebugPage).survey()
     until(lambda: not tab.workspace.running_jobs)
 
-    tab.on_progress = lambda part, place: place and (places.add(place), other.go.set())
+    tab.on_progress = lambda part: tab.place_in_queue and (places.add(tab.place_in_queue), other.go.set())
     found = findings_and_fix(tab)
     assert places == {1}
     assert found == (expected[0], pytest.approx(expected[1]))
 
 
 def test_a_worker_tells_its_news_hears_a_stop_and_is_gone_afterwards():
-    pid, session, niceness = worker.run(count_until_stopped, lambda news: news == "news")
+    heard = []
+    pid, session, niceness = worker.run(count_until_stopped, Reporter(heard.append, lambda: 0.5 in heard))
     assert not psutil.pid_exists(pid)
     # Linux shares the cores out by session first, so niceness counts only within one.
     assert (session, niceness) == (os.getsid(0), 19)
@@ -142,12 +149,12 @@ def test_a_worker_tells_its_news_hears_a_stop_and_is_gone_afterwards():
 @pytest.mark.parametrize(("work", "told"), [(refuse, "no gold"), (die, "was ended"), (bulky, "is past the")])
 def test_a_workers_failure_is_a_message(work, told):
     with pytest.raises(CorewalkError, match=told):
-        worker.run(work, lambda news: False, most_bytes=1_000)
+        worker.run(work, UNWATCHED, most_bytes=1_000)
 
 
 def start_search(workspace):
     options = TrainingOptions("max-antecedent", "basic", optimizer="boundary", restarts=30)
-    (run := SearchRun(RegionSearch(workspace.documents, options))).climb()
+    run = workspace.start(SearchRun(RegionSearch(workspace.documents, options)))
     return run, lambda: run.steps, lambda result: result.search.stopped_after
 
 
@@ -187,17 +194,29 @@ def test_a_stop_keeps_all_that_was_shown(monkeypatch, start, when):
     assert kept(run.result) >= before >= first > 0
 
 
-def deaf(tell):
+def deaf(progress):
     threading.Event().wait()
 
 
 def test_a_stop_does_not_wait_for_work_that_has_nothing_to_keep():
-    run = Job()
-    run.start(lambda: run.carry_out(deaf, is_small=False))
+    run = Workspace().start(Job(deaf))
     until(lambda: run in queues.HEAVY._running)
     run.stop()
     run.wait()
     assert "stopped before" in run.error
+
+
+def test_leaving_the_page_ends_the_reading_of_a_file():
+    tab = new_tab()
+
+    def leave(part):
+        until(lambda: queues.READING._running)
+        raise KeyboardInterrupt
+
+    tab.on_progress = leave
+    with pytest.raises(KeyboardInterrupt):
+        tab.wait_for(deaf, as_job=True)
+    until(lambda: not queues.READING._running and not tab.workspace.running_jobs)
 
 
 class SlowToStart:
@@ -208,20 +227,19 @@ class SlowToStart:
 
 
 def test_a_stop_does_not_wait_for_a_process_that_has_yet_to_start():
-    run = Job()
-    run.start(lambda: run.carry_out(SlowToStart(), is_small=False))
+    run = Workspace().start(Job(SlowToStart()))
     until(lambda: run in queues.HEAVY._running)
     run.stop()
     run.wait(60)
     assert "stopped before" in run.error
 
 
-def read_input(tell):
+def read_input(progress):
     return os.read(0, 1), sorted(type(thread).__name__ for thread in threading.enumerate())
 
 
 def test_nothing_waits_on_a_workers_standard_input():
-    assert worker.run(read_input, lambda news: False) == (b"", ["Thread", "_MainThread"])
+    assert worker.run(read_input, UNWATCHED) == (b"", ["Thread", "_MainThread"])
 
 
 def test_one_visitors_stop_leaves_anothers_cross_validation_alone():

@@ -34,7 +34,7 @@ def report_of(page: DebugPage) -> ErrorReport:
     slots = [slot_of(document) for document in labelled]
     slot = slot_of(page.tab.document) if slot_of(page.tab.document) in slots else next(iter(slots), None)
     alike = [document for document in labelled if slot_of(document) == slot]
-    return page.workspace.surveys.of(alike, state.model_for, page.tab.in_turn).report
+    return page.workspace.surveys.of(alike, state.model_for, page.run).report
 
 
 def search(page: DebugPage, report: ErrorReport) -> Job[tuple[Advice, ...]]:

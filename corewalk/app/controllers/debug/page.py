@@ -1,7 +1,7 @@
 """The Debug page's controller: its actions, and the results that its sections share."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Any
@@ -11,14 +11,15 @@ from cachetools import LRUCache, cached
 from corewalk.app.controllers.debug import state as events
 from corewalk.app.controllers.debug.state import IN_USE, PREDICTIONS, RESPONSE, DebugState
 from corewalk.app.controllers.events import Event, SearchAgain
-from corewalk.app.controllers.tab import QUICK_SECONDS, Page, Result
+from corewalk.app.controllers.tab import QUICK_SECONDS, Page
 from corewalk.app.views.ranked import PAGE, error_id
 from corewalk.app.workspace import EditedModel, State
 from corewalk.app.workspace.edited_model import slot_of
-from corewalk.app.workspace.job import Job, are_small
-from corewalk.app.workspace.worker import Tell
+from corewalk.app.workspace.job import Job, load_of
 from corewalk.app.workspace.workspace import changed_since
+from corewalk.core import machine
 from corewalk.core.exceptions import CorewalkError
+from corewalk.core.progress import Result, Work
 from corewalk.debugging import Explanation
 from corewalk.debugging.changes import ScoreChange, Side
 from corewalk.debugging.comparison import Difference, RootChange
@@ -68,7 +69,7 @@ class DebugPage(Page[DebugState]):
         self._more_cards: Counter[str] = Counter()
         # Each keeps its latest result, so that a click on a page computes only what it changes.
         self.difference = lru_cache(1)(Difference.on_shared_documents)
-        self.request = lru_cache(1)(partial(FixRequest, run=self.tab.in_turn))
+        self.request = lru_cache(1)(partial(FixRequest, run=self.run))
         self.learned_roots, self.own_root_history = (
             lru_cache(1)(learned_roots),
             lru_cache(1)(own_root_history),
@@ -107,7 +108,7 @@ class DebugPage(Page[DebugState]):
                 self.change(weight=None)
             case SearchAgain():
                 self._trials = {name: each for name, each in self._trials.items() if each[1].error is None}
-            case events.TakeBack(model, document, fix):
+            case events.TakeBackFix(model, document, fix):
                 if not self.workspace.state.edited_for(document).can_take_back(fix):
                     raise changed_since("that fix's weights")
                 self.workspace.edit_model(
@@ -158,24 +159,25 @@ class DebugPage(Page[DebugState]):
                 state.documents, state.response if system == RESPONSE else None, predictions
             )
         model = self.model_named(system)
-        return self.workspace.surveys.of(state.documents_like(model), lambda _: model, self.tab.in_turn)
+        return self.workspace.surveys.of(state.documents_like(model), lambda _: model, self.run)
 
     def survey_of(self, state: State) -> Survey:
-        return self.workspace.surveys.of(state.documents, state.model_for, self.tab.in_turn)
+        return self.workspace.surveys.of(state.documents, state.model_for, self.run)
 
-    def trial(
-        self, name: str, key: Hashable, work: Callable[[Tell], Result], cases: list[Case]
-    ) -> Job[Result]:
-        """The one job of this name, running or done. Asking with another key stops it."""
+    def run(self, work: Work[Result], is_small: bool) -> Result:
+        """On a shared server the work is a job, so that it takes turns with other visitors' work."""
+        return self.tab.wait_for(work, machine.is_shared(), "brief" if is_small else "heavy")
+
+    def trial(self, name: str, key: Hashable, work: Work[Result], cases: list[Case]) -> Job[Result]:
+        """The background job of this name, running or done. Asking with another key replaces it."""
         known, job = self._trials.get(name, (None, None))
         if job is None or known != key:
             if job is not None:
                 job.stop()
-            job = fresh = self.workspace.watch(Job[Result]())
+            load = load_of([case.document for case in cases])
+            job = self.workspace.start(Job(work, load))
             self._trials[name] = key, job
-            is_small = are_small([case.document for case in cases])
-            fresh.start(lambda: fresh.carry_out(work, is_small))
-            fresh.wait(QUICK_SECONDS * is_small)
+            job.wait(QUICK_SECONDS if load == "brief" else 0)
         return job
 
     def model_named(self, system: str) -> Model:

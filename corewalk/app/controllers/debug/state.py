@@ -112,7 +112,7 @@ class ApplyAdvice(Event, frozen=True):
     case: Case
 
 
-class TakeBack(Event, frozen=True):
+class TakeBackFix(Event, frozen=True):
     model: EditedModel
     document: Document | None
     fix: AppliedFix

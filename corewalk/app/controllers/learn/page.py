@@ -25,7 +25,7 @@ from corewalk.regions.search import RegionSearch, SearchResult
 _EXERCISE = "exercise"
 
 
-class Progress(Struct, frozen=True):
+class Attempt(Struct, frozen=True):
     """`values` holds only the controls that were moved."""
 
     values: dict[str, Any] = {}
@@ -41,7 +41,7 @@ class LearnState(Struct, frozen=True):
     """
 
     place: tuple[str, str] | None = None
-    progress: dict[str, Progress] = {}
+    progress: dict[str, Attempt] = {}
     exercise: str | None = None
     in_exercise: bool = False
     offered_as: str | None = None
@@ -235,8 +235,8 @@ class LearnPage(Page[LearnState]):
         course, key = screens(), ".".join(self.state.place or ())
         return next((screen for screen in course if screen.key == key), course[0])
 
-    def progress(self, screen: Screen) -> Progress:
-        return self.state.progress.get(screen.key, Progress())
+    def progress(self, screen: Screen) -> Attempt:
+        return self.state.progress.get(screen.key, Attempt())
 
     def values(self, screen: Screen) -> dict[str, Any]:
         return settled(screen.part.controls, self.progress(screen).values)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from corewalk.app.controllers.debug.page import DebugData, DebugPage
-from corewalk.app.controllers.debug.state import TakeBack
+from corewalk.app.controllers.debug.state import TakeBackFix
 from corewalk.app.streamlit import controls, encoder, navigation, safe, session
 from corewalk.app.streamlit.pages.debug import advice, compare, find, learned
 
@@ -62,7 +62,7 @@ def _fixes(page: DebugPage, data: DebugData) -> None:
                 controls.button(
                     page,
                     "Take back",
-                    TakeBack(data.model, data.document, fix),
+                    TakeBackFix(data.model, data.document, fix),
                     key=f"take-back-{place}",
                     help="Put these weights back." if possible else "These weights have changed again since.",
                     disabled=not possible,

@@ -1,19 +1,16 @@
 """Advice: the causes of the errors, the single weights that gain most, and F1 against a weight."""
 
-from typing import Any
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from corewalk.app.controllers.debug import advice
 from corewalk.app.controllers.debug.page import DebugPage
 from corewalk.app.controllers.debug.state import ApplyAdvice, ShowCause
-from corewalk.app.controllers.events import Change, SearchAgain
-from corewalk.app.streamlit import components, controls, host, navigation, safe, waiting
+from corewalk.app.controllers.events import Change
+from corewalk.app.streamlit import components, controls, navigation, progress, safe
 from corewalk.app.streamlit.components import fill
 from corewalk.app.streamlit.pages.debug import parts
 from corewalk.app.views.ranked import advice_card, cause_card
-from corewalk.app.workspace.job import Job
 from corewalk.debugging import wording
 from corewalk.debugging.changes import SIDES
 from corewalk.debugging.ranking import ErrorReport
@@ -42,9 +39,10 @@ def section(page: DebugPage, toolbar: DeltaGenerator) -> None:
     with advised:
         st.markdown("**Weights to change**", help=_ADVICE_HELP)
         job = advice.search(page, report)
-        if not _is_done(page, job, "Trying single weights"):
+        if job.result is None:
+            progress.search(page, job, "Trying single weights")
             return
-        found = sorted(job.result or (), key=lambda each: -each.foremost[1].gain)
+        found = sorted(job.result, key=lambda each: -each.foremost[1].gain)
         shown = advice.plotted(page, report, found)
         greatest = max((each.foremost[1].gain for each in found), default=0)
         parts.cards(
@@ -88,7 +86,9 @@ def _plot(page: DebugPage, shown: advice.Plotted) -> None:
         controls.switch(page, "reach", "Range", (1, 3, 10), format_func="±{}".format, help=hint)
     if shown.apply is not None:
         _offer(page, shown.apply)
-    if _is_done(page, shown.job, "Resolving at each value") and shown.job.result is not None:
+    if shown.job.result is None:
+        progress.search(page, shown.job, "Resolving at each value")
+    else:
         spec = curve_spec(shown.job.result, shown.apply.advice.value if shown.apply else None)
         components.plot(
             spec,
@@ -117,21 +117,3 @@ def _offer(page: DebugPage, event: ApplyAdvice) -> None:
             width="stretch",
         )
         controls.button(page, "Apply", event, type="primary", help="Set this weight. Undo takes it back.")
-
-
-def _is_done(page: DebugPage, job: Job[Any], title: str) -> bool:
-    """Until it is, its progress shows, or why it failed."""
-    if job.error is not None:
-        (st.info if job.stopping else st.error)(safe.sentence(job.error))
-        controls.button(page, "Run again", SearchAgain(), help="Start from the beginning.")
-    elif job.result is None:
-        _watch(page, job, title)
-    return job.result is not None and job.error is None
-
-
-@host.polling
-def _watch(page: DebugPage, job: Job[Any], title: str) -> None:
-    if not job.running:
-        st.rerun(scope="app")
-    st.progress(job.progress, waiting.in_queue(job.place) or title)
-    controls.stop_button(page, [job], "End this search.")

@@ -13,6 +13,7 @@ from corewalk.app.controllers.events import Event
 from corewalk.app.streamlit import components, controls, safe, waiting
 from corewalk.app.streamlit.components import Height, Message
 from corewalk.app.views.ranked import Card, Item, error_card, ranked_data
+from corewalk.core.progress import ignore
 from corewalk.debugging import wording
 from corewalk.debugging.changes import SIDES
 from corewalk.debugging.ranking import Error, ErrorReport, Findings
@@ -25,13 +26,9 @@ from corewalk.models.game_score import gold_roots
 def progress_bar(page: DebugPage, title: str) -> Iterator[None]:
     """Takes no room unless there is work to wait for. A click elsewhere interrupts that work."""
     bar = st.empty()
-
-    def advance(part: float, place: int | None = None) -> None:
-        bar.progress(part, waiting.in_queue(place) or title)
-
-    page.tab.on_progress = advance
+    page.tab.on_progress = lambda part: bar.progress(part, waiting.in_queue(page.tab.place_in_queue) or title)
     yield
-    page.tab.on_progress = lambda *_: None
+    page.tab.on_progress = ignore
     bar.empty()
 
 
