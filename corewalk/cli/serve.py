@@ -60,11 +60,10 @@ def app_command(
         source.offer_default()
     documents, exercise_files = _read(paths or (), format, encoding)
 
-    from streamlit.web import cli
-
     from corewalk.app.controllers.learn.exercise import by_name
     from corewalk.app.hosting.classes import class_on
     from corewalk.app.hosting.store import STORE
+    from corewalk.app.streamlit.internals import run_command
     from corewalk.app.workspace.samples import BUNDLE
 
     STORE.documents = list(map(_without_path, documents))
@@ -75,7 +74,7 @@ def app_command(
         if port:
             # Before the port opens, as a script may wait for that and then read the token's file.
             class_on(port, STORE.first_path)
-    cli.main(["run", str(BUNDLE / "app.py"), *(f"--{name}={value}" for name, value in settings.items())])
+    run_command(["run", str(BUNDLE / "app.py"), *(f"--{name}={value}" for name, value in settings.items())])
 
 
 def _require_own(host: str) -> None:

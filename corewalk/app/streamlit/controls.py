@@ -4,12 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from corewalk.app.controllers.events import Change, Event, Pin, Redo, Select, Stop, Undo, UseModel
 from corewalk.app.controllers.explore import SetGraph
 from corewalk.app.controllers.tab import Page
-from corewalk.app.streamlit import host, safe
+from corewalk.app.streamlit import host, internals, safe
 from corewalk.app.workspace import Job
 from corewalk.debugging.wording import named
 from corewalk.models.options import HELP, graphs_of
@@ -56,12 +55,10 @@ def _browser_shows(
     key: str, value: Any, label: str, options: Sequence[Sequence[Any]], settings: Mapping[str, Any]
 ) -> bool:
     """Whether the browser has reported this value, for a widget that has not changed since."""
-    context = get_script_run_ctx()
-    assert context is not None
     title = settings.get("format_func", str)
     # Streamlit starts a widget anew where any of these change.
     identity = (
-        context.page_script_hash,
+        internals.page_id(),
         label,
         [title(each) for listed in options for each in listed],
         {name: each for name, each in settings.items() if not callable(each)},
@@ -71,7 +68,7 @@ def _browser_shows(
     is_shown = before == identity and key in st.session_state and st.session_state[key] == value
     if is_shown and not was_reported:
         # One in a popover that has never been open has no value in the browser yet.
-        is_shown = any(each.id.split("-", 2)[-1] == key for each in context.session_state.get_widget_states())
+        is_shown = internals.has_widget_state(key)
     drawn[key] = identity, is_shown
     return is_shown
 
@@ -115,11 +112,9 @@ def uploader(
         uploads = chosen if isinstance(chosen, list) else [chosen]
         made = event([(file.name, file.getvalue()) for file in uploads])
         st.session_state[f"{key}-turn"] = turn + 1
-        # Streamlit would keep the bytes for as long as the tab is open.
-        context = get_script_run_ctx()
         for file in uploads:
             file.close()
-            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[union-attr]
+            internals.forget_upload(file)
         return made
 
     st.file_uploader(label, key=f"{key}-{turn}", on_change=lambda: host.queue(page, take), **settings)

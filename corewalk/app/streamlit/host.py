@@ -10,12 +10,11 @@ from functools import wraps
 from typing import Any, ParamSpec
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from corewalk.app.controllers.events import Event
 from corewalk.app.controllers.tab import Notice, Page
 from corewalk.app.hosting.turns import REPLIES
-from corewalk.app.streamlit import safe, session, waiting
+from corewalk.app.streamlit import internals, safe, session, waiting
 from corewalk.core.exceptions import CorewalkError
 
 Arguments = ParamSpec("Arguments")
@@ -43,7 +42,7 @@ def unless_stale(callback: Callable[[], None], ignore: Callable[[], None]) -> Ca
     """
 
     def hear() -> None:
-        if _is_a_fragments_run():
+        if internals.is_fragment_run():
             ignore()
         else:
             callback()
@@ -55,15 +54,10 @@ def unless_polled(callback: Callable[[], None]) -> Callable[[], None]:
     """For a button that is being drawn. If a poll brings its click, the page's own run brings it again."""
 
     def hear() -> None:
-        if not (_is_a_fragments_run() and st.session_state.get(_IS_POLLING)):
+        if not (internals.is_fragment_run() and st.session_state.get(_IS_POLLING)):
             callback()
 
     return callback if _IN_FRAGMENT.get() else hear
-
-
-def _is_a_fragments_run() -> bool:
-    context = get_script_run_ctx()
-    return bool(context and context.fragment_ids_this_run)
 
 
 def deliver() -> None:

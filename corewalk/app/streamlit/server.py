@@ -19,12 +19,11 @@ from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
-from streamlit import config
 
 from corewalk.app.hosting.classes import ClassFiles, class_on, is_loopback
 from corewalk.app.hosting.gate import Admission, Gate
 from corewalk.app.hosting.store import STORE
-from corewalk.app.streamlit import direct, interruptions
+from corewalk.app.streamlit import direct, internals
 from corewalk.app.views.plot import PLOTLY_SCRIPT
 from corewalk.core import limits, machine
 from corewalk.encoder import source
@@ -34,19 +33,19 @@ EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
 def settings(warm_up: Callable[[], None]) -> dict[str, Any]:
-    interruptions.let_callbacks_finish()
+    internals.let_callbacks_finish()
     address, port, files = _address(), st.get_option("server.port"), None
     if not is_loopback(address):
         machine.share()
     if machine.is_shared():
-        config.set_option("server.maxUploadSize", limits.VISITOR_UPLOAD_BYTES // 2**20)
-        config.set_option("client.showErrorDetails", "none")
+        internals.set_option("server.maxUploadSize", limits.VISITOR_UPLOAD_BYTES // 2**20)
+        internals.set_option("client.showErrorDetails", "none")
         files = class_on(port, STORE.first_path)
         STORE.token = None if machine.is_on(machine.NO_TOKEN) else files.token
     alias = f"localhost:{port}" if address in ("127.0.0.1", *EVERY_ADDRESS) else None
     admission = Admission(STORE.token, st.get_option("server.allowedHosts") or ["*"], alias)
     # The gate checks that list now, as Streamlit would refuse every proxy that keeps the Host header.
-    config.set_option("server.allowedHosts", ["*"])
+    internals.set_option("server.allowedHosts", ["*"])
     return {
         "middleware": [Middleware(Gate, STORE, admission)],
         "routes": [

@@ -7,18 +7,15 @@ import socket
 import subprocess
 import sys
 import time
-from unittest import mock
 from urllib.parse import urlsplit
 
 import pytest
-from streamlit.runtime.state import SafeSessionState
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 import corewalk
 from benchmarks.simulated_tab import SimulatedTab
 from corewalk.app.hosting.classes import ClassFiles
-from corewalk.app.streamlit import interruptions
 from corewalk.app.streamlit.server import PLOTLY_PATH
 from corewalk.core.exceptions import CorewalkError
 from tests.browser import app_with, serving
@@ -203,17 +200,3 @@ def test_no_click_or_number_is_lost_while_a_fit_is_drawn_live(served):
         raise AssertionError(tab.options["train.run"])
 
     asyncio.run(train(SimulatedTab()))
-
-
-def test_a_waiting_request_does_not_end_a_run_before_its_callbacks():
-    def a_request_is_waiting():
-        raise InterruptedError
-
-    interruptions.let_callbacks_finish()
-    heard, inner = [], mock.MagicMock()
-    state = SafeSessionState(inner, a_request_is_waiting)
-    inner.on_script_will_rerun = lambda *_, **__: heard.append("key" in state)
-    state.on_script_will_rerun(None)
-    assert heard == [False]
-    with pytest.raises(InterruptedError):
-        state["key"] = 1
