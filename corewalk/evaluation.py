@@ -43,7 +43,7 @@ _RESAMPLES = 2_000
 class Fold:
     """The documents of one fold, and their counts, each (documents, *metrics.COUNTS_SHAPE).
 
-    Those `seen` were not truly held out: training had a copy, or began with weights fitted to them.
+    `seen` documents were not truly held out: training had a copy, or started from weights fitted to them.
     """
 
     name: str
@@ -62,7 +62,7 @@ class Fold:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
-    """What `evaluate` gives. One that was `stopped` holds only the folds that had finished."""
+    """The result of `evaluate`. If it was `stopped`, it holds only the folds that had finished."""
 
     folds: tuple[Fold, ...]
     options: Mapping[str, Any]
@@ -102,7 +102,7 @@ class Evaluation:
 
     @property
     def seen(self) -> list[str]:
-        """The documents that were scored, but not truly held out."""
+        """The names of the documents that were scored but not truly held out."""
         return [name for fold in self.folds for name in fold.seen]
 
     @property
@@ -125,7 +125,7 @@ class Evaluation:
         return self.scores | found | {key: value for key, value in caveats.items() if value}
 
     def stored(self) -> dict[str, Any]:
-        """Plain JSON from which `restore` makes this evaluation again."""
+        """Plain JSON from which `restore` rebuilds this evaluation."""
         return msgspec.to_builtins(self, enc_hook=np.ndarray.tolist)
 
     @classmethod
@@ -146,27 +146,28 @@ class Evaluation:
 
 @dataclass(frozen=True)
 class Comparison:
-    """The second run's CoNLL F1 less the first's, and the 95% interval of that difference."""
+    """The second evaluation's CoNLL F1 minus the first's, and the 95% interval of that difference."""
 
     difference: float
     interval: tuple[float, float]
 
     @property
     def significant(self) -> bool:
-        """Whether the interval leaves out 0."""
+        """Whether the interval excludes 0."""
         return self.interval[0] > 0 or self.interval[1] < 0
-
-    def to_json(self) -> dict[str, Any]:
-        return {"difference": self.difference, "interval": list(self.interval)}
 
 
 def compare(first: Evaluation, second: Evaluation) -> Comparison:
-    """A paired bootstrap: both runs are scored on the same resamples of their documents."""
+    """Compare two results of `evaluate` on the same documents, by a paired bootstrap.
+
+    Both are scored on the same resamples of the documents. The result has the `difference` in CoNLL F1
+    (second minus first), its 95% `interval`, and whether it is `significant`.
+    """
     (digests, before), (others, after) = first._by_document, second._by_document
     if digests != others:
         raise CorewalkError("the two runs were scored on different documents; evaluate both on the same ones")
     if first.singletons != second.singletons:
-        raise CorewalkError("one run scores singletons and the other does not; evaluate both alike")
+        raise CorewalkError("one run scores singletons and the other does not; use one setting for both")
     return Comparison(second.conll_f1 - first.conll_f1, paired_interval(before, after))
 
 
@@ -185,16 +186,19 @@ def evaluate(
     progress: Listener | None = None,
     **options: Any,
 ) -> Evaluation:
-    """Train on all folds but one and score that one, for each fold in turn.
+    """Cross-validate: for each fold in turn, train on the other folds and score on that fold.
 
     Args:
-        folds: a number, to deal the documents out in turn; a file with a document's name and its
-            fold on each line; or a mapping of the same.
-        jobs: how many folds run at once; -1 uses every core, or a joblib cluster. The result is
-            the same for any.
+        documents: documents with gold labels. Any others are left out, with a warning.
+        folds: a number of folds to deal the documents into; or a file with a document's name and its
+            fold on each line; or a mapping from names to folds.
+        jobs: how many folds run at once; -1 uses every core, or a joblib cluster. The result does
+            not depend on it.
         singletons: whether clusters of one mention are scored.
-        progress: hears (folds done, folds in all), and stops the work by returning True.
-        options: those of `train`. Word tables too are learned from the training folds alone.
+        decode: "roots" or "best-link": how the held-out documents' clusters are read from the model.
+        progress: called often with the fraction of the folds that is done. If it raises
+            `corewalk.core.progress.StoppedError`, the result holds the folds that had finished.
+        options: the options of `train`. Word tables are also learned from the training folds alone.
 
     >>> import corewalk
     >>> stories = [corewalk.loads(f"[{name}]1 met [a man]2. [{name}]1 left.")[0] for name in ("Ada", "Bo")]
@@ -239,7 +243,7 @@ def with_gold(documents: Document | Iterable[Document], purpose: str) -> list[Do
     given = list(documents) if isinstance(documents, Iterable) else [documents]
     if not given or not all(isinstance(document, Document) for document in given):
         raise CorewalkError(
-            f"there are no documents to {purpose}; give those that corewalk.load reads, not a path"
+            f"there are no documents to {purpose}; pass the result of corewalk.load, not a path"
         )
     without = [document for document in given if not document.has_gold]
     listed = name_some(without)
@@ -253,7 +257,7 @@ def with_gold(documents: Document | Iterable[Document], purpose: str) -> list[Do
 
 
 def assign_folds(documents: Sequence[Document], folds: Folds) -> dict[str, list[int]]:
-    """The places of each fold's documents, by the fold's name."""
+    """The indices of each fold's documents, by the fold's name."""
     if isinstance(folds, str) and folds.lstrip("-").isdecimal():
         folds = int(folds)
     if not isinstance(folds, str | PathLike | Mapping):
@@ -279,12 +283,12 @@ def assign_folds(documents: Sequence[Document], folds: Folds) -> dict[str, list[
             )
         places.setdefault(str(table[listed[0]]), []).append(place)
     if len(places) < 2:
-        raise CorewalkError(f"{source}: these documents are all in one fold; give documents of two or more")
+        raise CorewalkError(f"{source}: these documents are all in one fold; use two or more folds")
     return dict(sorted(places.items(), key=lambda fold: (len(fold[0]), fold[0])))
 
 
 def parse_folds(text: str, source: str) -> dict[str, str]:
-    """Lines of a document's name and its fold, apart by a tab, a comma or spaces. A header is optional."""
+    """Lines of a document's name and its fold, separated by a tab, comma or spaces. A header is optional."""
     table: dict[str, str] = {}
     for number, line in enumerate(text.splitlines(), start=1):
         if not line.strip():
@@ -303,7 +307,7 @@ def parse_folds(text: str, source: str) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class _Task:
-    """One fold's work, in a form that can travel to another process."""
+    """One fold's work, in a form that can be sent to another process."""
 
     name: str
     documents: Sequence[Document]
@@ -313,7 +317,7 @@ class _Task:
     singletons: bool
 
     def run(self, callback: Callback | None = None) -> Fold | None:
-        """None if the callback stopped it."""
+        """Train and score this fold. Returns None if the callback stopped the training."""
         test = [self.documents[place] for place in self.held_out]
         training = [document for place, document in enumerate(self.documents) if place not in self.held_out]
         names = {document.name for document in training}
@@ -325,7 +329,7 @@ class _Task:
         def count(cluster: Callable[[Document], list[list[int]]]) -> FloatArray:
             return np.array([metrics.count_groups(each, cluster(each), self.singletons) for each in test])
 
-        # The number of BLAS threads changes the rounding, and so could turn a near tie.
+        # The number of BLAS threads changes the rounding, and so could change the winner of a near tie.
         with threadpool_limits(1):
             counts = count(lambda document: fit.model.resolve(document, self.decode).groups)
         seen = {_text_of(document) for document in training}

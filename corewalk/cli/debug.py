@@ -25,7 +25,7 @@ def explain_command(
     path: Annotated[str, typer.Argument(metavar="PATH", help="A file, a folder, or - for standard input.")],
     mention: Annotated[int, typer.Option("--mention", metavar="I", help="Its number, from 0 in text order.")],
     document: Annotated[
-        str | None, typer.Option("--document", metavar="NAME", help="Which, where there are several.")
+        str | None, typer.Option("--document", metavar="NAME", help="The document, if PATH has several.")
     ] = None,
     model_file: options.ModelFile = None,
     kind: options.ModelKind = None,
@@ -42,7 +42,7 @@ def explain_command(
     encoding: options.Encoding = None,
     mentions: options.Mentions = "all",
 ) -> None:
-    """Tell why a mention has its root."""
+    """Explain why a mention has its root."""
     from corewalk.debugging import explain
 
     choice = options.ModelChoice(model_file, kind, graph, weight, encoder)
@@ -79,12 +79,12 @@ def errors_command(
     format: options.Format = None,
     encoding: options.Encoding = None,
 ) -> None:
-    """List a model's errors by cause and by cost, and advise the single weights that gain most."""
+    """List a model's errors by cause and by cost, and suggest single weights to change."""
     from corewalk.debugging.ranking import survey
     from corewalk.evaluation import with_gold
 
     if response is not None and any((model_file, kind, graph, weight, encoder)):
-        raise CorewalkError("--response takes the place of a model; give one or the other")
+        raise CorewalkError("--response takes the place of a model; give either a response or a model")
     choice = options.ModelChoice(model_file, kind, graph, weight, encoder)
     documents = with_gold(load(paths, format=format, encoding=encoding), "find errors")
     with output.progress("Finding errors") as advance, threadpool_limits(1, "blas"):
@@ -156,8 +156,10 @@ def _explanation_parts(why: "Explanation") -> Iterator[str]:
         yield output.table(header, rows) + softmax(why, link) + "\n"
     if why.choices is not None:
         choices, new = why.choices
-        rows = [[f"that of {named(document, c.antecedent)}", number(c.probability)] for c in choices[:_ROWS]]
-        yield output.table(["Clusters to join", "probability"], [*rows, ["a new one", number(new)]])
+        rows = [[named(document, c.antecedent), number(c.probability)] for c in choices[:_ROWS]]
+        yield output.table(
+            ["Join the cluster of", "probability"], [*rows, ["(start a new one)", number(new)]]
+        )
     for role, paths in (("root", why.paths), ("runner-up", why.runner_up_paths)):
         if paths:
             walks = path_rows(paths, document)
@@ -218,7 +220,7 @@ def _report_parts(report: "ErrorReport") -> Iterator[str]:
     )
     more = f"These are the costliest {_ERRORS}; --json lists all.\n" if len(report.errors) > _ERRORS else ""
     kinds = "".join(f"{kind}: {KINDS[kind]}\n" for kind in KINDS if report.select(kinds=[kind]))
-    cost = "cost: The points of CoNLL F1 that mending an error alone gains; for a cause, their sum."
+    cost = "cost: The points of CoNLL F1 gained by fixing one error alone. A cause's cost is its errors' sum."
     yield f"{more}{cost}\n{kinds}"
 
 
@@ -226,8 +228,8 @@ def _advice_text(report: "ErrorReport") -> str:
     from corewalk.debugging.wording import gain, gains, number, one_line
 
     if not report.advice:
-        return "No single weight was found that gains both where it was chosen and on the other documents.\n"
-    text = "Advice, each for one weight alone:\n"
+        return "No single weight was found that raises F1 and still raises it on the other documents.\n"
+    text = "Advice (each line changes one weight alone):\n"
     for each in report.advice:
         check = "There is no other document to check it on."
         if each.checked is not None:

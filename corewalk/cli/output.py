@@ -18,12 +18,12 @@ _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u206
 
 
 def printable(text: str) -> str:
-    """A terminal would obey the control characters in a user's words."""
+    """Replace the control characters in a user's text, which a terminal would otherwise obey."""
     return _UNPRINTABLE.sub("\ufffd", text)
 
 
 def tell(message: str) -> None:
-    """A message that cannot be shown is no reason to lose a result."""
+    """Print to standard error. If that fails, carry on, so that the result is not lost."""
     try:
         print(printable(message), file=sys.stderr, flush=True)
     except OSError:
@@ -35,14 +35,14 @@ def warn(message: str) -> None:
 
 
 def abandon(stream: TextIO | None) -> None:
-    """Python would try again on exit to write what a stream holds, and complain."""
+    """Point a broken stream at the null device, or Python would retry it on exit and print an error."""
     if stream is not None:
         with suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def checked(out: str | None) -> str | None:
-    """Refuse before long work, not after it."""
+    """Check that the output can be written before long work starts."""
     if out is not None:
         check_writable(out)
     elif sys.stdout is None:
@@ -59,7 +59,7 @@ def _write(text: str, out: str | None = None) -> None:
     rest = memoryview(text.encode())
     try:
         sys.stdout.flush()
-        # On a disk that fills, one write takes a part and only the next one fails.
+        # When a disk fills up, one write is partial and only the next write fails.
         while rest:
             rest = rest[sys.stdout.buffer.write(rest) :]
         sys.stdout.buffer.flush()
@@ -75,7 +75,7 @@ def _write(text: str, out: str | None = None) -> None:
 
 
 def write_report(text: str, out: str | None = None) -> None:
-    """For people to read, as against data for a program."""
+    """Write text that is meant for people, with control characters replaced."""
     _write(printable(text), out)
 
 
@@ -122,8 +122,7 @@ def progress(title: str) -> Iterator[Callable[..., None]]:
         task = bar.add_task(title, total=None)
 
         def advance(completed: float | None = None, total: float = 1, description: str | None = None) -> None:
-            bar.update(
-                task, completed=completed, total=None if completed is None else total, description=description
-            )
+            known_total = None if completed is None else total
+            bar.update(task, completed=completed, total=known_total, description=description)
 
         yield advance

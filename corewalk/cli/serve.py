@@ -22,12 +22,12 @@ from corewalk.formats.files import read_bytes, read_text
 from corewalk.text.document import Document
 
 _HOST_HELP = (
-    "Serve other machines at this address, or at all of this machine's with 0.0.0.0. Only those who have "
-    "the printed link get in."
+    "Serve other machines at this address; 0.0.0.0 means all of this machine's addresses. Only people "
+    "who have the printed link can join."
 )
-_CLASS_HELP = "With --host: a name under which the join link is kept, whatever the port and the files."
-_NO_TOKEN_HELP = "With --host: let in anybody who can reach the server. A visitor's limits still hold."
-_ENCODER_HELP = "With --host: download the encoder, and let visitors' texts open with it."
+_CLASS_HELP = "With --host: name the class, so that its join link stays the same for any port and files."
+_NO_TOKEN_HELP = "With --host: let in anybody who can reach the server. The limits per visitor still apply."
+_ENCODER_HELP = "With --host: download the encoder, and use it for the texts that visitors load."
 
 
 def app_command(
@@ -72,7 +72,7 @@ def app_command(
     if host is not None:
         machine.share()
         if port:
-            # Before the port opens, as a script may wait for that and then read the token's file.
+            # Write the token's file before the port opens, as a script may read it as soon as it can connect.
             class_on(port, STORE.first_path)
     run_command(["run", str(BUNDLE / "app.py"), *(f"--{name}={value}" for name, value in settings.items())])
 
@@ -83,7 +83,7 @@ def _require_own(host: str) -> None:
         socket.create_server((host or "\0", 0), family=family).close()
     except (OSError, TypeError) as error:
         raise CorewalkError(
-            f"--host {host}: this machine has no such address; give one of its own, without a port, "
+            f"--host {host}: this machine has no such address; give one of its addresses, without a port, "
             "or 0.0.0.0 for all of them"
         ) from error
 
@@ -95,7 +95,7 @@ def _read(paths: Sequence[str], format: str | None, encoding: str | None) -> tup
         files = files_in_folder(path) if os.path.isdir(path) else [path]
         found = list(filter(_is_exercise, files))
         exercises += found
-        with_documents += [path] * (len(found) < len(files) or not found)
+        with_documents += [path] if len(found) < len(files) or not found else []
     for file in exercises:
         warnings.filterwarnings("ignore", f"{re.escape(file)}.*skipped")
     return load(with_documents, format=format, encoding=encoding) if with_documents else [], exercises

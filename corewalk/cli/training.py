@@ -18,7 +18,7 @@ from corewalk.models import Fit, TrainingOptions, train
 from corewalk.models.fit import STOP_REASONS
 from corewalk.models.options import CHOICES, HELP
 
-Jobs = Annotated[int, typer.Option("--jobs", help="Processes to work in; -1 for every core.")]
+Jobs = Annotated[int, typer.Option("--jobs", help="How many processes to use; -1 for every core.")]
 
 _TYPES = {
     **dict.fromkeys(("model", "graph", "objective", "roots", "optimizer"), str),
@@ -74,7 +74,7 @@ def train_command(
     encoding: options.Encoding = None,
     **training: Any,
 ) -> None:
-    """Fit a model to gold clusters. Ctrl-C stops it and keeps the best so far."""
+    """Fit a model to gold clusters. Ctrl-C stops it and keeps the best weights so far."""
     documents = load(paths, format=format, encoding=encoding)
     with _no_workers_left(), output.progress("Computing features") as advance, _interruption():
 
@@ -101,7 +101,7 @@ def evaluate_command(
     paths: options.Paths,
     folds: Annotated[
         str,
-        typer.Option("--folds", metavar="N|FILE", help="How many folds, or a table of document and fold."),
+        typer.Option("--folds", metavar="N|FILE", help="How many folds, or a file of each document's fold."),
     ],
     decode: options.Decode = "roots",
     no_singletons: options.NoSingletons = False,
@@ -112,7 +112,7 @@ def evaluate_command(
     encoding: options.Encoding = None,
     **training: Any,
 ) -> None:
-    """Cross-validate: train without each fold, and score on it."""
+    """Cross-validate: for each fold, train on the other folds and score on that fold."""
     documents = load(paths, format=format, encoding=encoding)
     with _no_workers_left(), output.progress("Folds") as advance:
         evaluation = evaluate(
@@ -136,7 +136,7 @@ def evaluate_command(
 
 @contextmanager
 def _no_workers_left() -> Iterator[None]:
-    """Workers do not hear Ctrl-C, and an interrupted command must not wait for them."""
+    """Workers do not receive Ctrl-C, so end them; an interrupted command must not wait for them."""
     try:
         yield
     except KeyboardInterrupt:

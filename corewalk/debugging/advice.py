@@ -1,4 +1,4 @@
-"""The few single weights whose change gains most: chosen on some documents, and checked on the others."""
+"""Advice on which single weights to change. It is chosen on some documents and checked on the others."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -25,18 +25,18 @@ _THRESHOLD_STEPS = (-3, -2, -1.5, -1, -0.5, 0.5, 1, 2)
 _CHOOSING_MENTIONS = 3_000
 # On a corpus no larger than this, more weights are checked than are advised, in case some fail.
 _FEW_MENTIONS = 10_000
-# With fewer held-out documents than this, those trained on take part in the choice too.
+# With fewer held-out documents than this, the training documents are used for choosing too.
 _ENOUGH_HELD_OUT = 4
 
 
 @dataclass(frozen=True)
 class Advice:
-    """To set `weight`, which is `now`, to `value`.
+    """The advice to change `weight` from `now` to `value`.
 
     Attributes:
-        gain: the CoNLL F1 that this alone adds on all the documents.
-        checked: its change on documents that had no part in choosing it; None where there are none.
-        by_side: its change on the documents held out of the model's training, and on those trained on.
+        gain: the CoNLL F1 that this change alone adds, over all the documents.
+        checked: the change in F1 on documents that were not used to choose it; None if there are none.
+        by_side: the change in F1 on the held-out documents, and on the model's training documents.
     """
 
     weight: str
@@ -48,7 +48,7 @@ class Advice:
 
     @property
     def foremost(self) -> tuple[Side, ScoreChange]:
-        """The held-out side, where there is one."""
+        """The change on the held-out documents or, if there are none, on the training documents."""
         return next(iter(self.by_side.items()))
 
     def to_json(self) -> dict[str, Any]:
@@ -59,7 +59,7 @@ class Advice:
 
 
 def advise(cases: Sequence[Case], progress: Listener = ignore) -> tuple[Advice, ...]:
-    """The best first. One that does not gain on the other documents too is left out."""
+    """The best advice comes first. A change that does not also gain on the other documents is left out."""
     if not cases:
         return ()
     choosing, checking = divide(cases)
@@ -80,11 +80,11 @@ def advise(cases: Sequence[Case], progress: Listener = ignore) -> tuple[Advice, 
 
 
 def divide(cases: Sequence[Case]) -> tuple[list[int], list[int]]:
-    """The places of the documents to choose on, and of those to check on. Copies of a text stay together."""
+    """The indices of the documents to choose on, and to check on. Copies of a text stay together."""
     pool = [place for place, case in enumerate(cases) if not case.trained_on]
     if len(pool) < _ENOUGH_HELD_OUT:
         pool = list(range(len(cases)))
-    # By their digests, so that neither the order nor the genre of the files decides.
+    # Split by digest, so that the split does not depend on the files' order or genre.
     texts = {cases[place].document.digest: len(cases[place].document.mentions) for place in pool}
     half = sorted(texts)[::2]
     starts = accumulate((texts[digest] for digest in half), initial=0)
@@ -94,10 +94,10 @@ def divide(cases: Sequence[Case]) -> tuple[list[int], list[int]]:
 
 
 def _choose(cases: Sequence[Case], progress: Listener) -> list[Setting]:
-    """The promising weights at their likeliest steps, and then the best of them at steps nearby."""
+    """Try the promising weights at their likeliest steps, then try nearby steps for the best of them."""
     share = min(1, 2 * _CHOOSING_MENTIONS / max(sum(len(case.document.mentions) for case in cases), 1))
     weights = {name for case in cases for name in case.model.weights}
-    threshold = [(STOP, 1)] if STOP in weights else [("constant", -1)] * ("constant" in weights)
+    threshold = [(STOP, 1)] if STOP in weights else [("constant", -1)] if "constant" in weights else []
     steps = [(name, sign * step) for name, sign in threshold for step in _THRESHOLD_STEPS]
     steps += _promising(cases, max(round(_TRIED * share), 2))
     gains: dict[Setting, float] = {}
@@ -122,7 +122,7 @@ def _choose(cases: Sequence[Case], progress: Listener) -> list[Setting]:
 
 
 def _promising(cases: Sequence[Case], count: int) -> list[Setting]:
-    """Weights, each with the step at which most mentions would turn right and fewest wrong."""
+    """Weights, each with the step that would make most mentions right and fewest mentions wrong."""
     turned: dict[str, FloatArray] = defaultdict(lambda: np.zeros(len(_STEPS)))
     for case in cases:
         margins, slopes = _margins(case)
@@ -131,7 +131,7 @@ def _promising(cases: Sequence[Case], count: int) -> list[Setting]:
         totals = np.column_stack([np.bincount(slopes.col, each, len(names)) for each in turns.T])
         for column in np.flatnonzero(totals.any(axis=1)).tolist():
             turned[names[column]] += totals[column]
-    # Beside stop, the constant would only say the same again.
+    # Raising the constant has the same effect as lowering stop, so only stop is tried.
     if any(STOP in case.model.weights for case in cases):
         turned.pop("constant", None)
     best = sorted(turned, key=lambda name: -turned[name].max())[:count]
@@ -141,7 +141,7 @@ def _promising(cases: Sequence[Case], count: int) -> list[Setting]:
 def _margins(case: Case) -> tuple[FloatArray, sparse.coo_array]:
     """Each mention's log odds of its best right choice over its best wrong one, and their derivatives.
 
-    A choice is to stop, or to follow some mentions to their root. The others' roots are taken as fixed.
+    A choice is to stop, or to move to the mentions that share a root. Other mentions keep their roots.
     """
     resolution, gold = case.model.resolve(case.document), case.document.label_numbers
     walk, pairs, roots = resolution.walk, resolution.pairs, np.array(resolution.roots, dtype=np.int64)

@@ -17,7 +17,7 @@ _Edge = tuple[float, bool, int]
 
 
 class Edges(NamedTuple):
-    """A vertex's weights, and its edges by their slack in the best alignment. `amended` overrides both."""
+    """A vertex's edge weights, and its edges sorted by slack. `amended` weights override both."""
 
     weights: _Weights
     ranked: list[_Edge]
@@ -36,7 +36,7 @@ class Alignment:
         self._price = dict.fromkeys(range(entities), 0.0)
         self._mate: dict[int, int] = {}
         self._edges: dict[int, Edges] = {}
-        # The price and the mate of each vertex that has changed since edges were ranked. None are yet.
+        # The earlier price and mate of each vertex that changed since the edges were ranked (at first, all).
         self._before: dict[int, tuple[float, int | None]] = dict.fromkeys(range(entities), (0.0, None))
         # The largest come last, so that few searches pass through them.
         by_size = sorted(clusters, key=lambda cluster: len(clusters[cluster]))
@@ -70,7 +70,7 @@ class Alignment:
             self._before[vertex] = self._price[vertex], self._mate.get(vertex)
 
     def _add(self, cluster: int, edges: Edges) -> float:
-        # At the price 0 its own slacks are negative, which Dijkstra's search allows at its start.
+        # At price 0 the new cluster's slacks are negative, which Dijkstra's search allows at its start.
         self._edges[cluster], self._price[cluster] = edges, 0.0
         return self._settle(cluster)
 

@@ -1,4 +1,4 @@
-"""Which mentions a walk can come to under any weights, and why not the others."""
+"""Which mentions a walk can reach under any weights, and why it cannot reach the others."""
 
 import numpy as np
 from scipy.sparse import csgraph
@@ -13,7 +13,7 @@ NAMES_RULE = "in the names-first graph a name moves only to a compatible earlier
 
 
 def within_reach(walk: Walk, mention: int) -> IntArray:
-    """The mentions to which some chain of candidate links leads, ascending; this one among them."""
+    """The mentions that a chain of candidate links leads to, in ascending order, including `mention`."""
     # A move whose probability has underflowed is stored all the same, and so counts as a link.
     return np.sort(csgraph.breadth_first_order(walk.matrix, mention, return_predecessors=False))
 

@@ -14,10 +14,10 @@ from corewalk.debugging.mending import Mending
 class Blame:
     """Finds each error's link (source, target). The source is the mention to explain.
 
-    Of a `merged` error it is the first link that the model follows out of the entity that strayed.
-    Of a `split` error it is the link that it passed over: from the first mention of the later
-    part, to its best candidate in the earlier part. A response has no scores, so there the target
-    is the nearest earlier mention. "First", "earlier" and "later" go by the graph's order.
+    For a `merged` error, it is the first link that the model follows out of the wrongly merged entity.
+    For a `split` error, it is the link that the model missed: from the first mention of the later
+    part to its best candidate in the earlier part. A response has no scores, so there the target
+    is the nearest earlier mention. "First", "earlier" and "later" follow the graph's order.
     """
 
     def __init__(self, clustering: Clustering, walk: Walk | None) -> None:
@@ -38,7 +38,7 @@ class Blame:
         return self._first(later), self._best_target(self._first(later), earlier)
 
     def _first(self, part: Sequence[int]) -> int:
-        # One large part can be in thousands of errors.
+        # Cached, because one large part can be in thousands of errors.
         if part[0] not in self._firsts:
             self._firsts[part[0]] = part[int(self._ranks[list(part)].argmin())]
         return self._firsts[part[0]]
@@ -46,7 +46,7 @@ class Blame:
     def _wrong_link(self, error: Mending) -> tuple[int, int]:
         gold, clusters = self._clustering.gold, self._clustering.clusters
         root = int(clusters[error.mentions[0]])
-        # Where the smaller part holds the root, it is the main one that went wrong.
+        # If the cluster's root is in the smaller entity, the wrong link starts in the main entity.
         strays = np.array(error.others if gold[root] == gold[error.mentions[0]] else error.mentions)
         strays = strays[np.argsort(self._ranks[strays])]
         crossing = gold[self._followed[strays]] != gold[strays[0]]

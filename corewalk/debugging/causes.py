@@ -20,7 +20,7 @@ FAULTS: dict[Kind, str] = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Cause:
-    """`target_type` is None for the kinds that have no link."""
+    """Errors of one kind between the same types of mention. `target_type` is None if there is no link."""
 
     kind: Kind
     source_type: str
@@ -33,15 +33,15 @@ class Cause:
 
     @property
     def cost(self) -> float:
-        """The sum of its errors' costs."""
+        """The sum of the costs of this cause's errors."""
         return sum(error.cost for error in self.errors)
 
     @property
     def subject(self) -> str:
-        """Which mentions it concerns."""
+        """The types of mention that are involved, as in "pronouns to earlier names"."""
         if self.target_type is None:
             return f"{self.source_type}s"
-        earlier = "earlier " * all(error.link[1] < error.link[0] for error in self.errors)
+        earlier = "earlier " if all(error.link[1] < error.link[0] for error in self.errors) else ""
         return f"{self.source_type}s to {earlier}{self.target_type}s"
 
     @property
@@ -56,7 +56,7 @@ class Cause:
 
 
 def causes_of(errors: Iterable["Error"]) -> tuple[Cause, ...]:
-    """Each error is in one. The costliest come first."""
+    """Group the errors by cause, the costliest cause first. Each error has exactly one cause."""
     groups: dict[tuple[Kind, str, str | None], list[Error]] = defaultdict(list)
     for error in errors:
         source, target = error.types

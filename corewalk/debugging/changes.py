@@ -1,4 +1,4 @@
-"""A change in CoNLL F1, told apart for the documents that a model was trained on and those held out."""
+"""A change in CoNLL F1 on each "side": the held-out documents, and the model's training documents."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ class ScoreChange:
 
 
 def places_by_side(trained_on: Sequence[bool]) -> dict[Side, list[int]]:
-    """The documents held out, then those trained on. A side with none is left out."""
+    """The indices of the held-out documents, then of the training documents. An empty side is left out."""
     seen = np.array(trained_on, dtype=bool)
     places = zip(SIDES, (np.flatnonzero(~seen), np.flatnonzero(seen)), strict=True)
     return {side: own.tolist() for side, own in places if len(own)}

@@ -15,7 +15,7 @@ from corewalk.text.document import Document, Span, text_order
 
 @dataclass(frozen=True, eq=False)
 class Clustering:
-    """Small enough to keep for a whole corpus, which a `Resolution` is not.
+    """A document's predicted clusters. Unlike a `Resolution`, it is small enough to keep for a corpus.
 
     Attributes:
         document: the key. For a response it also has, without labels, the mentions that only the
@@ -83,7 +83,7 @@ def pooled_counts(clusterings: Iterable[Clustering]) -> FloatArray:
 
 
 def resolve(document: Document, model: Model | None) -> Resolution:
-    """By the given model, or by the one that the command line would choose."""
+    """Resolve with the given model, or with the model that the command line would choose."""
     if not isinstance(model, Model | None):
         raise CorewalkError(f"model must be a Model, not a {type(model).__name__}; get one from load_model")
     return (default_model(document) if model is None else model).resolve(document)

@@ -1,4 +1,4 @@
-"""Two systems on the same documents: the weights that differ, roots changed, errors mended and new."""
+"""Two systems on the same documents: the weights that differ, roots changed, errors fixed and new."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class WeightChange:
 
 
 def weight_changes(before: Model, after: Model) -> list[WeightChange]:
-    """The weights that differ, by the most first."""
+    """The weights that differ, the largest difference first."""
     names = dict.fromkeys([*before.weights, *after.weights])
     changes = (WeightChange(name, before.weights.get(name), after.weights.get(name)) for name in names)
     return sorted((each for each in changes if each.change), key=lambda each: -abs(each.change))
@@ -37,7 +37,7 @@ def weight_changes(before: Model, after: Model) -> list[WeightChange]:
 
 @dataclass(frozen=True, eq=False)
 class RootChange:
-    """A mention's new root, which `mends` if it enters the gold entity and `breaks` if it leaves it."""
+    """A mention's new root. The change "mends" if the root enters the gold entity, "breaks" if it leaves."""
 
     findings: Findings
     mention: int
@@ -54,7 +54,7 @@ def mends_and_breaks(before: Clustering, after: Clustering) -> tuple[list[int], 
 
 @dataclass(frozen=True, eq=False)
 class Difference:
-    """From one report to another of the same documents."""
+    """The difference between two error reports on the same documents."""
 
     before: ErrorReport
     after: ErrorReport
@@ -66,7 +66,7 @@ class Difference:
             return cls(before, after)
         shared = [name for name in first if name in second]
         if not shared:
-            raise CorewalkError("these two have no document in common; pick two that ran on the same ones")
+            raise CorewalkError("these systems have no document in common; pick two with the same documents")
         return cls(*(ErrorReport(tuple(side[name] for name in shared)) for side in (first, second)))
 
     @property
@@ -76,7 +76,7 @@ class Difference:
 
     @cached_property
     def by_side(self) -> dict[Side, ScoreChange]:
-        """A document counts as trained on if either system was."""
+        """The change in F1 on each side. A document counts as trained on if either system trained on it."""
         scored = self._scored
         before, after = (np.array([pair[end].clustering.counts for pair in scored]) for end in (0, 1))
         return changes_by_side(before, after, [old.trained_on or new.trained_on for old, new in scored])
@@ -94,11 +94,11 @@ class Difference:
         ]
 
     def scores_on(self, side: Side) -> list[Scores]:
-        """All metrics there, before and after."""
+        """All metrics on this side's documents, before and after."""
         return [ErrorReport(findings).scores for findings in zip(*self._on(side), strict=True)]
 
     def errors_on(self, side: Side) -> tuple[int, int]:
-        """How many errors are mended there, and how many are new."""
+        """How many errors on this side's documents are fixed, and how many are new."""
         own = {findings for pair in self._on(side) for findings in pair}
         return sum(each.findings in own for each in self.mended), sum(
             each.findings in own for each in self.new
@@ -117,7 +117,7 @@ class Difference:
 
     @cached_property
     def root_changes(self) -> list[RootChange]:
-        """Empty where one side is a response, which has no roots."""
+        """Empty if either system is a response file, which has no roots."""
         changes = []
         for old, new in zip(self.before.findings, self.after.findings, strict=True):
             was, now = old.clustering.roots, new.clustering.roots
@@ -137,7 +137,7 @@ class Difference:
 
     @cached_property
     def mended(self) -> list[Error]:
-        """The errors of the first that the second does not make, the costliest first."""
+        """The first system's errors that the second system does not make, the costliest first."""
         return _absent(self.before, self.after)
 
     @cached_property
@@ -146,7 +146,7 @@ class Difference:
 
 
 def _absent(report: ErrorReport, other: ErrorReport) -> list[Error]:
-    """An error that only grows or shrinks is still there, so errors are judged by what they join or part."""
+    """The errors of `report` that `other` does not make. An error that only changes size still counts."""
     clusters: dict[Findings, list[int]] = {}
     for own, theirs in zip(report.findings, other.findings, strict=True):
         # By span, because a response may number its mentions differently.
@@ -161,7 +161,7 @@ def _persists(error: Error, clusters: list[int]) -> bool:
     if error.kind == "merged":
         return not own.isdisjoint(others)
     if error.kind == "split":
-        # Mended only once the part is whole, and with both its link's ends and most of the entity.
+        # A split is fixed once its mentions share a cluster with the link's ends and most of the entity.
         joined, *apart = own | {clusters[end] for end in error.link}
         return bool(apart) or 2 * others[joined] <= len(error.others)
     return -1 in own if error.kind == "missing" else own != {-1}

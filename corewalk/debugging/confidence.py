@@ -14,7 +14,7 @@ from corewalk.models import Resolution
 
 # A runner-up with at least this part of the root's probability makes a near miss.
 NEAR = 0.8
-# A near miss is first taken to need this probability. A document with a less likely one is read again.
+# The first pass ignores probabilities below this. If that could hide a near miss, a second pass goes lower.
 _FIRST_FLOOR = 1e-3
 
 
@@ -41,7 +41,7 @@ class Confidence:
         return found
 
     def _read(self, piece: FloatArray, rows: IntArray, columns: IntArray, roots: IntArray) -> None:
-        """Take in a piece of P that has these rows' roots among its columns, which ascend."""
+        """Record a block of P. Its `columns` are in ascending order, and include the roots of its `rows`."""
         if not piece.size:
             return
         is_root = roots[rows, None] == columns

@@ -1,4 +1,4 @@
-"""Why a mention has its root: its links, the walks that they make, and what would turn it."""
+"""Why a mention has its root: its links, the walks that they make, and what would change it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -91,7 +91,7 @@ def links_from(resolution: Resolution, source: int, targets: Sequence[int] | Non
 
 
 def telling_features(links: Sequence[Link]) -> list[str]:
-    """The features of these edges: first those whose contributions differ most, or are largest."""
+    """The features of these edges, sorted by how much their contributions differ, and then by size."""
 
     def interest(name: str) -> tuple[float, float]:
         parts = [link.contributions.get(name, 0) for link in links]
@@ -102,7 +102,7 @@ def telling_features(links: Sequence[Link]) -> list[str]:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Explanation:
-    """What `explain` gives. Each part is computed when first asked for."""
+    """Why one mention has its root, as `explain` returns it. Each part is computed on first use."""
 
     resolution: Resolution
     mention: int
@@ -119,7 +119,7 @@ class Explanation:
 
     @cached_property
     def distribution(self) -> FloatArray:
-        """Where the mention's walk stops: its row of P."""
+        """The probability that the mention's walk stops at each mention: its row of P."""
         return self.resolution.root_distribution(self.mention)
 
     @property
@@ -146,7 +146,7 @@ class Explanation:
 
     @property
     def telling_links(self) -> tuple[Link, ...]:
-        """Two edges to set side by side: the strongest into `right_cluster` and the strongest out of it."""
+        """Two edges to compare: the strongest into `right_cluster`, and the strongest out of it."""
         right = set(self.right_cluster)
         other_side = (e for e in self.links if (e.target in right) != (self.links[0].target in right))
         return (*self.links[:1], *[*other_side, *self.links[1:2]][:1])
@@ -211,7 +211,7 @@ class Explanation:
 
     @cached_property
     def side_effects(self) -> Difference | None:
-        """What the fix does to this document and the `others`."""
+        """What the fix does to this document and to the `others`; None if there is no fix."""
         if (fix := self.fix) is None:
             return None
         documents = [self.document, *(each for each in self.others if each is not self.document)]
@@ -267,9 +267,15 @@ def explain(
     want_root: int | None = None,
     others: Iterable[Document] = (),
 ) -> Explanation:
-    """Why this mention has its root; with `want_root`, also a small change of weights that gives it that.
+    """Explain why a mention has its root, and optionally search for weights that give it another root.
 
-    The `side_effects` of that change are measured on this document and on the `others`.
+    Args:
+        document: the document that contains the mention. It needs no gold labels.
+        mention: the mention's number, counted from 0 in text order.
+        model: the model to explain. By default, the one that the command line would choose.
+        want_root: a mention that should be the root. The result's `fix` is then a small change of weights
+            that makes it so; if none is found, `fix` is None and `reason` says why.
+        others: more documents on which to measure the `side_effects` of that fix.
 
     >>> import corewalk
     >>> (story,) = corewalk.loads("[Ada]1 met [Bo]2. [Ada]1 left.")

@@ -27,7 +27,7 @@ from corewalk.text.document import require_mention
 
 @dataclass(frozen=True, eq=False)
 class Fix:
-    """A change of weights after which resolving again gave the wanted root.
+    """A change of weights that gives the wanted root. It has been checked by resolving again.
 
     Attributes:
         model: the model with the change made.
@@ -52,7 +52,7 @@ class Fix:
 
 
 class FixRequest:
-    """That a mention should have another root. Each search runs when its result is first asked for."""
+    """A request to give a mention another root. Each search runs when its result is first used."""
 
     def __init__(self, resolution: Resolution, mention: int, wanted: int, run: Runner = directly) -> None:
         self.resolution, self._run = resolution, run
@@ -60,7 +60,7 @@ class FixRequest:
 
     @property
     def fix(self) -> Fix | None:
-        """By one weight where one is enough, else the change of least norm."""
+        """A change of one weight if that is enough, and otherwise the change of least norm."""
         return self.one_weight or self.least_norm
 
     @property
@@ -101,7 +101,7 @@ class FixRequest:
             return self._out_of_reach()
         if not self._goal.acting.any():
             return (
-                "every feature is 0 on the links that this mention's walks can take, so no weight acts on "
+                "every feature is 0 on the links that this mention's walks can take, so no weight affects "
                 "its root; add a feature"
             )
         if (twin := self.reached[self._goal.twins.argmax()]) < wanted:
@@ -113,14 +113,15 @@ class FixRequest:
 
     @cached_property
     def reached(self) -> IntArray:
-        """The mentions at which its walk can stop."""
+        """The mentions at which the mention's walk can stop."""
         return within_reach(self.resolution.walk, self.mention)
 
     def _out_of_reach(self) -> str:
         document, model, ends = self.resolution.document, self.resolution.model, (self.mention, self.wanted)
         cause = barrier(document, model.graph, *ends)
         if cause is None:
-            why = ", as a long document keeps only each mention's likely candidates" * is_pruned(document)
+            pruned = ", as a long document keeps only each mention's likely candidates"
+            why = pruned if is_pruned(document) else ""
             return f"no chain of candidate links leads from mention {ends[0]} to mention {ends[1]}{why}"
         remedy = next(graph for graph in GRAPHS if barrier(document, graph, *ends) is None)
         whose = "the" if remedy in graphs_of(model.kind) else "the walk model's"
@@ -148,7 +149,7 @@ class FixRequest:
         if change is None:
             return None
         model, names = self.resolution.model, (*self.resolution.pairs.names, STOP)
-        # A weight on links that the walk all but never takes is better left as it is.
+        # First try without the negligible changes, which are on links that the walk almost never takes.
         for negligible in (1e-6 * np.abs(change).max(), 0):
             kept = [
                 place
@@ -179,9 +180,9 @@ def root_to_want(resolution: Resolution, mention: int) -> int | None:
     reached = set(within_reach(walk, mention).tolist())
     apart = [other for other in entity if other in reached and roots[other] != roots[mention]]
     chances = resolution.root_distribution(mention)
-    # The wanted root must become its own root too, so one that already is needs the smallest change.
+    # The wanted root must also be its own root, so a mention that is already a root needs least change.
     ready = [other for other in apart if roots[other] == other] or [roots[other] for other in apart]
     if ready and mention != entity[0]:
         return max(ready, key=lambda other: chances[other])
-    # Where the entity is out of reach, the mention can at least leave the wrong one.
+    # If the right entity is out of reach, the mention can at least leave the wrong entity.
     return entity[0] if entity[0] in reached or roots[mention] in entity else mention

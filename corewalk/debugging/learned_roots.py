@@ -1,4 +1,4 @@
-"""The roots that training learned (Rennie, August 2004, eq. 8), against those that decoding then finds."""
+"""The roots that training learned (Rennie, August 2004, eq. 8), and the roots that decoding finds."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -22,8 +22,8 @@ from corewalk.text.document import Document
 _SETTLED = 0.75
 
 FLAGS = {
-    "differs": "Decoding does not give most of the cluster the root that training favours.",
-    "spread": f"No member has {_SETTLED:.0%} of ρ, so training has not settled on a root.",
+    "differs": "Training favours one root, but decoding gives at least half of the cluster another.",
+    "spread": f"No member has {_SETTLED:.0%} of the root share ρ, so training has not settled on a root.",
     "pronoun": "The learned root is a pronoun, though the cluster has a name.",
 }
 
@@ -35,12 +35,12 @@ class LearnedRoot:
     """A training cluster of two or more mentions.
 
     Attributes:
-        document: its document's place among the fit's.
+        document: the index of its document in `fit.documents`.
         shares: ρ for each of `members` at the end of training.
-        learned: the member with the most of ρ.
+        learned: the member with the largest ρ.
         decoded: the root that the trained model gives to the most members; `agreeing` is how many.
         first_name: the first member that is a name, if any is.
-        cost: that of the costliest error at one of its members, in CoNLL F1 over the training documents.
+        cost: the highest cost of an error at one of its members, in CoNLL F1 over the training documents.
     """
 
     document: int
@@ -56,7 +56,7 @@ class LearnedRoot:
 
 @dataclass(frozen=True)
 class RootCounts:
-    """Of a training's `clusters` of several mentions, how many have a learned root of each sort.
+    """How many of a training's `clusters` of several mentions have each type of learned root.
 
     A root can be both a first mention, by the text's order, and a name. `named` clusters have a name.
     """
@@ -105,7 +105,7 @@ def learned_roots(fit: Fit) -> list[LearnedRoot]:
 
 
 def count_roots(fit: Fit) -> RootCounts:
-    """From ρ alone, so no document is decoded."""
+    """The counts come from ρ alone, so no document has to be decoded."""
     counts = np.zeros(5, dtype=int)
     for place, document in enumerate(fit.documents):
         is_name, types = naming(document).is_name, mention_types(document)
@@ -115,7 +115,7 @@ def count_roots(fit: Fit) -> RootCounts:
 
 
 def _favoured(document: Document, shares: FloatArray) -> list[tuple[list[int], int]]:
-    """Each gold cluster of several mentions, and the member with the most of ρ."""
+    """Each gold cluster of several mentions, and its member with the largest ρ."""
     clusters = (members for members in document.gold_groups if len(members) > 1)
     return [(members, members[earliest_maximum(shares[members])]) for members in clusters]
 
@@ -129,7 +129,7 @@ def share_history(fit: Fit, cluster: LearnedRoot) -> tuple[list[int], FloatArray
 def own_root_history(fit: Fit, points: int = 30) -> tuple[list[int], list[float], float]:
     """Some steps of the trace, the share of mentions that are their own root at each, and the gold's share.
 
-    A collapse into singletons is that share going to 1. A large corpus is judged by its first documents.
+    The share goes to 1 in a collapse into singletons. Only a large corpus's first documents are used.
     """
     sizes = np.cumsum([len(document.mentions) for document in fit.documents])
     documents = fit.documents[: np.searchsorted(sizes, limits.DENSE_MENTIONS) + 1]
@@ -148,12 +148,12 @@ def own_root_history(fit: Fit, points: int = 30) -> tuple[list[int], list[float]
 
 
 def collapse(fit: Fit) -> str | None:
-    """Training's own account of its collapse into singletons, with the cause, if it collapsed."""
+    """Training's warning that it collapsed into singletons, which gives the cause; None if it did not."""
     return next((message for message in fit.warnings if "collapsed into singletons" in message), None)
 
 
 def ways_to_train(fit: Fit, pins: Pins) -> dict[str, TrainingOptions]:
-    """The options for training again with these pins, by what has to change: "same", or "reward" and "full".
+    """Options for training again with these pins, keyed by what must change: "same", "reward" or "full".
 
     In an ordered graph the earlier members cannot reach a later one, so `log-reward` would be −∞.
     """

@@ -1,4 +1,4 @@
-"""The errors of one clustering, and what mending each alone does to the counts of the CoNLL F1."""
+"""The errors of one clustering, and what fixing each one alone does to the counts of the CoNLL F1."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -14,10 +14,10 @@ Kind = Literal["merged", "split", "missing", "spurious"]
 
 # The last two arise only in a response file, whose mentions need not be the key's.
 KINDS: dict[Kind, str] = {
-    "merged": "A cluster holds mentions of another entity than its main one; mending splits them off.",
-    "split": "A part of an entity lies outside the cluster with most of it; mending moves it there.",
-    "missing": "The response lacks mentions of an entity; mending adds them to the cluster with most of it.",
-    "spurious": "The response has mentions that the key does not; mending drops them.",
+    "merged": "A cluster also holds mentions of a different entity. The fix is to split them off.",
+    "split": "Some mentions of an entity are outside its main cluster. The fix is to move them there.",
+    "missing": "The response lacks mentions of an entity. The fix is to add them to its main cluster.",
+    "spurious": "The response has mentions that are not in the key. The fix is to drop them.",
 }
 
 _NOWHERE = -1
@@ -27,13 +27,13 @@ _Contents = Mapping[int, int]
 
 @dataclass(frozen=True, eq=False)
 class Mending:
-    """One error.
+    """One error, and the effect of fixing it.
 
     Attributes:
-        mentions: those that mending moves.
-        others: those that they are wrongly with (the cluster's main entity) or wrongly apart from
-            (the largest part of their own).
-        change: what mending adds to the counts of MUC, B³ and CEAFe, shape (3, 4).
+        mentions: the mentions that the fix moves.
+        others: the mentions that they are wrongly joined to (the cluster's main entity) or wrongly
+            separated from (the largest part of their own entity).
+        change: what the fix adds to the counts of MUC, B³ and CEAFe, shape (3, 4).
     """
 
     kind: Kind
@@ -43,7 +43,7 @@ class Mending:
 
 
 def find_mendings(gold: IntArray, predicted: IntArray) -> Iterator[Mending]:
-    """All errors, from each mention's entity and cluster (-1 for none). Of equal parts the earliest leads."""
+    """All errors, given each mention's entity and cluster (-1 for none). Ties go to the earliest part."""
     cells: dict[tuple[int, int], list[int]] = defaultdict(list)
     for mention, cell in enumerate(zip(gold.tolist(), predicted.tolist(), strict=True)):
         cells[cell].append(mention)
@@ -85,7 +85,7 @@ def find_mendings(gold: IntArray, predicted: IntArray) -> Iterator[Mending]:
 
 
 class _CountChanges:
-    """The change in the counts when mentions change cluster, in a time that no cluster's size affects."""
+    """The change in the counts when mentions move between clusters, in time independent of cluster size."""
 
     def __init__(self, entity_sizes: list[int], contents: Mapping[int, _Contents]) -> None:
         self._entity_sizes, self._contents = entity_sizes, contents
@@ -99,11 +99,11 @@ class _CountChanges:
         )
         similarities = {~cluster: self._similarities(cluster, size) for cluster, size in self._sizes.items()}
         self._alignment = Alignment(similarities, len(entity_sizes))
-        # Most of a large cluster's parts have one of a few sizes.
+        # Cached by size, because most parts of a large cluster have one of a few sizes.
         self._resized: dict[tuple[int, int], Edges] = {}
 
     def move(self, entity: int, size: int, origin: int, destination: int) -> FloatArray:
-        """The change in `Overlaps.conll_counts` when so many of the entity's mentions move."""
+        """The change in `Overlaps.conll_counts` when `size` of the entity's mentions move."""
         steps = [step for step in ((origin, -size), (destination, size)) if step[0] != _NOWHERE]
         change = np.zeros((3, 4))
         for cluster, added in steps:
@@ -120,7 +120,7 @@ class _CountChanges:
         return self._contents.get(cluster, {}).get(entity, 0)
 
     def _counts(self, cluster: int, entity: int, added: int) -> list[list[float]]:
-        """The terms of a cluster that has gained mentions of an entity, but for those that stay the same."""
+        """A cluster's terms after it gains `added` mentions of an entity. Constant terms are left out."""
         size, squares, links, by_entity = self._sizes[cluster] + added, self._squares[cluster], 0, 0.0
         if entity != _NOWHERE:
             shared = self._shared(cluster, entity) + added

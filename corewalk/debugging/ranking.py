@@ -1,4 +1,4 @@
-"""The errors of a corpus, ranked by the pooled CoNLL F1 that mending each alone would gain."""
+"""The errors of a corpus, ranked by the pooled CoNLL F1 that fixing each one alone would gain."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -67,10 +67,10 @@ class Error:
     """One error.
 
     Attributes:
-        mentions: those that mending moves.
-        others: those that they are wrongly with, or wrongly apart from.
-        link: (source, target), the link wrongly followed or wrongly passed over.
-        cost: the CoNLL F1, pooled over all documents, that mending it alone gains. It can be negative.
+        mentions: the mentions that must move to fix the error.
+        others: the mentions that they are wrongly joined to, or wrongly separated from.
+        link: (source, target), the link that the model wrongly followed or missed.
+        cost: the gain in pooled CoNLL F1 from fixing this error alone. It can be negative.
     """
 
     findings: Findings
@@ -94,7 +94,7 @@ class Error:
 
     @property
     def confidence(self) -> float | None:
-        """The probability of the root that the link's source got; None in a response."""
+        """The probability of the root that the model gave to the link's source; None for a response."""
         confidence = self.findings.confidence
         return None if confidence is None else float(confidence.probabilities[self.link[0]])
 
@@ -134,7 +134,7 @@ class NearMiss:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ErrorReport:
-    """What `errors` gives: `conll_f1`, `errors` and `causes` with the costliest first, and `advice`."""
+    """What `errors` returns: `conll_f1`, the `errors` and their `causes` (costliest first), and `advice`."""
 
     findings: tuple[Findings, ...]
 
@@ -148,7 +148,7 @@ class ErrorReport:
 
     @property
     def trained_on(self) -> list[str]:
-        """The scored documents that the model was trained on, which flatter it."""
+        """The names of the scored documents that the model was trained on. They inflate its score."""
         return [each.document.name for each in self.findings if each.trained_on and each.document.has_gold]
 
     @cached_property
@@ -166,7 +166,7 @@ class ErrorReport:
 
     @cached_property
     def by_side(self) -> dict[Side, "ErrorReport"]:
-        """Of the labelled documents that were held out of the model's training, and of those trained on."""
+        """Separate reports for the labelled documents that were held out, and for those used in training."""
         scored = [each for each in self.findings if each.document.has_gold]
         sides = places_by_side([each.trained_on for each in scored])
         return {side: ErrorReport(tuple(scored[place] for place in own)) for side, own in sides.items()}
@@ -177,13 +177,13 @@ class ErrorReport:
 
     @property
     def cases(self) -> list[Case]:
-        """What can be tried with other weights. A response has nothing."""
+        """The labelled documents with their models, for trying other weights. A response has none."""
         scored = (each for each in self.findings if each.document.has_gold)
         return [Case(each.document, each.model, each.trained_on) for each in scored if each.model]
 
     @cached_property
     def advice(self) -> tuple[Advice, ...]:
-        """The single weights that gain most. The search takes seconds, and runs when first asked for."""
+        """The best changes of a single weight. The search takes seconds, and runs on first use."""
         return advise(self.cases) if self.errors else ()
 
     def select(
@@ -209,7 +209,7 @@ class ErrorReport:
 
     @cached_property
     def near_misses(self) -> tuple[NearMiss, ...]:
-        """The closest first."""
+        """The mentions whose root barely beats the runner-up, the closest first."""
         misses = [
             NearMiss(
                 each,
@@ -254,7 +254,7 @@ class ErrorReport:
         }
 
     def to_csv(self, errors: Iterable[Error] | None = None) -> str:
-        """A row for each error, or for each of these, safe to open in a spreadsheet."""
+        """CSV with a row for each of the `errors` (by default, all). It is safe to open in a spreadsheet."""
         ends = [f"{end}{column}" for column in ("", "_text", "_type") for end in ("from", "to")]
         return csv_text(
             ["document", "kind", "cost", "confidence", *ends, "mentions", "mention_texts", "trained_on"],
@@ -281,9 +281,12 @@ class ErrorReport:
 def errors(
     documents: Document | Iterable[Document], model: Model | None = None, *, progress: Listener | None = None
 ) -> ErrorReport:
-    """Every error of a model on these documents, with what it costs; the costliest first.
+    """List every error that a model makes on these documents, the costliest first.
 
-    `progress` hears (documents done, documents in all).
+    Args:
+        documents: documents with gold labels. Any others are left out, with a warning.
+        model: the model to test. By default, the one that the command line would choose.
+        progress: called with the fraction of the documents that is done, from 0 to 1.
 
     >>> import corewalk
     >>> story = corewalk.loads("[Ada]1 met [Bo]2. [She]1 left.")
@@ -299,7 +302,7 @@ def survey(
     model_for: Callable[[Document], Model | None],
     progress: Listener | None = None,
 ) -> ErrorReport:
-    """As `errors`, with a model for each document; one without gold still has its roots and near misses."""
+    """Like `errors`, with a model for each document. An unlabelled document gets roots and near misses."""
     findings = []
     for document in documents:
         findings.append(Findings.of_resolution(resolve(document, model_for(document))))

@@ -54,7 +54,7 @@ class Reach:
 
 
 def _safe_factors(walk: Walk) -> tuple[FloatArray, FloatArray] | None:
-    """The LU factors of (I − Q)ᵀ, where they can be trusted."""
+    """The LU factors of (I − Q)ᵀ, or None if solving with them would lose too many digits."""
     system = -walk.matrix.toarray()
     np.fill_diagonal(system, 1)
     factors, pivots, singular = lapack.dgetrf(system.T, overwrite_a=True)

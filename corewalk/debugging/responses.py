@@ -1,4 +1,4 @@
-"""Another system's output, set against the gold of documents that are loaded."""
+"""Another system's output (a response), compared with the gold labels of the loaded documents."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,7 +13,7 @@ Claims = Mapping[str, Sequence[Sequence[Span]]]
 
 
 def match_response(documents: Sequence[Document], response: Sequence[Document]) -> tuple[Claims, list[str]]:
-    """The response's claims, and what was amiss.
+    """The response's clusters for each document, and any warnings.
 
     Documents pair by name as in `score`, or else by their words. Unlike `score`, a document that
     the response lacks is left out: a workspace holds more than one corpus.
@@ -34,6 +34,6 @@ def match_response(documents: Sequence[Document], response: Sequence[Document]) 
 
 
 def response_errors(documents: Sequence[Document], claims: Claims) -> ErrorReport:
-    """The errors and scores of a response, on those of the documents that it answers."""
+    """The errors and scores of a response, on the documents that it covers."""
     answered = (document for document in documents if document.has_gold and document.name in claims)
     return ErrorReport(tuple(Findings.of_response(key, claims[key.name]) for key in answered))

@@ -1,4 +1,4 @@
-"""How Debug's long work is run. The app gives its own `Runner`, which shows progress and takes turns."""
+"""How Debug's long work is run. The app gives its own `Runner`, which shows progress and uses the queues."""
 
 from typing import Protocol
 

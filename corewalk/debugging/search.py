@@ -2,7 +2,7 @@
 
 The wanted root J wins where its lead, log P[i,J] − max over other k of log P[i,k], is positive.
 The lead is not concave in the weights, nor even monotone in one of them, so these searches can
-miss a change that exists. What they return does work.
+miss a change that exists. A change that they return always works.
 """
 
 import itertools
@@ -28,16 +28,16 @@ MARGIN = 1e-4
 # A search may score about this many pairs in all. Counting work, not time, keeps its answer the same.
 _WORK = 3e8
 _WORK_OF_A_CALL = 8_000
-# So many weights are followed closely in either direction: all those of a small model.
+# This many weights are searched closely in both directions, which covers all of a small model's.
 _CLOSELY_FOLLOWED = 24
-# Among more weights than this, a random change is of no use as a start.
+# With more weights than this, a random change is useless as a starting point.
 _FEW_WEIGHTS = 30
 _HOPELESS = -1e4
 
 
 @dataclass(frozen=True, eq=False)
 class Goal:
-    """That `mention` should have the root `wanted`. A change has one entry a feature, and one for `stop`."""
+    """To give `mention` the root `wanted`. A change has an entry for each feature, and one for `stop`."""
 
     walk: Walk
     mention: int
@@ -47,7 +47,7 @@ class Goal:
 
     @classmethod
     def of(cls, walk: Walk, reached: IntArray, mention: int, wanted: int, has_stop: bool) -> "Goal":
-        """Among the mentions `reached` by its walks, numbered from 0. No others have a say in its root."""
+        """Keep only the mentions `reached` by its walks, renumbered from 0. No others affect its root."""
         stretch = Stretch.of(walk.pairs, reached).with_features(walk.pairs)
         mention, wanted = np.searchsorted(reached, [mention, wanted]).tolist()
         return cls(stretch.walk(walk), mention, wanted, has_stop)
@@ -64,7 +64,7 @@ class Goal:
 
     @cached_property
     def twins(self) -> BoolArray:
-        """The mentions that are as likely as the wanted root under any weights, itself among them."""
+        """The mentions that are as likely as the wanted root under any weights, including that root."""
         generic = np.random.default_rng(0).normal(size=len(self.acting)) * self.acting
         scores, pairs = self.walk.pairs.scores(generic[:-1]), self.walk.pairs
         walk = Walk.from_scores(pairs, scores / np.abs(scores).max(initial=1), generic[-1], self.walk.graph)
@@ -85,7 +85,7 @@ class Goal:
         return max(int(_WORK / (len(self.walk.scores) + solving + _WORK_OF_A_CALL)), 60)
 
     def reporting_to(self, progress: Listener) -> "Goal":
-        """One that tells how much of its budget is spent, in hundredths."""
+        """A copy that reports the fraction of its budget that is spent, about a hundred times."""
         tries, stride = itertools.count(1), max(self.budget // 100, 1)
 
         def on_try() -> None:
@@ -161,8 +161,8 @@ class _Ray:
 def one_weight(goal: Goal, progress: Listener) -> tuple[FloatArray | None, bool]:
     """The smallest change of a single weight that was found, and whether every weight was tried.
 
-    Weights are taken in order of the lead's slope. The steepest are followed closely; another is
-    only asked whether it wins within the best length so far, and not even that if it cannot.
+    Weights are tried in order of the lead's slope, and the steepest are searched closely. Any other is
+    only tested at the best length so far, and is skipped if a bound shows that it cannot win.
     """
     goal, reach = goal.reporting_to(progress), Reach(goal.walk, goal.mention)
     slopes = reach.log_gradient(goal.wanted)[1] - reach.log_gradient(int(reach.distribution.argmax()))[1]
@@ -206,7 +206,7 @@ def _least_lengths(goal: Goal, reach: Reach) -> FloatArray:
 
 
 def least_norm(goal: Goal, known: FloatArray | None, progress: Listener) -> FloatArray | None:
-    """The change of least Euclidean norm that was found, from several starts; `known` is one that works."""
+    """The change of least Euclidean norm found from several starts. `known` is a change that works."""
     descent = _Descent(goal := goal.reporting_to(progress))
     starts = [np.zeros(len(goal.acting)), *([] if known is None else [known]), _direct_link(goal)]
     for start in starts:
@@ -238,7 +238,7 @@ def _scattered_starts(goal: Goal, best: FloatArray | None) -> list[FloatArray]:
 def _direct_link(goal: Goal) -> FloatArray:
     """A change that makes likely the shortest walk: one move to the wanted root, and a stop there.
 
-    The logarithm of that walk's probability is concave, so this start has no local maxima to fear.
+    The logarithm of that walk's probability is concave, so this search has no local maxima.
     """
     whole = goal.walk
     keep = np.isin(whole.pairs.sources, [goal.mention, goal.wanted])

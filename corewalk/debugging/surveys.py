@@ -1,4 +1,4 @@
-"""The errors of the few models last looked at, kept so that undoing a fix or comparing costs nothing."""
+"""A cache of the errors of the last few models, so that undoing a fix or comparing is instant."""
 
 import threading
 from collections.abc import Callable, Hashable, Sequence
@@ -10,32 +10,32 @@ from cachetools import LRUCache
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.progress import Listener
 from corewalk.debugging.ranking import ErrorReport, Findings
-from corewalk.debugging.running import Runner, directly
+from corewalk.debugging.running import Runner
 from corewalk.models import Model
 from corewalk.text.document import Document
 
 _MODELS_KEPT = 5
-# Each document's findings take an equal part of this room, so that it holds one model's for a whole corpus.
+# The cache's size for one model. Its documents share this equally, so any corpus fits.
 _ROOM = 10**6
 _FEW_MENTIONS = 3_000
 
 
 def fingerprint(model: Model, document: Document) -> Hashable:
-    """Equal wherever resolving gives the same, and the score carries the same mark."""
+    """A cache key. It is equal when the resolution is the same, and so is the mark "trained on"."""
     weights = model.vector.tobytes(), model.stop
     return document, model.kind, model.graph, model.features, weights, model.was_trained_on(document)
 
 
 @dataclass(frozen=True)
 class Survey:
-    """A report, and the refusal for each document that had to be left out of it."""
+    """A report, and the error message for each document that had to be left out of it."""
 
     report: ErrorReport
     refusals: tuple[str, ...] = ()
 
 
 class Surveys:
-    """Findings are kept by document, so a survey that was cut short goes on where it ended."""
+    """Findings are cached by document, so an interrupted survey continues where it stopped."""
 
     def __init__(self) -> None:
         self._findings: LRUCache[Hashable, tuple[Findings | str, int]] = LRUCache(
@@ -45,7 +45,7 @@ class Surveys:
         self._survey = lru_cache(_MODELS_KEPT)(_survey)
 
     def of(
-        self, documents: Sequence[Document], model_for: Callable[[Document], Model], run: Runner = directly
+        self, documents: Sequence[Document], model_for: Callable[[Document], Model], run: Runner
     ) -> Survey:
         cases = [(model_for(document), document) for document in documents]
         keys = [fingerprint(*case) for case in cases]
@@ -75,7 +75,7 @@ def _find_the_rest(
 
 
 def _with_originals(findings: Findings | str, model: Model, document: Document) -> Findings | str:
-    """Another process sends copies back, and a document equals only itself."""
+    """Another process sends back copies. Documents are compared by identity, so restore the originals."""
     if isinstance(findings, str):
         return findings
     return replace(findings, model=model, clustering=replace(findings.clustering, document=document))

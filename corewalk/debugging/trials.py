@@ -42,7 +42,7 @@ class Curve:
 
 
 def counts_under(cases: Sequence[Case], settings: Sequence[Setting], progress: Listener) -> FloatArray:
-    """Of shape (settings, cases, 3, 4). A model that lacks a setting's weight stays as it is."""
+    """The counts, of shape (settings, cases, 3, 4). A model that lacks a setting's weight is unchanged."""
     counts = np.full((len(settings), len(cases), 3, 4), np.nan)
     # A document at a time, as the features of a large corpus do not all stay in memory.
     for place, (document, model, _) in enumerate(cases):
@@ -63,7 +63,7 @@ def counts_under(cases: Sequence[Case], settings: Sequence[Setting], progress: L
 
 
 def pooled_f1(counts: FloatArray) -> FloatArray:
-    """For each setting, over all cases; NaN where one of them could not be solved."""
+    """The CoNLL F1 of each setting over all cases; NaN if any case could not be solved."""
     totals = counts.sum(axis=1)
     return np.where(np.isnan(totals).any(axis=(1, 2)), np.nan, metrics.conll_f1(np.nan_to_num(totals)))
 

@@ -69,7 +69,7 @@ def leaks(walk: Walk, mention: int, members: Sequence[int], count: int) -> tuple
     inside = np.zeros(walk.size, dtype=bool)
     inside[list(members)] = True
     from_inside = inside[walk.pairs.sources]
-    # Without their pairs the other mentions always stop, so no walk comes back to leak again.
+    # Mentions outside the cluster lose their pairs and always stop, so no walk returns to leak again.
     pairs = walk.pairs.select(from_inside)
     confined = Walk.from_scores(pairs, walk.scores[from_inside], walk.stop, walk.graph)
     flows = roots.visits(confined, mention)[pairs.sources] * confined.moves * ~inside[pairs.targets]

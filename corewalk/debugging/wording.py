@@ -9,7 +9,7 @@ from corewalk.debugging.comparison import Difference
 from corewalk.debugging.explanation import Explanation, Link, telling_features
 from corewalk.debugging.ranking import Error, ErrorReport
 from corewalk.debugging.walks import Path
-from corewalk.display.words import counted
+from corewalk.display.words import counted, shorten
 from corewalk.english.bearers import naming
 from corewalk.features.candidates import gold_in_order
 from corewalk.models.entities import gold_name
@@ -18,8 +18,7 @@ from corewalk.text.document import Document
 
 def one_line(text: str, limit: int) -> str:
     """Short, and without the control characters that a terminal would obey."""
-    text = "".join(letter if letter.isprintable() else " " for letter in text[: limit + 1])
-    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+    return shorten("".join(letter if letter.isprintable() else " " for letter in text[: limit + 1]), limit)
 
 
 def named(document: Document, mention: int, limit: int = 30) -> str:
@@ -44,7 +43,7 @@ def percent(share: float) -> str:
 
 
 def headline(report: ErrorReport) -> str:
-    """The CoNLL F1 of each side. Nothing is known of a response's training."""
+    """The CoNLL F1 on held-out and on training documents; one score for a response, which has no split."""
     if not report.cases:
         return f"CoNLL F1 {100 * report.conll_f1:.2f}"
     return "CoNLL F1 " + " and ".join(
@@ -71,7 +70,7 @@ def effects(difference: Difference) -> list[str]:
         lines.append(
             f"{SIDES[side].capitalize()}, {counted(change.documents, 'document')}: CoNLL F1 "
             f"{100 * change.before:.2f} → {100 * change.after:.2f}, {gain(change)}; "
-            f"{counted(mended, 'error')} mended, {new:,} new."
+            f"{counted(mended, 'error')} fixed, {new:,} new."
         )
     return lines
 
@@ -99,23 +98,23 @@ def error_story(error: Error) -> str:
     document, moved = error.document, counted(len(error.mentions), "mention")
     first = named(document, error.mentions[0])
     if error.kind == "spurious":
-        return f"The response has {moved} that the key does not, from {first} on."
+        return f"The response has {moved} that the key lacks, starting at {first}."
     entity = entity_name(error, error.mentions[0])
     if error.kind == "missing":
-        return f"The response lacks {moved} of {entity}, from {first} on."
+        return f"The response lacks {moved} of {entity}, starting at {first}."
     source, target = (named(document, end) for end in error.link)
     subject, others = f"{moved} of {entity} {'is' if len(error.mentions) == 1 else 'are'}", len(error.others)
     if error.kind == "split":
-        fault, cause = f"apart from its main {others:,}", f"as {source} did not join {target}"
+        fault, cause = f"split from its main group of {others:,}", f"because {source} did not join {target}"
         if error.confidence is not None and barrier(document, error.findings.graph, *error.link):
-            cause = f"as {source} cannot join {target}: {NAMES_RULE}"
+            cause = f"because {source} cannot join {target}: {NAMES_RULE}"
     else:
         fault, cause = (
-            f"with {others:,} of {entity_name(error, error.others[0])}",
-            f"as {source} joined {target}",
+            f"merged with {counted(others, 'mention')} of {entity_name(error, error.others[0])}",
+            f"because {source} joined {target}",
         )
-    # A response tells its clusters, but not the links that made them.
-    return f"{subject} {fault}, {f'from {source} on' if error.confidence is None else cause}."
+    # A response gives its clusters, but not the links that made them.
+    return f"{subject} {fault}, {f'starting at {source}' if error.confidence is None else cause}."
 
 
 def verdict(why: Explanation) -> str:
@@ -126,11 +125,11 @@ def verdict(why: Explanation) -> str:
 
     def judged(root: int) -> str:
         if root == why.mention:
-            where = "came before" if head < root else "is named later"
+            where = "was mentioned earlier" if head < root else "is named later"
             return "itself" if head == root else f"itself, though its entity {where}"
         if min(own, labels[root]) < 0:
             return named(document, root)
-        return f"{named(document, root)}, in {'its own' if own == labels[root] else 'another'} entity"
+        return f"{named(document, root)}, in {'the same' if own == labels[root] else 'a different'} entity"
 
     first = f"The root of {named(document, why.mention)} is {judged(why.root)} (P = {why.probability:.3g})."
     second = "Its walk can stop nowhere else."

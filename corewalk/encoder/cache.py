@@ -1,4 +1,4 @@
-"""What the encoder has read, on disk. A text can be partly recovered from it, so it is private."""
+"""The encoder's output, cached on disk. A text can be partly recovered from it, so it is private."""
 
 import shutil
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from typing import Any
 from corewalk.core import limits, machine
 from corewalk.core.exceptions import CorewalkError
 
-# The visitor for whom this thread reads. Each entry is tagged with them.
+# The visitor that this thread is encoding for. Each cache entry is tagged with its visitor.
 OWNER: ContextVar[str | None] = ContextVar("owner", default=None)
 
 

@@ -19,14 +19,14 @@ _RATE, _BATCH_WORDS = 2e-3, 500
 
 
 class Sentence(NamedTuple):
-    """Its words' vectors, and a row of first word, last word and probability for each mention."""
+    """A sentence's word vectors, and a row (first word, last word, probability) for each mention."""
 
     vectors: Tensor
     spans: FloatArray
 
 
 class Finder(nn.Module):
-    """It has a scorer for each style of mentions that it was trained on."""
+    """The mention finder, with one scorer for each style of mentions that it was trained on."""
 
     def __init__(self, size: int, styles: Iterable[str]) -> None:
         super().__init__()
@@ -47,7 +47,7 @@ class Finder(nn.Module):
         return dropped(states.float(), 0.15, self.training), present
 
     def scorer(self, style: str) -> SpanScorer:
-        """A finder of one style, as a user's corpus gives, serves for either."""
+        """A finder that was trained on one style, as on a user's corpus, uses its scorer for any style."""
         scorer = self.scorers[style] if style in self.scorers else next(iter(self.scorers.values()))
         assert isinstance(scorer, SpanScorer)
         return scorer
@@ -56,7 +56,7 @@ class Finder(nn.Module):
 def train_finder(
     corpora: Mapping[str, Sequence[Sentence]], seed: int = 0, progress: Listener | None = None
 ) -> Finder:
-    """From the sentences of each style. A much smaller corpus is read twice a pass."""
+    """Train on the sentences of each style. A much smaller corpus is read twice in each pass."""
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
     vectors = {style: [sentence.vectors for sentence in corpus] for style, corpus in corpora.items()}

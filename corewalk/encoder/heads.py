@@ -35,7 +35,7 @@ class Head(nn.Module):
         )
 
     def of_mentions(self, vectors: Tensor) -> Outputs:
-        """`vectors` are standardised."""
+        """`vectors` must already be standardised."""
         hidden = self.mention(self.words(vectors).flatten(1))
         query, key, shared, refers_back, prominence = (
             self.outputs(hidden).float().split([*[_FIT] * 3, 1, 1], dim=1)

@@ -14,7 +14,7 @@ _DECAY = 0.1
 
 
 class Standardised(nn.Module):
-    """A few of an encoder's dimensions are hundreds of times the others."""
+    """Scales each dimension, because a few of an encoder's are hundreds of times larger than the rest."""
 
     mean: Tensor
     spread: Tensor
@@ -39,7 +39,7 @@ def minimise(
     progress: Listener | None,
     plain_weights: tuple[Tensor, float] | None = None,
 ) -> None:
-    """AdamW, at a rate that rises and then falls. `plain_weights` are learned too, at a rate of their own."""
+    """AdamW, at a rate that rises and then falls. `plain_weights` are extra weights and their rate."""
     groups: list[dict] = [{"params": list(network.parameters()), "lr": rate, "weight_decay": _DECAY}]
     if plain_weights is not None:
         groups.append({"params": [plain_weights[0]], "lr": plain_weights[1], "weight_decay": 0})

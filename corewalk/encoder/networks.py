@@ -1,8 +1,8 @@
 """The trained networks at work: the heads on a document's mentions, and the finder on its words.
 
-A head fits its own training text far better than any other, and weights that were fitted on that would trust
-it too much. So there are several heads, and each was trained without one part of the text. That part gets its
-head alone, and a new text gets the mean of all.
+A head scores its training text far better than new text, so feature weights fitted on that text would trust
+it too much. Several heads are therefore trained, each without one part of the text. A part is scored only by
+the head that did not see it, and a new text by the mean of all heads.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -90,7 +90,7 @@ class Networks(nn.Module):
             found = likely_spans(firsts, lasts, logits, tokens)
             found = with_speakers(with_pronouns(found, tokens, places), labels, places)
             mentions += found
-            # While the forward pass is at hand, so that resolving finds all that it needs in the cache.
+            # Cache the mentions' attention while the forward pass is in memory, as resolving will need it.
             encoded.mentions(mentions)
             progress(places.stop / len(tokens))
             yield from found
@@ -106,7 +106,7 @@ class Networks(nn.Module):
 
 
 def sentences_in(encoded: EncodedWindow, edges: IntArray) -> tuple[IntArray, list[Tensor]]:
-    """Where each of the window's own sentences starts, and its words' vectors. `edges` part the sentences."""
+    """The start and word vectors of each of the window's own sentences. `edges` are sentence boundaries."""
     window, words = encoded.window, torch.from_numpy(encoded.words)
     inside = np.unique(edges.clip(window.begin, window.end))
     return inside[:-1], [words[start:end] for start, end in pairwise(inside - window.begin)]
@@ -127,8 +127,8 @@ def heads_without(document: Document, texts: Texts) -> IntArray | None:
 def networks_of(name: str, saved: bytes) -> Networks:
     encoder = encoder_named(name)
     refusal = CorewalkError(
-        f"the model's heads are damaged, or were trained on another encoder than {name}; "
-        "name that encoder, or train the model again"
+        f"the model's heads are damaged, or were trained on an encoder other than {name}; "
+        "name the right encoder, or train the model again"
     )
     try:
         weights = safetensors.torch.load(saved)
@@ -137,7 +137,7 @@ def networks_of(name: str, saved: bytes) -> Networks:
         networks.load_state_dict(weights)
     except (safetensors.SafetensorError, RuntimeError, KeyError) as error:
         raise refusal from error
-    # Processors and number formats differ a little.
+    # Compare by correlation, because processors and number formats change the output slightly.
     if not styles or not np.corrcoef(networks.signature.numpy(), encoder.signature().numpy())[0, 1] > 0.99:
         raise refusal
     return networks.eval()

@@ -23,7 +23,7 @@ class EncoderParts:
     """Attributes:
     name: the encoder, on Hugging Face or as a folder.
     heads: the heads and the finder, as the bytes of a safetensors file. None before training.
-    texts: those that the heads were trained on.
+    texts: the texts that the heads were trained on.
     """
 
     name: str = source.DEFAULT
@@ -41,7 +41,7 @@ class EncoderParts:
         seed: int,
         progress: Listener | None,
     ) -> "EncoderParts":
-        """Asking to train on an encoder is agreeing to it."""
+        """Train the heads and the finder. Asking to train counts as agreeing to load the encoder."""
         source.fetch(self.name)
         from corewalk.encoder.training import train_networks
 

@@ -22,7 +22,7 @@ from corewalk.encoder import cache, source
 from corewalk.encoder.windows import Window, windows_of
 from corewalk.text.document import Span
 
-# Attention is kept between a mention and so many before it, where they share a window.
+# Attention is kept between a mention and this many mentions before it, if they share a window.
 NEAREST = 48
 # A phrase's head is nearly always among its first words, in most languages.
 _LEADING_WORDS = 4
@@ -30,16 +30,16 @@ _LEADING_WORDS = 4
 _DEPTHS = (2 / 3, 11 / 12)
 _LONGEST_WINDOW = 512
 DEVICE = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-# A processor without bfloat16 of its own is many times as slow in it.
+# Use bfloat16 only on a processor that supports it natively; any other is many times slower with it.
 IS_HALVED = DEVICE.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
 
 
-# All that touches DEVICE holds this. On Apple silicon, using the GPU from two threads can abort the process.
+# Hold this while using DEVICE. On Apple silicon, using the GPU from two threads can abort the process.
 _DEVICE_LOCK = threading.Lock()
 
 
 class Layer(NamedTuple):
-    """What a layer's attention comes from. `mask` says which pieces each may see, where that is not all."""
+    """The inputs of a layer's attention. `mask` says which pieces each piece sees; None means all."""
 
     queries: Tensor
     keys: Tensor
@@ -62,7 +62,7 @@ def _recording_attention(
     recorded: list[Layer],
     **settings: Any,
 ) -> Any:
-    """The fast kernel never forms the weights. The few that are wanted come from its queries and keys."""
+    """The fast kernel never forms attention weights, so record its queries and keys to compute a few."""
     recorded.append(Layer(query[0].cpu(), key[0].cpu(), None if mask is None else mask[0].cpu()))
     return transformers.AttentionInterface()["sdpa"](module, query, key, value, mask, **settings)
 
@@ -74,11 +74,11 @@ transformers.AttentionMaskInterface.register("corewalk", transformers.AttentionM
 
 @dataclass(frozen=True, eq=False)
 class Mentions:
-    """What the heads read of some mentions.
+    """The heads' inputs for some mentions.
 
     Attributes:
-        vectors: (mentions, 3, size): its first word's, its last word's and the mean of its words'.
-        attention: (mentions, NEAREST, 2 × heads): to the mention so many before it and back, as 255·√weight.
+        vectors: (mentions, 3, size): the vectors of the first word and the last word, and the mean of all.
+        attention: (mentions, NEAREST, 2 × heads): to and from each preceding mention, as 255·√weight.
     """
 
     vectors: NDArray[np.float16]
@@ -97,7 +97,7 @@ class Encoder:
         self.heads = config.num_hidden_layers * config.num_attention_heads
         self.room = min(_LONGEST_WINDOW, config.max_position_embeddings, self.tokenizer.model_max_length) - 2
         self._tokenizer_lock = threading.Lock()
-        # Earlier releases cached such a model's output without its mask, so those entries must not match.
+        # A cache may still hold this kind of model's output computed without its mask, which must not match.
         self._stamp_ending = " masked" if hasattr(config, "local_attention") else ""
 
     @property
@@ -117,7 +117,7 @@ class Encoder:
 
     @cached_property
     def model(self) -> Any:
-        """Loaded only once a window is not in the cache."""
+        """The weights are not loaded until some window is missing from the cache."""
         dtype = torch.bfloat16 if IS_HALVED else torch.float32
         model = self._loaded(
             transformers.AutoModel, use_safetensors=True, attn_implementation="corewalk", dtype=dtype
@@ -144,7 +144,7 @@ class Encoder:
         return vectors, recorded
 
     def signature(self) -> Tensor:
-        """What it makes of a fixed word, by which heads know the encoder that they were trained on."""
+        """The vector of a fixed word. Heads use it to recognise the encoder that they were trained on."""
         (encoded,) = self.read([["corewalk"]])
         return torch.from_numpy(encoded.words[0]).float()
 
@@ -156,7 +156,7 @@ class Encoder:
 
 
 class EncodedWindow:
-    """One window. The encoder runs on it at most once, and only for what the cache lacks."""
+    """The encoder's output for one window. The encoder runs at most once, and only if the cache lacks it."""
 
     def __init__(self, encoder: Encoder, window: Window, entries: Any, stamp: str) -> None:
         self.encoder, self.window, self._cache, self._stamp = encoder, window, entries, stamp
@@ -181,7 +181,7 @@ class EncodedWindow:
         )
 
     def mentions(self, spans: Sequence[Span]) -> Mentions:
-        """Those of the `spans` that begin among the window's own words. `spans` are in text order."""
+        """The heads' inputs for the `spans` (in text order) that begin among the window's own words."""
         window = self.window
         seen, begin, end = (
             bisect_left(spans, word, key=lambda span: span[0])
@@ -202,7 +202,7 @@ class EncodedWindow:
 
     @torch.inference_mode()
     def _attention(self, leads: list[Span], own: int) -> Tensor:
-        """From a mention's leading words, on average, to all of another's. For the last `own` of them."""
+        """Mean attention from a mention's leading words to another's, for the last `own` of the `leads`."""
         if not own:
             return torch.zeros(0)
         window, recorded = self.window, self._forward[1]

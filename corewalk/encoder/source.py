@@ -22,7 +22,7 @@ _PACKAGES = ("torch", "transformers", "diskcache")
 _WEIGHTS = "model.safetensors"
 # Nothing else of a repository is fetched, so none of its code or pickles can be run.
 _FILES = (_WEIGHTS, "config.json", "tokenizer.json", "tokenizer_config.json", "vocab.*", "merges.txt")
-# Any of these is a whole vocabulary. Without one, transformers makes up an empty tokenizer and says nothing.
+# Each of these sets is a whole vocabulary. Without one, transformers silently builds an empty tokenizer.
 _VOCABULARIES = (("tokenizer.json",), ("vocab.txt",), ("vocab.json", "merges.txt"))
 
 
@@ -40,7 +40,7 @@ def require_installed() -> None:
 
 
 def _agreement(name: str) -> Path:
-    """A file that holds the encoder's folder, once the user has agreed to it."""
+    """The file that records the user's agreement to this encoder. It holds the encoder's folder."""
     return (
         machine.home("data")
         / "encoders"
@@ -49,7 +49,7 @@ def _agreement(name: str) -> Path:
 
 
 def full_name(name: str) -> str:
-    """A folder's name holds from any working directory."""
+    """Make a folder's name absolute, so that it works from any working directory."""
     return os.path.abspath(name) if not machine.is_shared() and os.path.isdir(name) else name
 
 
@@ -66,7 +66,7 @@ def is_offered(name: str) -> bool:
 
 
 def offer_default() -> None:
-    """For a shared server's start: asking to offer it is agreeing to it."""
+    """Fetch the default encoder when a shared server starts. Offering it counts as agreeing to it."""
     require_installed()
     _fetch(DEFAULT, None)
 
@@ -100,19 +100,19 @@ def folder_of(name: str) -> Path:
 
 
 def stamp_of(folder: Path) -> str:
-    """Changes when the encoder's weights do."""
+    """A part of the cache's keys that changes when the encoder's weights change."""
     weights = (folder / _WEIGHTS).resolve()
     return f"{weights} {weights.stat().st_size} {weights.stat().st_mtime_ns}"
 
 
 def unsuitable(name: str, reason: str) -> CorewalkError:
     return CorewalkError(
-        f"{name}: this encoder cannot be used ({reason}); name one like BERT or RoBERTa, with a {_WEIGHTS}"
+        f"{name}: this encoder cannot be used ({reason}); use one like BERT or RoBERTa, with a {_WEIGHTS}"
     )
 
 
 def download_bytes(name: str) -> int:
-    """What `fetch` would download: nothing for a folder, or for what Hugging Face's own cache holds."""
+    """How much `fetch` would download: 0 for a folder, or for a model in Hugging Face's cache."""
     _require_allowed(name)
     return 0 if _on_this_machine(name) else _size_on_the_hub(name)
 
@@ -136,9 +136,9 @@ def _size_on_the_hub(name: str) -> int:
 
 
 def fetch(name: str, progress: Listener | None = None) -> None:
-    """Agree to this encoder, for good, and download it if need be.
+    """Record the user's lasting agreement to this encoder, and download it if necessary.
 
-    Without `progress`, its size and a bar go to standard error.
+    Without `progress`, the download's size and a progress bar go to standard error.
     """
     _require_allowed(name)
     _fetch(name, progress)
@@ -201,10 +201,10 @@ def _hub_failures(name: str) -> Iterator[None]:
     except Exception as error:
         status = _http_status(error)
         if isinstance(error, HFValidationError) or status in (401, 403, 404):
-            cause = f"this is no folder, and Hugging Face gives no model of that name with a {_WEIGHTS}"
+            cause = f"this is not a folder, and Hugging Face has no model of that name with a {_WEIGHTS}"
             advice = "try again later" if name == DEFAULT else "check the spelling"
         elif status is not None:
-            cause = f"Hugging Face cannot give the encoder just now (error {status})"
+            cause = f"Hugging Face cannot serve the encoder just now (error {status})"
             advice = "try again later, or choose the model rich"
         else:
             cause = (
@@ -216,7 +216,7 @@ def _hub_failures(name: str) -> Iterator[None]:
 
 
 def _http_status(error: BaseException | None) -> int | None:
-    """The library wraps some answers of the server in an error about its own cache."""
+    """huggingface_hub wraps some HTTP errors in an error about its cache, so look through the causes."""
     if error is None:
         return None
     return getattr(getattr(error, "response", None), "status_code", None) or _http_status(error.__cause__)

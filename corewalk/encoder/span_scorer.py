@@ -1,4 +1,4 @@
-"""Scoring spans in torch. `corewalk.english.finder.network` is the twin in NumPy, for the small finder."""
+"""Scoring spans in torch. `corewalk.english.finder.network` does the same in NumPy, for the small finder."""
 
 from collections.abc import Sequence, Sized
 
@@ -13,7 +13,7 @@ WIDEST = 40
 
 
 class BiLstm(nn.Module):
-    """Each direction is run apart, as padding then costs nothing in accuracy and packing is slow on a CPU."""
+    """Runs each direction separately, so padding does not affect it. Packed sequences are slow on a CPU."""
 
     def __init__(self, inputs: int, hidden: int) -> None:
         super().__init__()
@@ -43,7 +43,7 @@ class SpanScorer(nn.Module):
         nn.init.constant_(self.edges.bias, -2.0)
 
     def forward(self, states: Tensor, present: Tensor, wanted: Tensor | None = None) -> tuple[Tensor, ...]:
-        """The edges' logits; and each candidate's sentence, first word, width less one, and logit."""
+        """The edges' logits; and each candidate's sentence, first word, width minus 1, and logit."""
         edges = self.edges(states).float()
         likely = edges > EDGE_LOGIT if wanted is None else (edges > EDGE_LOGIT) | wanted
         likely &= present[..., None]
@@ -96,14 +96,14 @@ def presence(sentences: Sequence[Sized]) -> Tensor:
 
 
 def dropped(values: Tensor, rate: float, training: bool) -> Tensor:
-    """Dropout with one mask a sentence, since drawing one a word would take as long as the LSTM."""
+    """Dropout with one mask per sentence, because drawing a mask per word takes as long as the LSTM."""
     if not training:
         return values
     return values * ((torch.rand(len(values), 1, values.shape[-1]) > rate) / (1 - rate)).to(values.dtype)
 
 
 def batches(sentences: Sequence[Sized], words: int, random: np.random.Generator) -> list[list[int]]:
-    """Places in `sentences`, in shuffled groups of like length that each hold about so many `words`."""
+    """Indices of `sentences`, in shuffled groups of similar length that each hold about `words` words."""
     lengths = np.array(list(map(len, sentences)))
     groups: list[list[int]] = [[]]
     size = 0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-# The digest and the number of words of each training text, in the order in which they were shared out.
+# The digest and the number of words of each training text, in the order of their division among the heads.
 Texts = tuple[tuple[str, int], ...]
 Floats = NDArray[np.float32]
 

@@ -1,6 +1,6 @@
 """Training the heads and the finder on gold mentions and clusters. The encoder stays as it is.
 
-A head is trained beside plain weights for the other features, so that it learns what those miss.
+A head is trained together with linear weights for the other features, so it learns what those features miss.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -28,15 +28,15 @@ _STEP_MENTIONS = 300
 _RATE, _PLAIN_RATE = 1e-3, 0.015
 _INPUT_DROPOUT = 0.3
 _NEVER = -1e4
-# Where the encoding, the heads and the finder each end, as parts of the time.
+# The fractions of the training time at which the encoding ends, and at which the heads are trained.
 _ENCODED, _HEADS_TRAINED = 0.6, 0.85
 
 
 @dataclass(frozen=True, eq=False)
 class _Stretch:
-    """One step: some mentions of a document, as rows, and all that they may refer to, as columns.
+    """One training step: some mentions of a document as rows, and all their candidates as columns.
 
-    The rows are the last of the columns. `vectors` are the whole document's, and `attention` the rows'.
+    The rows are also the last columns. `vectors` cover the whole document, and `attention` only the rows.
     """
 
     without: int
@@ -89,7 +89,7 @@ def finder_for(
     seed: int = 0,
     progress: Listener | None = None,
 ) -> Finder:
-    """From the documents of each style of mentions."""
+    """Train a finder on the documents of each style of mentions."""
     sentences = {
         style: [sentence for document in documents for sentence in _sentences(encoder, document)]
         for style, documents in corpora.items()

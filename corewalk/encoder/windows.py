@@ -10,7 +10,7 @@ import numpy as np
 from corewalk.core.arrays import IntArray, starts_from_counts
 from corewalk.english.finder.words import plain_form
 
-# A window's own words take at most this part of it. The text before them fills the rest.
+# A window's own words fill at most this fraction of it. The preceding text fills the rest, as context.
 _OWN_PART = 0.8
 # A longer word is cut, so that any word fits a window.
 _LETTERS = 24
@@ -19,7 +19,7 @@ _NO_SPACE_BEFORE = frozenset({*",.;:!?)]%", "n't", "'s", "'m", "'d", "'re", "'ve
 
 @dataclass(frozen=True, eq=False)
 class Window:
-    """The words from `seen` up to `end`, of which those from `begin` are its own and the others context.
+    """The words from `seen` up to `end`. Those before `begin` are context, and the rest are its own words.
 
     `firsts` and `lasts` are the places in `pieces` of each of those words' first and last piece.
     """
@@ -33,7 +33,7 @@ class Window:
 
 
 def windows_of(sentences: Sequence[Sequence[str]], tokenizer: Any, room: int) -> Iterator[Window]:
-    """`room` is the most pieces in a window. All but a short text's have just so many, which is quickest."""
+    """`room` is the most pieces in a window. Only a short text has fewer, as equal sizes run fastest."""
     sentences = [sentence for sentence in sentences if sentence]
     if not sentences:
         return
@@ -55,10 +55,10 @@ def windows_of(sentences: Sequence[Sequence[str]], tokenizer: Any, room: int) ->
 
 
 def _pieces(sentences: Sequence[Sequence[str]], tokenizer: Any) -> tuple[IntArray, IntArray, IntArray]:
-    """The words are joined as print would have them, since that is what an encoder learned from."""
+    """Join the words as in printed text, because that is what an encoder was trained on."""
     spaced = [
-        [" " * (word.lower() not in _NO_SPACE_BEFORE) + word[:_LETTERS] for word in map(plain_form, sentence)]
-        for sentence in sentences
+        [("" if word.lower() in _NO_SPACE_BEFORE else " ") + word[:_LETTERS] for word in map(plain_form, own)]
+        for own in sentences
     ]
     found = tokenizer(
         list(map("".join, spaced)), add_special_tokens=False, return_offsets_mapping=True, verbose=False

@@ -1,4 +1,4 @@
-"""What a training leaves: the model, the path to it, and the learned roots."""
+"""The result of a training: the model, the steps that led to it, and the learned roots."""
 
 import math
 from dataclasses import dataclass
@@ -35,7 +35,15 @@ STOP_REASONS = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit:
-    """What `train` gives. `objective` and `trace` are those of its best run."""
+    """The result of `train`. With restarts, `objective` and `trace` describe the best run.
+
+    Attributes:
+        model: the trained model.
+        documents: the labelled documents that it was trained on.
+        options: the training options, with defaults filled in.
+        search: every run, with its steps.
+        warnings: the messages that `train` warned of.
+    """
 
     model: Model
     documents: tuple[Document, ...]
@@ -45,20 +53,22 @@ class Fit:
 
     @property
     def objective(self) -> float:
-        """The value reached, penalty included."""
+        """The value of the objective that training reached, including the penalty."""
         return self.search.best.objective
 
     @property
     def stop_reason(self) -> StopReason:
-        """The best run's, unless the search was stopped before its last run had ended."""
+        """Why the best run ended; "stopped" if the training was stopped before its last run ended."""
         return self.search.stop_reason
 
     @property
     def converged(self) -> bool:
+        """Whether training ended because it reached a maximum."""
         return self.stop_reason == "converged"
 
     @property
     def trace(self) -> tuple[Step, ...]:
+        """The steps of the best run, each with its `objective` and `weights`."""
         return self.search.best.trace
 
     @property
@@ -92,10 +102,12 @@ class Fit:
         return " ".join(told)
 
     def root_shares(self, document: Document | str | int = 0, step: int | None = None) -> FloatArray:
-        """ρ for each mention of a training document: at the end, or at a step of the trace.
+        """The root share ρ of each mention of a training document: its share of being its cluster's root.
 
-        Give the document itself, its name, or its place in `documents`. On a large corpus only some
-        steps keep their logits; the nearest earlier one answers.
+        Args:
+            document: the document itself, its name, or its index in `documents`.
+            step: a step of the trace; by default, the last. On a large corpus only some steps keep
+                their root logits, and the nearest earlier such step is used.
         """
         logits, place = self.search.best.logits, self.place_of(document)
         if logits is None:
@@ -109,7 +121,7 @@ class Fit:
         return np.exp(log_root_shares(self.documents[place].label_numbers, own))
 
     def place_of(self, document: Document | str | int) -> int:
-        """A training document's place in `documents`."""
+        """The index in `documents` of a training document, given as itself, its name or its index."""
         names = [each.name for each in self.documents]
         if isinstance(document, Document):
             if document not in self.documents:
@@ -124,7 +136,7 @@ class Fit:
         return require_place("training document", document, len(names))
 
     def problem(self) -> "Problem":
-        """The max-antecedent likelihood that was climbed."""
+        """The max-antecedent likelihood that this training maximised."""
         from corewalk.core.max_antecedent.likelihood import Problem
 
         pairs = [
@@ -156,7 +168,7 @@ class Fit:
         }
 
     def trace_csv(self) -> str:
-        """The trace with a row for each step and a column for each weight."""
+        """The trace as CSV, with a row for each step and a column for each weight."""
         steps = [self._step_json(step) for step in self.trace]
         keys = [key for key in steps[0] if key != "weights"]
         rows = []

@@ -1,4 +1,4 @@
-"""From documents and options to a fit, for either model."""
+"""Training either model: from documents and options to a `Fit`."""
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -27,7 +27,7 @@ from corewalk.models.model import Model
 from corewalk.models.options import TrainingOptions, require_jobs
 from corewalk.text.document import Document, require_mention
 
-# Root logits kept in one trace: all steps of a document, a sample of those of a corpus.
+# The most root logits that a trace keeps: enough for every step on a document, and a sample on a corpus.
 _TRACE_LOGITS = 400_000
 
 
@@ -43,19 +43,20 @@ def train(
     """Fit a model to the documents' gold clusters.
 
     Args:
-        callback: hears each step, and stops the run by returning True.
-        jobs: processes for independent restarts; -1 uses every core, or a joblib cluster.
-        credits: lines that the model file keeps about its training data.
-        progress: hears how far the training of an encoder's heads has come, from 0 to 1.
+        documents: documents with gold labels. Any others are left out, with a warning.
+        callback: called with each step. If it returns True, training stops and keeps the best so far.
+        jobs: how many processes run the restarts; -1 uses every core, or a joblib cluster.
+        credits: lines about the training data, to be kept in the model file.
+        progress: called with the fraction done, from 0 to 1, while an encoder's heads are trained.
         model: "walk" (the default) or "max-antecedent".
         features: "basic" (the default), "rich", "encoder", or a set that you extended. A text's own
-            pair features join those that you name; if you name none, or "given", they are used alone.
+            pair features are added to the named set; with no set named, or "given", they are used alone.
         encoder: for the features "encoder", a name on Hugging Face or a folder; by default roberta-base.
         l2: the penalty (l2/2)·‖w‖² on the feature weights; by default 1.
         seed: seeds the random starts.
-        start: starting weights by name; those not named start at zero.
+        start: starting weights by name; any other weight starts at zero.
         max_steps: the most steps that one run may take; by default the optimizer's own budget.
-        restarts: runs in all, of which the best is kept.
+        restarts: how many runs to make in all. The best is kept.
         graph: "backward" (the default), "names-first" or, for the walk model, "full".
         objective: for the walk model, "log-reward" (the default) or "reward".
         roots: for the walk model, "learned" (the default) or "first".
@@ -78,7 +79,7 @@ def train(
 
 
 def options_for(documents: Sequence[Document], options: Mapping[str, Any]) -> TrainingOptions:
-    """Texts with pair features of their own are trained on those alone, unless features are named."""
+    """Documents that bring their own pair features are trained on those alone, unless a set is named."""
     labelled = [each for each in documents if isinstance(each, Document) and each.has_gold]
     has_own = any(each.pair_features and not each.is_bare for each in labelled)
     return TrainingOptions.named({"features": "given", **options} if has_own else options)
@@ -94,7 +95,7 @@ def fit_quietly(
     progress: Listener | None = None,
     on_names: Callable[[tuple[str, ...]], object] = lambda names: None,
 ) -> Fit:
-    """As `train`, with the warnings left in the fit. `on_names` hears what the steps' weights are called."""
+    """Like `train`, but warnings are only kept in the fit. `on_names` is called with the weights' names."""
     require_jobs(jobs)
     labelled, notes = _training_documents(documents, options)
     pins = checked_pins(labelled, options)
@@ -133,7 +134,7 @@ def _training_documents(
 ) -> tuple[tuple[Document, ...], list[str]]:
     given = [documents] if isinstance(documents, Document) else list(documents)
     if not given or not all(isinstance(document, Document) for document in given):
-        raise CorewalkError("training needs documents, such as those that corewalk.load gives")
+        raise CorewalkError("training needs documents, such as the result of corewalk.load")
     labelled = tuple(document for document in given if document.has_gold)
     unlabelled = name_some([document for document in given if not document.has_gold])
     if not labelled:
@@ -165,8 +166,8 @@ def _features(
     for document in documents:
         if set(document.pair_features or ()) != set(first.pair_features or ()):
             raise CorewalkError(
-                f"{document.name} and {first.name} do not have the same pair features, so no one "
-                "model fits both; train on them apart"
+                f"{document.name} and {first.name} do not have the same pair features, so no single "
+                "model fits both; train on them separately"
             )
     chosen = options.features
     if isinstance(chosen, str):
@@ -175,7 +176,7 @@ def _features(
 
 
 def checked_pins(documents: Sequence[Document], options: TrainingOptions) -> list[IntArray]:
-    """The options' pins for each document. Refuses one that these options cannot train with."""
+    """The pinned mentions of each document. Raises if these options cannot train with one of the pins."""
     wanted = options.pins or {}
     names = [document.name for document in documents]
     for name, mentions in wanted.items():
@@ -199,8 +200,8 @@ def checked_pins(documents: Sequence[Document], options: TrainingOptions) -> lis
             if unreachable and options.objective == "log-reward":
                 raise CorewalkError(
                     f"{place} is pinned as a root, and is not the first of its cluster. In the "
-                    f"{options.graph} graph the earlier ones cannot reach it, so log-reward is −∞; free the "
-                    "pin, or use the reward objective or the full graph"
+                    f"{options.graph} graph the earlier mentions cannot reach it, so log-reward is −∞; free "
+                    "the pin, or use the reward objective or the full graph"
                 )
         pins.append(np.array(list(by_label.values()), dtype=int))
     return pins
@@ -228,7 +229,7 @@ def _search_walk(
     size = len(pairs[0].names) + 1
     starts = [np.zeros(size) if start is None else start]
     if options.restarts > 1:
-        # Scores of about 1, whatever the features' units and however large the corpus.
+        # Scale the random starts to give scores of about 1, for any units of features and size of corpus.
         scale = feature_scales(pairs, 0) * np.sqrt(sum(own.size for own in pairs) / size)
         draws = np.random.default_rng(options.seed).normal(size=(options.restarts - 1, size))
         starts.extend(draws * np.append(np.minimum(scale, 1), 1))
@@ -260,7 +261,7 @@ def _search_max_antecedent(
     jobs: int,
     callback: Callback | None,
 ) -> Search:
-    # The exact optimizers import SciPy's programmes, which commands that only resolve need not pay for.
+    # The exact optimizers import SciPy's solvers, which would slow the start of commands that only resolve.
     from corewalk.core.max_antecedent.likelihood import Problem
     from corewalk.core.max_antecedent.search import search
 

@@ -95,7 +95,7 @@ TWINS = pair_document({"a": [[0, 0, 0], [0, 0, 0], [1, 1, 0]], "b": [[0, 0, 1], 
     [
         (TWINS, ("walk", "backward"), 1, 2, "comes after mention 1, and in the backward graph"),
         (TWINS, ("walk", "full"), 2, 1, "cannot tell mention 1 from mention 0"),
-        (TWINS, ("max-antecedent", "backward"), 1, 1, "no weight acts"),
+        (TWINS, ("max-antecedent", "backward"), 1, 1, "no weight affects"),
         (last_row([1, 2, 3]), ("max-antecedent", "backward"), 3, 1, "no change of weights was found"),
     ],
 )

@@ -213,14 +213,14 @@ def test_heads_refuse_another_encoder_of_the_same_shape_and_damage(model, encode
         corewalk.load_model(tmp_path / "model.json", encoder=str(folder)),
         model.with_features(damaged),
     ):
-        with pytest.raises(CorewalkError, match="damaged, or were trained on another encoder"):
+        with pytest.raises(CorewalkError, match="damaged, or were trained on an encoder other"):
             wrong.resolve(documents[0])
 
 
 def test_an_encoder_that_cannot_be_had_is_refused_with_the_cause(home, tmp_path, monkeypatch):
     with pytest.raises(CorewalkError, match=r"its folder has no model\.safetensors"):
         source.fetch(str(tmp_path))
-    with pytest.raises(CorewalkError, match="this is no folder, and Hugging Face gives no model"):
+    with pytest.raises(CorewalkError, match="this is not a folder, and Hugging Face has no model"):
         source.fetch("/no/such/folder")
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     with pytest.raises(CorewalkError, match="you may be offline"):

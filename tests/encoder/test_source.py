@@ -88,7 +88,7 @@ def test_the_default_is_fetched_at_its_pinned_commit_and_a_lost_tokenizer_comes_
 
 def test_a_hub_that_is_down_is_not_taken_for_a_wrong_name(hub):
     hub.status = 503
-    assert "cannot give the encoder just now (error 503)" in hub.fetch()
+    assert "cannot serve the encoder just now (error 503)" in hub.fetch()
 
 
 def test_a_folder_without_a_vocabulary_is_refused_with_the_cause(home, tmp_path):

@@ -21,7 +21,7 @@ _LARGEST, _NEAR = 150, 40
 
 
 class CorrectionEvent(Event, frozen=True):
-    """Made on this document, as it was shown."""
+    """A correction event carries the document as it was shown."""
 
     document: Document
 
@@ -41,7 +41,7 @@ class LoadCorrections(CorrectionEvent, frozen=True):
 
 @dataclass(frozen=True)
 class Menus:
-    """`others` has a label for each other entity's root. `aliases` are those that can be split off."""
+    """The menus' options: a label for each other entity, by its root, and the aliases that can split off."""
 
     entity: Entity
     others: dict[int, str]
@@ -57,13 +57,13 @@ class Menus:
             if each is not entity
         }
         uses = Counter(labels.values())
-        others = {root: label + f" ★{root}" * (uses[label] > 1) for root, label in labels.items()}
+        others = {root: f"{label} ★{root}" if uses[label] > 1 else label for root, label in labels.items()}
         aliases = list(entity["aliases"])
         return cls(entity, others, aliases if len(aliases) > 1 else [])
 
 
 def handle(event: CorrectionEvent, tab: Tab, snapshot: Callable[[], ExploreSnapshot]) -> None:
-    """Carry it out, and say how many mentions moved. `snapshot` gives what the page shows just then."""
+    """Apply the event, and say how many mentions moved. `snapshot` returns what the page currently shows."""
     workspace, document = tab.workspace, tab.workspace.require(event.document)
     before, made = _resolution(document, snapshot), workspace.state.corrections.get(document.name, ())
     match event:
@@ -79,7 +79,7 @@ def handle(event: CorrectionEvent, tab: Tab, snapshot: Callable[[], ExploreSnaps
             workspace.set_corrections(document, kept, "taking back a correction")
             done = f"Took back: {correction.description}"
             if dropped := len(made) - 1 - len(kept):
-                done += f". {counted(dropped, 'later split')} went too, with nothing left to split"
+                done += f". {counted(dropped, 'later split')} went too, as nothing was left to split"
         case LoadCorrections(_, name, content):
             read = parse_corrections(content, name, [document]).get(document.name, ())
             workspace.set_corrections(document, _with_added(made, read), f"the corrections of {name}")
@@ -98,7 +98,7 @@ def _with_added(made: Sequence[Correction], added: Sequence[Correction]) -> list
 
 
 def _resolution(document: Document, snapshot: Callable[[], ExploreSnapshot]) -> Resolution | None:
-    """None where another document is on show, or the model refuses this one."""
+    """None if another document is shown, or if the model cannot resolve this document."""
     try:
         shown = snapshot()
         return shown.resolution if shown.document is document else None

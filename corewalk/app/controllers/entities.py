@@ -32,7 +32,7 @@ _SUGGESTED = 8
 
 
 class EntitiesState(Struct, frozen=True):
-    """`search` holds for the document named `searched`. `listed` is how many entities the list shows."""
+    """`search` applies only to the document named `searched`. `listed` is how many entities are shown."""
 
     search: str = ""
     searched: str | None = None
@@ -43,7 +43,7 @@ class EntitiesState(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class EntitiesData:
-    """`entities` are those that pass the search. `plot` is None unless the side is a picture."""
+    """`entities` are the ones that match the search. `plot` is None unless the side panel is a picture."""
 
     snapshot: ExploreSnapshot
     entities: list[Entity]
@@ -88,7 +88,7 @@ class EntitiesPage(Page[EntitiesState]):
         return snapshot_of(self.tab, ViewOptions())
 
     def data(self, room: Room = USUAL_ROOM) -> EntitiesData:
-        """`room` is the picture's."""
+        """`room` is the space available for the picture."""
         with self.workspace.lock:
             snapshot = self.snapshot()
         resolution, state, document = snapshot.resolution, self.state, snapshot.document
@@ -108,19 +108,19 @@ class EntitiesPage(Page[EntitiesState]):
             name_of=snapshot.graphs.name,
             tag_of=lambda mention: _tag(resolution, mention),
         )
-        empty = "No entity has that in a name." if is_searching else "Every mention is alone."
+        empty = "No entity's name contains that." if is_searching else "No entity has more than one mention."
         cast = cast_data(document, entities, state.listed, resolution.roots, snapshot.mention, empty)
         return EntitiesData(snapshot, entities, cast, text, plot)
 
     def suggestions(self, resolution: Resolution) -> Suggestions:
-        """Kept while only the selection moves."""
+        """Cached, so that moving the selection does not compute them again."""
         if self._suggested is None or self._suggested[0] is not resolution.roots:
             self._suggested = resolution.roots, Suggestions.of(resolution, _SUGGESTED)
         return self._suggested[1]
 
 
 def _tag(resolution: Resolution, mention: int) -> str:
-    """Whom the mention means, by the entity's commonest name, unless its own words say so."""
+    """The commonest name of the mention's entity; empty for a singleton, or if the mention says the same."""
     entity, own = resolution.entity_of(mention), naming(resolution.document).names[mention]
     called = next(iter(entity["aliases"]), entity["name"])
     words = own.written if own else resolution.document.mention_texts[mention]

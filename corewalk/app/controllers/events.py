@@ -75,4 +75,4 @@ class Go(Event, frozen=True):
 
 
 class SearchAgain(Event, frozen=True):
-    """The page's search has left no result."""
+    """Restart the page's search, which failed or was stopped without a result."""

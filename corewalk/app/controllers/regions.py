@@ -29,7 +29,7 @@ from corewalk.regions.surface import Plane
 from corewalk.text.document import Document
 
 EXAMPLE = ""
-# Changing any other field asks for another search.
+# These fields change only the picture. Changing any other field starts a new search.
 _OF_THE_PICTURE = ("run", "step", "across", "up")
 
 
@@ -40,9 +40,9 @@ class Start(Struct, frozen=True):
 
 class RegionsState(Struct, frozen=True):
     """Attributes:
-    document: a loaded one's name, or `EXAMPLE`.
+    document: the name of a loaded document, or `EXAMPLE`.
     max_steps: 0 for each optimizer's own budget.
-    features: those to train; none means all.
+    features: the features to train; empty means all.
     across, up: the weights of the map's slice; None for a projection.
     stopped: the `gold_digest` of the document whose search was stopped, and after how many points.
     """
@@ -66,14 +66,14 @@ class RegionsState(Struct, frozen=True):
 
 
 class SetStart(Event, frozen=True):
-    """New starting weights for a document; those not named stay. None goes back to the usual start."""
+    """Set some of a document's starting weights, and keep the others. None restores the default start."""
 
     document: str
     weights: Mapping[str, float] | None
 
 
 class ShowStep(Event, frozen=True):
-    """The scrubber rests on a step, or wants the frames around another."""
+    """The scrubber has stopped at `step`, and needs the frames around step `wanted`."""
 
     step: int
     wanted: int
@@ -90,7 +90,7 @@ class TakeToExplore(Event, frozen=True):
 
 @dataclass(frozen=True)
 class Settings:
-    """What the controls stand for. `offered` are all features, and `unusual` the hidden settings."""
+    """The current settings. `offered` are all features; `unusual` describes hidden non-default settings."""
 
     documents: list[str]
     is_example: bool
@@ -158,7 +158,7 @@ class RegionsPage(Page[RegionsState]):
                 super().handle(event)
 
     def open(self, snapshot: RegionsSnapshot) -> None:
-        """Show this. The model in use is not touched, and Undo removes a document that had to be added."""
+        """Show this snapshot. The model in use stays, and Undo removes a document that had to be added."""
         search, options = snapshot.search, snapshot.search.options
         is_example = snapshot.document == example.example_document()
         document = snapshot.document if is_example else self.workspace.add_documents([snapshot.document])[0]
@@ -227,9 +227,9 @@ class RegionsPage(Page[RegionsState]):
         )
 
     def data(self, room: Room = USUAL_ROOM) -> OneRun | Compared | SearchRun:
-        """The pictures of the search; or the search itself, while it runs or where it has failed.
+        """The pictures of the search; or the job, while it runs or if it has failed.
 
-        `room` is that of the graph of transitions.
+        `room` is the space available for the graph of transitions.
         """
         wanted = self.settings().snapshot
         run = self.tab.search(self.name, wanted.search)
@@ -260,9 +260,10 @@ class RegionsPage(Page[RegionsState]):
         ends = [number(run.objective) if run.joined is None else f"joins {run.joined}" for run in runs]
         return OneRun(
             RegionsSnapshot(result.search, step, shown, wanted.plane),
-            f"{fit.options.optimizer} on {wanted.document.name}" + f", run {shown}" * (len(runs) > 1),
+            f"{fit.options.optimizer} on {wanted.document.name}"
+            + (f", run {shown}" if len(runs) > 1 else ""),
             alone,
-            [f"{place}: {end}" + ", best" * (place == best) for place, end in enumerate(ends)],
+            [f"{place}: {end}" + (", best" if place == best else "") for place, end in enumerate(ends)],
             _headline(fit, shown),
             player.map.surface.plane,
             scrubber,
@@ -271,7 +272,7 @@ class RegionsPage(Page[RegionsState]):
     def _compared(self, result: SearchResult, wanted: RegionsSnapshot) -> Compared:
         comparison = self._comparison(result.fits, wanted.plane)
         if comparison.outcomes[0].gap is not None:
-            note = "The gap is to the maximum that enumerate found"
+            note = "The gap is measured from the maximum that enumerate found"
         elif result.search.stopped_after:
             note = "No gap is known: the comparison was stopped before enumerate had found the maximum"
         else:
@@ -288,7 +289,7 @@ def start_at(snapshot: RegionsSnapshot, plane: Plane, x: float, y: float) -> Set
 def _headline(fit: Fit, shown: int) -> str:
     """Markdown about the run that is shown, and then about the whole search."""
     search, run, planned = fit.search, fit.search.runs[shown], fit.options.restarts
-    words = f"Run {shown}: " * (planned > 1) + f"**{number(run.objective, 6)}**, {run.stop_reason}."
+    words = (f"Run {shown}: " if planned > 1 else "") + f"**{number(run.objective, 6)}**, {run.stop_reason}."
     if search.stopped and planned > 1:
         return f"{words} Stopped when {len(search.finished)} of {planned} runs had finished."
     if search.regions is not None:

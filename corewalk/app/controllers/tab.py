@@ -78,7 +78,7 @@ class TabState:
     def fork(self) -> "TabState":
         """A copy, for a reload or a new tab.
 
-        It takes the searches with it, so that a reload loses none and neither tab can stop the other's.
+        The searches move to the copy, so that a reload loses none and neither tab can stop the other's.
         """
         other, self.searches = TabState(self.selection, dict(self.pages), self.searches), {}
         return other
@@ -97,10 +97,10 @@ class Tab:
     notices: what the person has yet to be told.
     destination: the page that an action asked to go to.
     download: the file that an action has made, until the browser has it.
-    snapshot: the latest that any page made, with all that has been computed for it.
+    snapshot: the latest snapshot that any page made, with everything computed for it.
     is_newly_read: the selected text has yet to be shown, and opens at its largest entity.
     on_progress: hears the progress of `wait_for`, whose job may be waiting at `place_in_queue`.
-    exercises: the text of each that the server offers, by name.
+    exercises: the text of each exercise that the server offers, by name.
     """
 
     def __init__(self, workspace: Workspace, state: TabState | None = None) -> None:
@@ -115,7 +115,7 @@ class Tab:
         self.exercises: Mapping[str, str] = {}
         self._pages: dict[str, Page[Any]] = {}
         self._seen_revision = workspace.revision
-        # Weak, as an event may hold an upload.
+        # A weak reference, because an event may hold a large upload.
         self._last_event: weakref.ref[Event] | None = None
 
     def page(self, kind: type[AnyPage]) -> AnyPage:
@@ -124,7 +124,7 @@ class Tab:
         return cast(AnyPage, self._pages[kind.name])
 
     def send(self, page: "Page[Any]", event: Event) -> None:
-        """Carry an event out, once however often it arrives. A refusal becomes a notice."""
+        """Handle an event once, however often it arrives. A `CorewalkError` becomes a notice."""
         if self._last_event and self._last_event() is event and not isinstance(event, Undo | Redo):
             return
         self._last_event = weakref.ref(event)
@@ -187,7 +187,7 @@ class Tab:
             self.select(fitting[0].name)
 
     def search(self, page: str, search: RegionSearch) -> SearchRun:
-        """A page's one search, running or done. Asking for another stops it."""
+        """A page's only search, running or done. Asking for a different search stops it."""
         run = self.state.searches.get(page)
         if run is None or search not in (run.search, run.result and run.result.search):
             self.drop_search(page)
@@ -231,14 +231,14 @@ class Tab:
             page.read_state()
 
     def forget_results(self) -> None:
-        """Let go of all that can be computed again."""
+        """Drop every result that can be computed again."""
         self.snapshot, self.state.searches = None, {}
         for page in self._pages.values():
             page.forget_results()
 
 
 class Page(Generic[State]):
-    """A page's controller. `name` is its place in a workspace file, and `schema` the type of its state."""
+    """A page's controller. `name` is its key in a workspace file, and `schema` the type of its state."""
 
     name: ClassVar[str]
     schema: type[State]
@@ -250,7 +250,7 @@ class Page(Generic[State]):
         self.forget_results()
 
     def forget_results(self) -> None:
-        """A page that keeps what it has computed begins anew here."""
+        """A page that caches results creates or empties its caches here."""
 
     def read_state(self) -> None:
         self.state = as_far_as_it_fits(msgspec.to_builtins(self.tab.state.pages.get(self.name)), self.schema)
@@ -315,7 +315,7 @@ class Page(Generic[State]):
         if self.tab.is_behind:
             word = "undone" if back else "redone"
             raise CorewalkError(
-                f"another tab has changed the workspace, so nothing was {word}; look, and try again"
+                f"another tab has changed the workspace, so nothing was {word}; check it and try again"
             )
         if action := self.workspace.undo() if back else self.workspace.redo():
             self.tab.tell(f"Undid {action}. Redo restores it" if back else f"Redid {action}")

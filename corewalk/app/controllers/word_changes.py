@@ -1,4 +1,4 @@
-"""What the editor says about changing a word: one change that will show something, and what a change did."""
+"""The editor's hints about changing a word: a change that is worth trying, and what a change did."""
 
 from contextlib import suppress
 from itertools import islice
@@ -15,7 +15,7 @@ _MOST_TRIES, _MOST_MENTIONS = 8, 80
 
 
 def invitation(resolution: Resolution) -> str:
-    """It names a change only after trying it: a model may not know the gender of "President Bush"."""
+    """Suggest a change only after trying it, as a model may not know the gender of "President Bush"."""
     document, model = resolution.document, resolution.model
     swaps = (
         (mention, text, word.capitalize() if text.istitle() else word)
@@ -23,7 +23,7 @@ def invitation(resolution: Resolution) -> str:
         for word in _SWAPS.get(text.lower(), ())
     )
     is_quick = len(document.mentions) <= _MOST_MENTIONS and model.features.encoder is None
-    for mention, text, word in islice(swaps, _MOST_TRIES * is_quick):
+    for mention, text, word in islice(swaps, _MOST_TRIES if is_quick else 0):
         with suppress(CorewalkError):
             edited = editing.change_word(document, document.mentions[mention][0], word)
             if (

@@ -14,7 +14,7 @@ from corewalk.core import machine
 
 
 def is_loopback(host: str) -> bool:
-    """Whether, on any machine, it means that machine itself."""
+    """Whether this host name or address always means the local machine."""
     address = _as_address(host)
     return host == "localhost" if address is None else address.is_loopback
 
@@ -33,7 +33,7 @@ class ClassFiles:
 
     def __init__(self, name: str) -> None:
         self.path, self.token, self.is_new = machine.home("data") / "token", secrets.token_urlsafe(16), True
-        # With a home that cannot be written, the class still has a token until the server stops.
+        # If the home folder cannot be written, the class still has a token until the server stops.
         with suppress(OSError, ValueError):
             self.path = _token_file(self.path, hashlib.sha256(name.encode(errors="replace")).hexdigest()[:12])
             create_private(self.path)
@@ -43,7 +43,7 @@ class ClassFiles:
                 self.path.write_text(self.token)
 
     def address_warning(self, hosts: Sequence[str]) -> str | None:
-        """Notes the addresses of this start. A browser shows its cookie only to the address that gave it."""
+        """Record this start's addresses, and warn if students may lose their work: cookies go by address."""
         path, before = self.path.with_suffix(".hosts"), list[str]()
         hosts = [each for each in hosts if not is_loopback(each)]
         with suppress(OSError, ValueError):
@@ -56,7 +56,7 @@ class ClassFiles:
         if hosts and (gone := [each for each in before if each not in hosts]):
             return (
                 f"This class was last served at {', '.join(gone)}. Students' work is tied to that address, "
-                f"so here they will find an empty workspace. It is back if you serve there again. {advice}"
+                f"so here they will find an empty workspace. Serve there again to get it back. {advice}"
             )
         if any(map(_as_address, hosts)):
             return (
@@ -68,7 +68,7 @@ class ClassFiles:
 
 @cache
 def class_on(port: int, first_path: str) -> ClassFiles:
-    """The files of the class that this process serves. A class with no name is known by its port and path."""
+    """The files of the class that this process serves. An unnamed class is identified by port and path."""
     return ClassFiles(os.environ.get(machine.CLASS) or f"port {port} {first_path}")
 
 

@@ -1,4 +1,4 @@
-"""Saved work in SQLite: small records, and the large parts that they use, each of those kept once."""
+"""Saved work in SQLite: small records, and the large parts that they refer to. Each part is stored once."""
 
 import json
 import os
@@ -36,12 +36,12 @@ _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 class DamagedError(CorewalkError):
-    """The database has been put aside, and the next use of it starts an empty one."""
+    """The database was damaged and has been renamed. The next use creates an empty database."""
 
 
 @dataclass(frozen=True)
 class Record:
-    """`stamp` tells one saving from another. `parts` give their bytes when asked, by their digests.
+    """One saved item. `stamp` is unique to each save. `parts` maps digests to functions that give bytes.
 
     Work that was deleted has an empty `body`.
     """
@@ -54,7 +54,7 @@ class Record:
 
 
 class Database:
-    """`damage` says what became of a file that was found damaged."""
+    """`damage` is the message for visitors, if the file was found damaged and was renamed."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -76,9 +76,9 @@ class Database:
     def write(
         self, records: Iterable[Record] = (), used: Iterable[str] = (), known: Collection[str | None] = ()
     ) -> set[str]:
-        """All or nothing. The records with the `used` keys count as used now, as do those written.
+        """Write in one transaction, and mark the written records and the `used` keys as used now.
 
-        A record replaces only one whose stamp is `known`, as any other is another server's saving. Returns
+        A stored record is replaced only if its stamp is `known`; otherwise another server saved it. Returns
         the keys that were written.
         """
         written = set()
@@ -105,7 +105,7 @@ class Database:
         return stamp
 
     def delete_damaged(self, owner: str | None) -> None:
-        """The databases that were put aside and hold this owner's work, or with None all of them."""
+        """Delete the damaged databases that hold this owner's work, or all of them if `owner` is None."""
         try:
             for aside in self.path.parent.glob(f"{self.path.stem}-damaged-*"):
                 if owner is None or owner.encode() in aside.read_bytes():
@@ -154,7 +154,7 @@ class Database:
 
 
 def create_private(path: Path) -> None:
-    """For this account alone. SQLite gives its journal the same rights."""
+    """Create a file that only this account can read. SQLite gives its journal the same permissions."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not path.exists():
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))

@@ -1,4 +1,4 @@
-"""What every request passes first: who may come in, and the cookie that names a browser."""
+"""The gate that every request passes first. It decides who may come in, and gives each browser a cookie."""
 
 import hashlib
 import html
@@ -22,26 +22,26 @@ from corewalk.app.hosting.store import Store
 from corewalk.core import machine
 
 COOKIE = "corewalk"
-# How the gate tells the app whose socket this is. It never comes from outside.
+# The header that tells the app which browser a socket belongs to. The gate overwrites any outside value.
 BROWSER_HEADER = "x-corewalk-browser"
 _FRAMED_COOKIE = "corewalk-framed"
 _TICKET = "work-from"
 # The longest that browsers allow. Each visit renews it.
 _COOKIE_SECONDS = 400 * 24 * 3600
-# A page cannot put any of these on a socket.
+# A web page cannot set any of these headers on a socket, so they show that a proxy is in front.
 _PROXY_HEADER = re.compile("x-forwarded-.*|forwarded|x-real-ip|via")
 _SCRIPT = Path(__file__).with_name("page.js").read_text("utf-8")
 _REFUSAL = """<!doctype html><meta name="viewport" content="width=device-width"><title>corewalk</title>
 <body style="font: 1.1rem/1.5 sans-serif; margin: 2rem"><h1>{}</h1><p>{}</p>"""
 _NO_TOKEN = (
     "Open the join link first",
-    "This corewalk server is for those who have its join link. Scan the QR code, or ask whoever runs the "
+    "You need the join link to use this corewalk server. Scan the QR code, or ask whoever runs the "
     "server for the link, and then open this address again. Your browser must accept this site's cookies, "
-    "which in another site's frame takes HTTPS.",
+    "which requires HTTPS if corewalk is in a frame of another site.",
 )
 _UNKNOWN_HOST = (
     "corewalk does not know this address",
-    "This corewalk server is for its own machine. To reach it through a proxy, have the proxy send the "
+    "This server only serves the machine that it runs on. To use a proxy, have the proxy send the "
     "header X-Forwarded-For. To serve other machines, start it with "
     "<code>corewalk app --host ADDRESS</code>.",
 )
@@ -92,7 +92,7 @@ class Gate:
         return None if machine.is_shared() or self._is_for_this_machine(request) else _UNKNOWN_HOST
 
     def _is_for_this_machine(self, request: HTTPConnection) -> bool:
-        """Any website can point its own name at 127.0.0.1. Its requests come straight to our port."""
+        """Guards against DNS rebinding: a website can point its name at 127.0.0.1, but only at our port."""
         address, port = request.scope["server"]
         name, _, asked_port = re.sub(r":(\d+)$", r" \1", request.headers.get("host", "")).partition(" ")
         is_proxied = asked_port not in ("", str(port)) or any(map(_PROXY_HEADER.fullmatch, request.headers))
@@ -100,7 +100,7 @@ class Gate:
         return is_loopback(address) and (is_known or is_proxied)
 
     async def _onward(self, request: HTTPConnection) -> Response | None:
-        """The token and the ticket leave the address at once, so that any address is safe to share."""
+        """Redirect to the address without the token and the ticket, so that any address is safe to share."""
         token, ticket = self._admission.token, request.query_params.get(_TICKET)
         if token is None and ticket is None:
             return None
@@ -117,7 +117,7 @@ class Gate:
         return answer
 
     def _as_our_page(self, request: HTTPConnection, send: Send) -> Send:
-        """Gives Streamlit's page the browser's cookie, and page.js."""
+        """Wrap `send` so that it sets the browser's cookie and adds page.js to Streamlit's page."""
         secret, is_page = _secret(request), False
         data = {"proof": _proof(secret)}
         if request.headers.get("host") == self._admission.alias:
@@ -148,7 +148,7 @@ class Gate:
         secret = request.cookies.get(COOKIE)
         key, headers = _digest(secret) if secret else None, MutableHeaders(scope=request.scope)
         headers[BROWSER_HEADER] = key or ""
-        # Streamlit would check it again, and ask an outside server for this machine's address to do so.
+        # Streamlit would check the origin again, and would ask an outside server for our address to do so.
         del headers["origin"]
         self._store.sockets.update([key])
         try:
@@ -158,7 +158,7 @@ class Gate:
 
 
 def _is_from_our_page(socket: HTTPConnection) -> bool:
-    """A page on another port of this host gets our cookies sent along too, but it cannot read our page."""
+    """A page on another port of this host also sends our cookies, but cannot read the proof in our page."""
     origin, secret = socket.headers.get("origin"), socket.cookies.get(COOKIE)
     hosts = socket.headers.get("host"), socket.headers.get("x-forwarded-host")
     if origin is None or urlsplit(origin).netloc in hosts:
@@ -167,12 +167,12 @@ def _is_from_our_page(socket: HTTPConnection) -> bool:
 
 
 def _is_framed(request: HTTPConnection) -> bool:
-    """A browser tells this only of the frame's page itself, so a cookie tells it of all later requests."""
+    """Browsers mark only the frame's first request as framed, so a cookie marks the later requests."""
     return request.headers.get("sec-fetch-dest") == "iframe" or _FRAMED_COOKIE in request.cookies
 
 
 def _with_cookies_for_a_frame(send: Send) -> Send:
-    """In another site's frame a browser takes only partitioned cookies, which are for that site alone."""
+    """In another site's frame, a browser accepts only partitioned cookies, which it keeps for that site."""
 
     async def sending(message: Message) -> None:
         if message["type"] == "http.response.start" and "set-cookie" in (

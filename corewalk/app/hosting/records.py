@@ -11,7 +11,7 @@ import weakref
 import zlib
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -19,21 +19,18 @@ from msgspec import Struct
 from corewalk.app.hosting.database import Record
 from corewalk.app.snapshots.explore import ExploreSnapshot
 from corewalk.app.workspace import EvaluationRun, State, TrainingRun, Workspace
-from corewalk.app.workspace.storage import Parts, restore_workspace, store_workspace
+from corewalk.app.workspace.storage import Parts, Stored, Whole, restore_workspace, store_workspace
 from corewalk.core.exceptions import CorewalkError
 from corewalk.formats.stored.documents import store_document
 from corewalk.formats.stored.reading import reading
 from corewalk.models import TrainingOptions
 from corewalk.text.document import Document
 
-Stored = TypeVar("Stored")
-Whole = TypeVar("Whole")
-
 _REFERENCE = "$part"
 _SMALL_BYTES = 2_000
 _CUT = "this run was cut off when the server stopped, and left no result; start it again"
 
-# By the identity of an object that is still in use, and its context.
+# The digest of each live object, keyed by the object's id and its context.
 _digests: dict[Hashable, str] = {}
 _objects: weakref.WeakValueDictionary[str, Any] = weakref.WeakValueDictionary()
 
@@ -42,7 +39,7 @@ class Saved(Struct):
     """Attributes:
     tabs: the states of the latest tabs, the newest last.
     offered: the digests of the server's documents that the visitor has been given.
-    unfinished_runs, unfinished_evaluations: for each without a result, why it has none; for a run, its
+    unfinished_runs, unfinished_evaluations: why each job without a result has none. A run also has its
         options and the names of its documents too.
     """
 
@@ -69,7 +66,7 @@ class _ByReference(Parts):
         return whole
 
     def if_large(self, value: Any) -> Any:
-        """For what has no identity, such as a pasted text in a page's state."""
+        """Store a large value by reference. For plain data, such as a pasted text in a page's state."""
         content = msgspec.json.encode(value)
         if len(content) <= _SMALL_BYTES:
             return value
@@ -108,7 +105,7 @@ def work_record(
     offered: Sequence[str],
 ) -> Record:
     parts = _ByReference()
-    # Taken first: a run that ends meanwhile is then there twice, and its result counts.
+    # Listed before the results: a run that ends in between is then stored twice, and its result wins.
     runs = {
         name: (run.error or _CUT, run.options.to_json(), [each.name for each in run.documents])
         for name, run in state.runs.items()
@@ -123,7 +120,7 @@ def work_record(
 
 
 def restore_work(record: Record, given: Sequence[Document]) -> tuple[Saved, State]:
-    """`given` are the documents that everybody starts with, which are not to be made again."""
+    """`given` are the documents that every visitor starts with. They are reused, not rebuilt."""
     parts = _ByReference()
     for document in given:
         parts.write(document, lambda document=document: store_document(document))  # type: ignore[misc]

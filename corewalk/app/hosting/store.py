@@ -1,4 +1,4 @@
-"""All visitors of a server. A thread of its own saves their work, and lets idle work leave memory."""
+"""All visitors of a server. A background thread saves their work, and drops idle work from memory."""
 
 import ctypes
 import gc
@@ -28,7 +28,7 @@ from corewalk.features import pair_cache
 from corewalk.text.document import Document
 
 SAVE_SECONDS = 0.7
-# How long a workspace is left alone before it leaves memory.
+# How long a workspace may be idle before it leaves memory: with a tab open, with none, or if memory is low.
 IDLE_SECONDS = {"open": 3600, "closed": 120, "crowded": 30}
 _TIDY_SECONDS = 10
 _TICKET_SECONDS = 60
@@ -52,7 +52,7 @@ class Store:
         self.token: str | None = None
         self.sockets: Counter[str | None] = Counter()
         self._clock = clock
-        # A visit that sleeps lasts only as long as one of its tabs does.
+        # A sleeping visit stays here only while one of its tabs refers to it.
         self._visits: WeakValueDictionary[str, Visit] = WeakValueDictionary()
         self._awake: set[Visit] = set()
         self._used: list[str] = []
@@ -66,7 +66,7 @@ class Store:
         return Database(machine.home("data") / "workspaces.sqlite")
 
     def open(self, key: str | None) -> Visit:
-        """For a new tab of the browser with this key."""
+        """The visit of the browser with this key, for a new tab."""
         if key is None:
             return Visit(None, self.documents)
         with self._lock:
@@ -75,7 +75,7 @@ class Store:
         return visit
 
     def attend(self, visit: Visit, look_again: bool = False) -> None:
-        """Call it before touching a visit's workspace, which may have to come back from the database."""
+        """Call this before using a visit's workspace, which may have to be read back from the database."""
         with visit.workspace.lock:
             visit.attend(self._clock())
             if visit.key is not None and (visit.is_asleep or look_again):
@@ -86,7 +86,7 @@ class Store:
     def _load(self, visit: Visit, key: str) -> None:
         unreadable = None
         try:
-            # A saving that is under way would look like another server's.
+            # Wait for any save in progress, which would look like another server's save.
             with self._saving:
                 record = None
                 if visit.is_asleep or self.database.stamps([key]).get(key) != visit.stamp:
@@ -96,14 +96,14 @@ class Store:
         except DamagedError:
             pass
         except CorewalkError as error:
-            # With the work at hand, it is the next saving's turn to fail.
+            # If the work is still in memory, leave it to the next save to report the failure.
             unreadable = str(error) if visit.is_asleep or visit.stamp is None else None
         if visit.is_asleep:
             visit.erase()
         visit.unreadable = unreadable
 
     def problem(self, visit: Visit) -> str | None:
-        """What the visitor should know about the keeping of their work."""
+        """A warning for the visitor if their work is not being saved, or could not be opened."""
         instead = "Save a workspace file on the Data page to be safe"
         if visit.key is None:
             return f"This browser keeps no cookie for corewalk, so a reload loses your work. {instead}"
@@ -117,7 +117,7 @@ class Store:
         return self.database.damage
 
     def delete(self, visit: Visit) -> None:
-        """The work, the links that were made of it, and what else holds its words, for good."""
+        """Permanently delete the visitor's work, their shared links, and every cache of their text."""
         with visit.workspace.lock:
             visit.workspace.stop_jobs()
             # An encoding that is under way would go on filling the cache.
@@ -137,13 +137,13 @@ class Store:
         self._forget_features()
 
     def ticket(self, key: str) -> str:
-        """With this, the browser can soon take its work along to another address of this server."""
+        """A short-lived ticket with which a browser can move its work to another address of this server."""
         with self._lock:
             self._tickets[ticket := secrets.token_urlsafe(16)] = key
         return ticket
 
     def hand_over(self, ticket: str, key: str) -> None:
-        """Move the ticket's work in beside that of this key. If that fails, it stays where it is."""
+        """Merge the ticket's work into this key's work. If that fails, the work stays where it was."""
         with self._lock:
             earlier = self._tickets.pop(ticket, key)
         with suppress(CorewalkError):
@@ -196,10 +196,10 @@ class Store:
             except CorewalkError as error:
                 _log.warning("%s", error)
             except Exception:
-                _log.exception("keeping the workspaces failed")
+                _log.exception("saving the workspaces failed")
 
     def save(self) -> None:
-        """Waits for no workspace's lock, so nobody waits for it."""
+        """Save all changed visits. It never waits for a workspace's lock, so it holds up no page."""
         with self._saving:
             self._catch_up()
             changed, is_lost = {}, self._damage != self.database.damage
@@ -214,15 +214,15 @@ class Store:
                         self._failed(visit, repr(error))
             used, self._used = self._used, []
             if (changed or used) and not self._write(changed, used) and len(changed) > 1:
-                # What does not fit may be one visitor's alone.
+                # Retry one visit at a time, because only one visitor's work may be too large to save.
                 for visit, each in changed.items():
                     self._write({visit: each}, [])
 
     def _catch_up(self) -> None:
-        """Take in what other servers on this database have saved. A visit that is in use waits a round."""
+        """Merge in what other servers have saved to this database. A visit in use waits for the next save."""
         visits = {visit.key: visit for visit in list(self._awake) if visit.key and not visit.unreadable}
         stamps = {}
-        # A database that cannot be used is for the saving to report.
+        # If the database cannot be used, the save that follows reports it.
         with suppress(CorewalkError):
             stamps = self.database.stamps(visits) if visits else {}
         for key, stamp in stamps.items():
@@ -258,7 +258,7 @@ class Store:
         slept = [visit for visit in list(self._awake) if self._put_to_sleep(visit, is_crowded)]
         if slept:
             self._forget_features()
-        # Streamlit lets go of a closed tab later than we do, so there is a second round.
+        # Streamlit releases a closed tab later than we do, so collect garbage again in the next round.
         if slept or self._has_garbage:
             _give_memory_back()
         self._has_garbage = bool(slept)
@@ -277,7 +277,7 @@ class Store:
             if self._clock() < visit.seen + patience or visit.is_busy or visit.mark() != visit.saved:
                 return False
             if visit.stamp and not self.database.stamps([visit.key]):
-                # The database was removed since. The next saving puts the work back.
+                # The database has been removed. Stay awake, so that the next save writes the work again.
                 visit.saved = None
                 return False
             self._awake.discard(visit)

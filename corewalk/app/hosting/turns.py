@@ -1,4 +1,4 @@
-"""Replies one after another. Threads that share Python's one core would each finish as late as the last."""
+"""Making replies one at a time. If their threads shared Python's one core, all would finish late."""
 
 import threading
 import time

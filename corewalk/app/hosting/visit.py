@@ -1,4 +1,4 @@
-"""One browser's workspace and tabs, and their way out of memory and back."""
+"""One browser's workspace and tabs: saving them, dropping them from memory, and restoring them."""
 
 import secrets
 import threading
@@ -17,7 +17,7 @@ from corewalk.text.document import Document
 
 _TABS_KEPT = 12
 
-# The workspace's state, how far its jobs have come, and the tabs' states.
+# What decides whether to save: the workspace's state, which jobs have ended, and the tabs' states.
 Mark = tuple[State, object, object]
 
 
@@ -28,7 +28,7 @@ class Visit:
     saved: what `mark` gave when that record was made.
     is_asleep: the workspace is empty, and its content is in the database alone.
     unreadable: why its record could not be opened. That record is then left as it is.
-    unsaved: why the last saving failed.
+    unsaved: why the last save failed.
     """
 
     def __init__(self, key: str | None, offered: Sequence[Document]) -> None:
@@ -48,7 +48,7 @@ class Visit:
         self.saved: Mark | None = self.mark()
 
     def new_tab(self, like: str | None) -> tuple[str, Tab]:
-        """A reload cannot be told from a new tab, so each copies the tab that it names, or the latest."""
+        """A reload looks like a new tab, so both copy the state of the tab named `like`, or of the latest."""
         with self.workspace.lock:
             latest = next(reversed(self._states.values()), TabState())
             tab = Tab(self.workspace, self._states.get(like or "", latest).fork())
@@ -70,7 +70,7 @@ class Visit:
         return any(thread.is_alive() for thread in self._users) or bool(self.workspace.running_jobs)
 
     def mark(self) -> Mark:
-        """Cheap to take, and unequal to an earlier one whenever there is something new to save."""
+        """A cheap summary that differs from an earlier one whenever there is something new to save."""
         state = self.workspace.state
         held: list[Job[Any]] = [*state.runs.values(), *state.evaluations.values()]
         jobs = [(job.result is None, job.error) for job in held]
@@ -84,7 +84,7 @@ class Visit:
         return records.work_record(self.key, self.workspace, state, tabs, list(offered))
 
     def restore(self, record: Record) -> None:
-        """Catch up with this visit's record, and keep whatever has been done here since the last saving."""
+        """Load this visit's record, and keep whatever has been done here since the last save."""
         if not record.body:
             self.erase()
         elif self.is_asleep or (self.stamp is None and not self._states):
@@ -132,14 +132,14 @@ class Visit:
         self.is_asleep = True
 
     def start_afresh(self, tab: Tab) -> None:
-        """Undo brings the work back."""
+        """Return to a new visitor's workspace. Undo brings the work back."""
         with self.workspace.lock:
             self.workspace.stop_jobs()
             self.workspace.apply("starting afresh", self._start)
             tab.restore({})
 
     def erase(self) -> None:
-        """Be as a new visitor, with nothing to undo."""
+        """Reset to a new visitor's state, with nothing to undo."""
         for tab in self._tabs:
             tab.restore({})
         self._states, self._offered_before = {}, []

@@ -1,8 +1,8 @@
-"""The address bar: following a link once, and keeping the browser's history true.
+"""The address bar: following a link once, and keeping the browser's history correct.
 
 Each change of `st.query_params` adds an entry to the history, and Back would then open a link again or
-visit a half-written address. So only a move between screens of Learn makes one, and frame.js rewrites
-the present entry for all else.
+visit a half-written address. So only a move between screens of Learn adds an entry. For every other
+change, frame.js rewrites the current entry.
 """
 
 from urllib.parse import urlencode
@@ -19,7 +19,7 @@ _REPORTED, _SHOWN = "reported query", "shown address"
 
 
 def keep(tab: Tab, page: str) -> None:
-    """Act on an address that the person went to, then make it that of what is shown."""
+    """Follow an address that the person navigated to, then set the address to match what is shown."""
     state, wanted = st.session_state, dict[str, str]()
     query = {name: st.query_params.get_all(name) for name in st.query_params}
     is_new = query != state.get(_REPORTED)
@@ -54,6 +54,6 @@ def _frame() -> None:
 
 
 def _tell_streamlit() -> None:
-    """This adds an entry to the history, unless the address bar has the query already."""
+    """Set Streamlit's query. This adds a history entry, unless the address bar already has the query."""
     st.session_state[_REPORTED] = {name: [value] for name, value in shown_query().items()}
     st.query_params.from_dict(shown_query())

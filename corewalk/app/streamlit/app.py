@@ -42,7 +42,7 @@ def run(name: str, draw: Callable[[], None]) -> None:
 
 
 def warm_up() -> None:
-    """Do now what each page does when it is first opened, which would hold up a whole class for seconds."""
+    """Do each page's first-time work at start-up, where it cannot hold up a whole class for seconds."""
     for name in navigation.TITLES:
         import_module(f"corewalk.app.streamlit.pages.{name}")
     from corewalk.app.controllers.explore import ExplorePage
@@ -51,7 +51,7 @@ def warm_up() -> None:
     tab = Tab(Workspace(sample.document for sample in samples().values()))
     tab.page(ExplorePage).data()
     tab.page(TrainPage).data()
-    # All this stays, so no later collection of garbage need go through it.
+    # These objects live as long as the server, so later garbage collections can skip them.
     gc.freeze()
-    # Everybody waits for a collection, so the young ones are kept small, and a full one is rare.
+    # A collection pauses every visitor, so keep young collections small and full collections rare.
     gc.set_threshold(10_000, 1, 250)

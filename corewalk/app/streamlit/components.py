@@ -1,7 +1,7 @@
 """The views, as Streamlit components.
 
-A height is a number of pixels or any CSS length; `fill(n)` is the window's, less n rem. `on` is a page,
-and what a message from the view means to it.
+A height is a number of pixels or any CSS length; `fill(n)` is the window's height minus n rem. `on` is a
+page and a function that turns a message from the view into an event for that page.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -64,12 +64,12 @@ def mount(
     shell["room"] = st.session_state.get(key, {}).get("room")
     shell["line"] = line and {**line, "key": key}
     component = _component(view, _script(view), views.styles(view))
-    # As bytes, or Streamlit would encode it twice, and slowly.
+    # Sent as bytes, because Streamlit would otherwise encode the data twice, and slowly.
     component(key=key, data=msgspec.json.encode(shell), on_event_change=hear, on_room_change=lambda: None)
 
 
 def room(key: str) -> Room:
-    """What the picture with this key last reported, on this visit to its page or an earlier one."""
+    """The size that the picture with this key last reported, on this visit to its page or an earlier one."""
     rooms = st.session_state.setdefault("rooms", {})
     if reported := st.session_state.get(key, {}).get("room"):
         rooms[key] = Room.reported(*reported)
@@ -97,10 +97,10 @@ def text(
     height: Height = None,
     **looks: Any,
 ) -> None:
-    """The text with its mentions, which a click `selects` on a page. `looks` are those of `text_data`."""
+    """The text with its mentions. A click selects one on the page `selects`. `looks` go to `text_data`."""
 
     def select(message: Message) -> Event | None:
-        """By its span, because a response's own mentions shift the numbers."""
+        """Find the mention by its span, because a response's extra mentions shift the numbers."""
         loaded = selects.workspace.state.find(document.name) if selects else None
         span = document.mentions[message["mention"]]
         return (
@@ -117,7 +117,7 @@ def text(
 
 
 def frame(query: str, on_rewritten: Callable[[], None]) -> None:
-    """Run frame.js, which shows nothing. It runs again each time, as Back may have changed the address."""
+    """Run frame.js, which shows nothing. It reruns every time, as Back may have changed the address."""
     runs = st.session_state["runs"] = st.session_state.get("runs", 0) + 1
     tab = session.tab()
     download = tab.download
@@ -140,7 +140,7 @@ def _css(height: Height) -> str:
 
 
 def _component(name: str, script: str, styles: str | None = None) -> Callable[..., Any]:
-    # The registry belongs to the running server, which this module can outlive in tests.
+    # Cached per session: components are registered with the server, and tests start several servers.
     known = st.session_state.setdefault("components", {})
     if name not in known:
         known[name] = st.components.v2.component(

@@ -45,7 +45,7 @@ def bound(
     def hear() -> None:
         host.queue(page, lambda: event(st.session_state[key]), is_value=True)
 
-    # Sending the value again would undo what the person has clicked or typed while this run was on its way.
+    # Sending the value again would overwrite what the person clicked or typed during this run.
     if not _browser_shows(key, value, label, options, settings):
         show()
     widget(label, *options, key=key, on_change=host.unless_stale(hear, show), **settings)
@@ -56,7 +56,7 @@ def _browser_shows(
 ) -> bool:
     """Whether the browser has reported this value, for a widget that has not changed since."""
     title = settings.get("format_func", str)
-    # Streamlit starts a widget anew where any of these change.
+    # Streamlit resets a widget if any of these change.
     identity = (
         internals.page_id(),
         label,
@@ -67,7 +67,7 @@ def _browser_shows(
     before, was_reported = drawn.get(key, (None, False))
     is_shown = before == identity and key in st.session_state and st.session_state[key] == value
     if is_shown and not was_reported:
-        # One in a popover that has never been open has no value in the browser yet.
+        # A widget in a popover that has never been opened has no value in the browser yet.
         is_shown = internals.has_widget_state(key)
     drawn[key] = identity, is_shown
     return is_shown
@@ -82,7 +82,7 @@ def field(
     value: Any = _FROM_STATE,
     **settings: Any,
 ) -> None:
-    """A widget for one field of the page's state. `value` is what stands in for one that no longer fits."""
+    """A widget for one field of the page's state. Give `value` if the stored one may no longer be valid."""
     value = getattr(page.state, name) if value is _FROM_STATE else value
     if isinstance(value, tuple | list):
         value = [each for each in value if each in options[0]]
@@ -102,11 +102,11 @@ def switch(
 def uploader(
     page: Page[Any], label: str, event: Callable[[Files], Event], *, key: str, **settings: Any
 ) -> None:
-    """Hands the files over and is empty again, so that it never seems to hold what it does not."""
+    """An uploader that empties itself after handing over its files, so it never shows stale ones."""
     turn = st.session_state.setdefault(f"{key}-turn", 0)
 
     def take() -> Event | None:
-        # A click that was already on its way reports the files again, when they have been taken and removed.
+        # A click that was already in flight reports the files again, after they were taken and removed.
         if st.session_state[f"{key}-turn"] != turn or not (chosen := st.session_state[f"{key}-{turn}"]):
             return None
         uploads = chosen if isinstance(chosen, list) else [chosen]
@@ -146,9 +146,9 @@ def model_picker(page: Page[Any], **settings: Any) -> None:
         key="model",
         value=page.tab.edited.name,
         event=lambda name: UseModel(name, document),
-        help="basic has a few weights to teach with; rich has two thousand, and is more accurate. "
-        "encoder adds four from a pretrained encoder, and is the most accurate. "
-        "Models from the Train page are here too. Each keeps the weights that you moved.",
+        help="basic has a few weights, for teaching. rich has two thousand, and is more accurate. "
+        "encoder adds four features from a pretrained encoder, and is the most accurate. "
+        "Models from the Train page are listed too. Each model remembers the weights that you moved.",
         **settings,
     )
 
@@ -187,9 +187,7 @@ def pin_list(page: Page[Any]) -> None:
     """Every pinned root of the workspace, each with a button that frees it."""
     state = page.workspace.state
     pins = [(each, mention) for each in state.documents for mention in state.pins.get(each.name, ())]
-    with st.popover(
-        f"Pins ({len(pins)})", key="pins", help="The mentions fixed as their gold clusters' roots."
-    ):
+    with st.popover(f"Pins ({len(pins)})", key="pins", help="The mentions that training must use as roots."):
         if not pins:
             st.caption("None. Pin a root on Explore, or under Learned roots on Debug.")
         for place, (document, mention) in enumerate(pins):

@@ -17,7 +17,7 @@ from corewalk.models.corrections import Correction
 
 
 def actions(page: Page[Any], snapshot: ExploreSnapshot) -> None:
-    """Each acts as soon as it is chosen."""
+    """The buttons and menus. A menu applies its correction as soon as an option is chosen."""
     resolution, mention, document = snapshot.resolution, snapshot.mention, snapshot.document
     menus = Menus.of(resolution, mention)
 
@@ -47,15 +47,15 @@ def actions(page: Page[Any], snapshot: ExploreSnapshot) -> None:
                 page,
                 "Make it a root",
                 lambda: Correct(document, corrections.root(resolution, mention)),
-                help="It stops for certain, and takes along the walks that pass through it.",
+                help="Every walk that reaches this mention stops there, so it starts a new entity.",
             )
-            hint = "It joins that entity for certain, and takes along the walks that pass through it."
+            hint = "This mention joins the entity that you choose, and so does every walk that reaches it."
             menu("Link it to", list(menus.others), corrections.link, format_func=menus.others.get, help=hint)
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(f"Entity **{name}**", width="stretch")
-            hint = "All mentions with that name become an entity of their own."
+            hint = "All mentions with the name that you choose become a separate entity."
             menu("Split off", menus.aliases, corrections.split, help=hint)
-            hint = "The later root moves to the earlier for certain, so the two entities become one."
+            hint = "The two entities become one: the later root always moves to the earlier root."
             menu("Merge with", list(menus.others), corrections.merge, format_func=menus.others.get, help=hint)
 
 
@@ -63,7 +63,7 @@ def listing(page: Page[Any], snapshot: ExploreSnapshot) -> None:
     """The document's corrections, the latest first, and their file."""
     document, made = snapshot.document, snapshot.corrections
     if not made:
-        st.caption("No corrections yet. Each holds whatever the weights, and all walks through it follow.")
+        st.caption("No corrections yet. A correction holds under any weights, and applies to every walk.")
     replaced = corrections.replaced(made)
     for place, correction in reversed(list(enumerate(made))):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -80,7 +80,7 @@ def listing(page: Page[Any], snapshot: ExploreSnapshot) -> None:
                 TakeBack(document, correction),
                 key=f"take-back-{place}",
                 size="small",
-                help="Undo this one alone.",
+                help="Undo only this correction.",
             )
     st.download_button(
         "Save the corrections",

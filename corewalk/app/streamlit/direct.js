@@ -9,7 +9,7 @@
 const shared = /** @type {Document & {corewalkReply?: Reply}} */ (document);
 
 /**
- * Streamlit's data for a view, unless a reply has overtaken it.
+ * Streamlit's data for a view, unless a newer reply from direct.py has replaced it.
  * @param {{line: Line | null, view: object}} data
  */
 // biome-ignore lint/correctness/noUnusedVariables: mount.js, which follows this script, calls it.

@@ -1,7 +1,7 @@
-"""A direct line from Explore's sliders to its controller. A run of Streamlit's costs more than the move.
+"""A direct connection from Explore's sliders to its controller, which avoids a slow run of the whole script.
 
-direct.js posts a dragged slider's move, and the reply holds the data of all the page's views. Whatever would
-change more than those is left to Streamlit.
+direct.js posts a dragged slider's move, and the reply holds the data of all the page's views. A move that
+would change anything outside those views is left to Streamlit.
 """
 
 import asyncio
@@ -41,7 +41,7 @@ class _Move(msgspec.Struct):
 
 @dataclass(frozen=True)
 class _Frame:
-    """What Streamlit has drawn around the views, and a reply cannot change."""
+    """What Streamlit has drawn around the views. A reply cannot change any of this."""
 
     page: ExplorePage
     toolbar: Toolbar
@@ -52,7 +52,7 @@ class _Frame:
 
 @dataclass(eq=False)
 class _Line:
-    """One tab's. Of two sets of views, the browser shows that which was made after more `moves`."""
+    """One tab's connection. Given two sets of views, the browser shows the set made after more `moves`."""
 
     visit: Visit
     tab_key: str
@@ -61,7 +61,7 @@ class _Line:
     frame: _Frame | None = None
 
     def answer(self, move: _Move) -> Response:
-        """A conflict means that the move was not taken. A reply with no views asks for a run of the page."""
+        """Status 409 means the move was not applied. A reply with no views asks for a run of the page."""
         with self.visit.workspace.lock:
             if (frame := self.frame) is None or self.visit.is_asleep:
                 return Response(status_code=409)
@@ -76,7 +76,7 @@ class _Line:
             views = _views(page.data(frame.room)) if self.frame is frame else {}
         fits = views.keys() == frame.keys and not tab.notices and STORE.problem(self.visit) == frame.problem
         reply = msgspec.json.encode({"moves": moves, "views": views if fits else None})
-        # Streamlit would compress it harder, in the one thread that serves all requests.
+        # Compressed here, as Streamlit would use a slower level in the one thread that serves all requests.
         return Response(gzip.compress(reply, 1), 200, {"content-encoding": "gzip"}, "application/json")
 
 
@@ -84,12 +84,12 @@ _LINES: WeakValueDictionary[str, _Line] = WeakValueDictionary()
 
 
 def open_line(page: ExplorePage, toolbar: Toolbar, room: Room) -> tuple[ExploreData, Views, dict[str, Any]]:
-    """For the run that draws the views: their data, and what direct.js needs in order to go on from it."""
+    """Called by the run that draws the views. Returns their data, and what direct.js needs to post moves."""
     if _LINE not in st.session_state:
         new = st.session_state[_LINE] = _Line(session.visit(), st.session_state[session.TAB_KEY])
         _LINES[new.secret] = new
     line: _Line = st.session_state[_LINE]
-    # Read before the data is made, so that it never claims a move which that lacks.
+    # Read `moves` before making the data, so that it never counts a move that the data lacks.
     address = {"path": PATH, "secret": line.secret, "moves": line.moves}
     views = _views(data := page.data(room))
     line.frame = _Frame(page, toolbar, st.session_state.get(session.PROBLEM), room, frozenset(views))
@@ -97,7 +97,7 @@ def open_line(page: ExplorePage, toolbar: Toolbar, room: Room) -> tuple[ExploreD
 
 
 def close_line() -> None:
-    """Before a run of the whole page, which may draw another."""
+    """Call this before a run of the whole page, which may draw a different page."""
     if _LINE in st.session_state:
         st.session_state[_LINE].frame = None
 
@@ -117,7 +117,7 @@ async def serve(request: Request) -> Response:
         move = msgspec.json.decode(await request.body(), type=_Move)
     except msgspec.DecodeError as error:
         return Response(str(error), 400, media_type="text/plain")
-    # A thread of its own, as a visit stays in memory while a thread that has used it lives.
+    # Use a new thread, because a visit stays in memory as long as any thread that used it is alive.
     thread = ThreadPoolExecutor(1)
     answer = thread.submit(line.answer, move)
     thread.shutdown(wait=False)

@@ -1,4 +1,4 @@
-"""What stands in for a page's pictures until the encoder of the model in use has read the document."""
+"""What a page shows instead of its pictures until the model's encoder has read the document."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from corewalk.encoder import source
 
 
 def has_read(page: Page[Any]) -> bool:
-    """True where there is nothing to wait for. Otherwise it shows what is going on, or what is missing."""
+    """True if there is nothing to wait for. Otherwise it shows the progress, or what is missing."""
     document = page.tab.document
     model = page.workspace.state.model_for(document)
     if document is None or (parts := model.features.encoder) is None:
@@ -37,8 +37,8 @@ def has_read(page: Page[Any]) -> bool:
                 hint = "Load the encoder, and have it read this document."
                 controls.button(page, label, Encode(model, document), type="primary", help=hint)
             elif run is not None:
-                controls.stop_button(page, [run], "What it has read is kept.")
-            hint = "It needs no encoder. One that is reading goes on, and you can choose it again later."
+                controls.stop_button(page, [run], "What the encoder has read so far is kept.")
+            hint = "rich needs no encoder. The encoder keeps reading, and you can switch back later."
             controls.button(page, "Use the model rich", UseModel("rich", document), help=hint)
     return False
 

@@ -39,7 +39,7 @@ def form(snapshot: Snapshot, suggested: Sequence[str]) -> None:
 
 
 def _typed(page: ExerciseForm, data: FormData, name: str, label: str, help: str) -> None:
-    """A box that reports while it is typed in. Setting it on each run would undo the latest letters."""
+    """A text box that reports as it is typed in. Setting its value on each run would lose keystrokes."""
     key = f"{name} of {data.subject}"
 
     def hear() -> None:

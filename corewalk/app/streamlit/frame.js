@@ -51,7 +51,7 @@ function leaveBoxBeforePress() {
   );
 }
 
-// The server hears of a text only once its box is left. Until then the browser keeps it for a reload.
+// The server gets a text only when its box loses the focus. Until then the browser keeps it for a reload.
 function keepUnsentText() {
   let unsent = "";
   try {
@@ -82,7 +82,7 @@ function keepUnsentText() {
     const box = document.querySelector(TEXT_BOX);
     if (!(box instanceof HTMLTextAreaElement) || !document.querySelector('[data-test-script-state="notRunning"]')) return;
     clearInterval(waiting);
-    // React notices only a value that is set past its own setter.
+    // React notices the change only if the value is set through the prototype, bypassing React's setter.
     Reflect.set(HTMLTextAreaElement.prototype, "value", unsent, box);
     box.dispatchEvent(new Event("input", { bubbles: true }));
     setTimeout(() => box.dispatchEvent(new FocusEvent("focusout", { bubbles: true })));
@@ -107,7 +107,7 @@ function save({ name, text }) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-// Cookies are common to all tabs, so the one in use writes its key there. A reload or a new tab starts from it.
+// All tabs share cookies, so the active tab writes its key there. A reload or a new tab copies that tab.
 function claimCookie() {
   // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API needs HTTPS
   document.cookie = `corewalk-tab=${document.documentElement.dataset.corewalkTab}; path=/; SameSite=Lax`;
@@ -133,7 +133,7 @@ function rewriteAddress(query) {
  * @param {(name: string, value: boolean) => void} component.setTriggerValue
  */
 export default function ({ data, parentElement, setTriggerValue }) {
-  // Like every view, it shows by this class that it has run.
+  // Like every view, it adds this class to show that it has run.
   if (!parentElement.querySelector(".cw")) parentElement.appendChild(document.createElement("div")).className = "cw";
   const marks = document.documentElement.dataset;
   if (!marks.corewalkListening) {

@@ -25,7 +25,7 @@ _IN_FRAGMENT = ContextVar("in a fragment", default=False)
 
 
 def queue(page: Page[Any], make: Callable[[], Event | None], is_value: bool = False) -> None:
-    """For a callback. `make` may refuse, or find that there is nothing to do."""
+    """Queue an event from a widget's callback. `make` may raise a `CorewalkError`, or return None."""
     session.connect()
     try:
         if (event := make()) is not None:
@@ -35,10 +35,10 @@ def queue(page: Page[Any], make: Callable[[], Event | None], is_value: bool = Fa
 
 
 def unless_stale(callback: Callable[[], None], ignore: Callable[[], None]) -> Callable[[], None]:
-    """For a widget that is being drawn. A fragment's run reports every widget, perhaps as it was a run ago.
+    """Wrap a widget's callback. A fragment's run reports every widget, perhaps with an outdated value.
 
-    A person's own change to a widget outside all fragments runs the whole page, and so can be told apart. On
-    a busy machine a poll can bring that change first, so `ignore` must leave it new for the run that follows.
+    A real change to a widget outside all fragments runs the whole page, so a fragment's run ignores it. On a
+    busy machine a poll can carry the change first; `ignore` must then let the next run see it as a change.
     """
 
     def hear() -> None:
@@ -51,7 +51,7 @@ def unless_stale(callback: Callable[[], None], ignore: Callable[[], None]) -> Ca
 
 
 def unless_polled(callback: Callable[[], None]) -> Callable[[], None]:
-    """For a button that is being drawn. If a poll brings its click, the page's own run brings it again."""
+    """Wrap a button's callback to ignore a click that a poll carries. The page's run delivers it again."""
 
     def hear() -> None:
         if not (internals.is_fragment_run() and st.session_state.get(_IS_POLLING)):
@@ -78,12 +78,12 @@ def show_notices() -> None:
             icon="⚠️" if notices[0].is_refusal else None,
             duration="long" if notices[0].is_refusal else 6,
         )
-        # Only now, as the next click may have broken off this run.
+        # Removed only after it is shown, because the next click may interrupt this run.
         del notices[0]
 
 
 def fragment(draw: Callable[Arguments, None], run_every: float | None = None) -> Callable[Arguments, None]:
-    """A part of a page that runs by itself. The whole page runs where another tab has changed things."""
+    """A part of a page that reruns by itself. The whole page reruns if another tab changed the workspace."""
 
     @wraps(draw)
     def run(*arguments: Arguments.args, **named: Arguments.kwargs) -> None:

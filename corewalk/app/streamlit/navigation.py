@@ -32,6 +32,6 @@ def go(name: str) -> NoReturn:
 
 
 def nothing_to_show(message: str) -> None:
-    """An empty state that leads to the Data page."""
+    """Say why the page is empty, with a link to the Data page."""
     st.info(message)
     st.page_link(page("data"), label="Go to Data", help="Load documents, or pick samples.")

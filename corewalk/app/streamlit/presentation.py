@@ -1,7 +1,7 @@
-"""Presentation mode: large type on every page, and only what a hall needs to see.
+"""Presentation mode: large type on every page, and only what an audience needs to see.
 
 Everything is sized in rem, so one root font size scales it all. A page leaves out its own
-side matter when `is_on()`.
+secondary controls when `is_on()`.
 """
 
 import html
@@ -47,7 +47,7 @@ def is_on() -> bool:
 
 
 def apply(page: str) -> None:
-    """Call it before each page, with its name. It draws the way back, which no page can then hide."""
+    """Call this before each page, with its name. It draws the exit button, so that no page can hide it."""
     if is_on():
         st.html(_STYLE)
         shows_code = session.tab().state.selection.shows_join_code
@@ -69,7 +69,7 @@ def apply(page: str) -> None:
 
 
 def _join_code(page: str) -> None:
-    # Behind a proxy only the browser knows the address. But 127.0.0.1 would be each phone's own.
+    # Behind a proxy only the browser knows the address. But on a phone, 127.0.0.1 would mean that phone.
     host = urlsplit(url := st.context.url or "").hostname
     is_public = host and not is_loopback(host) and host not in server.EVERY_ADDRESS
     first_page = url.rstrip("/").removesuffix(f"/{page}" if page != "explore" else "") + "/"
@@ -82,7 +82,7 @@ def _join_code(page: str) -> None:
 
 
 def toggle() -> None:
-    """The way in."""
+    """The button that starts presentation mode."""
     if not is_on():
         _button("Present", True, help="Large type for a projector, with everything else hidden.")
 

@@ -1,4 +1,4 @@
-"""Keeping a user's text as text, and refusals as messages."""
+"""Escaping a user's text for Streamlit, and showing a `CorewalkError` as a message."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _WORD_JOINER = "\u2060"
 
 
 def markdown(text: str) -> str:
-    """A user's text for a label, a caption or a message, where Streamlit reads Markdown and LaTeX."""
+    """Escape a user's text for a label, caption or message, where Streamlit reads Markdown and LaTeX."""
     return _PUNCTUATION.sub(r"\\\g<0>", _FOUND_LATER.sub(_WORD_JOINER, " ".join(str(text).split())))
 
 
@@ -25,13 +25,13 @@ def quoted(text: str, limit: int = 28) -> str:
 
 
 def sentence(message: object) -> str:
-    """A refusal or warning, escaped and with its full stop."""
+    """An error or warning, escaped and ending in a full stop."""
     return markdown(str(message).rstrip(".") + ".")
 
 
 @contextmanager
 def refusals() -> Iterator[None]:
-    """Show a refusal in the place of what was being drawn."""
+    """Show a `CorewalkError` in place of what was being drawn."""
     try:
         yield
     except CorewalkError as error:

@@ -44,7 +44,7 @@ def settings(warm_up: Callable[[], None]) -> dict[str, Any]:
         STORE.token = None if machine.is_on(machine.NO_TOKEN) else files.token
     alias = f"localhost:{port}" if address in ("127.0.0.1", *EVERY_ADDRESS) else None
     admission = Admission(STORE.token, st.get_option("server.allowedHosts") or ["*"], alias)
-    # The gate checks that list now, as Streamlit would refuse every proxy that keeps the Host header.
+    # The gate checks the hosts instead, as Streamlit would refuse every proxy that keeps the Host header.
     internals.set_option("server.allowedHosts", ["*"])
     return {
         "middleware": [Middleware(Gate, STORE, admission)],
@@ -57,7 +57,7 @@ def settings(warm_up: Callable[[], None]) -> dict[str, Any]:
 
 
 def join_link(seen_at: str | None = None) -> str:
-    """`seen_at` is where a browser has the app's first page, which is the right address behind a proxy."""
+    """`seen_at` is a browser's address for the app's first page, which is the right one behind a proxy."""
     return (seen_at or _first_page(_hosts()[0])) + (f"?token={STORE.token}" if STORE.token else "")
 
 
@@ -89,7 +89,7 @@ def _welcome(files: ClassFiles | None) -> str:
         lines = [f"The token is off, so anybody who can reach this machine can join:\n{links}\n"]
     else:
         lines = [f"Whoever has this link can join:\n{links}\n"]
-        lines.append(f"Present shows it as a QR code. Its token is in {files.path}.")
+        lines.append(f"The Present button shows it as a QR code. Its token is in {files.path}.")
         if files.is_new and machine.CLASS not in os.environ:
             lines.append(
                 "The link is new. To keep one link on any port and with any files, give --class NAME."
@@ -124,5 +124,5 @@ def _plotly(request: Request) -> Response:
 
 @cache
 def _packed_plotly() -> bytes:
-    """Once, and not for each student."""
+    """Compressed once, and not again for each student."""
     return gzip.compress(PLOTLY_SCRIPT.read_bytes(), 6)

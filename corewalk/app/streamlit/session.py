@@ -1,4 +1,4 @@
-"""Finding the visitor's workspace by their browser's cookie, and the tab that this one goes on from."""
+"""Finding the visitor's workspace by their browser's cookie, and the tab whose state a new tab copies."""
 
 import streamlit as st
 
@@ -8,7 +8,7 @@ from corewalk.app.hosting.store import STORE
 from corewalk.app.hosting.visit import Visit
 
 VISIT, TAB_KEY, TAB, PROBLEM = "visit", "tab key", "tab", "problem"
-# frame.js puts a tab's key there as the person comes to the tab or leaves it.
+# frame.js writes a tab's key to this cookie when the person enters or leaves the tab.
 _TAB_COOKIE = "corewalk-tab"
 
 
@@ -26,7 +26,7 @@ def connect() -> Tab:
 
 
 def tell_problem() -> None:
-    """Each once. The Data page shows it for as long as it lasts."""
+    """Report each problem with saving once. The Data page shows it for as long as it lasts."""
     problem = STORE.problem(visit())
     if problem != st.session_state.get(PROBLEM):
         st.session_state[PROBLEM] = problem

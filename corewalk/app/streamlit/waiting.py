@@ -24,9 +24,9 @@ def in_queue(place: int | None) -> str:
 
 @contextmanager
 def bar(tab: Tab, title: str, patience: float = 0.4) -> Iterator[None]:
-    """Call it with the part that is done. It shows only once the work has taken `patience` seconds.
+    """Show the tab's progress in a bar, which appears only once the work has taken `patience` seconds.
 
-    Streamlit interrupts a script at its next drawing. That would lose the work, so it waits for the end.
+    Streamlit interrupts a script when it next draws. That would lose the work, so it is put off to the end.
     """
     start, shown = time.monotonic(), list[DeltaGenerator]()
     interruptions: list[BaseException] = []
@@ -48,10 +48,10 @@ def bar(tab: Tab, title: str, patience: float = 0.4) -> Iterator[None]:
 
 
 def for_features(tab: Tab) -> None:
-    """Compute the selected document's features now, where they are not at hand, to show how that goes."""
+    """Compute a long document's features now, with a progress bar, unless they are cached."""
     if (document := tab.document) is not None and is_pruned(document):
         model = tab.workspace.state.model_for(document)
-        # A refusal is the page's to show.
+        # The page will meet any error again, and show it.
         with suppress(CorewalkError), bar(tab, "Comparing the mentions…", patience=0):
             # Only the server's own process has the encoder loaded.
             is_heavy = (

@@ -25,9 +25,9 @@ SHIPPED: dict[str, tuple[str, Kind]] = {
 }
 ZEROS = "all weights zero"
 
-# Which models fit a document: () for text, else the names of its own pair features.
+# Decides which models fit a document: the names of the pair features that it brings, or () if it has none.
 Signature = tuple[str, ...]
-# Plain text has a model in use of its own, apart from that of the samples. No feature has this name.
+# Pasted text and labelled documents remember their models separately. No feature has this name.
 OWN_TEXT: Signature = ("",)
 
 
@@ -37,7 +37,7 @@ def signature_of(subject: Document | Model) -> Signature:
 
 
 def slot_of(document: Document | None) -> Signature:
-    """Documents with the same slot share the model in use."""
+    """A document's slot. Each slot has one model in use, which all of its documents share."""
     if document is None:
         return ()
     return signature_of(document) or (OWN_TEXT if document.proposed or document.format == "text" else ())
@@ -45,7 +45,7 @@ def slot_of(document: Document | None) -> Signature:
 
 @lru_cache(maxsize=64)
 def shipped(name: str, graph: Graph = "backward", pair_features: tuple[str, ...] = ()) -> Model:
-    """Joined by a text's own features; on the backward graph, where its kind lacks this one."""
+    """A shipped model plus a document's pair features. If its kind lacks the graph, it uses backward."""
     features, kind = SHIPPED[name]
     model = shipped_model(features, kind, graph if graph in graphs_of(kind) else "backward")
     return model.with_features(model.features.joined_by(pair_features))
@@ -53,17 +53,17 @@ def shipped(name: str, graph: Graph = "backward", pair_features: tuple[str, ...]
 
 @cached(LRUCache(16), key=lambda model, document: (model, *document.attributes), lock=Lock())
 def _with_attributes(model: Model, document: Document) -> Model:
-    """Kept, as adding a feature to a large set takes longer than a slider move."""
+    """Cached, because adding a feature to a large set takes longer than a slider move."""
     return model.for_documents([document])
 
 
 @dataclass(frozen=True, eq=False)
 class EditedModel:
     """Attributes:
-    changes: the moved weights. Some may belong to a table's columns, and act on that table alone.
+    changes: the moved weights. A weight of a table's attribute column affects only that table.
     fixes: the debugger's fixes that made some of the changes, the earliest first.
     root_shares: ρ as its training left it, by each document's `gold_digest`.
-    kept: the workspace has no other copy, so it stays there when another model is chosen.
+    kept: the workspace has no other copy of it, so it stays when another model is chosen.
     for_own_text: it is used for plain text, whose mentions corewalk found.
     """
 
@@ -96,7 +96,7 @@ class EditedModel:
         return _with_attributes(self.base, document) if document and document.attributes else self.base
 
     def model_for(self, document: Document | None) -> Model:
-        """With the moved weights, and a feature for each of the document's attribute columns."""
+        """The model with the moved weights, and a feature for each of the document's attribute columns."""
         base = self.base_for(document)
         if base not in self._models:
             changes = {name: value for name, value in self.changes.items() if name in base.weights}
@@ -117,7 +117,7 @@ class EditedModel:
         return replace(self, changes={}, fixes=())
 
     def on_graph(self, graph: Graph) -> "EditedModel":
-        """A shipped model gives way to its twin, trained for that graph. Moved weights stay moved."""
+        """A shipped model is replaced by the one trained for that graph. Moved weights stay moved."""
         if graph == self.base.graph:
             return self
         if self.name in SHIPPED:
@@ -131,11 +131,11 @@ class EditedModel:
         return replace(self.moved(weights, document), fixes=(*self.fixes, fix))
 
     def can_take_back(self, fix: AppliedFix) -> bool:
-        """Whether the weights are still as that fix left them."""
+        """Whether the weights still have the values that the fix gave them."""
         weights = {**self.base.weights, **self.changes}
         return fix in self.fixes and all(weights.get(name) == value for name, value in fix.after.items())
 
     def without_fix(self, fix: AppliedFix) -> "EditedModel":
-        """A weight that only the fix moved returns to the base's value, whichever graph that is now for."""
+        """A weight that only the fix moved returns to the base model's value, even if the graph changed."""
         changes = {name: value for name, value in {**self.changes, **fix.before}.items() if value is not None}
         return replace(self, changes=changes, fixes=tuple(each for each in self.fixes if each is not fix))

@@ -34,6 +34,7 @@ class Job(Generic[Result]):
         place: its place in the queue, from 1, while it waits.
         progress: the fraction done that the work last reported.
         stopping: whether `stop` was called. The work ends soon afterwards.
+        has_partial_result: whether a stop would leave a result. If not, a stop kills the process at once.
     """
 
     def __init__(self, work: Work[Result] | None = None, load: Load = "heavy") -> None:
@@ -42,7 +43,7 @@ class Job(Generic[Result]):
         self.error: str | None = None
         self.owner: object = None
         self.place: int | None = None
-        self.stopping = False
+        self.stopping = self.has_partial_result = False
         self._thread: threading.Thread | None = None
         self.progress = 0.0
 
@@ -65,11 +66,6 @@ class Job(Generic[Result]):
     def record(self, report: Any) -> None:
         """Keep what the work has reported, for the page to show."""
         self.progress = report
-
-    @property
-    def has_partial_result(self) -> bool:
-        """Whether a stop would leave a result. If not, a stop kills the process without waiting for it."""
-        return False
 
     def perform(self) -> Result:
         """Do the work. Brief work that turns out to be long is cut off, and started again in a process.

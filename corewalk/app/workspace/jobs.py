@@ -48,20 +48,17 @@ class TrainingRun(Job[Fit]):
 
     @property
     def nbytes(self) -> int:
-        """Of its result's steps, which are nearly all of it."""
+        """The size of the result's steps, which take nearly all of its memory."""
         steps = (step for run in self.result.search.runs for step in run.trace) if self.result else ()
         arrays = (each for step in steps for each in (step.weights, step.logits, step.direction))
         return sum(each.nbytes for each in arrays if each is not None)
 
     def record(self, report: Step | tuple[str, ...]) -> None:
         if isinstance(report, Step):
+            self.has_partial_result = True
             self.steps.append(report)
         else:
             self.names = report
-
-    @property
-    def has_partial_result(self) -> bool:
-        return bool(self.steps)
 
 
 def _fit(documents: Sequence[Document], options: TrainingOptions, progress: Reporter) -> Fit:
@@ -95,9 +92,9 @@ class EvaluationRun(Job[Evaluation]):
         )
         return replace(found, folds=tuple(folds))
 
-    @property
-    def has_partial_result(self) -> bool:
-        return self.progress > 0
+    def record(self, report: float) -> None:
+        self.has_partial_result = report > 0
+        self.progress = report
 
 
 class SearchRun(Job[SearchResult]):
@@ -109,19 +106,16 @@ class SearchRun(Job[SearchResult]):
         self.steps, self.objective = 0, 0.0
 
     def record(self, report: Step) -> None:
+        self.has_partial_result = True
         self.steps += 1
         self.objective = report.objective
-
-    @property
-    def has_partial_result(self) -> bool:
-        return self.steps > 0
 
 
 def _search(search: RegionSearch, progress: Reporter) -> SearchResult:
     return search.run(progress.on_step)
 
 
-class EncodingRun(Job[bool]):
+class EncodingRun(Job[object]):
     """Downloads the model's encoder if necessary, and has it read a document into the `visitor`'s cache.
 
     It runs in the server's process, which keeps the encoder loaded. torch does not block the pages' threads.

@@ -1,7 +1,7 @@
-"""Bringing together two states of one workspace, which two servers have each changed.
+"""Merging two states of one workspace that two servers have each changed.
 
 What only one side has changed is taken from that side. Where both have changed the same thing, both versions
-stay. Theirs keeps the name, because it is saved under that name and their server goes on using it.
+stay. The other server's version keeps the name, because it is saved and still used under that name.
 """
 
 from collections.abc import Callable, Hashable, Mapping
@@ -22,7 +22,7 @@ _ABSENT = object()
 
 
 def merged(base: State, ours: State, theirs: State) -> State:
-    """`base` is the state that both went on from. Gives `ours` itself where they have changed nothing."""
+    """`base` is the state that both sides started from. Returns `ours` itself if they changed nothing."""
     state = _with_models(_with_documents(ours, base, theirs), base, theirs)
     state = replace(
         state,
@@ -105,7 +105,7 @@ def _with_models(ours: State, base: State, theirs: State) -> State:
             models[copy.key] = copy
             if in_use.get(slot) == name:
                 in_use[slot] = copy.name
-    # One side may have let go of the model that the other has chosen.
+    # One side may have dropped the model that the other side has chosen.
     for key in in_use.items() - models.keys():
         models[key] = ours.models.get(key) or theirs.models[key]
     return replace(ours, models=models, in_use=in_use)
@@ -121,14 +121,14 @@ def _jobs(
     for name in clashes:
         jobs[unused_name(name, jobs)] = ours[name]
     for name, job in theirs.items():
-        # A job that was still running on their server has reached us before, as one that was cut off.
+        # We may hold an earlier copy of their job, saved as cut off while it was running. Take the result.
         if name in jobs and not jobs[name].running and jobs[name].result is None and job.result is not None:
             jobs[name] = job
     return jobs
 
 
 def _request(run: TrainingRun) -> object:
-    """Tells one run from another, whether it has finished or not."""
+    """Identifies a run by what was asked for, so that it is the same before and after it finishes."""
     return run.options.to_json(), [each.name for each in run.documents if each.has_gold]
 
 

@@ -1,4 +1,4 @@
-"""Taking turns: a few jobs run at once, and no visitor can crowd the others out."""
+"""Queues of jobs: a few jobs run at once, and no visitor can crowd the others out."""
 
 import threading
 from collections import Counter
@@ -10,7 +10,7 @@ from corewalk.core.progress import StoppedError
 
 
 class Waiter(Protocol):
-    """`place` counts from 1 while it waits."""
+    """What a queue needs of a job. `place` is its place in the queue, from 1, while it waits."""
 
     owner: object
     stopping: bool
@@ -18,7 +18,7 @@ class Waiter(Protocol):
 
 
 class Queue:
-    """Everybody's first job goes before anybody's second, and a second one never takes the last seat."""
+    """Each owner's first job goes before anybody's second job, which never takes the last free seat."""
 
     def __init__(self, seats: int) -> None:
         self.seats = seats
@@ -31,7 +31,7 @@ class Queue:
         with self._change:
             self._waiting.append(job)
             self._seat()
-            # A stop does not notify, hence the timeout.
+            # Stopping a job does not notify the condition, so poll for it.
             while job.place is not None and not job.stopping:
                 self._change.wait(0.2)
         try:
@@ -61,5 +61,5 @@ class Queue:
         self._change.notify_all()
 
 
-# Each kind has a queue of its own, so that nobody waits for a training in order to open a file.
+# Each kind of job has its own queue, so that nobody waits for a training in order to open a file.
 BRIEF, READING, HEAVY = Queue(2), Queue(2), Queue(3)

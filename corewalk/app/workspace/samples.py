@@ -21,7 +21,7 @@ class Sample:
 
 @cache
 def samples() -> dict[str, Sample]:
-    """By name, in the order of the table in their README."""
+    """The samples by name, in the order of the table in sample_docs/README.md."""
     folder = BUNDLE / "sample_docs"
     table = re.findall(r"^\| `(.+?)` \| (.+?) \|$", (folder / "README.md").read_text("utf-8"), re.MULTILINE)
     found = [Sample(replace(load(folder / file)[0], source=file), shows) for file, shows in table]

@@ -40,7 +40,7 @@ def _is_same(one: Document, other: Document) -> bool:
 
 
 def starting_model(pair_features: tuple[str, ...], has_text: bool = False) -> EditedModel:
-    """`basic` to teach with; the best installed for `OWN_TEXT`; for pair features, `rich` or else zeros."""
+    """The default model: `basic`; the best installed for `OWN_TEXT`; `rich` or zeros for pair features."""
     if pair_features == OWN_TEXT:
         return _for_own_text("encoder" if source.is_ready(source.DEFAULT) else "rich")
     return _for_given_mentions(pair_features, has_text and bool(pair_features))
@@ -63,7 +63,7 @@ def _for_given_mentions(pair_features: tuple[str, ...], joins_rich: bool) -> Edi
 @dataclass(frozen=True, eq=False)
 class State:
     """Attributes:
-    models: those in use, those with moved weights and those kept, each under its `key`.
+    models: the models that are in use, have moved weights or are kept, each under its `key`.
     in_use: the name of the model chosen for each slot.
     pins: for each document's name, the mentions fixed as roots.
     corrections: for each document's name, a person's corrections, the earliest first.
@@ -89,12 +89,12 @@ class State:
         return {document.name: document for document in self.documents}
 
     def documents_like(self, subject: Document | Model) -> list[Document]:
-        """Those that this model fits, or that share a model with this document."""
+        """The documents that this model fits, or that fit the same models as this document."""
         signature = signature_of(subject)
         return [document for document in self.documents if signature_of(document) == signature]
 
     def with_documents(self, documents: Iterable[Document]) -> tuple["State", list[Document]]:
-        """With those that are not there yet, under names of their own; and all of them as they are kept."""
+        """Add the new documents, under unique names. Also returns all the given documents as stored."""
         held, kept = dict(self._by_name), []
         for document in documents:
             names = _numbered(document.name)
@@ -108,7 +108,7 @@ class State:
     def with_marked(
         self, document: Document, pins: tuple[int, ...], corrections: tuple[Correction, ...]
     ) -> tuple["State", Document]:
-        """Add the document with these pins and corrections. If it is loaded with others, add a copy."""
+        """Add the document with these pins and corrections. If it already has different ones, add a copy."""
 
         def is_free(name: str) -> bool:
             marks = self.pins.get(name, ()), self.corrections.get(name, ())
@@ -122,14 +122,14 @@ class State:
         return state.with_pins(kept, pins).with_corrections(kept, corrections), kept
 
     def with_pins(self, document: Document, mentions: Iterable[int]) -> "State":
-        """These in place of the document's pins. Of two in one gold cluster the later counts."""
+        """Replace the document's pins. If two are in one gold cluster, the later pin is kept."""
         labels = document.label_numbers
         by_cluster = {labels[mention]: mention for mention in mentions if labels[mention] >= 0}
         pins = {**self.pins, document.name: tuple(sorted(by_cluster.values()))}
         return replace(self, pins={name: pinned for name, pinned in pins.items() if pinned})
 
     def with_corrections(self, document: Document, corrections: Iterable[Correction]) -> "State":
-        """These in place of the document's corrections."""
+        """Replace the document's corrections."""
         all_of_them = {**self.corrections, document.name: in_place(corrections)}
         return replace(self, corrections={name: own for name, own in all_of_them.items() if own})
 
@@ -148,7 +148,7 @@ class State:
         return self.edited_for(document).model_for(document)
 
     def using(self, edited: EditedModel) -> "State":
-        """The model that was in use stays only if something of it would be lost."""
+        """Put this model in use. The previous model is dropped unless it is kept or has moved weights."""
         slot = edited.key[0]
         models = {
             key: other for key, other in self.models.items() if key[0] != slot or other.kept or other.changes
@@ -156,7 +156,7 @@ class State:
         return replace(self, models={**models, edited.key: edited}, in_use={**self.in_use, slot: edited.name})
 
     def beside_own_models(self, edited: EditedModel, name: str) -> EditedModel:
-        """This model, under the other name if using it would replace weights that the person has moved."""
+        """This model, renamed to `name` if using it would replace weights that the person has moved."""
 
         def is_free(wanted: str) -> bool:
             own = self.models.get((edited.key[0], wanted))
@@ -177,11 +177,11 @@ class State:
             if run.result and signature_of(run.result.model) == signature
         ]
         offered = [n for n in SHIPPED if SHIPPED[n][0] != "encoder" or source.is_offered(source.DEFAULT)]
-        ready = [*(() if document and document.is_bare else offered), *[ZEROS] * bool(signature)]
+        ready = [*(() if document and document.is_bare else offered), *([ZEROS] if signature else [])]
         return list(dict.fromkeys([*ready, *trained, *own]))
 
     def named_model(self, name: str, document: Document | None) -> EditedModel | None:
-        """One of `model_names`, as it was left. A shipped one that was not edited takes the graph in use."""
+        """One of `model_names`, with its edits. An unedited shipped model comes on the graph in use."""
         now, slot = self.edited_for(document).base, slot_of(document)
         if (slot, name) in self.models:
             return self.models[slot, name]

@@ -28,7 +28,7 @@ from corewalk.models.storage import model_from_json
 from corewalk.text.document import Document
 
 FORMAT = "corewalk-workspace"
-# Version 2 differs only in that its corrections give nothing but their groups.
+# Version 2 differs only in that a correction stores nothing but its groups of mentions.
 VERSION = 3
 
 Stored = TypeVar("Stored")
@@ -36,7 +36,7 @@ Whole = TypeVar("Whole")
 
 
 class Parts:
-    """How a workspace's large and unchanging parts are written and read. A file has each in its place."""
+    """Writes and reads a workspace's large, unchanging parts. This class stores them inline."""
 
     def write(self, whole: object, stored: Callable[[], Stored], *context: Hashable) -> Stored:
         """`stored()` depends only on which object `whole` is, and on the `context`."""
@@ -62,7 +62,7 @@ def workspace_bytes(workspace: Workspace, pages: Mapping[str, Any]) -> bytes:
 def store_workspace(
     workspace: Workspace, state: State, pages: Mapping[str, Any], parts: Parts = _IN_PLACE
 ) -> StoredWorkspace:
-    """Every model goes in whole, even one that ships, so that the numbers outlast a release."""
+    """Every model is stored whole, even a shipped one, so that a new release cannot change its weights."""
     for document in [None, *(each for each in state.documents if slot_of(each) == OWN_TEXT)][:2]:
         state = state.using(state.edited_for(document))
     fits = {name: run.result for name, run in state.runs.items() if run.result is not None}
@@ -96,7 +96,7 @@ def store_workspace(
 
 
 def restore_workspace(data: Any, source: str, parts: Parts = _IN_PLACE) -> tuple[StoredWorkspace, State]:
-    """From the JSON of any version."""
+    """Read a workspace from the JSON of any version."""
     with reading(source, "workspace"):
         version = require_version(data, FORMAT, VERSION)
         stored = workspace_1.upgrade(data) if version == 1 else msgspec.convert(data, StoredWorkspace)
@@ -104,9 +104,9 @@ def restore_workspace(data: Any, source: str, parts: Parts = _IN_PLACE) -> tuple
 
 
 def open_workspace(workspace: Workspace, content: str | bytes, source: str) -> dict[str, Any]:
-    """Put a saved workspace in the place of this one, and return its pages' states.
+    """Replace this workspace's content by a saved workspace, and return its pages' states.
 
-    Undo brings the present one back, and a bad file changes nothing.
+    Undo brings the previous content back, and a bad file changes nothing.
     """
     stored, state = restore_workspace(parse_json(content, source, limit=limits.WORKSPACE_BYTES), source)
     workspace.apply(f"opening {source}", with_jobs_of(workspace, stored, state))
@@ -114,7 +114,7 @@ def open_workspace(workspace: Workspace, content: str | bytes, source: str) -> d
 
 
 def with_jobs_of(workspace: Workspace, stored: StoredWorkspace, state: State) -> State:
-    """The restored state with the workspace's own jobs too, whose numbers go on after those stored."""
+    """The restored state plus the workspace's current jobs. New jobs are numbered after the stored ones."""
     now = workspace.state
     runs = _joined(now.runs, state.runs, lambda fit: (fit.documents, store_fit(fit, [])))
     evaluations = _joined(now.evaluations, state.evaluations, Evaluation.stored)
@@ -123,7 +123,7 @@ def with_jobs_of(workspace: Workspace, stored: StoredWorkspace, state: State) ->
 
 
 def number_jobs_after(workspace: Workspace, stored: StoredWorkspace) -> None:
-    """So that no new run or evaluation takes the name of a stored one."""
+    """Advance the counters, so that no new run or evaluation takes the name of a stored one."""
     workspace.runs_started = max(workspace.runs_started, stored.runs_started)
     workspace.evaluations_started = max(workspace.evaluations_started, stored.evaluations_started)
 
@@ -131,7 +131,7 @@ def number_jobs_after(workspace: Workspace, stored: StoredWorkspace) -> None:
 def _joined(
     held: Mapping[str, AnyJob], incoming: Mapping[str, AnyJob], content: Callable[[Any], object]
 ) -> dict[str, AnyJob]:
-    """The jobs already here stay beside the file's, under another name where one of those has theirs."""
+    """Keep the current jobs beside the file's jobs. A current job is renamed if the file uses its name."""
     jobs: dict[str, AnyJob] = {}
     for name, job in held.items():
         if name not in incoming:
@@ -198,7 +198,7 @@ def _restore_model(
     base = parts.read(stored.base, model_from_json)
     fixes = stored.fixes
     if version == 1:
-        # It kept a fix's earlier weights even where they were the model's own, for either graph.
+        # Version 1 stored a fix's earlier weights even if they were the model's defaults, on either graph.
         twins = [shipped(stored.name, graph) for graph in ("backward", "full") if stored.name in SHIPPED]
         fixes = tuple(_with_own_weights_unset(fix, [base, *twins]) for fix in fixes)
     return EditedModel(stored.name, base, stored.changes, fixes, shares, stored.kept, stored.for_own_text)

@@ -16,7 +16,7 @@ from corewalk.text.document import Document
 
 
 def store_fit(fit: Fit, documents: list[int]) -> StoredFit:
-    """`documents` are the places of the fit's documents in the file."""
+    """`documents` are the indices of the fit's documents in the file."""
     search = fit.search
     runs = [
         StoredRun(

@@ -1,7 +1,7 @@
-"""A job in a process of its own: it cannot hold up the pages, and all of its memory comes back.
+"""Running a job in a separate process, where it cannot hold up the pages and its memory is freed at the end.
 
-The work goes in on standard input, and news and then the outcome come back as pickles. A file says stop: on
-Windows, a thread that waited for that on standard input would stall imports and new processes.
+The work is pickled to standard input. Reports and then the outcome come back as pickles. A stop is signalled
+through a file, because on Windows a thread that waits on standard input stalls imports and new processes.
 """
 
 import os
@@ -54,7 +54,7 @@ def run(work: Work[Result], reporter: Reporter, most_bytes: float = float("inf")
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OMP_NUM_THREADS": "1"},
-        # Out of Ctrl-C's reach. In a new session Linux would give it a full share, however nice it is.
+        # A new group does not get Ctrl-C. Not a new session, as Linux would then ignore the niceness.
         process_group=0,
     )
     with process, stop_flag() as flag, ThreadPoolExecutor(1) as pipes:
@@ -64,7 +64,7 @@ def run(work: Work[Result], reporter: Reporter, most_bytes: float = float("inf")
                 pickle.dump((work, most_bytes, flag.name), process.stdin)
 
         def watching(use_pipe: Callable[[], Any]) -> Any:
-            """On a busy machine the process can be silent for long, and a stop must be heard meanwhile."""
+            """Use a pipe while polling for a stop, because the process may be slow to answer."""
             pending = pipes.submit(use_pipe)
             while True:
                 if reporter.should_stop():
@@ -80,7 +80,7 @@ def run(work: Work[Result], reporter: Reporter, most_bytes: float = float("inf")
                     reporter.send(report)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError, psutil.NoSuchProcess):
             raise CorewalkError(
-                "this job's process was ended, most likely for lack of memory; try it on less"
+                "this job's process was ended, most likely for lack of memory; try a smaller job"
             ) from None
         finally:
             _kill(process)
@@ -129,7 +129,7 @@ def serve() -> None:
             _send(channel, pickle.dumps([reports.popleft() for _ in range(len(reports))]))
         too_large = CorewalkError(
             f"this needs more than the {limits.JOB_BYTES / 1e9:g} GB of memory that one job of the app may "
-            "take; try it on less, or on the command line"
+            "take; try a smaller job, or use the command line"
         )
         _send(channel, pickle.dumps(list(reports)))
         _send(channel, outcomes[0] if outcomes else pickle.dumps((None, too_large)))

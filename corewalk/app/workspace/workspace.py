@@ -1,4 +1,4 @@
-"""The one object that all of a person's tabs share. It selects nothing: each action names its subject."""
+"""The object that all of a person's tabs share. It has no selection: each action names its subject."""
 
 import threading
 from collections import deque
@@ -30,9 +30,9 @@ UNDO_DEPTH = 200
 
 
 def changed_since(what: str) -> CorewalkError:
-    """The refusal of an action that was made on something that is no longer there."""
+    """The error for an action on something that has changed since the tab showed it."""
     return CorewalkError(
-        f"{what} had changed, perhaps in another tab, so nothing was done; look, and try again"
+        f"{what} had changed, perhaps in another tab, so nothing was done; check it and try again"
     )
 
 
@@ -41,7 +41,7 @@ def count_or_name(documents: Sequence[Document]) -> str:
 
 
 def _check_room(held_words: int, held_mentions: int, words: int, mentions: int) -> None:
-    """Refuses more than one visitor of a shared server may hold."""
+    """Raises if a visitor of a shared server would hold more words or mentions than the limit."""
     for noun, count, most in (
         ("words", held_words + words, limits.VISITOR_WORDS),
         ("mentions", held_mentions + mentions, limits.VISITOR_MENTIONS),
@@ -57,9 +57,9 @@ class Workspace:
     """Attributes:
     state: every change to it goes through `apply`, and can be undone.
     revision: counts those changes, undo and redo included.
-    lock: hold it for the length of an action, as each tab has a thread of its own.
-    owner: the visitor whose it is, on a server. What the encoder reads for them is cached under this name.
-    runs_started, evaluations_started: they number the next, so that no name is used twice.
+    lock: hold it for the length of an action, because each tab runs in its own thread.
+    owner: on a server, the visitor that it belongs to. The encoder's cache entries are tagged with it.
+    runs_started, evaluations_started: counters for naming jobs, so that no name is used twice.
     """
 
     def __init__(self, documents: Iterable[Document] | None = None, owner: str | None = None) -> None:
@@ -92,13 +92,13 @@ class Workspace:
         self._redo.clear()
 
     def take_in(self, base: State, theirs: State) -> None:
-        """Add what another server has changed since `base`. Undo takes none of that back."""
+        """Merge in what another server has changed since `base`. Undo does not reverse those changes."""
         if merged(base, self.state, theirs) is not self.state:
             self._in_every_state(lambda state: merged(base, state, theirs))
             self.revision += 1
 
     def room(self) -> RoomCheck | None:
-        """For a reader, so that it refuses a text that would not fit before it has read all of it."""
+        """A check for the file readers, so that they can refuse a text that is too large before its end."""
         return partial(_check_room, *self._own_size(self.state)) if machine.is_shared() else None
 
     def _own_size(self, state: State) -> tuple[int, int]:
@@ -132,14 +132,14 @@ class Workspace:
         return self.state.documents
 
     def require(self, shown: Document) -> Document:
-        """The loaded document that a tab shows, unless it has since been edited or removed."""
+        """The loaded document that a tab shows. Raises if it has since been edited or removed."""
         loaded = self.state.find(shown.name)
         if loaded is None or loaded != shown:
             raise changed_since(shown.name)
         return loaded
 
     def add_documents(self, documents: Iterable[Document]) -> list[Document]:
-        """Add those not there yet, under names of their own. Returns them all as they are kept."""
+        """Add the new documents, under unique names. Returns all the given documents as stored."""
         state, kept = self.state.with_documents(documents)
         self.apply(f"loading {count_or_name(state.documents[len(self.documents) :])}", state)
         return kept
@@ -154,9 +154,9 @@ class Workspace:
         self.apply(f"removing {count_or_name(gone)}", state)
 
     def replace_document(self, shown: Document, edited: Document, action: str) -> list[str]:
-        """Put an edited document in its place. Pins and corrections follow their words.
+        """Replace a document by its edited version. Pins and corrections follow their words.
 
-        Returns a phrase for each that could not.
+        Returns a description of each pin or correction that was lost.
         """
         old, now = self.require(shown), self.state
         if edited == old and edited.predicted_labels == old.predicted_labels:
@@ -181,7 +181,7 @@ class Workspace:
             self.apply(action, state)
 
     def pin(self, shown: Document, mention: int, pinned: bool = True) -> None:
-        """Fix a mention as its gold cluster's root, in place of any other; or free it again."""
+        """Pin a mention as its gold cluster's root, replacing the cluster's earlier pin; or free it."""
         document, now = self.require(shown), self.state.pins.get(shown.name, ())
         if document.label_numbers[mention] < 0:
             raise CorewalkError(f"{document.name}: mention {mention} has no gold cluster to be the root of")
@@ -219,7 +219,7 @@ class Workspace:
         action: str,
         gesture: object = None,
     ) -> None:
-        """Change the model in use, unless another model or graph has taken the place of the one shown."""
+        """Change the model in use. Raises if the model or graph is no longer the one that was `shown`."""
         now = self.state.edited_for(document)
         if now.name != shown.name or now.base is not shown.base:
             raise changed_since("the model")
@@ -237,7 +237,7 @@ class Workspace:
         if machine.is_shared() and sum(run.nbytes for run in self.state.runs.values()) > most:
             raise CorewalkError(
                 f"your runs fill the {most / 1e6:,.0f} MB that this shared server keeps for them; "
-                "delete one, after downloading its model if you want to keep that"
+                "delete one, after downloading its model if you want to keep it"
             )
         checked_pins(documents, options)
         self.runs_started += 1
@@ -261,9 +261,9 @@ class Workspace:
         return name
 
     def encoding(self, model: Model, document: Document, asked: bool = False) -> EncodingRun | None:
-        """The encoder's one reading of this document, for all tabs; None until the encoder is agreed to.
+        """The job that encodes this document, shared by all tabs; None until the user agrees to the encoder.
 
-        Being `asked` is agreeing, and starts a reading again that failed or was stopped.
+        `asked` means that the user agrees now. It also restarts a job that failed or was stopped.
         """
         key, parts = (model.features, model.graph, document.digest), model.features.encoder
         assert parts is not None
@@ -274,7 +274,7 @@ class Workspace:
             return run
 
     def _in_every_state(self, change: Callable[[State], State]) -> None:
-        """Starting work is no step of undo, so that an Undo too many cannot lose a result."""
+        """Change the undo history too. Starting a job cannot be undone, so Undo never loses a result."""
         self.state = change(self.state)
         for history in (self._undo, self._redo):
             for place, (action, state) in enumerate(list(history)):

@@ -45,9 +45,9 @@ def test_it_opens_on_the_costliest_error_and_shows_a_filter_that_is_on(tab, open
 
 
 def test_scores_that_come_from_another_model_than_the_one_on_show_say_so(tab, open_page):
-    assert "their own model" not in words(open_page("debug"))
+    assert "use this model" not in words(open_page("debug"))
     act(tab.page(DataPage), LoadFiles([("own.txt", b"Ada left. She ran.")]))
-    assert "under their own model: basic." in words(open_page("debug"))
+    assert "which use this model: basic." in words(open_page("debug"))
     assert tab.document.name == "own"
 
 

@@ -1,1 +1,1 @@
-"""Debug: the costliest errors, why each happened, and what would mend it. Each section has a module."""
+"""Debug: the costliest errors, why each happened, and what would fix it. Each section has a module."""

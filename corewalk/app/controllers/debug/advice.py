@@ -19,7 +19,7 @@ _POINTS = 13
 
 @dataclass(frozen=True)
 class Plotted:
-    """`weights` are all that can be plotted. `apply` is there where the one on show is advised."""
+    """The plot of F1 against `weight`, one of `weights`. `apply` is set if that weight has advice."""
 
     weights: list[str]
     weight: str
@@ -28,7 +28,7 @@ class Plotted:
 
 
 def report_of(page: DebugPage) -> ErrorReport:
-    """Of the labelled documents that share one model: the selected document's, if any do."""
+    """The errors of the labelled documents that share a model, preferably the selected document's model."""
     state = page.workspace.state
     labelled = [document for document in state.documents if document.has_gold]
     slots = [slot_of(document) for document in labelled]
@@ -42,10 +42,10 @@ def search(page: DebugPage, report: ErrorReport) -> Job[tuple[Advice, ...]]:
 
 
 def plotted(page: DebugPage, report: ErrorReport, found: list[Advice]) -> Plotted:
-    """At first the weight of the best advice."""
+    """Plot the weight that the user chose; by default, the weight of the best advice."""
     cases, advised = report.cases, {advice.weight: advice for advice in found}
     known = dict.fromkeys(name for model in {case.model: None for case in cases} for name in model.weights)
-    weights = list(dict.fromkeys([*advised, *[STOP] * (STOP in known), *known]))
+    weights = list(dict.fromkeys([*advised, *([STOP] if STOP in known else []), *known]))
     weight = page.state.weight if page.state.weight is not None and page.state.weight in known else weights[0]
     values = (weight_now(cases, weight) + page.state.reach * np.linspace(-1, 1, _POINTS)).tolist()
     apply = None

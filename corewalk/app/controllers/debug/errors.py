@@ -1,4 +1,4 @@
-"""The lists of errors and near misses, as the filters leave them."""
+"""The lists of errors and near misses, after filtering."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from corewalk.display.words import counted, first_few
 
 @dataclass(frozen=True)
 class ErrorList:
-    """`choices` has the options of each filter by its field, and `filters` tells those that are on."""
+    """`choices` has each filter's options by its field name. `filters` describes the active filters."""
 
     errors: list[Error]
     opened: Error | None
@@ -42,7 +42,7 @@ def error_list(page: DebugPage, report: ErrorReport) -> ErrorList:
     errors = report.select(**chosen, confidence=(low, high))
     leads = {"kinds": "", "source_types": "from a ", "target_types": "to a ", "documents": "in "}
     filters = [leads[name] + first_few(values, 2, 30) for name, values in chosen.items() if values]
-    filters += [f"confidence {low:g} to {high:g}"] * ((low, high) != (0, 1))
+    filters += [f"confidence {low:g} to {high:g}"] if (low, high) != (0, 1) else []
     if state.opened is None and errors and not page.tab.mention and not page.data().scored_models:
         page.handle(OpenCard(error_id(errors[0])))
     if report.errors:
@@ -50,8 +50,8 @@ def error_list(page: DebugPage, report: ErrorReport) -> ErrorList:
     elif any(document.has_gold for document in page.workspace.documents):
         empty = "No errors."
     else:
-        empty = "No loaded document has gold labels, so nothing can be wrong. Label some on the Data page."
-    count = f"{len(errors):,} of " * bool(filters) + counted(len(report.errors), "error")
+        empty = "No loaded document has gold labels, so errors cannot be found. Label some on the Data page."
+    count = (f"{len(errors):,} of " if filters else "") + counted(len(report.errors), "error")
     return ErrorList(errors, page.opened_error(report), choices, filters, count, empty)
 
 

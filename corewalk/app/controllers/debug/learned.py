@@ -13,7 +13,7 @@ from corewalk.models import Fit
 
 @dataclass(frozen=True)
 class Clusters:
-    """Of all `clusters`, the flags leave those `listed`. One is `shown`, even if it is not listed."""
+    """All `clusters`, those `listed` under the chosen flags, and the one `shown`, listed or not."""
 
     clusters: list[LearnedRoot]
     listed: list[LearnedRoot]
@@ -33,7 +33,7 @@ def summary(page: DebugPage) -> dict[str, tuple[Fit, RootCounts]]:
 
 
 def graphs_to_compare(page: DebugPage, fit: Fit) -> dict[str, TrainLike]:
-    """This training on each graph that no run has tried on its documents."""
+    """An event to repeat this training, for each graph that no run has tried on its documents."""
     tried = {other.options.graph for other, _ in summary(page).values() if other.documents == fit.documents}
     others = on_other_graphs(fit)
     return {graph: TrainLike(fit, options) for graph, options in others.items() if graph not in tried}
@@ -45,7 +45,7 @@ def card_with_cost(cluster: LearnedRoot, fit: Fit) -> Card:
         return card
     gain = points(cluster.cost)
     return card._replace(
-        detail=f"{gain} F1 · {card.detail}", help=f"{card.help}\nMending its costliest error gains {gain} F1."
+        detail=f"{gain} F1 · {card.detail}", help=f"{card.help}\nFixing its costliest error gains {gain} F1."
     )
 
 
@@ -65,9 +65,9 @@ def root_to_pin(page: DebugPage, cluster: LearnedRoot) -> int:
 def ways_to_train_again(
     page: DebugPage, fit: Fit, cluster: LearnedRoot, mention: int
 ) -> dict[str, TrainAgain]:
-    """Each by its name in `ways_to_train`. They pin the mention, or free it if this run had it pinned.
+    """Events by their names in `ways_to_train`. They pin the mention, or free it if this run pinned it.
 
-    The other pins are the workspace's, so that one freed since stays free.
+    The other pins come from the workspace, so that a pin that was freed after this run stays free.
     """
     document, own, loaded = fit.documents[cluster.document], fit.options.pins or {}, page.workspace.documents
     pins = {
@@ -75,9 +75,8 @@ def ways_to_train_again(
         for each in fit.documents
     }
     pinned = mention not in own.get(document.name, ())
-    pins[document.name] = [other for other in pins[document.name] if other not in cluster.members] + [
-        mention
-    ] * pinned
+    others = [other for other in pins[document.name] if other not in cluster.members]
+    pins[document.name] = [*others, mention] if pinned else others
     return {
         way: TrainAgain(fit, options, document, mention, pinned)
         for way, options in ways_to_train(fit, pins).items()

@@ -23,7 +23,7 @@ class FixPreview:
 
 
 def edges_shown(page: DebugPage, why: Explanation) -> list[int | None]:
-    """The targets of up to two edges: those that were picked for this mention, or else the telling ones."""
+    """The targets of up to two edges: the user's choices for this mention, or else the most informative."""
     picked, known = page.state.edges, {link.target for link in why.links}
     wanted = picked[2:] if picked and picked[:2] == (why.document.name, why.mention) else (None, None)
     targets = [each if each in known else None for each in wanted]
@@ -32,7 +32,7 @@ def edges_shown(page: DebugPage, why: Explanation) -> list[int | None]:
 
 
 def fix_request(page: DebugPage, why: Explanation, error: Error | None) -> FixRequest:
-    """For the root that the user chose for this mention; at first, for the one that mends the error."""
+    """The request for the root that the user chose; by default, for the root that fixes the error."""
     picked = page.state.wanted
     if picked and picked[:2] == (why.document.name, why.mention) and picked[2] < len(why.document.mentions):
         wanted = picked[2]
@@ -67,7 +67,7 @@ def offer(page: DebugPage, request: FixRequest, fix: Fix) -> FixPreview:
 
 
 def peeked(page: DebugPage, why: Explanation, error: Error | None) -> RootChange | None:
-    """The effect being looked at, for as long as its fix is the one on offer."""
+    """The side effect that the user is looking at, as long as its fix is still the one on offer."""
     request = fix_request(page, why, error)
     fix = page.peek and chosen_fix(page, request)
     return offer(page, request, fix).peek if fix else None

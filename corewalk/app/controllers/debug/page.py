@@ -43,9 +43,9 @@ _FILTERS = ("kinds", "source_types", "target_types", "documents", "confidence_at
 
 @dataclass(frozen=True)
 class DebugData:
-    """What stands above every section. Each of the model's fixes comes with whether it can be taken back.
+    """What is shown above every section. Each of the model's fixes comes with whether it can be taken back.
 
-    `scored_models` are those that the scores come from, where the model on show is not among them.
+    `scored_models` names the models that the scores come from, if the selected model is not one of them.
     """
 
     model: EditedModel
@@ -57,7 +57,7 @@ class DebugData:
 class DebugPage(Page[DebugState]):
     """Attributes:
     asked: the request whose search the user has started.
-    peek: one of its fix's effects elsewhere, which the text shows in place of the mention's own.
+    peek: a side effect of that request's fix, which the text view shows instead of the selected mention.
     """
 
     name, schema = "debug", DebugState
@@ -67,7 +67,7 @@ class DebugPage(Page[DebugState]):
         self.peek: RootChange | None = None
         self._trials: dict[str, tuple[Hashable, Job[Any]]] = {}
         self._more_cards: Counter[str] = Counter()
-        # Each keeps its latest result, so that a click on a page computes only what it changes.
+        # Each of these caches its latest result, so that a click recomputes only what it changes.
         self.difference = lru_cache(1)(Difference.on_shared_documents)
         self.request = lru_cache(1)(partial(FixRequest, run=self.run))
         self.learned_roots, self.own_root_history = (
@@ -142,14 +142,15 @@ class DebugPage(Page[DebugState]):
         return PAGE + self._more_cards[key]
 
     def responses(self) -> list[str]:
-        """The other systems whose output is at hand."""
+        """The names of the other systems whose output is loaded."""
         predicts = any(
             each.has_gold and each.predicted_labels is not None for each in self.workspace.documents
         )
-        return [RESPONSE] * (self.workspace.state.response is not None) + [PREDICTIONS] * predicts
+        responses = [] if self.workspace.state.response is None else [RESPONSE]
+        return [*responses, PREDICTIONS] if predicts else responses
 
     def survey(self, system: str = IN_USE) -> Survey:
-        """Of the model in use, a response, or a model by its name and without its moved weights."""
+        """The errors of the model in use, of a response, or of a named model without its moved weights."""
         state = self.workspace.state
         if system == IN_USE:
             return self.survey_of(state)
@@ -186,7 +187,7 @@ class DebugPage(Page[DebugState]):
         return state.model_for(document) if edited is None else edited.base
 
     def opened_error(self, report: ErrorReport) -> Error | None:
-        """It stays open while other mentions of its document are looked at."""
+        """The open error. It stays open while the user looks at other mentions of its document."""
         opened, document = self.state.opened, self.tab.document
         if document is None or opened is None or opened[:1] != (document.name,):
             return None
@@ -194,7 +195,7 @@ class DebugPage(Page[DebugState]):
         return next((error for error in own if tuple(error_id(error)) == opened), None)
 
     def explanation(self, document: Document, mention: int) -> Explanation:
-        """Always by roots, which are what there is to explain, whichever decoder Explore uses."""
+        """The explanation always decodes by roots, whichever decoder Explore uses."""
         return self._explanation(
             self._resolution(self.workspace.state.model_for(document), document), mention
         )
@@ -204,7 +205,7 @@ class DebugPage(Page[DebugState]):
         mention, wanted = named(document, request.mention), named(document, request.wanted)
         words = f"{document.name}: {mention} to the root {wanted}"
         self._set(document, request.resolution.model, fix.weights, words, preview.by_side)
-        # The page goes on showing this request, now met, in place of offering another.
+        # Keep showing this request, which is now satisfied, instead of offering another.
         self.change(wanted=(document.name, request.mention, request.wanted))
 
     def _set(
@@ -253,6 +254,6 @@ class DebugPage(Page[DebugState]):
 def _response_survey(
     documents: tuple[Document, ...], response: Response | None, predictions: object
 ) -> Survey:
-    """Without a response, of the documents' own `predictions`, which equal documents may differ in."""
+    """With no response, score the documents' own predictions. `predictions` is only part of the cache key."""
     own = {each.name: response_clusters(each) for each in documents if each.predicted_labels is not None}
     return Survey(response_errors(documents, own if response is None else response.clusters))

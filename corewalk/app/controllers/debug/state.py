@@ -29,10 +29,10 @@ Compared = Literal["Scores and weights", "Roots changed", "Errors mended", "Erro
 class DebugState(Struct, frozen=True):
     """Attributes:
     system: whose errors are listed. The fields from `kinds` to `confidence_at_most` filter them.
-    opened: the card that was picked: a document's name, a mention and, for an error, what tells it apart.
+    opened: the selected card: a document's name, a mention and, for an error, what identifies it.
     edges: a document's name, a mention, and the targets of the two edges shown for it.
     wanted: a document's name, a mention, and the root that is wanted for it.
-    weight: the one that Advice plots, as far as `reach` to either side of its value.
+    weight: the weight that Advice plots, over a range of `reach` on either side of its value.
     cluster: a training document's name, and the first member of the cluster shown.
     """
 
@@ -68,7 +68,7 @@ class OpenCard(Event, frozen=True):
 
 
 class ShowMore(Event, frozen=True):
-    """More cards of the list with this key."""
+    """Show more cards in the list with this key."""
 
     key: str
 
@@ -88,7 +88,7 @@ class FindFix(Event, frozen=True):
 
 
 class Peek(Event, frozen=True):
-    """Show one of a fix's effects in its own text; None goes back."""
+    """Show one of a fix's side effects in its document; None goes back."""
 
     change: RootChange | None
 
@@ -106,7 +106,7 @@ class ShowCause(Event, frozen=True):
 
 
 class ApplyAdvice(Event, frozen=True):
-    """`case` is one of those on which it was found."""
+    """`case` is one of the documents and models on which the advice was found."""
 
     advice: Advice
     case: Case
@@ -124,18 +124,18 @@ class LoadResponse(Event, frozen=True):
 
 
 class TrainNow(Event, frozen=True):
-    """With the default options and no pins, on the labelled documents that one model fits."""
+    """Train with the default options and no pins, on the labelled documents that one model fits."""
 
 
 class TrainLike(Event, frozen=True):
-    """On this fit's documents, with other options."""
+    """Train on this fit's documents, with other options."""
 
     fit: Fit
     options: TrainingOptions
 
 
 class TrainAgain(Event, frozen=True):
-    """With a mention of a training document pinned or freed, as `options` already have it."""
+    """Train again with one mention pinned or freed. `options` already include that change."""
 
     fit: Fit
     options: TrainingOptions

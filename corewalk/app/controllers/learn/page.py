@@ -26,7 +26,7 @@ _EXERCISE = "exercise"
 
 
 class Attempt(Struct, frozen=True):
-    """`values` holds only the controls that were moved."""
+    """A student's work on one screen. `values` holds only the controls that were moved."""
 
     values: dict[str, Any] = {}
     guess: str | None = None
@@ -37,7 +37,7 @@ class LearnState(Struct, frozen=True):
     """Attributes:
     place: a lesson's name and its part's title.
     exercise: a file's text, kept until closed.
-    offered_as: that exercise's name, where it is one of the server's.
+    offered_as: the exercise's name, if it is one that the server offers.
     """
 
     place: tuple[str, str] | None = None
@@ -60,12 +60,12 @@ class Screen:
 
     @property
     def has_markdown(self) -> bool:
-        """Whether its readings are our own Markdown. Any other may hold a user's text."""
+        """Whether its readouts are our own Markdown. Otherwise they may contain a user's text."""
         return self.exercise is None or isinstance(self.exercise.view, LessonSnapshot)
 
 
 class GoTo(Event, frozen=True):
-    """A lesson by its name, and its part by its number from 1. A part that it lacks means the first."""
+    """Go to a lesson by name, and to a part by its number from 1. An unknown part means the first."""
 
     lesson: str
     part: str | None = None
@@ -77,7 +77,7 @@ class OpenExercise(Event, frozen=True):
 
 
 class OpenOffered(Event, frozen=True):
-    """One of the server's exercises."""
+    """Open one of the exercises that the server offers."""
 
     name: str
 
@@ -157,7 +157,7 @@ def screens() -> list[Screen]:
 
 
 def link_to(screen: Screen, offered_as: str | None = None) -> dict[str, str]:
-    """The query of a screen's address. That of an uploaded exercise means something to this tab only."""
+    """The query string of a screen's address. An uploaded exercise's address works only in this tab."""
     if screen.lesson is None:
         return {"exercise": offered_as or OWN}
     number = screen.lesson.parts.index(screen.part)
@@ -206,7 +206,7 @@ class LearnPage(Page[LearnState]):
             case Click(screen, message):
                 wanted = screen.part.click(message, self.values(screen)) if screen.part.click else {}
                 # A click can unfold a diagram wherever it can select.
-                offered = [*screen.offered, *["unfolded"] * ("mention" in screen.offered)]
+                offered = [*screen.offered, "unfolded"] if "mention" in screen.offered else screen.offered
                 self._move(screen, {name: value for name, value in wanted.items() if name in offered})
             case Guess(screen, option):
                 self._record(screen, guess=option)
@@ -281,7 +281,7 @@ class LearnPage(Page[LearnState]):
         self.tab.drop_search(self.name)
 
     def _open_exercise(self, text: str, offered_as: str | None) -> None:
-        """The progress in the exercise that was open is kept, for when it is opened again."""
+        """The progress in the previous exercise is kept, in case it is opened again."""
         progress = dict(self.state.progress)
         if self.state.exercise is not None and _EXERCISE in progress:
             progress[_aside(self.state.exercise)] = progress.pop(_EXERCISE)
@@ -295,5 +295,5 @@ class LearnPage(Page[LearnState]):
 
 
 def _aside(exercise: str) -> str:
-    """The key of the progress in an exercise that is not the open one."""
+    """The key under which an exercise's progress is kept while another exercise is open."""
     return f"{_EXERCISE} {hashlib.sha256(exercise.encode()).hexdigest()[:16]}"

@@ -21,9 +21,9 @@ PICK = "pick"
 @dataclass(frozen=True)
 class TrainingSetup:
     """Attributes:
-    sets: the usual choices of documents, by name; `choice` is one of them, or `PICK`.
-    plain: the options' features without the user's conjunctions, which are those `added`.
-    started_from: the model whose weights are the start, if any is.
+    sets: the standard choices of documents, by name. `choice` is one of these names, or `PICK`.
+    plain: the options' features without the user's conjunctions, whose names are in `added`.
+    started_from: the model whose weights training starts from, if any.
     """
 
     sets: dict[str, list[Document]]
@@ -49,7 +49,7 @@ class TrainingSetup:
         features, is_walk = with_conjunctions(plain, state.conjunctions), state.model == "walk"
         started_from = tab.workspace.state.model_for(tab.document) if state.warm else None
         weights = started_from.weights if started_from else {}
-        known = {*features.names, *["stop"] * is_walk}
+        known = {*features.names, "stop"} if is_walk else set(features.names)
         names = ("objective", "roots", "one_stage") if is_walk else ("optimizer",)
         options = TrainingOptions(
             state.model,
@@ -67,7 +67,7 @@ class TrainingSetup:
 
     @property
     def out_of_sight(self) -> list[str]:
-        """The options in force that the form shows only in its popovers."""
+        """The active options that the form shows only inside its popovers."""
         options = self.options
         settings = {
             f"seed {options.seed}": options.seed,
@@ -91,7 +91,7 @@ class TrainingSetup:
 
 
 def document_sets(tab: Tab) -> dict[str, list[Document]]:
-    """The usual choices of training documents: those with gold, and the selected one's features."""
+    """The standard choices of documents: labelled ones with the selected document's pair features."""
     if (selected := tab.document) is None:
         return {}
     fitting = [document for document in tab.workspace.state.documents_like(selected) if document.has_gold]
@@ -105,7 +105,7 @@ def document_sets(tab: Tab) -> dict[str, list[Document]]:
 
 
 def with_conjunctions(features: FeatureSet, conjunctions: Sequence[Sequence[str]]) -> FeatureSet:
-    """With those of them that the set can make, and lacks."""
+    """The features plus each conjunction whose parts they have and that is not there yet."""
     for parts in conjunctions:
         if (
             len(set(parts)) > 1

@@ -35,7 +35,7 @@ EXAMPLE = "example run"
 
 @dataclass(frozen=True)
 class Runs:
-    """`titles` has every run's, by its name. `name` is that of the one `shown`: without any, the example."""
+    """Every run's title by name, and the run `shown` with its `name`. With no runs, the example is shown."""
 
     titles: dict[str, str]
     name: str
@@ -45,7 +45,7 @@ class Runs:
 
 @dataclass(frozen=True)
 class Evaluations:
-    """`shown` and `rival` name two of those `done`. `error` is that of this tab's latest, if it failed."""
+    """`shown` and `rival` are keys of `done`. `error` is why this tab's latest evaluation failed, or None."""
 
     running: dict[str, EvaluationRun]
     done: dict[str, Evaluation]
@@ -100,7 +100,7 @@ class TrainPage(Page[TrainState]):
         return setup
 
     def _evaluate(self, setup: TrainingSetup) -> None:
-        """With added features it runs twice, to show what they change."""
+        """With added features, evaluate both without and with them, to show what they change."""
         state, decode, file = self.state, self.workspace.state.decode, self.state.folds_file
         if any(run.running for run in self.workspace.state.evaluations.values()):
             raise CorewalkError("an evaluation is running already; wait for it, or stop it")
@@ -109,7 +109,8 @@ class TrainPage(Page[TrainState]):
             f"folds of {file.name}" if file else f"{state.folds} folds",
             f"on {count_or_name(setup.documents)}",
         ]
-        words += ["best-link"] * (decode != "roots") + ["no singletons"] * (not state.singletons)
+        words += [] if decode == "roots" else ["best-link"]
+        words += [] if state.singletons else ["no singletons"]
         shared: dict[str, object] = {
             "folds": file.folds if file else state.folds,
             "jobs": min(state.jobs, CORES),
@@ -119,7 +120,7 @@ class TrainPage(Page[TrainState]):
             name: value for name, value in (setup.options.start or {}).items() if name not in setup.added
         }
         plain = replace(setup.options, features=setup.plain, start=start or None)
-        for options in [plain] * bool(setup.added) + [setup.options]:
+        for options in [plain, setup.options] if setup.added else [setup.options]:
             arguments = shared | {option.name: getattr(options, option.name) for option in fields(options)}
             title = ", ".join([describe(options), *words])
             name = self.workspace.evaluate(title, setup.documents, arguments, setup.started_from)
@@ -150,7 +151,7 @@ class TrainPage(Page[TrainState]):
 
 @cache
 def _example_run() -> TrainingRun:
-    """What the form gives on the samples, as it first stands."""
+    """The run that the form's default options give on the samples."""
     documents, options = (
         tuple(sample.document for sample in samples().values()),
         TrainingOptions(features="basic"),

@@ -25,7 +25,7 @@ class TrainState(Struct, frozen=True):
     max_steps: 0 for the optimizer's own budget.
     warm: start from the weights in use.
     parts: the features chosen for the next of the `conjunctions`.
-    run, evaluation, rival: those that are shown, by name.
+    run, evaluation, rival: the names of the run and the two evaluations that are shown.
     """
 
     section: Literal["Fit", "Cross-validate", "Model files"] = "Fit"
@@ -56,11 +56,11 @@ class TrainState(Struct, frozen=True):
 
 
 class Train(Event, frozen=True):
-    """With the options as they stand once every typed number has arrived."""
+    """It carries no options, so that it uses a number that was typed just before the click."""
 
 
 class Evaluate(Event, frozen=True):
-    """With the options as they stand once every typed number has arrived."""
+    """Like `Train`, it uses the options as they are when it is handled."""
 
 
 class AddConjunction(Event, frozen=True):

@@ -1,1 +1,1 @@
-"""One module or package for each page, with a function `page`. Pages hold layout only."""
+"""One module or package for each page, with a function `draw`. Pages hold layout only."""

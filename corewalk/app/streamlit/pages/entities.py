@@ -30,7 +30,7 @@ from corewalk.text.document import Document
 
 _SIDE_HELP = (
     "**Graph** is the selected mention's entity as a diagram. **Timeline** is where the entities appear. "
-    "**Suggestions** are the corrections most worth a look, and **Corrections** those that you made."
+    "**Suggestions** are the corrections most worth a look, and **Corrections** lists the ones you made."
 )
 _CONTEXT = 6
 
@@ -53,17 +53,16 @@ def draw() -> None:
         with toolbar:
             _downloads(data)
     on, above = (page, partial(page.event_of, data.snapshot)), 7.0 if presenting else 12.2
+    above_cast, above_text = (3.6, 3.6) if presenting else (12.2, 15.2)
     cast, text, side = st.columns([24, 33, 43] if presenting else [24, 40, 36], gap="small")
     with cast:
         if not presenting:
             _filters(page)
-        components.mount("cast", data.cast, key="cast", on=on, max_height=fill(above - 3.4 * presenting))
+        components.mount("cast", data.cast, key="cast", on=on, max_height=fill(above_cast))
     with text:
         if not presenting:
             corrections.actions(page, data.snapshot)
-        components.mount(
-            "text", data.text, key="entities-text", on=on, height=fill(above + (-3.4 if presenting else 3))
-        )
+        components.mount("text", data.text, key="entities-text", on=on, height=fill(above_text))
     with side:
         controls.switch(page, "side", "Show", get_args(Side), help=_SIDE_HELP, label_visibility="collapsed")
         if data.plot is not None:
@@ -74,7 +73,7 @@ def draw() -> None:
 
 
 def _toolbar(page: EntitiesPage) -> DeltaGenerator:
-    """Returns its end, where the downloads go once there is something to download."""
+    """Returns the toolbar's last container, where the downloads go once there is something to download."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         controls.document_picker(page, width=250)
         controls.model_picker(page, width=190)
@@ -108,7 +107,7 @@ def _filters(page: EntitiesPage) -> None:
             label_visibility="collapsed",
             help="Part of a name or of an alias.",
         )
-        hint = "Leave out the entities that have one mention. A search finds them all the same."
+        hint = "Hide the entities that have only one mention. A search still finds them."
         controls.field(page, "hide_singletons", st.checkbox, "Hide singletons", help=hint)
 
 
@@ -119,17 +118,17 @@ def _suggestions(page: EntitiesPage, snapshot: ExploreSnapshot) -> None:
     def correct(kind: Callable[..., make.Correction], *mentions: int) -> Correct:
         return Correct(document, kind(resolution, *mentions))
 
-    st.markdown("**Likeliest merges**" if found.merges else "No two entities look like one.")
+    st.markdown("**Likeliest merges**" if found.merges else "No two entities seem to be the same.")
     for place, merge in enumerate(found.merges):
         both = (f"{safe.quoted(each['name'])} ({each['size']:,})" for each in (merge.one, merge.other))
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(f"{' and '.join(both)}  \n:small[{safe.sentence(merge.reason)}]", width="stretch")
             event = partial(correct, make.merge, merge.one["root"], merge.other["root"])
-            hint = "Make the two one entity."
+            hint = "Merge the two into one entity."
             controls.button(page, "Merge", event, key=f"merge-{place}", size="small", help=hint)
     st.markdown("**Least sure links**" if found.links else "The large entities have no unsure link.")
     for place, link in enumerate(found.links):
-        walks = f" :small[About {link.walks:,.0f} walks pass here.]" * (link.walks >= 2)
+        walks = f" :small[About {link.walks:,.0f} walks pass here.]" if link.walks >= 2 else ""
         st.markdown(_in_context(document, link.mention) + walks)
         with st.container(horizontal=True, gap="xsmall"):
             for entity, chance in ((link.entity, link.probability), (link.rival, link.rival_probability)):

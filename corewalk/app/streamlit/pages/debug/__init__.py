@@ -1,4 +1,4 @@
-"""Debug: the costliest errors, why each happened, and what would mend it."""
+"""Debug: the costliest errors, why each happened, and what would fix it."""
 
 import streamlit as st
 
@@ -16,9 +16,9 @@ _SECTIONS = {
     "Compare": compare.section,
 }
 _HELP = (
-    "**Errors**: what the model gets wrong, the costliest first. **Advice**: their causes, and the "
-    "single weights that gain most. **Near misses**: roots that barely win. "
-    "**Calibration**: whether the probabilities can be believed. **Learned roots**: the roots that a "
+    "**Errors**: what the model gets wrong, the costliest first. **Advice**: the errors' causes, and "
+    "which single weights to change. **Near misses**: roots that barely win. "
+    "**Calibration**: whether the probabilities can be trusted. **Learned roots**: the roots that a "
     "training chose. **Compare**: two models, or a model and another system's output."
 )
 
@@ -40,13 +40,11 @@ def draw() -> None:
         controls.pin_list(page)
         controls.undo_buttons(page)
     if data.document.name in page.workspace.state.corrections:
-        st.caption(
-            "Debug shows the model's own walks, without the corrections that you made to this document."
-        )
+        st.caption("Debug shows what the model does alone. It ignores your corrections to this document.")
     if data.scored_models:
         st.caption(
-            "This document has no gold labels. The scores and errors are those of the labelled documents, "
-            f"under their own model: {safe.markdown(', '.join(data.scored_models))}."
+            "This document has no gold labels. The scores and errors come from the labelled documents, "
+            f"which use this model: {safe.markdown(', '.join(data.scored_models))}."
         )
     _SECTIONS[page.state.section](page, toolbar)
 
@@ -55,7 +53,7 @@ def _fixes(page: DebugPage, data: DebugData) -> None:
     hint = "The fixes that you have applied to the model in use, the latest first."
     with st.popover(f"Fixes ({len(data.fixes)})", key="fixes", help=hint):
         if not data.fixes:
-            st.caption("None yet. Open an error, and find one under Mend.")
+            st.caption("None yet. Open an error, and look for a fix under Mend.")
         for place, (fix, possible) in enumerate(data.fixes):
             with st.container(horizontal=True, vertical_alignment="center", width=520):
                 st.markdown(f"{safe.markdown(fix.request)}  \n{safe.markdown(fix.effect)}", width="stretch")
@@ -64,6 +62,6 @@ def _fixes(page: DebugPage, data: DebugData) -> None:
                     "Take back",
                     TakeBackFix(data.model, data.document, fix),
                     key=f"take-back-{place}",
-                    help="Put these weights back." if possible else "These weights have changed again since.",
+                    help="Restore the weights." if possible else "These weights have changed since this fix.",
                     disabled=not possible,
                 )

@@ -18,12 +18,12 @@ from corewalk.display.words import counted
 from corewalk.figures.debug.curve import curve_spec
 
 _CAUSES_HELP = (
-    "The errors, grouped by their kind and by the two mentions at which they arose. The figure is the sum "
-    "of their costs, in points of CoNLL F1."
+    "The errors, grouped by their kind and by the types of the two mentions involved. The number is the "
+    "group's total cost, in points of CoNLL F1."
 )
 _ADVICE_HELP = (
-    "Each changes one weight alone, and the figure is the CoNLL F1 that it gains. They are chosen on up to "
-    "half of the documents, and listed only if they gain on the others too."
+    "Each card changes one weight, and its number is the gain in CoNLL F1. A change is chosen on up to half "
+    "of the documents, and is listed only if it also raises F1 on the other documents."
 )
 
 
@@ -50,7 +50,7 @@ def section(page: DebugPage, toolbar: DeltaGenerator) -> None:
             found,
             lambda each: advice_card(each, greatest),
             key="debug-advice",
-            empty="No single weight was found that gains both where it was chosen and elsewhere.",
+            empty="No single weight was found that raises F1 and still raises it on the other documents.",
             max_height=fill(10.6),
             picked=[shown.weight],
             on_pick=lambda identity: Change("weight", identity[0]),
@@ -82,7 +82,9 @@ def _plot(page: DebugPage, shown: advice.Plotted) -> None:
         controls.field(
             page, "weight", st.selectbox, "F1 against", shown.weights, value=shown.weight, help=hint
         )
-        hint = "How far the plot goes to either side of the weight's value. It always reaches the advice."
+        hint = (
+            "How far the plot goes to either side of the weight's value. The advised value is always shown."
+        )
         controls.switch(page, "reach", "Range", (1, 3, 10), format_func="±{}".format, help=hint)
     if shown.apply is not None:
         _offer(page, shown.apply)
@@ -106,9 +108,7 @@ def _offer(page: DebugPage, event: ApplyAdvice) -> None:
     if found.checked is None:
         lines.append("There is no other document to check it on.")
     else:
-        lines.append(
-            f"On {found.checked.documents:,} that it was not chosen on: {wording.gain(found.checked)}"
-        )
+        lines.append(f"On {found.checked.documents:,} not used to choose it: {wording.gain(found.checked)}")
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         move = f"Move it from {wording.number(found.now)} to **{wording.number(found.value)}**."
         st.markdown(

@@ -27,7 +27,7 @@ def section(page: DebugPage, toolbar: DeltaGenerator) -> None:
     offered, names = compare.systems(page)
     row = st.container(horizontal=True, vertical_alignment="bottom")
     with row:
-        hint = "The model in use has the weights that you moved; a model under its own name does not."
+        hint = "“The model in use” includes the weights that you moved. A model chosen by name does not."
         for side, name in zip(_SIDES, names, strict=True):
             controls.field(page, side.lower(), st.selectbox, side, offered, value=name, help=hint, width=230)
     difference, view = page.difference(*(parts.report_of(page, name) for name in names)), page.state.compared
@@ -43,7 +43,7 @@ def section(page: DebugPage, toolbar: DeltaGenerator) -> None:
             f"From the first to the second, over {counted(len(difference.before.findings), 'document')}",
             ["Scores and weights", *counts],
             format_func=lambda view: f"{view} {len(counts[view]):,}" if view in counts else view,  # type: ignore[arg-type]
-            help="An error is mended if the second system does not make it; new is the reverse.",
+            help="Mended errors are made only by the first system, and new errors only by the second.",
         )
     if view not in counts:
         _overview(page, difference, names)
@@ -75,7 +75,7 @@ def _response_upload(page: DebugPage) -> None:
             page, "Response file", lambda files: LoadResponse(*files[0]), key="response", help=hint, width=420
         )
         notes = compare.response_notes(page)
-        for note in [*notes[:6], *[f"and {len(notes) - 6} more warnings"] * (len(notes) > 6)]:
+        for note in [*notes[:6], f"and {len(notes) - 6} more warnings"] if len(notes) > 6 else notes:
             st.caption(safe.sentence(note))
 
 
@@ -88,7 +88,7 @@ def _overview(page: DebugPage, difference: Difference, names: list[str]) -> None
             st.info("Scores need gold labels, and these documents have none.")
     with weights:
         if set(names) & set(page.responses()):
-            st.info("A response has no weights. See the errors that it mends and those that are new.")
+            st.info("A response has no weights. Look under Errors mended and Errors new instead.")
         elif changes := weight_changes(*map(page.model_named, names)):
             spec = weight_changes_spec(changes, "weights that differ, first → second")
             components.plot(spec, key="weight-changes", height=fill(12.4))
@@ -97,11 +97,11 @@ def _overview(page: DebugPage, difference: Difference, names: list[str]) -> None
 
 
 def _scores(difference: Difference, side: Side, is_of_models: bool) -> None:
-    """Nothing is known of a response's training, so only a model's is told."""
+    """Only models are marked as held out, because a response's training data is unknown."""
     change, (before, after) = difference.by_side[side], difference.scores_on(side)
     rows = {"CoNLL F1": (change.before, change.after)}
     rows |= {title: (before[key]["f1"], after[key]["f1"]) for key, title in TITLES.items()}
-    told = f" {SIDES[side]}" * (is_of_models or side == "trained_on")
+    told = f" {SIDES[side]}" if is_of_models or side == "trained_on" else ""
     st.markdown(f"**{counted(change.documents, 'document')}{told}**: {wording.gain(change)}")
     parts.table(
         ["F1", *_SIDES, "change"],
@@ -128,7 +128,7 @@ def _texts(page: DebugPage, difference: Difference, names: list[str], error: Err
     marks, notes = parts.error_marks(error)
     numbered, focus = (selected, page.tab.mention) if error is None else (error.document, error.link[0])
     for column, side, name, findings in zip(st.columns(2, gap="small"), _SIDES, names, sides, strict=True):
-        # A response may number its mentions differently, so marks go by their spans.
+        # A response may number its mentions differently, so match the marks by span.
         own = {span: number for number, span in enumerate(findings.document.mentions)}
         here = {number: own[span] for number, span in enumerate(numbered.mentions) if span in own}
         with column:

@@ -52,8 +52,8 @@ def errors(page: DebugPage, toolbar: DeltaGenerator) -> None:
             )
             st.caption(
                 found.count,
-                help="The figure is the CoNLL F1, in points over all documents, that mending this error "
-                "alone gains; the tag has its kind and how many mentions move.\n\n" + _kinds_help(found),
+                help="A card's number is the gain in CoNLL F1, over all documents, from fixing that error "
+                "alone. Its tag gives the kind and how many mentions move.\n\n" + _kinds_help(found),
             )
         if found.filters:
             label = f"Only {safe.markdown('; '.join(found.filters))} ✕"
@@ -72,11 +72,11 @@ def near_misses(page: DebugPage, toolbar: DeltaGenerator) -> None:
     listing, detail = st.columns(_COLUMNS, gap="small")
     with listing:
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-            hint = "Only those where one of the two roots is in the mention's entity and the other is not."
+            hint = "Show only the near misses where exactly one of the two roots is in the right entity."
             controls.field(page, "decisive", st.toggle, "Decisive", help=hint)
             st.caption(
                 f"{len(misses):,} near",
-                help=f"The runner-up has at least {NEAR:.0%} of the root's probability. The closest first.",
+                help=f"The runner-up has at least {NEAR:.0%} of the root's probability. Closest first.",
             )
         empty = "None is decisive." if page.state.decisive else "No near misses: every root wins clearly."
         parts.cards(page, misses, near_miss_card, key="debug-near-misses", empty=empty, height=fill(9.6))
@@ -97,9 +97,9 @@ def calibration(page: DebugPage, toolbar: DeltaGenerator) -> None:
     words.markdown(
         f"**{sum(each.right for each in bins) / count:.0%}** of {counted(count, 'root')} are in the right "
         f"entity. Their mean probability is **{mean:.2f}**.\n\n"
-        "Below the dashed line the model is too sure; above it, too shy. Shyness is to be expected: p is "
-        "the chance of stopping at one mention, and to stop at another of the same entity is not wrong.\n\n"
-        "Mentions that are their own root are left out: that root is in their entity whatever the model does."
+        "Below the dashed line the model is overconfident; above it, underconfident. Expect the second: p is "
+        "the chance of stopping at one mention, but any mention of the same entity would be right.\n\n"
+        "Mentions that are their own root are left out, because such a root is always in the right entity."
     )
 
 
@@ -120,7 +120,7 @@ def _filters(page: DebugPage, found: ErrorList) -> None:
             controls.field(
                 page, name, st.pills, label, found.choices[name], help=hint, selection_mode="multi"
             )
-        names, hint = found.choices["documents"], "None picked means all."
+        names, hint = found.choices["documents"], "Leave empty for all documents."
         controls.field(page, "documents", st.multiselect, "Documents", names, help=hint, width=380)
         for end in ("least", "most"):
             controls.field(
@@ -131,12 +131,12 @@ def _filters(page: DebugPage, found: ErrorList) -> None:
                 min_value=0.0,
                 max_value=1.0,
                 step=0.05,
-                help="The probability of the root that the erring mention got. A response has none.",
+                help="The probability of the root that the model chose. A response has no probabilities.",
             )
 
 
 def _response_detail(page: DebugPage, report: ErrorReport) -> None:
-    """A response has no probabilities to explain, so its clusters stand beside the gold ones."""
+    """A response has no probabilities to explain, so its clusters are shown beside the gold ones."""
     error = page.opened_error(report)
     if error is None:
         st.info("Pick an error to see it in the response's clusters and in the gold ones.")

@@ -21,13 +21,13 @@ from corewalk.figures.debug.shares import collapse_spec, shares_spec
 from corewalk.models import Fit
 
 _SUMMARY_HELP = (
-    "For each run, its gold clusters of several mentions, and in how many the member with the most of ρ is "
-    "the first in the text, a name or a pronoun. A root can be both first and a name."
+    "For each run: how many gold clusters have several mentions, and how often the learned root (the member "
+    "with the largest ρ) is the first mention, a name or a pronoun. A root can be both first and a name."
 )
 _WAYS = {
-    "same": (" and train again", "Train with the same options, and the pins as they then stand."),
-    "reward": (", and train with reward", "Members before a pinned root then earn nothing, in place of −∞."),
-    "full": (", and train on the full graph", "There a walk can move forward to a pinned root."),
+    "same": (" and train again", "Train with the same options and the updated pins."),
+    "reward": (", and train with reward", "Members before a pinned root then earn 0 instead of −∞."),
+    "full": (", and train on the full graph", "On that graph a walk can move forward to the pin."),
 }
 
 
@@ -56,7 +56,7 @@ def section(page: DebugPage, toolbar: DeltaGenerator) -> None:
         st.error(safe.sentence(run.error))
     else:
         with toolbar:
-            hint, in_use = "Make it the model that Errors and Explore show.", page.tab.edited.name == name
+            hint, in_use = "Show this model in Errors and in Explore.", page.tab.edited.name == name
             controls.button(page, "Use this model", UseRun(name, run.result), help=hint, disabled=in_use)
         _clusters(page, run.result, _summary(page, name, run.result))
 
@@ -67,7 +67,7 @@ def _nothing_trained(page: DebugPage) -> None:
         return
     st.info("Roots are learned in a training of the walk model, and there is none yet.")
     with st.container(horizontal=True, vertical_alignment="center"):
-        hint = "On the labelled documents, with the default options and no pins."
+        hint = "Train on the labelled documents, with the default options and no pins."
         controls.button(page, "Train now", TrainNow(), type="primary", help=hint)
         st.page_link(navigation.page("train"), label="Go to Train", help="Choose documents and options.")
 
@@ -85,10 +85,10 @@ def _wait_for(page: DebugPage, run: TrainingRun) -> None:
 
 
 def _summary(page: DebugPage, shown: str, fit: Fit) -> float:
-    """Returns the height that it takes from what is below, in rem."""
+    """Draw the table of runs. Returns its height in rem, so that the lists below can fit."""
     rows = [
         [
-            f"{name}: {own.options.graph}" + " (shown)" * (name == shown),
+            f"{name}: {own.options.graph}" + (" (shown)" if name == shown else ""),
             f"{counts.clusters:,}",
             f"{counts.first_mentions:,}",
             f"{counts.names:,} of {counts.named:,}",
@@ -104,7 +104,7 @@ def _summary(page: DebugPage, shown: str, fit: Fit) -> float:
                 "Names are counted among the clusters that have one.", help=_SUMMARY_HELP, width="content"
             )
             for graph, event in learned.graphs_to_compare(page, fit).items():
-                hint = "The same documents and options, without pins, to compare the roots."
+                hint = "Train on the same documents with the same options and no pins, to compare the roots."
                 controls.button(page, f"Train on {graph}", event, help=hint)
     return 4.2 + 2.4 * min(len(rows), 3)
 
@@ -122,8 +122,8 @@ def _clusters(page: DebugPage, fit: Fit, taken: float) -> None:
             f"{sum(each.cost > 0 for each in clusters):,} of {counted(len(clusters), 'cluster')} cost F1",
             list(FLAGS),
             selection_mode="multi",
-            help="Those come first, by their costliest error on the training documents. These buttons keep "
-            "only the clusters with a flag.\n\n"
+            help="Clusters are sorted by their costliest error on the training documents. Each button shows "
+            "only the clusters with that flag.\n\n"
             + "\n\n".join(f"**{f}**: {line}" for f, line in FLAGS.items()),
         )
         parts.cards(
@@ -159,7 +159,7 @@ def _cluster(page: DebugPage, fit: Fit, cluster: LearnedRoot, taken: float) -> N
     )
     flags = " ".join(FLAGS[flag] for flag in cluster.flags) or "No flags."
     if cluster.cost:
-        flags += f" Mending its costliest error gains {points(cluster.cost)} F1."
+        flags += f" Fixing its costliest error gains {points(cluster.cost)} F1."
     st.markdown(
         f"{how} **{favoured}**. Decoding gives the root **{decoded}** to {cluster.agreeing:,} of the "
         f"{len(cluster.members):,} members.  \n:small[{flags}]"
@@ -175,7 +175,7 @@ def _cluster(page: DebugPage, fit: Fit, cluster: LearnedRoot, taken: float) -> N
             list(cluster.members),
             value=mention,
             format_func=lambda member: named(document, member),
-            help="Any member of this cluster. The first name is offered where there is one.",
+            help="Any member of this cluster. The default is its first name, if it has one.",
             width=250,
         )
         ways = learned.ways_to_train_again(page, fit, cluster, mention)

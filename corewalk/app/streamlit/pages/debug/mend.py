@@ -1,4 +1,4 @@
-"""Mending a root: the request, the fix, and what else it would do."""
+"""The Mend view: the wanted root, the fix that gives it, and the fix's side effects."""
 
 from typing import Any
 
@@ -79,7 +79,7 @@ def _result(page: DebugPage, request: FixRequest) -> None:
     with parts.progress_bar(page, "Trying it on the corpus"):
         offer = mention.offer(page, request, fix)
     with st.container(horizontal=True, vertical_alignment="center"):
-        hint = "One weight is easy to read. The change of least norm moves many, each by less."
+        hint = "One weight is easier to understand. Least norm changes many weights, each by less."
         controls.switch(
             page, "way", "Kind of fix", offer.ways, value=offer.way, help=hint, label_visibility="collapsed"
         )
@@ -106,7 +106,7 @@ def _offer(page: DebugPage, request: FixRequest, offer: FixPreview) -> None:
     lines = [
         f"{SIDES[side].capitalize()}: F1 {100 * change.before:.2f} → {100 * change.after:.2f} "
         f"(**{coarse_points(change.gain)}**)  \n"
-        f":small[{counted(mended, 'error')} mended, {new:,} new; {interval(change)}]"
+        f":small[{counted(mended, 'error')} fixed, {new:,} new; {interval(change)}]"
         for side, change in difference.by_side.items()
         for mended, new in [difference.errors_on(side)]
     ]
@@ -119,7 +119,7 @@ def _offer(page: DebugPage, request: FixRequest, offer: FixPreview) -> None:
 
 def _effects(page: DebugPage, offer: FixPreview, changes: list[WeightChange]) -> None:
     lists, several = offer.effects, len(changes) > 1
-    titles = [*["Weights"] * several, *lists]
+    titles = ["Weights", *lists] if several else list(lists)
     listed = page.state.effects if page.state.effects in titles else titles[0]
     controls.switch(
         page,
@@ -128,11 +128,11 @@ def _effects(page: DebugPage, offer: FixPreview, changes: list[WeightChange]) ->
         titles,
         value=listed,
         format_func=lambda title: f"{title} {len(lists.get(title, changes)):,}",
-        help="The mentions whose root enters their gold entity, leaves it, or does neither. A mention that "
-        "is its own root counts as inside, so a fix that joins mentions can break many and still gain.",
+        help="Mentions whose root enters their gold entity (mended), leaves it (broken) or neither (moved). "
+        "Being its own root counts as right, so a fix that joins mentions can break many and still raise F1.",
         label_visibility="collapsed",
     )
-    height = fill((28.2 if several else 31) + 3.2 * (len(offer.preview.by_side) > 1))
+    height = fill((28.2 if several else 31) + (3.2 if len(offer.preview.by_side) > 1 else 0))
     if listed == "Weights":
         components.plot(weight_changes_spec(changes, "from → to", 7), key="debug-fix-weights", height=height)
         return
@@ -166,4 +166,4 @@ def peek_text(page: DebugPage, change: RootChange, height: Height) -> None:
     )
     moved, before, after = (named(document, each) for each in (change.mention, change.before, change.after))
     st.markdown(safe.markdown(f"In {document.name}, the root of {moved} would go from {before} to {after}."))
-    controls.button(page, "Back", Peek(None), help="Show the mention being mended.")
+    controls.button(page, "Back", Peek(None), help="Go back to the mention that you are fixing.")

@@ -25,10 +25,10 @@ from corewalk.models.game_score import gold_roots
 
 _VIEWS = ["Walks", "Leaks", "Ends", "Edges", "Weights", "Mend"]
 _VIEWS_HELP = (
-    "**Walks**: the likeliest ways to the root and the runner-up. **Leaks**: the edges out of the right "
+    "**Walks**: the likeliest walks to the root and the runner-up. **Leaks**: the edges out of the right "
     "cluster. **Ends**: the chance of ending in each cluster. **Edges**: what each feature adds to two "
-    "scores. **Weights**: which ones the root is most sensitive to. **Mend**: a small change that gives "
-    "another root."
+    "scores. **Weights**: the weights that affect the root most. **Mend**: a small change of weights that "
+    "gives another root."
 )
 
 
@@ -97,7 +97,7 @@ def _text(page: DebugPage, why: Explanation, error: Error | None, gold: bool) ->
 
 def _download(page: DebugPage, why: Explanation, error: Error | None) -> None:
     edited, request = page.tab.edited, fix_request(page, why, error)
-    name = edited.name + f", with {counted(len(edited.changes), 'weight')} moved" * bool(edited.changes)
+    name = edited.name + (f", with {counted(len(edited.changes), 'weight')} moved" if edited.changes else "")
 
     def html() -> str:
         fix = chosen_fix(page, request)
@@ -115,7 +115,7 @@ def _download(page: DebugPage, why: Explanation, error: Error | None) -> None:
 
 def _graph(page: DebugPage, why: Explanation, spec: Spec) -> None:
     def pick(point: Message) -> Event:
-        """A box holds its mention, and the label of a move holds both its ends."""
+        """A box's data is its mention, and an edge label's data is the edge's two ends."""
         held, name = point["customdata"], why.document.name
         return ShowEdge(name, *held) if isinstance(held, list) else Select(name, held)
 
@@ -155,7 +155,7 @@ def _ends(page: DebugPage, why: Explanation, error: Error | None) -> None:
         )
     if why.choices is not None:
         choices, new = why.choices
-        joins = [f"that of {named(why.document, c.antecedent)} {c.probability:.3g}" for c in choices[:3]]
+        joins = [f"joining {named(why.document, c.antecedent)} {c.probability:.3g}" for c in choices[:3]]
         st.caption(
             "**The max-antecedent softmax**, with each predicted cluster scored by its best member: "
             + safe.markdown("; ".join([*joins, f"a new cluster {new:.3g}"]))
@@ -200,4 +200,4 @@ def _weights(page: DebugPage, why: Explanation, error: Error | None) -> None:
         st.info("No weight acts on this mention's root. Click another mention in the text.")
         return
     components.plot(sensitivity_spec(why), key="debug-sensitivity", height=fill(13.5))
-    st.caption("Exact derivatives: raising a weight by a little ε moves each quantity by ε times its bar.")
+    st.caption("Exact derivatives: raising a weight by a small ε changes each quantity by ε times its bar.")

@@ -24,7 +24,7 @@ from corewalk.models.game_score import gold_roots
 
 @contextmanager
 def progress_bar(page: DebugPage, title: str) -> Iterator[None]:
-    """Takes no room unless there is work to wait for. A click elsewhere interrupts that work."""
+    """A bar that takes no room unless there is work to wait for. A click elsewhere interrupts that work."""
     bar = st.empty()
     page.tab.on_progress = lambda part: bar.progress(part, waiting.in_queue(page.tab.place_in_queue) or title)
     yield
@@ -51,13 +51,14 @@ def headline(page: DebugPage, toolbar: DeltaGenerator, system: str = IN_USE) -> 
         label = " · ".join(
             f"**{100 * own.conll_f1:.2f}** {titles[side]}" for side, own in report.by_side.items()
         )
-        hint = f"{wording.headline(report)}. A model's score on what it was trained on flatters it."
+        hint = f"{wording.headline(report)}. A score on training documents is too optimistic."
         with toolbar.popover(f"F1 {label}".strip(), help=hint):
             for side, own in report.by_side.items():
                 _scores(f"{counted(len(own.findings), 'document')} {titles[side]}", own)
     if system == IN_USE and page.workspace.state.decode != "roots":
         toolbar.caption(
-            "by roots", help="Explore decodes by best links. This page explains roots, so it uses those."
+            "by roots",
+            help="Explore decodes by best links. This page explains roots, so it decodes by roots.",
         )
     return report
 
@@ -102,7 +103,7 @@ def error_marks(error: Error | None) -> tuple[dict[int, str], dict[int, str]]:
 
 
 def findings_text(page: DebugPage, findings: Findings, gold: bool = False, **looks: Any) -> None:
-    """A system's clusters in the text, or the gold ones. A response's cluster goes by its first mention."""
+    """A system's or the gold clusters in the text. A response's cluster is shown by its first mention."""
     document, clustering = findings.document, findings.clustering
     heads = gold_roots(document, findings.graph) if gold else clustering.heads
     components.text(document, heads, selects=page, **looks)

@@ -79,7 +79,7 @@ def _toolbar(page: LearnPage, screen: Screen) -> None:
             )
             if screen.lesson is not None:
                 if page.state.exercise is not None:
-                    hint = "The one that you opened, as you left it."
+                    hint = "Return to the exercise that you opened, as you left it."
                     controls.button(page, "Back to the exercise", Change("in_exercise", True), help=hint)
                 snapshot = LessonSnapshot(screen.lesson.name, screen.part.title, page.values(screen))
                 exercises.form(snapshot, screen.offered)
@@ -169,7 +169,7 @@ def _footer(page: LearnPage, screen: Screen) -> None:
         course = learn.screens()
         here = [each.key for each in course].index(screen.key)
         for label, hint, place in (
-            ("◀", "The screen before.", here - 1),
+            ("◀", "The previous screen.", here - 1),
             ("▶", "The next screen.", here + 1),
         ):
             link = learn.link_to(course[place % len(course)])

@@ -70,7 +70,7 @@ def _one_run(page: RegionsPage, data: OneRun, row: DeltaGenerator, unusual: str)
             )
         if not presentation.is_on():
             _keeping(page, data)
-        hint = "  \nClick the map to start there." * (len(data.labels) == 1 and not presentation.is_on())
+        hint = "" if len(data.labels) > 1 or presentation.is_on() else "  \nClick the map to start there."
         words = f"{data.headline} {unusual}" if unusual else data.headline + hint
         st.container(key="regions-headline").caption(words)
 
@@ -83,9 +83,9 @@ def _one_run(page: RegionsPage, data: OneRun, row: DeltaGenerator, unusual: str)
 
 
 def _keeping(page: RegionsPage, data: OneRun) -> None:
-    with st.popover("Keep", help="Download the trace, take the weights to Explore, or set an exercise."):
+    with st.popover("Keep", help="Download the trace, take the weights to Explore, or make an exercise."):
         with st.container(horizontal=True, width="content"):
-            stem = "trace" + f"-run-{data.snapshot.run}" * (len(data.labels) > 1)
+            stem = f"trace-run-{data.snapshot.run}" if len(data.labels) > 1 else "trace"
             st.download_button(
                 "Trace as CSV",
                 lambda: csv_file(data.fit.trace_csv()),
@@ -100,9 +100,9 @@ def _keeping(page: RegionsPage, data: OneRun) -> None:
                 f"{stem}.json",
                 "application/json",
                 on_click="ignore",
-                help="The run that is shown, as `corewalk train --json` prints one.",
+                help="The run that is shown, in the format of `corewalk train --json`.",
             )
-            hint = "Resolve this document with the weights at which the run that is shown ends."
+            hint = "Resolve this document with the final weights of the run that is shown."
             controls.button(page, "Open in Explore", TakeToExplore(data.name, data.fit), help=hint)
         exercises.form(data.snapshot, ["step"])
 
@@ -111,7 +111,7 @@ def _comparison(page: RegionsPage, data: Compared, row: DeltaGenerator, unusual:
     comparison = data.comparison
     with row:
         if not presentation.is_on():
-            with st.popover("Keep", help="Set this view as an exercise."):
+            with st.popover("Keep", help="Save this view as an exercise."):
                 exercises.form(data.snapshot, ["picture"])
         st.caption(
             f"Every optimizer from one start.  \n{unusual or 'Click the map to move it.'}", width="stretch"

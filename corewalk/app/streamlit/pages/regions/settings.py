@@ -67,7 +67,7 @@ def _options(page: RegionsPage, settings: Settings) -> None:
     hint = (
         "Which mentions count as earlier. backward: the text's order. names-first: all names, then the rest."
     )
-    hint += " The example marks no mention as a name, so there the two are alike."
+    hint += " The example marks no mention as a name, so both graphs give the same result on it."
     controls.switch(page, "graph", "Graph", graphs_of("max-antecedent"), help=hint)
     controls.field(
         page,
@@ -76,7 +76,7 @@ def _options(page: RegionsPage, settings: Settings) -> None:
         "Features",
         settings.offered,
         placeholder=f"all {len(settings.offered)}",
-        help="Train only these. With two, the map shows the whole objective.",
+        help="Train only these features. With two, the map shows the whole objective.",
     )
     with st.container(horizontal=True, width=440):
         _number(
@@ -120,7 +120,7 @@ def _start(page: RegionsPage, snapshot: RegionsSnapshot) -> None:
         "Reset the start",
         SetStart(document, None),
         disabled=page.state.start is None or page.state.start.document != document,
-        help="Back to the example's own start, or to a seeded random point near zero.",
+        help="Go back to the example's default start, or to a seeded random point near zero.",
     )
 
 
@@ -137,7 +137,7 @@ def _plane(page: RegionsPage, snapshot: RegionsSnapshot) -> None:
         [_PROJECTION, *names],
         value=across,
         help="A projection is the plane that best shows the path. Choose two weights for a slice, with the "
-        "others held where the run ended.",
+        "other weights held at their final values.",
     )
     if up is not None:
         others = [name for name in names if name != across]

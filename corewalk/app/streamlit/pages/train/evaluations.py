@@ -31,7 +31,7 @@ def section(page: TrainPage, data: TrainData) -> None:
     if found.shown is not None:
         _results(page, found, found.shown)
     elif not found.running:
-        st.info("Press **Evaluate** to train without each fold of the documents in turn, and score on it.")
+        st.info("Press **Evaluate** to score each fold of the documents with a model trained on the others.")
 
 
 def _start_bar(page: TrainPage, setup: TrainingSetup, busy: bool) -> None:
@@ -44,18 +44,18 @@ def _start_bar(page: TrainPage, setup: TrainingSetup, busy: bool) -> None:
             type="primary",
             disabled=busy or not setup.documents,
             help="Score the options on the left on documents that training has not seen."
-            + " It runs twice, to show what the added features change." * bool(setup.added),
+            + (" It runs twice, to show what the added features change." if setup.added else ""),
         )
         if file is None:
             hint = "The documents are dealt into this many folds."
             controls.field(page, "folds", st.number_input, "Folds", min_value=2, width=120, help=hint)
-            with st.popover("Folds file", help="Use published folds in place of a number."):
+            with st.popover("Folds file", help="Take the folds from a file, such as a corpus's own."):
                 hint = "A table with a document's name and its fold on each line."
                 controls.uploader(page, "Folds", lambda files: LoadFolds(*files[0]), key="folds", help=hint)
         else:
             label = f"Folds of {safe.markdown(shorten(file.name, 30))} ✕"
             controls.button(
-                page, label, Change("folds_file", None), help="Drop this file, and give a number."
+                page, label, Change("folds_file", None), help="Stop using this file, and give a number."
             )
         controls.field(
             page,
@@ -66,7 +66,7 @@ def _start_bar(page: TrainPage, setup: TrainingSetup, busy: bool) -> None:
             min_value=1,
             max_value=CORES,
             width=120,
-            help="Folds that run in parallel, each in a process of its own. The result is the same.",
+            help="How many folds run in parallel, each in its own process. The result is the same.",
         )
         hint = "LitBank and GUM label clusters of one mention; OntoNotes does not."
         controls.field(page, "singletons", st.toggle, "Score singletons", help=hint)
@@ -109,7 +109,7 @@ def _results(page: TrainPage, found: Evaluations, name: str) -> None:
             low, high = (100 * end for end in gain.interval)
             verdict = "That is more than chance." if gain.significant else "Chance could explain that."
             if shown.seen or done[rival].seen:
-                verdict = "A score that is not held out makes that no fair test."
+                verdict = "This is not a fair test, because a score is not held out."
             st.markdown(
                 f"Difference: **{100 * gain.difference:+.2f}** CoNLL F1 "
                 f"(95% interval {low:+.2f} to {high:+.2f}). {verdict}"

@@ -22,12 +22,12 @@ def form(page: TrainPage, setup: TrainingSetup) -> None:
     with st.container(horizontal=True):
         switch("model")
         hint = (
-            "basic: a few features to teach with. rich: two thousand, for accuracy. A text's own pair "
-            "features join either, and given uses them alone. To train on an encoder, use corewalk train "
-            "--features encoder."
+            "basic: a few features, for teaching. rich: two thousand, for accuracy. If a document brings its "
+            "own pair features, they are added to either set; given uses only them. To train on an encoder, "
+            "use corewalk train --features encoder."
         )
         first = setup.sets["all"][0]
-        sets = ("basic", "rich") * (not first.is_bare) + ("given",) * bool(first.pair_features)
+        sets = ([] if first.is_bare else ["basic", "rich"]) + (["given"] if first.pair_features else [])
         controls.switch(page, "features", "Features", sets, value=setup.plain.name, help=hint)
         graphs = graphs_of(setup.options.model)
         controls.switch(page, "graph", "Graph", graphs, value=setup.options.graph, help=HELP["graph"])
@@ -84,7 +84,7 @@ def _more(page: TrainPage, is_walk: bool) -> None:
     _number(page, "max_steps", "Most steps (0 for the default)", min_value=0, step=50)
     if is_walk:
         controls.field(page, "one_stage", st.toggle, "One stage", help=HELP["one_stage"])
-    hint = "Start from the weights that Explore has now, in place of zeros or a random point."
+    hint = "Start from the weights that Explore has now, instead of zeros or a random point."
     controls.field(page, "warm", st.toggle, "Start from Explore's weights", help=hint)
 
 

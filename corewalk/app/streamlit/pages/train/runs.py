@@ -1,4 +1,4 @@
-"""Fitting one model: the live run, and what a finished one found."""
+"""Fitting one model: the live run, and the results of a finished run."""
 
 import json
 
@@ -55,7 +55,7 @@ def section(page: TrainPage, data: TrainData) -> None:
                 if run.result is not None:
                     _actions(page, run.result, name)
                 controls.button(
-                    page, "Delete", DeleteRun(name, run), help="Forget this run. Undo brings it back."
+                    page, "Delete", DeleteRun(name, run), help="Delete this run. Undo brings it back."
                 )
     if runs.running:
         _watch(runs)
