@@ -23,7 +23,7 @@ def test_an_error_is_opened_explained_and_mended(visitor):
     card = page.locator(".cw-card").nth(1)
     card.click()
     expect(card).to_have_attribute("aria-current", "true")
-    link = card.get_attribute("title").split(" as ")[1]
+    link = card.get_attribute("title").split(" because ")[1]
     source = link[1:].split()[0]
     expect(page.locator(".cw-selected")).to_have_attribute("data-mention", source)
     expect(page.locator(".cw-plot")).to_contain_text(f"The likeliest walks from {source}")
