@@ -9,7 +9,7 @@ from unittest import mock
 import corewalk
 from benchmarks import novels
 from benchmarks.proposals import mention_f1, raw_text_conll_f1
-from corewalk.english.phrases import mention_types
+from corewalk.english.analysis import analyse
 from corewalk.features import candidates, pair_cache
 from corewalk.models import Model
 from corewalk.models.options import Decoder
@@ -119,7 +119,7 @@ def _rooted_at_a_name(model: Model, documents: Sequence[Document]) -> str:
     """Of the other mentions of gold clusters that have a name, the share whose root is one of those names."""
     rooted = []
     for document in documents:
-        roots, types = model.resolve(document).roots, mention_types(document)
+        roots, types = model.resolve(document).roots, analyse(document).types
         for members in document.gold_groups:
             names = {member for member in members if types[member] == "name"}
             rooted += [roots[member] in names for member in members if names and member not in names]

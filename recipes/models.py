@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 import corewalk
-from corewalk.english.phrases import mention_types
+from corewalk.english.analysis import analyse
 from corewalk.features.feature_set import FeatureSet
 from corewalk.models import Fit
 from corewalk.models.options import CHOICES, graphs_of
@@ -31,7 +31,7 @@ _ENCODER_CREDIT = "The heads read FacebookAI/roberta-base (Liu et al. 2019, MIT 
 
 def early_names(document: Document) -> list[int]:
     """For each cluster that starts otherwise, a name among its first few mentions: the paper's root."""
-    types = mention_types(document)
+    types = analyse(document).types
     pins = []
     for members in document.gold_groups:
         names = [mention for mention in members[:_EARLY] if types[mention] == "name"]

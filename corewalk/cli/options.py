@@ -85,7 +85,7 @@ def read(
             encoding=encoding,
             mentions=mentions,
             finder=model.finder if model else None,
-            progress=lambda part: advance(completed=part, total=1),
+            progress=advance,
         )
 
 

@@ -10,7 +10,7 @@ from typing import Any, TextIO
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.formats.files import check_writable, write_atomically
-from corewalk.formats.tables import csv_file
+from corewalk.formats.writing import file_content
 from corewalk.metrics import TITLES, Scores
 
 # All control characters but the line break, and those that reverse the rest of a line.
@@ -83,7 +83,7 @@ def write_data(text: str, format: str, out: str | None = None) -> None:
     """A CSV file gets a byte order mark. A pipe does not, as the next program would take it for text."""
     if out is None and sys.stdout is not None and sys.stdout.isatty():
         text = "\t".join(map(printable, text.split("\t")))
-    _write(csv_file(text) if format == "csv" and out is not None else text, out)
+    _write(text if out is None else file_content(text, format), out)
 
 
 def write_json(result: Mapping[str, Any], out: str | None = None) -> None:
@@ -111,7 +111,7 @@ def score_table(scores: Scores) -> str:
 
 @contextmanager
 def progress(title: str) -> Iterator[Callable[..., None]]:
-    """A bar on a terminal. It gives a `Listener`, which also takes a new `description=` and a `total=`."""
+    """A bar on a terminal. It gives a `Listener`, which also takes a new `description=`."""
     if not sys.stderr.isatty():
         yield lambda *_, **__: None
         return
@@ -121,8 +121,9 @@ def progress(title: str) -> Iterator[Callable[..., None]]:
     with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(title, total=None)
 
-        def advance(completed: float | None = None, total: float = 1, description: str | None = None) -> None:
-            known_total = None if completed is None else total
-            bar.update(task, completed=completed, total=known_total, description=description)
+        def advance(fraction: float | None = None, description: str | None = None) -> None:
+            bar.update(
+                task, completed=fraction, total=None if fraction is None else 1, description=description
+            )
 
         yield advance

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from corewalk.cli import options, output
 from corewalk.core.exceptions import CorewalkError, unknown_name
+from corewalk.core.progress import Progress
 from corewalk.core.walk.roots import require_dense
 from corewalk.display.words import counted, first_few, shorten
 from corewalk.features import pair_cache
@@ -136,11 +137,8 @@ def _resolved(
     )
     with output.progress("Resolving") as advance, threadpool_limits(1, "blas"):
         for number, (document, model) in enumerate(zip(documents, models, strict=True)):
-
-            def show(part: float, done: int = number) -> None:
-                advance(completed=done + part, total=len(documents))
-
-            model.features.compute(document, model.graph, show)
+            part = Progress(advance).part(number, number + 1, len(documents))
+            model.features.compute(document, model.graph, part.report)
             yield model.resolve(document, decoder, corrected.get(document.name, ()))
             # No document comes twice, and reusing its memory is quicker than asking for more.
             pair_cache.clear()

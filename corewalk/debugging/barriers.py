@@ -6,7 +6,7 @@ from scipy.sparse import csgraph
 from corewalk.core.arrays import IntArray
 from corewalk.core.pairs import Graph
 from corewalk.core.walk.transitions import Walk
-from corewalk.english.bearers import naming
+from corewalk.english.analysis import analyse
 from corewalk.text.document import Document
 
 NAMES_RULE = "in the names-first graph a name moves only to a compatible earlier name"
@@ -26,15 +26,15 @@ def barrier(document: Document, graph: Graph, source: int, target: int) -> str |
     if graph == "backward":
         rule = "in the backward graph a walk only moves to earlier mentions"
         return f"{later}, and {rule}" if target > source else None
-    names = naming(document)
-    if not names.is_name[source]:
-        if target < source or names.is_name[target]:
+    analysis = analyse(document)
+    if not analysis.is_name[source]:
+        if target < source or analysis.is_name[target]:
             return None
         return f"{later}, and in the names-first graph a walk moves forward only to a name"
-    if not names.is_name[target]:
+    if not analysis.is_name[target]:
         return f"mention {source} is a name and mention {target} is not, and {NAMES_RULE}"
     if target > source:
         return f"{later}, and {NAMES_RULE}"
-    if names.compatible(np.array([source]), np.array([target]))[0]:
+    if analysis.naming.compatible(np.array([source]), np.array([target]))[0]:
         return None
     return f"the names of mentions {source} and {target} are not compatible, and {NAMES_RULE}"

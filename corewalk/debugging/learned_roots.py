@@ -12,8 +12,7 @@ from corewalk.core.pairs import GRAPHS, Graph
 from corewalk.core.walk.roots import decode_roots, earliest_maximum
 from corewalk.core.walk.transitions import Walk
 from corewalk.debugging.ranking import Findings, survey
-from corewalk.english.bearers import naming
-from corewalk.english.phrases import mention_types
+from corewalk.english.analysis import analyse
 from corewalk.models import Fit, TrainingOptions
 from corewalk.models.game_score import gold_roots
 from corewalk.text.document import Document
@@ -76,7 +75,7 @@ def learned_roots(fit: Fit) -> list[LearnedRoot]:
         costs.setdefault((error.findings, int(error.document.label_numbers[error.link[0]])), error.cost)
     for place, findings in enumerate(report.findings):
         document, shares, roots = findings.document, fit.root_shares(place), findings.clustering.heads
-        is_name = naming(document).is_name
+        is_name = analyse(document).is_name
         for members, learned in _favoured(document, shares):
             votes = Counter(roots[member] for member in members)
             decoded = max(votes, key=lambda root: (votes[root], root == learned))
@@ -108,7 +107,7 @@ def count_roots(fit: Fit) -> RootCounts:
     """The counts come from ρ alone, so no document has to be decoded."""
     counts = np.zeros(5, dtype=int)
     for place, document in enumerate(fit.documents):
-        is_name, types = naming(document).is_name, mention_types(document)
+        is_name, types = analyse(document).is_name, analyse(document).types
         for members, root in _favoured(document, fit.root_shares(place)):
             counts += [1, root == members[0], is_name[root], types[root] == "pronoun", is_name[members].any()]
     return RootCounts(*counts.tolist())

@@ -18,7 +18,7 @@ from corewalk.debugging.clustering import Clustering, pooled_counts, resolve
 from corewalk.debugging.confidence import Bin, Confidence, calibrate
 from corewalk.debugging.mending import Kind, Mending, find_mendings
 from corewalk.debugging.trials import Case
-from corewalk.english.phrases import mention_types
+from corewalk.english.analysis import analyse
 from corewalk.evaluation import with_gold
 from corewalk.formats.tables import csv_text
 from corewalk.models import Model, Resolution
@@ -59,7 +59,7 @@ class Findings:
 
     @cached_property
     def types(self) -> tuple[str, ...]:
-        return mention_types(self.document)
+        return analyse(self.document).types
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from corewalk.debugging.explanation import Explanation, Link, telling_features
 from corewalk.debugging.ranking import Error, ErrorReport
 from corewalk.debugging.walks import Path
 from corewalk.display.words import counted, shorten
-from corewalk.english.bearers import naming
+from corewalk.english.analysis import analyse
 from corewalk.features.candidates import gold_in_order
 from corewalk.models.entities import gold_name
 from corewalk.text.document import Document
@@ -137,7 +137,7 @@ def verdict(why: Explanation) -> str:
         second = f"The runner-up is {judged(why.runner_up)} (P = {why.distribution[why.runner_up]:.3g})."
     if not why.distribution[head] and barrier(document, graph, why.mention, head):
         return f"{first} {second} It cannot reach {named(document, head)}: {NAMES_RULE}."
-    if not why.links and graph == "names-first" and naming(document).is_name[why.mention]:
+    if not why.links and graph == "names-first" and analyse(document).is_name[why.mention]:
         return f"{first} {second.removesuffix('.')}: {NAMES_RULE}."
     return f"{first} {second}"
 

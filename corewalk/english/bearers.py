@@ -1,42 +1,50 @@
 """Whom each name of a document can mean.
 
-The ways in which a document writes names are sorted into *bearers*: "Mr. Darcy" and "Fitzwilliam Darcy"
-are one, "Miss Darcy" another. A short form may fit several. A name is compatible with an earlier one that
-can mean nobody whom it cannot. That is transitive, so no chain of names leads from one bearer to another.
+A *form* is one way of writing a name, and the forms are sorted into *bearers*. "Mr. Darcy" and "Fitzwilliam
+Darcy" have one bearer, and "Miss Darcy" has another. A short form may fit several bearers.
+
+A name is *compatible* with an earlier name if it can mean everybody whom the earlier name can mean. So
+"Clinton" may link to "Bill Clinton", and not the other way round. No chain of such links leads from one
+bearer to another.
 """
+
+from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from threading import Lock
+from typing import TYPE_CHECKING
 
 import numpy as np
-from cachetools import LRUCache, cached
 
-from corewalk.core import limits
 from corewalk.core.arrays import BoolArray, IntArray
-from corewalk.english import name_lists
+from corewalk.english import words as lists
 from corewalk.english.name_evidence import HABITUAL, Evidence, Form
 from corewalk.english.names import Name, is_given_name, read_names
-from corewalk.english.word_lists import Gender
-from corewalk.text.document import Document
+from corewalk.english.pronouns import Gender
 
-# A full name joins two habitual forms only if it is used this often, as a part of the rarer one's uses.
+if TYPE_CHECKING:
+    from corewalk.english.analysis import Analysis
+
+_PLAIN_TITLES = lists.words("mr mrs ms")
+# A full name joins a given name and a surname only if it has this share of the rarer one's uses.
 _BRIDGE_SHARE = 0.02
 _SURNAME_SHARE = 0.02
-# Beside the bearer that a form fits best, another counts if it has this part of that one's mentions.
+# A form also keeps a less likely bearer, if that bearer has this share of the likeliest one's mentions.
 _RIVAL_SHARE = 0.25
-# Only so many bearers of one word are tried, the latest found, so that a telephone book takes no age.
+# Only the latest so many bearers of one word are tried, so that a long list of names is still quick.
 _MOST_NAMESAKES = 50
 
 
 @dataclass(frozen=True, eq=False)
 class Naming:
-    """Attributes:
-    names: each mention's name, or None.
-    meanings: the sets of bearers that some name can mean.
-    meaning: each mention's place in `meanings`, or -1 for one that is no name.
-    genders: each mention's, where it is a name and all that it can mean have one.
+    """The names of a document, and whom each can mean.
+
+    Attributes:
+        names: each mention's name, or None.
+        meanings: the sets of bearers that some name can mean.
+        meaning: each mention's place in `meanings`, or -1 if it is not a name.
+        genders: each name's gender, if all the bearers that it can mean have the same one.
     """
 
     names: Sequence[Name | None]
@@ -44,10 +52,6 @@ class Naming:
     meaning: IntArray
     genders: IntArray
     evidence: Evidence
-
-    @property
-    def is_name(self) -> BoolArray:
-        return self.meaning >= 0
 
     def compatible(self, sources: IntArray, targets: IntArray) -> BoolArray:
         """For each pair, whether both are names, and the source may move to the target."""
@@ -60,18 +64,13 @@ class Naming:
         return fits
 
 
-@cached(
-    LRUCache(2 * limits.MENTIONS, lambda found: len(found.names) + 100),
-    key=lambda document: document.digest,
-    lock=Lock(),
-)
-def naming(document: Document) -> Naming:
-    """Read from the words alone. Where there is no text they are only labels, so all names fit."""
-    names = read_names(document)
+def find_naming(analysis: Analysis) -> Naming:
+    """In a document with no text the names are only labels, so they all get the same bearer."""
+    names = read_names(analysis)
     meant: list[frozenset[int] | None] = [name and frozenset([0]) for name in names]
-    evidence = Evidence(document, names)
+    evidence = Evidence(analysis.tokens, analysis.spans, names)
     sorter = _Sorter(evidence)
-    if not document.is_bare:
+    if not analysis.is_bare:
         meant = _meant_by_each(names, sorter.sort())
     numbers: dict[frozenset[int], int] = {}
     meaning = np.array(
@@ -84,7 +83,7 @@ def naming(document: Document) -> Naming:
 def _meant_by_each(
     names: Sequence[Name | None], fitting: dict[Form, list[int]]
 ) -> list[frozenset[int] | None]:
-    """A short form means those of its bearers who have appeared; before any has, the likeliest."""
+    """A short form means the bearers who have appeared so far. If none has, it means the likeliest."""
     meant: list[frozenset[int] | None] = []
     appeared: set[int] = set()
     for name in names:
@@ -111,7 +110,7 @@ class _Bearer:
 
 
 class _Sorter:
-    """Takes the forms from the fullest to the barest. Each joins the bearer that it fits, or is a new one."""
+    """Takes the forms from the longest to the shortest. Each joins the bearer that it fits, or starts one."""
 
     def __init__(self, evidence: Evidence) -> None:
         self.evidence, self.counts = evidence, evidence.counts
@@ -119,11 +118,10 @@ class _Sorter:
         self.by_word: dict[str, list[int]] = defaultdict(list)
         titled = Counter[str]()
         for form, count in self.counts.items():
-            titled[form.words[-1]] += count * bool(
-                form.title and form.title not in name_lists.BEFORE_GIVEN_NAMES
-            )
+            if form.title and form.title not in lists.BEFORE_GIVEN_NAMES:
+                titled[form.words[-1]] += count
         # One "Doctor Jo" does not make a surname of "Jo".
-        self.surnames = {word for word in +titled if titled[word] >= _SURNAME_SHARE * evidence.alone(word)}
+        self.surnames = {word for word in titled if titled[word] >= _SURNAME_SHARE * evidence.alone(word)}
 
     def sort(self) -> dict[Form, list[int]]:
         """For each form, the bearers that it can mean, the likeliest first."""
@@ -173,7 +171,7 @@ class _Sorter:
         return []
 
     def _as_surname(self, form: Form, numbers: list[int]) -> list[int]:
-        """Those of the bearers whose surname the form is."""
+        """The bearers, among these, who have the form as their surname."""
         return [number for number in numbers if form.words == self.bearers[number].forms[0].words[-1:]]
 
     def _can_be(self, form: Form, bearer: _Bearer) -> bool:
@@ -193,7 +191,8 @@ class _Sorter:
         by_given_name = sum(self.counts[each] for each in bearer.forms if each.words == full[:1])
         in_full = Counter[str]()
         for each in bearer.forms:
-            in_full[each.title] += self.counts[each] * (len(each.words) > 1)
+            if len(each.words) > 1:
+                in_full[each.title] += self.counts[each]
         if form.title == "mrs" and by_given_name > 1 and not in_full["mrs"]:
             return True  # The mother of "Diana" Barry.
         if form.title and min(by_given_name, in_full[form.title]) >= HABITUAL:
@@ -204,7 +203,7 @@ class _Sorter:
         """`loosely` lets a nickname stand for a given name."""
         short, full = form.words, bearer.forms[0].words
         # "Tom" is the son of "Sir Thomas".
-        loosely = loosely and name_lists.NOBLE_TITLES.isdisjoint([form.title, *bearer.titles])
+        loosely = loosely and lists.NOBLE_TITLES.isdisjoint([form.title, *bearer.titles])
         if len(short) > 1:
             rest = iter(full)
             same_start = same_given_name(short[0], full[0], loosely)
@@ -216,13 +215,11 @@ class _Sorter:
         if not form.title and word.replace(".", "") == _initials(full):
             return True
         if form.title:
-            takes_given_name = form.title in name_lists.BEFORE_GIVEN_NAMES or is_given_name(word)
-            outranks = (
-                form.title in name_lists.NOBLE_TITLES and len(full) == 1 and self.counts[form] >= HABITUAL
-            )
+            takes_given_name = form.title in lists.BEFORE_GIVEN_NAMES or is_given_name(word)
+            outranks = form.title in lists.NOBLE_TITLES and len(full) == 1 and self.counts[form] >= HABITUAL
             return takes_given_name and not outranks and same_given_name(word, full[0], loosely)
         # Whoever is mostly "Lady Catherine" is not plain "Catherine".
-        if 2 * sum(bearer.titles[title] for title in name_lists.NOBLE_TITLES) > max(bearer.mentions, 2):
+        if 2 * sum(bearer.titles[title] for title in lists.NOBLE_TITLES) > max(bearer.mentions, 2):
             return False
         return word in full or (len(word) > 1 and same_given_name(word, full[0], loosely))
 
@@ -241,7 +238,7 @@ class _Sorter:
             fits = self._as_surname(form, fits) or fits
         fits = sorted(fits, key=lambda number: -self.bearers[number].mentions)
         likeliest = self.bearers[fits[0]]
-        # What somebody is mostly called is no short form.
+        # The form by which somebody is mostly called means that person alone.
         if count >= max(HABITUAL, *(self.counts[each] for each in likeliest.forms)):
             return fits[:1]
         return [
@@ -250,7 +247,7 @@ class _Sorter:
 
 
 def _full_names(word: str) -> frozenset[str]:
-    return name_lists.FULL_NAMES.get(word, frozenset())
+    return lists.FULL_NAMES.get(word, frozenset())
 
 
 def same_given_name(one: str, other: str, loosely: bool) -> bool:
@@ -266,7 +263,7 @@ def _initials(words: Sequence[str]) -> str:
 
 def titles_agree(one: str, other: str, same_gender: bool) -> bool:
     titles = {one, other} - {""}
-    if len(titles) < 2 or titles <= name_lists.OFFICES or titles in ({"ms", "mrs"}, {"ms", "miss"}):
+    if len(titles) < 2 or titles <= lists.OFFICES or titles in ({"ms", "mrs"}, {"ms", "miss"}):
         return True
-    plain = titles & name_lists.PLAIN_TITLES
-    return len(plain) == 1 and titles - plain <= name_lists.OFFICES and (same_gender or plain == {"mr"})
+    plain = titles & _PLAIN_TITLES
+    return len(plain) == 1 and titles - plain <= lists.OFFICES and (same_gender or plain == {"mr"})

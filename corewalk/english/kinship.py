@@ -1,48 +1,39 @@
-"""How likely two entities are to be one, by their words. It is looser than `bearers`, as a person decides."""
+"""How likely two entities are to be one, by their words.
+
+This only suggests merges for a person to judge, so it is looser than `bearers.py`, whose rules it shares.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
 from itertools import product
 
-from corewalk.english import name_lists
-from corewalk.english import word_lists as lists
-from corewalk.english.bearers import naming, same_given_name, titles_agree
+from corewalk.english import words as lists
+from corewalk.english.analysis import Analysis
+from corewalk.english.bearers import same_given_name, titles_agree
 from corewalk.english.name_evidence import HABITUAL, Form
 from corewalk.english.names import Name, is_given_name
-from corewalk.english.phrases import plain_word
-from corewalk.english.word_lists import Gender
-from corewalk.text.document import Document
+from corewalk.english.pronouns import Gender
+from corewalk.english.speakers import is_narrator
 
 _MOST_FORMS = 6
 _SHORTEST_STEM = 3
-_ELDERS = name_lists.NOBLE_TITLES | {"mrs", "aunt", "uncle"}
+_ELDERS = lists.NOBLE_TITLES | {"mrs", "aunt", "uncle"}
 _MOSTLY = 0.7
-# With this share of first-person pronouns an entity is "I", though somebody calls it "sir".
-_NARRATOR_SHARE = 0.8
 
 
-def _pronouns(document: Document, members: Sequence[int]) -> list[lists.Pronoun]:
-    words = (plain_word(document.mention_texts[member]) for member in members)
-    return [lists.PRONOUNS[word] for word in words if word in lists.PRONOUNS]
+class Character:
+    """What an entity's mentions tell about it. `names` has its commonest names, in order."""
 
-
-def is_narrator(document: Document, members: Sequence[int]) -> bool:
-    return sum(each.family == "i" for each in _pronouns(document, members)) > _NARRATOR_SHARE * len(members)
-
-
-class Profile:
-    """What an entity's mentions tell of it. `names` are its commonest, in order."""
-
-    def __init__(self, document: Document, members: Sequence[int]) -> None:
-        named = naming(document)
+    def __init__(self, analysis: Analysis, members: Sequence[int]) -> None:
+        named = analysis.naming
         self._evidence = named.evidence
         counts = Counter(name for member in members if (name := named.names[member]))
         self.names = [name for name, _ in counts.most_common(_MOST_FORMS)]
         self._forms = list(dict.fromkeys(map(Form.of, self.names)))
         self._meaning = next((named.meaning[m] for m in members if named.names[m] in self.names[:1]), -1)
-        self.is_narrator = is_narrator(document, members)
+        self.is_narrator = is_narrator(analysis, members)
         genders = Counter(named.genders[list(members)].tolist())
-        genders.update(each.gender for each in _pronouns(document, members))
+        genders.update(analysis.phrases[member].gender for member in members if analysis.is_pronoun[member])
         del genders[Gender.UNKNOWN]
         self._gender = max(genders, key=genders.__getitem__, default=Gender.UNKNOWN)
 
@@ -52,11 +43,11 @@ class Profile:
         uses = sum(self._evidence.counts[form] for form in self._forms)
         return uses >= HABITUAL and sum(map(self._evidence.calls, self._forms)) >= _MOSTLY * uses
 
-    def has_gender_of(self, other: "Profile") -> bool:
+    def has_gender_of(self, other: "Character") -> bool:
         return self._gender == other._gender or Gender.UNKNOWN in (self._gender, other._gender)
 
-    def kinship(self, other: "Profile") -> tuple[float, str]:
-        """For two with names: a strength from 0 to 1, and its reason."""
+    def kinship(self, other: "Character") -> tuple[float, str]:
+        """How likely two named entities are to be one, from 0 to 1, and the reason."""
         one, two = self.names[0], other.names[0]
         if self._meaning == other._meaning:
             return 1, f"“{one.written}” and “{two.written}” are forms of one name"
@@ -86,7 +77,7 @@ class Profile:
 
 def _may_be_short_for(one: Name, other: Name) -> bool:
     """A known nickname, or one that is cut in the usual way: "Trot" for "Trotwood"."""
-    if not all(len(n.words) > 1 or n.title in ("", *name_lists.BEFORE_GIVEN_NAMES) for n in (one, other)):
+    if not all(len(n.words) > 1 or n.title in ("", *lists.BEFORE_GIVEN_NAMES) for n in (one, other)):
         return False
     short, long = sorted((one.words[0], other.words[0]), key=len)
     stem = short.removesuffix("ie").removesuffix("y")

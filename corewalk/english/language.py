@@ -2,19 +2,10 @@
 
 from collections.abc import Sequence
 
-_FUNCTION_WORDS = frozenset(
-    """the an this that these those some any each every no all both other such
-    me my you your he him his she her it its we us our they them their who what which there
-    is are was were be been being am has have had do does did will would can could should may might must
-    of in on at to for from with by about into over under after before between through up down out off
-    and or but if as so than then when while because where how why not also very more most now just""".split()  # noqa: SIM905
-)
-# The commonest words of other languages in Latin letters, where English has no such word.
-_FOREIGN_WORDS = frozenset(
-    """el la los las un una del que y en su sus es se con por para ella le les une des du et est il elle
-    dans pour pas au der das und ist nicht ein eine sie er zu mit dem het een zij hij niet op zijn
-    di che gli uma não em os na je že jsem jeho jest nie się och att og ikke bir ve bu için""".split()  # noqa: SIM905
-)
+from corewalk.english import words as lists
+
+_FUNCTION_WORDS = lists.listed("commonest words", "english")
+_FOREIGN_WORDS = lists.listed("commonest words", "foreign")
 _SAMPLE = 1_000
 
 

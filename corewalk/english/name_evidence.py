@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from propcache.api import cached_property
 
-from corewalk.english import name_lists
-from corewalk.english import word_lists as lists
+from corewalk.english import words as lists
 from corewalk.english.names import Name
 from corewalk.english.phrases import plain_word
-from corewalk.english.word_lists import Gender
-from corewalk.text.document import Document
+from corewalk.english.pronouns import Gender
+from corewalk.text.document import Span
 
 # "Him" is left out: after a name it mostly means somebody else.
 _PRONOUN_GENDERS = dict.fromkeys(("he", "his", "himself"), Gender.MALE) | dict.fromkeys(
@@ -20,11 +19,11 @@ _PRONOUN_GENDERS = dict.fromkeys(("he", "his", "himself"), Gender.MALE) | dict.f
 )
 _PRONOUN_WITHIN = 8
 _FEWEST_VOTES, _MAJORITY = 5, 0.7
-# Two forms are two people if one follows the other in a clause this often, in all and as a share.
+# Two forms are two people if they stand in one clause at least this often, and in this share of their uses.
 _FEWEST_MEETINGS, _MEETING_SHARE = 3, 0.02
 _MEETING_WITHIN = 12
 _BREAKS = frozenset(".!?;:\"“”‘’'")
-# A form that is used this often has a habit of its own: the author means one person by it.
+# An author who uses a form this often means one particular person by it.
 HABITUAL = 10
 
 
@@ -40,29 +39,29 @@ class Form(NamedTuple):
 
 
 class Evidence:
-    def __init__(self, document: Document, names: Sequence[Name | None]) -> None:
-        self._tokens = document.tokens
-        self._uses = [
-            (Form.of(name), *span) for name, span in zip(names, document.mentions, strict=True) if name
-        ]
+    def __init__(self, tokens: Sequence[str], spans: Sequence[Span], names: Sequence[Name | None]) -> None:
+        self._tokens = tokens
+        self._uses = [(Form.of(name), *span) for name, span in zip(names, spans, strict=True) if name]
         self.counts = Counter(form for form, _, _ in self._uses)
 
     def gender(self, form: Form) -> Gender:
         """By its title, or else by the pronouns that follow it, or else by its words."""
-        if form.title in name_lists.TITLE_GENDERS:
-            return name_lists.TITLE_GENDERS[form.title]
+        if form.title in lists.MALE_TITLES:
+            return Gender.MALE
+        if form.title in lists.FEMALE_TITLES:
+            return Gender.FEMALE
         if (votes := self._votes.get(form)) and votes.total() >= _FEWEST_VOTES:
             gender, count = votes.most_common(1)[0]
             if count >= _MAJORITY * votes.total():
                 return gender
         first = form.words[0]
-        if first in lists.MALE_NAMES | lists.FEMALE_NAMES and not (form.title and len(form.words) == 1):
+        if first in lists.GIVEN_NAMES and not (form.title and len(form.words) == 1):
             return Gender.MALE if first in lists.MALE_NAMES else Gender.FEMALE
-        is_thing = not form.title and len(form.words) > 1 and form.words[-1] in lists.THING_NOUNS
+        is_thing = not form.title and len(form.words) > 1 and form.words[-1] in lists.THINGS
         return Gender.NEUTER if is_thing else Gender.UNKNOWN
 
     def are_apart(self, form: Form, others: Sequence[Form]) -> bool:
-        """Whether the text treats this form as somebody other than the bearer of those."""
+        """Whether the text treats this form as a different person from the bearer of the other forms."""
         meetings = sum(self._meetings[frozenset((form, other))] for other in others)
         fewer = min(self.counts[form], sum(self.counts[other] for other in others))
         return meetings >= max(_FEWEST_MEETINGS, _MEETING_SHARE * fewer)

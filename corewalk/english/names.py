@@ -1,27 +1,34 @@
 """Which mentions are names, and each name's title and words.
 
-The features' own reading of a mention (`mentions.py`) must keep its values. This one also weighs how
-the rest of the document writes a word, so that "Ham" can be a man and "Oh Jo" is Jo.
+A capital letter is not enough to go by. The reader also weighs how the rest of the document writes a word, so
+that "Ham" can be a man and "Oh Jo" is Jo.
 """
+
+from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import accumulate, chain
+from typing import TYPE_CHECKING, NamedTuple
 
 from propcache.api import cached_property
 
-from corewalk.english import name_lists
-from corewalk.english import word_lists as lists
-from corewalk.english.phrases import POSSESSIVE_MARKS, MentionType, Phrase, plain_word, read_mentions
-from corewalk.text.document import Document
+from corewalk.english import words as lists
+from corewalk.english.phrases import POSSESSIVE_MARKS, MentionType, Phrase, plain_word
+from corewalk.english.pronouns import PRONOUNS
+from corewalk.text.document import Span
+
+if TYPE_CHECKING:
+    from corewalk.english.analysis import Analysis
 
 # The attribute by which a document says which of its mentions are names.
 NAME_COLUMN = "is_name"
 _YES = lists.words("yes y true 1 x")
-_GIVEN_NAMES = lists.MALE_NAMES | lists.FEMALE_NAMES
-_NEVER_IN_A_NAME = lists.DETERMINERS | lists.PREPOSITIONS | lists.RELATIVES | set(lists.PRONOUNS)
-_NO_NAME_ALONE = lists.PERSON_NOUNS | lists.THING_NOUNS | lists.PLURAL_NOUNS | set(name_lists.TITLES)
-# Beside these, "M." is "Monsieur" and no initial.
+_NEVER_IN_A_NAME = lists.DETERMINERS | lists.PREPOSITIONS | lists.RELATIVES | set(PRONOUNS)
+_NO_NAME_ALONE = lists.COMMON_NOUNS | set(lists.TITLES)
+_PARTICLES = lists.listed("around names", "particles")
+_OPENERS = lists.listed("around names", "openers")
+# In a text that has one of these, "M." is "Monsieur" and not an initial.
 _FRENCH_TITLES = lists.words("monsieur madame mme mademoiselle")
 _WITHIN_A_SENTENCE = frozenset(",;")
 
@@ -34,32 +41,43 @@ class Name(NamedTuple):
     words: tuple[str, ...]
 
 
-def read_names(document: Document) -> list[Name | None]:
-    """Each mention's name, or None. A document with no text has only those that it declares."""
-    declared = document.attributes.get(NAME_COLUMN)
-    found: list[Name | None] = [None] * len(document.mentions)
-    if not document.is_bare:
-        reader = _Reader(document)
-        found = list(map(reader.name_of, document.mentions, read_mentions(document)))
-    if declared is None:
-        return found
-    return [
-        name or Name(text, "", tuple(map(plain_word, text.split()))) if cell.strip().lower() in _YES else None
-        for name, cell, text in zip(found, declared, document.mention_texts, strict=True)
-    ]
+def read_names(analysis: Analysis) -> list[Name | None]:
+    """Each mention's name, or None. A document with no text has only the names that it declares."""
+    found: list[Name | None] = [None] * analysis.size
+    if not analysis.is_bare:
+        words, spans = _word_by_word(analysis)
+        reader = _NameReader(words, has_speakers=analysis.listed_speakers is not None)
+        found = list(map(reader.name_of, spans, analysis.unnamed_phrases))
+    for mention, cell in enumerate(analysis.declared_names or ()):
+        if cell.strip().lower() not in _YES:
+            found[mention] = None
+        elif found[mention] is None:
+            first, last = analysis.spans[mention]
+            written = " ".join(analysis.tokens[first : last + 1])
+            found[mention] = Name(written, "", tuple(map(plain_word, written.split() or [""])))
+    return found
+
+
+def _word_by_word(analysis: Analysis) -> tuple[tuple[str, ...], Sequence[Span]]:
+    """The tokens and the mentions' spans, with a token such as "New York" split into its words."""
+    if not any(" " in token for token in set(analysis.tokens)):
+        return analysis.tokens, analysis.spans
+    pieces = [token.split() or [""] for token in analysis.tokens]
+    starts = [0, *accumulate(map(len, pieces))]
+    return tuple(chain(*pieces)), [(starts[first], starts[last + 1] - 1) for first, last in analysis.spans]
 
 
 def is_given_name(word: str) -> bool:
-    return word in _GIVEN_NAMES or word in name_lists.FULL_NAMES
+    return word in lists.GIVEN_NAMES or word in lists.FULL_NAMES
 
 
 def _is_capitalised(token: str) -> bool:
     return token.lstrip("_").removeprefix("d'").removeprefix("d’")[:1].isupper()
 
 
-class _Reader:
-    def __init__(self, document: Document) -> None:
-        self.tokens, self.has_speakers = document.tokens, document.speakers is not None
+class _NameReader:
+    def __init__(self, tokens: tuple[str, ...], has_speakers: bool) -> None:
+        self.tokens, self.has_speakers = tokens, has_speakers
 
     @cached_property
     def _uses(self) -> tuple[Counter[str], Counter[str]]:
@@ -80,15 +98,15 @@ class _Reader:
         if word in _NEVER_IN_A_NAME and not (token.isupper() and len(token) > 1 and word in ("us", "a")):
             return False
         lower, capital = self._uses
-        if plain_word(before) in name_lists.TITLES or word in name_lists.TITLES:
+        if plain_word(before) in lists.TITLES or word in lists.TITLES:
             return True
-        if word in name_lists.BEFORE_NAMES or word.endswith("-old"):
+        if word in _OPENERS or word.endswith("-old"):
             return capital[word] > lower[word] and not token.isupper()
         if before[-1:].isalpha() and not (token.isupper() and before.isupper()):
             return True
-        return word in _GIVEN_NAMES or capital[word] * 3 >= lower[word]
+        return word in lists.GIVEN_NAMES or capital[word] * 3 >= lower[word]
 
-    def name_of(self, span: tuple[int, int], phrase: Phrase) -> Name | None:
+    def name_of(self, span: Span, phrase: Phrase) -> Name | None:
         first, last = span
         head = first + phrase.head_place
         if phrase.type == MentionType.PRONOUN or phrase.is_list or head > last:
@@ -101,10 +119,10 @@ class _Reader:
         title, words = _split(self.tokens[begin : head + 1])
         if not title and words[0] == "m" and len(words) > 1 and self._uses[1].keys() & _FRENCH_TITLES:
             title, words = "mr", words[1:]
-        end = head if title or words[0] in _GIVEN_NAMES else self._end_after_of(head, last)
+        end = head if title or words[0] in lists.GIVEN_NAMES else self._end_after_of(head, last)
         if end > head:
             words += _split(self.tokens[head + 2 : end + 1])[1]
-        if not title and len(words) == 1 and words[0] in _NO_NAME_ALONE and words[0] not in _GIVEN_NAMES:
+        if not title and len(words) == 1 and words[0] in _NO_NAME_ALONE and words[0] not in lists.GIVEN_NAMES:
             return None
         if not title and phrase.first_word in lists.INDEFINITES | lists.QUANTIFIERS:
             return None
@@ -112,17 +130,17 @@ class _Reader:
 
     def _is_typed_in_lower_case(self, place: int) -> bool:
         """As "jake", in a chat or in a text that does without capitals."""
-        return self.tokens[place] in _GIVEN_NAMES and (self.has_speakers or not self._uses[1])
+        return self.tokens[place] in lists.GIVEN_NAMES and (self.has_speakers or not self._uses[1])
 
     def _start_of_run(self, first: int, head: int) -> int:
-        """Where the capitalised words begin that end at the head; past the head, if it is no such word."""
+        """Where the run of name words that ends at the head begins. It is `head + 1` if there is no run."""
         begin = head + 1
         for place in range(head, first - 1, -1):
             if self._is_name_word(place) or (place == head and self._is_second_half(first, place)):
                 if self._is_title(begin, head) and not self._is_title(place, head):
-                    break  # What stands before a title is another name, or none.
+                    break  # The words before a title are not part of this name.
                 begin = place
-            elif place == head or self.tokens[place] not in name_lists.PARTICLES | {"-", "&", "."}:
+            elif place == head or self.tokens[place] not in _PARTICLES | {"-", "&", "."}:
                 break
         return begin
 
@@ -148,15 +166,15 @@ class _Reader:
 
 
 def _is_title(word: str, following: str) -> bool:
-    """ "King" is none in "Martin Luther King Jr."."""
-    return word in name_lists.TITLES and following not in ("jr", "sr")
+    """Whether the word is a title here. "King" is not one in "Martin Luther King Jr."."""
+    return word in lists.TITLES and following not in ("jr", "sr")
 
 
 def _split(tokens: Sequence[str]) -> tuple[str, tuple[str, ...]]:
     """The last title, and the words after it."""
     words = [plain_word(token).removesuffix("'s") for token in tokens if token not in POSSESSIVE_MARKS]
-    words = [word for word in words if word not in name_lists.PARTICLES | {"-", "&", ".", "the"}] or words
+    words = [word for word in words if word not in _PARTICLES | {"-", "&", ".", "the"}] or words
     titles = [place for place, word in enumerate(words[:-1]) if _is_title(word, words[place + 1])]
     if not titles:
         return "", tuple(words)
-    return name_lists.TITLES[words[titles[-1]]], tuple(words[titles[-1] + 1 :])
+    return lists.TITLES[words[titles[-1]]], tuple(words[titles[-1] + 1 :])

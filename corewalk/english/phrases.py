@@ -1,6 +1,7 @@
-"""What a mention's own words tell of it: its head, type, gender, number and person.
+"""What a mention's words tell about it: its head, gender, number and person.
 
-These are rules for English that need no tagger and no parser.
+These are rules for English that need no tagger and no parser. They do not judge which mentions are names:
+`names.py` does that afterwards, with the whole document in view.
 """
 
 from bisect import bisect_right
@@ -10,8 +11,8 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from corewalk.english import word_lists as lists
-from corewalk.english.word_lists import Gender, Number
+from corewalk.english import words as lists
+from corewalk.english.pronouns import PRONOUNS, Gender, Number
 from corewalk.text.document import Document, Span
 
 
@@ -30,7 +31,7 @@ class Phrase(NamedTuple):
         head_place: where the head is among its words.
         title, name_words: "mrs" and ("ada", "quill") for "old Mrs. Ada Quill".
         modifiers: the words before the head, without determiners.
-        content: all its words but the little ones.
+        content: its words, without determiners, prepositions and conjunctions.
     """
 
     type: MentionType
@@ -50,15 +51,25 @@ class Phrase(NamedTuple):
 
 POSSESSIVE_MARKS = lists.words("'s '")
 _BREAKS = lists.words(", ( : ; -- — – [")
-_ENDS_HEAD = lists.PREPOSITIONS | lists.RELATIVES | lists.AFTER_THE_HEAD | _BREAKS | lists.words("the a an")
+_AFTER_THE_HEAD = lists.listed("function words", "after the head")
+_ENDS_HEAD = lists.PREPOSITIONS | lists.RELATIVES | _AFTER_THE_HEAD | _BREAKS | lists.words("the a an")
 _BEFORE_A_HEAD = lists.POSSESSIVES | lists.words("the a an")
 _JOINERS = lists.words("and or nor")
-_LITTLE = lists.DETERMINERS | lists.PREPOSITIONS | lists.RELATIVES | _JOINERS | POSSESSIVE_MARKS
+_FUNCTION_WORDS = lists.DETERMINERS | lists.PREPOSITIONS | lists.RELATIVES | _JOINERS | POSSESSIVE_MARKS
 _BEFORE_ADJECTIVES = lists.DETERMINERS | POSSESSIVE_MARKS | lists.words("- very most so too")
 _ADJECTIVES = lists.words("little old young poor good great small big tall dear long new large fine")
 _ADJECTIVE_ENDINGS = ("ful", "ous", "less", "ish", "ive", "ble", "ed", "ly")
-_KNOWN_NOUNS = lists.PERSON_NOUNS | lists.THING_NOUNS | lists.PLURAL_NOUNS
-_COMMON_WORDS = _KNOWN_NOUNS | _LITTLE | lists.words("here there today yesterday tomorrow now then")
+_SINGULARS_WITH_S = lists.listed("others", "singulars with s")
+_PLURAL_OPENERS = lists.words("these those many several two three")
+_ENDEARMENTS = lists.words("dear dearest love darling pet")
+_OTHERS_OWN = lists.words("his her their your")
+_IRREGULAR_PLURALS = {
+    "men": "man",
+    "women": "woman",
+    "children": "child",
+    "gentlemen": "gentleman",
+    "wives": "wife",
+}
 
 
 @lru_cache(maxsize=2**16)
@@ -68,14 +79,25 @@ def plain_word(token: str) -> str:
     return word.strip("_").removesuffix(".") or word
 
 
-def read_mentions(document: Document) -> list[Phrase]:
-    """The reading of each mention, in order."""
-    tokens = document.tokens
-    seen_in_lower_case = set(filter(str.islower, set(tokens)))
-    return [
-        _read(tokens[first : last + 1], tokens[last].lower() in seen_in_lower_case)
-        for first, last in document.mentions
-    ]
+def is_pronoun(text: str) -> bool:
+    return plain_word(text) in PRONOUNS and text != "US"
+
+
+@lru_cache(maxsize=2**14)
+def singular(noun: str) -> str:
+    """A rough singular, which is good enough to look a noun up or to match it with its plural."""
+    if noun.endswith("ies"):
+        return noun[:-3] + "y"
+    if noun.endswith(("sses", "ches", "shes")):
+        return noun[:-2]
+    is_plural = len(noun) > 3 and noun.endswith("s") and not noun.endswith(("ss", "us", "is"))
+    return noun[:-1] if is_plural else _IRREGULAR_PLURALS.get(noun, noun)
+
+
+def belongs_to_its_scene(phrase: Phrase) -> bool:
+    """Whether the phrase, like "her mother" or "sir", is likely to mean somebody else a chapter later."""
+    is_call = phrase.text == phrase.head and phrase.head in lists.COMMON_PEOPLE
+    return is_call or phrase.head in _ENDEARMENTS or phrase.first_word in _OTHERS_OWN
 
 
 def head_token(document: Document, span: Span) -> int:
@@ -83,48 +105,48 @@ def head_token(document: Document, span: Span) -> int:
     tokens = document.tokens[span[0] : span[1] + 1]
     # A token may hold several words, or none.
     ends = list(accumulate(len(token.split()) for token in tokens))
-    return min(span[0] + bisect_right(ends, _read(tokens, False).head_place), span[1])
-
-
-def mention_types(document: Document) -> tuple[str, ...]:
-    """For each mention, "name", "noun phrase" or "pronoun"."""
-    return tuple(("name", "noun phrase", "pronoun")[phrase.type] for phrase in read_mentions(document))
+    return min(span[0] + bisect_right(ends, read_phrase(tokens).head_place), span[1])
 
 
 @lru_cache(maxsize=2**14)
-def _read(tokens: tuple[str, ...], ends_in_common_word: bool) -> Phrase:
+def read_phrase(tokens: tuple[str, ...]) -> Phrase:
+    """A mention with these tokens, read as a pronoun or as a noun phrase."""
     # A pair-feature document holds a whole mention in one token.
     cased = " ".join(tokens).split() or [""]
     words = [plain_word(token) for token in cased]
     if len(words) > 1 and words[-1] in POSSESSIVE_MARKS:
         words.pop()
-    pronoun = lists.PRONOUNS.get(words[0])
     is_alone = len(words) == 1 or (len(words) == 2 and words[1].endswith(("self", "selves", "all", "both")))
-    if pronoun and is_alone and cased[0] != "US":
-        family, person, gender, number = pronoun
+    if is_alone and is_pronoun(cased[0]):
+        family, person, gender, number = PRONOUNS[words[0]]
         return Phrase(MentionType.PRONOUN, words[0], family, 0, gender, number, person, words[0])
 
     place, is_list = _find_head(words, cased)
     head = words[place]
-    # "Cheuk - yan" is one word, in three tokens.
-    begin = place - 2 if place > 1 and words[place - 1] == "-" else place
-    is_name = cased[begin].lstrip("_")[:1].isupper() and head not in _LITTLE
-    if len(words) == 1 and (ends_in_common_word or head in _COMMON_WORDS) and not _is_given_name(head):
-        is_name = False
-    title, name_words = _split_name(words[: place + 1], cased) if is_name else ("", ())
     return Phrase(
-        type=MentionType.NAME if is_name else MentionType.NOUN_PHRASE,
+        type=MentionType.NOUN_PHRASE,
         text=" ".join(words[1:] if words[0] == "the" and len(words) > 1 else words),
         head=head,
         head_place=place,
-        gender=Gender.UNKNOWN if is_list else _gender(head, title, name_words),
-        number=Number.PLURAL if is_list or _is_plural(words[0], head, is_name) else Number.SINGULAR,
+        gender=Gender.UNKNOWN if is_list else _gender(head),
+        number=Number.PLURAL if is_list or _is_plural(words[0], head, is_name=False) else Number.SINGULAR,
         first_word=words[0],
-        title=title,
-        name_words=() if is_list else name_words,
-        modifiers=frozenset(words[:place]) - _LITTLE - _BREAKS,
-        content=frozenset(word for word in words if word[:1].isalnum()) - _LITTLE,
+        modifiers=frozenset(words[:place]) - _FUNCTION_WORDS - _BREAKS,
+        content=frozenset(word for word in words if word[:1].isalnum()) - _FUNCTION_WORDS,
         is_list=is_list,
+    )
+
+
+@lru_cache(maxsize=2**14)
+def as_name(phrase: Phrase, title: str, name_words: tuple[str, ...], gender: int) -> Phrase:
+    """The same phrase, once it is known to be a name. If its `gender` is unknown, the head noun decides."""
+    is_plural = _is_plural(phrase.first_word, phrase.head, is_name=True)
+    return phrase._replace(
+        type=MentionType.NAME,
+        title=title,
+        name_words=name_words,
+        gender=Gender(gender) or phrase.gender,
+        number=Number.PLURAL if is_plural else Number.SINGULAR,
     )
 
 
@@ -155,7 +177,7 @@ def _continues_a_list(rest: Sequence[str]) -> bool:
 
 
 def _is_adjective(word: str) -> bool:
-    return word not in _KNOWN_NOUNS and (word in _ADJECTIVES or word.endswith(_ADJECTIVE_ENDINGS))
+    return word not in lists.COMMON_NOUNS and (word in _ADJECTIVES or word.endswith(_ADJECTIVE_ENDINGS))
 
 
 def _is_participle_after_noun(words: Sequence[str], cased: Sequence[str], place: int) -> bool:
@@ -164,43 +186,26 @@ def _is_participle_after_noun(words: Sequence[str], cased: Sequence[str], place:
     if (
         len(word) < 5
         or not word.endswith(("ing", "ed"))
-        or word in _KNOWN_NOUNS
+        or word in lists.COMMON_NOUNS
         or not cased[place].islower()
     ):
         return False
     if place + 1 == len(words) or before in _BEFORE_ADJECTIVES or _is_adjective(before):
         return False
-    return before in _KNOWN_NOUNS or words[place + 1] in _LITTLE
+    return before in lists.COMMON_NOUNS or words[place + 1] in _FUNCTION_WORDS
 
 
-def _is_given_name(word: str) -> bool:
-    return word in lists.MALE_NAMES or word in lists.FEMALE_NAMES
-
-
-def _split_name(words: Sequence[str], cased: Sequence[str]) -> tuple[str, tuple[str, ...]]:
-    """The title and the other words in the run of capitalised words that ends at the head."""
-    begin = len(words) - 1
-    while begin and cased[begin - 1][:1].isupper() and words[begin - 1] not in _LITTLE | _ADJECTIVES:
-        begin -= 1
-    titles = [place for place in range(begin, len(words) - 1) if words[place] in lists.TITLES]
-    return (words[titles[-1]], tuple(words[titles[-1] + 1 :])) if titles else ("", tuple(words[begin:]))
-
-
-def _gender(head: str, title: str, name_words: Sequence[str]) -> Gender:
-    if title in lists.MALE_TITLES or title in lists.FEMALE_TITLES:
-        return Gender.MALE if title in lists.MALE_TITLES else Gender.FEMALE
-    if head in lists.THING_NOUNS and not (name_words and _is_given_name(name_words[0])):
+def _gender(head: str) -> Gender:
+    if head in lists.THINGS:
         return Gender.NEUTER
-    if name_words and _is_given_name(name_words[0]):
-        return Gender.MALE if name_words[0] in lists.MALE_NAMES else Gender.FEMALE
     if head in lists.MALE_NOUNS:
         return Gender.MALE
     return Gender.FEMALE if head in lists.FEMALE_NOUNS else Gender.UNKNOWN
 
 
 def _is_plural(first_word: str, head: str, is_name: bool) -> bool:
-    if head in lists.PLURAL_NOUNS or first_word in ("these", "those", "many", "several", "two", "three"):
+    if head in lists.PLURALS_WITHOUT_S or first_word in _PLURAL_OPENERS:
         return True
-    if first_word in ("a", "an", "this") or head in lists.SINGULARS_IN_S or (is_name and first_word != "the"):
+    if first_word in ("a", "an", "this") or head in _SINGULARS_WITH_S or (is_name and first_word != "the"):
         return False
     return head.endswith("s") and not head.endswith(("ss", "us", "is", "'s"))

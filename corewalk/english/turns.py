@@ -4,17 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from corewalk.english import words as lists
+
 _NAME_WORD = r"[^\W\d_][\w'’.-]{0,29}+"
 _LABEL_OR_BLANK_LINE = re.compile(
     rf"^[ \t]*+(?:({_NAME_WORD}(?: (?:{_NAME_WORD}|\d{{1,2}})){{0,2}}):(?=[ \t]++\S)|$)", re.MULTILINE
 )
-_HEADINGS = (
-    "note|notes|nb|ps|p.s.|warning|caution|error|tip|example|update|edit|breaking|source|summary|abstract|"
-    "title|subject|re|date|time|from|to|cc|author|chapter|part|book|act|scene|section|step|figure|table|"
-    "background|method|methods|result|results|conclusion|conclusions|keywords|moral|first|second|third"
-)
-_HEADING = re.compile(rf"(?:{_HEADINGS})(?: |$)", re.IGNORECASE)
-# In a novel a wrapped line begins with a name and a colon now and then, and that makes it no transcript.
+_HEADINGS = lists.listed("around names", "headings")
+# In a novel a wrapped line begins with a name and a colon now and then, which does not make it a transcript.
 _LEAST_SPOKEN_SHARE = 0.25
 
 
@@ -56,7 +53,8 @@ def _openings(text: str) -> Iterator[tuple[str, int]]:
 
 
 def _is_name(label: str) -> bool:
-    return all(word[0].isupper() or word.isdigit() for word in label.split()) and not _HEADING.match(label)
+    words = label.split()
+    return all(word[0].isupper() or word.isdigit() for word in words) and words[0].lower() not in _HEADINGS
 
 
 def _continues_a_sentence(text: str, line_start: int) -> bool:

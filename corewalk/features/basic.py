@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from corewalk.english import word_lists as lists
+from corewalk.english import words as lists
+from corewalk.english.pronouns import Gender, Number
+from corewalk.features.facts import voice
 from corewalk.features.feature import feature
-from corewalk.features.quotations import voice
 from corewalk.features.sides import Array, Side, Text, per_mention
 
 _OPENS_A_NEW_ENTITY = lists.INDEFINITES | lists.QUANTIFIERS
@@ -19,7 +20,7 @@ def first_name(text: Text) -> Array:
 
 @per_mention
 def is_indefinite(text: Text) -> Array:
-    is_bare_plural = (text.number == lists.Number.PLURAL) & ~text.first_word.isin(lists.DETERMINERS)
+    is_bare_plural = (text.number == Number.PLURAL) & ~text.first_word.isin(lists.DETERMINERS)
     return (text.first_word.isin(_OPENS_A_NEW_ENTITY) | is_bare_plural) & ~text.is_pronoun & ~text.is_name
 
 
@@ -79,8 +80,8 @@ def same_speaker(i: Side, j: Side) -> Array:
 @feature
 def gender_agrees(i: Side, j: Side) -> Array:
     """A pronoun suits a name or noun phrase: "she" and "Mrs. Quill", or "they" and any plural."""
-    both_plural = (i.number == lists.Number.PLURAL) & (j.number == lists.Number.PLURAL)
-    same_gender = (i.gender == j.gender) & (i.gender != lists.Gender.UNKNOWN)
+    both_plural = (i.number == Number.PLURAL) & (j.number == Number.PLURAL)
+    same_gender = (i.gender == j.gender) & (i.gender != Gender.UNKNOWN)
     return (same_gender | both_plural) & (i.is_pronoun != j.is_pronoun) & ~person_differs(i, j)
 
 

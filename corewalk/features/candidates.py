@@ -10,49 +10,46 @@ from scipy import sparse
 
 from corewalk.core.arrays import BoolArray, IntArray, starts_from_counts
 from corewalk.core.pairs import Graph, all_candidates, names_first
-from corewalk.english import word_lists as lists
-from corewalk.english.bearers import Naming, naming
+from corewalk.english.analysis import analyse
+from corewalk.english.bearers import Naming
 from corewalk.english.name_evidence import Form
-from corewalk.english.phrases import MentionType, Phrase
-from corewalk.features.quotations import quotation
+from corewalk.english.phrases import MentionType, Phrase, belongs_to_its_scene
 from corewalk.features.sides import Text
 from corewalk.text.document import Document, listed_pairs
 
 # A document with more mentions than this keeps likely candidates only.
 EVERY_PAIR_MENTIONS = 600
 NEAREST = 100
-# The names-first graph is for whole books, and keeps fewer: these before, and the names among those after.
+# The names-first graph is for whole books. It keeps fewer earlier mentions, and the names among some later.
 NEAREST_BEFORE, NEAREST_AFTER = 50, 30
-# From beyond the nearest, for each of a mention's two keys: the first and the latest few.
+# From further back, a mention keeps the first and this many of the latest that share one of its two keys.
 SAME_NAME = 10
 _KEYS = 2
-# In the names-first graph those lie within this many mentions, unless their head is as common as this.
+# In the names-first graph they must lie within this many mentions, unless their head is used this often.
 REACH, COMMON_HEAD = 1_000, 20
 # A story is told in the first person if this share of its mentions are a narrator's.
 _NARRATOR_SHARE = 0.05
-_ENDEARMENTS = lists.words("dear dearest love darling pet")
-_OTHERS_OWN = lists.words("his her their your")
 
 # Pairs, as their i and their j.
 _Pairs = tuple[IntArray, IntArray]
 
 
 def is_pruned(document: Document) -> bool:
-    """Whether only each mention's likely candidates are kept. So is every pair that the document scores."""
+    """Whether a mention keeps only its likely candidates, and the pairs that the document itself scores."""
     given = (document.pair_features or {}).values()
     return len(document.mentions) > EVERY_PAIR_MENTIONS and all(map(sparse.issparse, given))
 
 
 def graph_order(document: Document, graph: Graph) -> IntArray | None:
     """The mentions in the graph's order, or None where that is the text's."""
-    return names_first(naming(document).is_name) if graph == "names-first" else None
+    return names_first(analyse(document).is_name) if graph == "names-first" else None
 
 
 def gold_in_order(document: Document, graph: Graph) -> list[list[int]]:
     """`gold_groups`, with each one's members in the graph's order."""
     if graph != "names-first":
         return document.gold_groups
-    is_other = (~naming(document).is_name).tolist()
+    is_other = (~analyse(document).is_name).tolist()
     return [sorted(members, key=is_other.__getitem__) for members in document.gold_groups]
 
 
@@ -92,9 +89,8 @@ def candidates(
         starts, targets = all_candidates(size, graph, graph_order(document, graph))
         sources = np.repeat(np.arange(size), np.diff(starts))
     if graph == "names-first" and gold is None:
-        named = naming(document)
-        allowed = ~named.is_name[sources]
-        allowed[~allowed] = named.compatible(sources[~allowed], targets[~allowed])
+        allowed = ~text.is_name[sources]
+        allowed[~allowed] = text.analysis.naming.compatible(sources[~allowed], targets[~allowed])
         sources, targets = sources[allowed], targets[allowed]
     return starts_from_counts(np.bincount(sources, minlength=size)), targets.astype(np.int32)
 
@@ -119,21 +115,21 @@ def _likely_backward(text: Text) -> list[_Pairs]:
 def _likely_names_first(text: Text) -> list[_Pairs]:
     """Over a whole book, a small chance of a wrong move at each of many steps adds up to a wrong root.
 
-    So the long chains are kept clean: those of a name, and that of a narrator's "I".
+    So a name moves only to names of its bearer, and a narrator's "I" only to another such "I".
     """
-    named, is_narrator = naming(text.document), _narrators_own(text)
-    is_other = ~named.is_name & ~is_narrator
+    is_narrator = _narrators_own(text)
+    is_other = ~text.is_name & ~is_narrator
     sources, targets = _at_distances(text.size, np.arange(-NEAREST_BEFORE, NEAREST_AFTER + 1))
-    near = is_other[sources] & ((targets < sources) | named.is_name[targets])
+    near = is_other[sources] & ((targets < sources) | text.is_name[targets])
     far_sources, far_targets = _same_head(text.phrases, NEAREST_BEFORE)
     is_common = np.bincount(text.head.codes)[text.head.codes] >= COMMON_HEAD
-    lasts = is_other & ~np.array(list(map(_belongs_to_its_scene, text.phrases)), dtype=bool)
+    lasts = is_other & ~np.array(list(map(belongs_to_its_scene, text.phrases)), dtype=bool)
     far = lasts[far_sources] & (is_common[far_sources] | (far_sources - far_targets <= REACH))
     narrators = np.flatnonzero(is_narrator).tolist()
     return [
         (sources[near], targets[near]),
         (far_sources[far], far_targets[far]),
-        _same_bearer(named),
+        _same_bearer(text.analysis.naming),
         _as_arrays(
             [(i, j) for place, i in enumerate(narrators) for j in _first_and_latest(narrators, place)]
         ),
@@ -142,19 +138,13 @@ def _likely_names_first(text: Text) -> list[_Pairs]:
 
 def _narrators_own(text: Text) -> BoolArray:
     """In a story that is told in the first person, each "I", "me" and "my" outside the quotations."""
-    own = text.is_pronoun & (text.head == "i") & (quotation(text) < 0)
+    own = text.analysis.is_unquoted_i
     return own & (own.sum() >= _NARRATOR_SHARE * text.size and text.document.speakers is None)
 
 
 def _first_and_latest(mentions: list[int], end: int | None = None) -> list[int]:
     end = len(mentions) if end is None else end
     return mentions[: min(end, 1)] + mentions[max(end - SAME_NAME, 1) : end]
-
-
-def _belongs_to_its_scene(phrase: Phrase) -> bool:
-    """ "Her mother" and "sir" mean somebody else a chapter later."""
-    is_call = phrase.text == phrase.head and phrase.head in lists.PERSON_NOUNS
-    return is_call or phrase.head in _ENDEARMENTS or phrase.first_word in _OTHERS_OWN
 
 
 def _at_distances(size: int, distances: IntArray) -> _Pairs:
@@ -191,7 +181,7 @@ def _same_head(phrases: list[Phrase], nearest: int) -> _Pairs:
 
 
 def _same_bearer(named: Naming) -> _Pairs:
-    """A name that has come before goes by its own earlier uses; a new or ambiguous one, by its bearers'."""
+    """A repeated name pairs with its earlier uses. A new or ambiguous name pairs with its bearers' names."""
     of_bearer: dict[int, list[int]] = defaultdict(list)
     of_form: dict[tuple[int, Form], list[int]] = defaultdict(list)
     pairs = []

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 
@@ -17,9 +18,9 @@ PairFunction = Callable[[Side, Side], Array]
 class Feature:
     """A function of the pairs' two sides, with its name and its line of help.
 
-    Without `levels` it gives a number or a truth value for each pair, and has one weight. With
-    them it sorts the pairs: it gives a place in `levels`, and each level that has a name is an
-    indicator with a weight of its own. `reads` is "i" or "j" where one mention alone decides.
+    A feature without `levels` gives a number or a truth value for each pair, and has one weight. A feature
+    with `levels` sorts the pairs: it gives an index into `levels`, and each named level has a weight.
+    `reads` is "i" or "j" if the value depends on that mention alone.
     """
 
     name: str
@@ -40,7 +41,7 @@ class Feature:
         except CorewalkError:
             raise
         except Exception as error:
-            raise CorewalkError(f"{place} failed ({type(error).__name__}: {error}); mend it") from error
+            raise CorewalkError(f"{place} failed ({type(error).__name__}: {error}); fix it") from error
         if values.dtype.kind not in "biuf" or values.shape not in ((), i.mentions.shape):
             raise CorewalkError(f"{place} must give one number or truth value for each pair")
         if self.levels is None and values.dtype != bool and not (np.abs(values) <= limits.MAGNITUDE).all():
@@ -83,20 +84,25 @@ def choice(*levels: str | None) -> Callable[[Callable[..., Array]], Feature]:
     return decorate
 
 
+def level_names(prefix: str, members: type[IntEnum]) -> list[str]:
+    """A name for each member of an enumeration, as `choice` takes them."""
+    return [f"{prefix}_{member.name.lower()}" for member in members]
+
+
 def first_true(*conditions: Array) -> Array:
     """For each pair, the number (from 1) of the first condition that holds, or 0."""
     # Sums of bytes are many times as fast as np.select.
     none_yet = ~conditions[0]
-    levels = none_yet.astype(np.int8)
+    failed = none_yet.astype(np.int8)
     for condition in conditions[1:]:
         none_yet &= ~condition
-        levels += none_yet
-    return (levels + 1) * ~none_yet
+        failed += none_yet
+    return (failed + 1) * ~none_yet
 
 
 def binned(values: Array, lower_edges: Sequence[int]) -> Array:
     """How many of `lower_edges` each value has reached."""
-    levels = np.zeros(values.shape, dtype=np.int8)
+    reached = np.zeros(values.shape, dtype=np.int8)
     for edge in lower_edges:
-        levels += values >= edge
-    return levels
+        reached += values >= edge
+    return reached

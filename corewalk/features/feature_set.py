@@ -22,7 +22,7 @@ from corewalk.core.read_only import read_only
 from corewalk.encoder import source
 from corewalk.encoder.parts import EncoderParts
 from corewalk.features import pair_cache
-from corewalk.features.blocks import BUILT_IN, FOR_NAMES_FIRST, SETS
+from corewalk.features.built_in import BUILT_IN, FOR_NAMES_FIRST, SETS
 from corewalk.features.candidates import candidates, gold_in_order, graph_order, is_pruned
 from corewalk.features.encoder import FEATURES as ENCODER_FEATURES
 from corewalk.features.encoding import (
@@ -94,7 +94,7 @@ class FeatureSet:
         return tuple(f"own_{name}" if self.terms and name in BUILT_IN else name for name in self.given_names)
 
     def joined_by(self, names: Iterable[str]) -> "FeatureSet":
-        """With these features of a document's own too."""
+        """The same set, with these of a document's pair features added."""
         joined = tuple(dict.fromkeys([*self.given_names, *names]))
         return self if joined == self.given_names else replace(self, given_names=joined)._checked()
 
@@ -110,13 +110,13 @@ class FeatureSet:
     def fit(
         self, documents: Iterable[Document], seed: int = 0, progress: Listener | None = None
     ) -> "FeatureSet":
-        """With word tables learned from these documents' gold labels. No other step sees labels.
+        """The set with word tables learned from these documents' gold labels. No other step sees labels.
 
-        An encoder's heads are trained too, unless it has some.
+        If the set has an encoder with no heads yet, the heads are trained too.
         """
         labelled, tables = list(documents), dict(self.tables)
-        for block in SETS.get(self.name, ()):
-            tables |= block.fit(labelled)
+        for group in SETS.get(self.name, ()):
+            tables |= group.fit(labelled)
         if self.encoder is None or self.encoder.heads is not None:
             return replace(self, tables=tables)
         pairs_of = functools.partial(
@@ -125,20 +125,20 @@ class FeatureSet:
         return replace(self, tables=tables, encoder=self.encoder.trained(labelled, pairs_of, seed, progress))
 
     def only(self, names: Sequence[str]) -> "FeatureSet":
-        """With just these of its plain features, in this order."""
+        """A smaller set, with only these uncrossed features, in this order."""
         if self.is_given_alone:
             return replace(self, given_names=tuple(name for name in names if name in self.given_names))
         plain = {term[0].name: term for term in self.terms if len(term) == 1}
         return replace(self, terms=tuple(plain[name] for name in names if name in plain), extras=())
 
     def without_attributes(self) -> "FeatureSet":
-        """Without what `for_documents` added, unless a conjunction reads it."""
+        """The set without its `same_COLUMN` features, except for any that a conjunction uses."""
         read = {part for extra in self.extras if isinstance(extra, Conjunction) for part in extra.parts}
         kept = (extra for extra in self.extras if not isinstance(extra, Attribute) or extra.name in read)
         return replace(self, extras=tuple(kept))
 
     def for_documents(self, documents: Iterable[Document]) -> "FeatureSet":
-        """With the pair features that all of these texts bring, and a `same_COLUMN` for each attribute."""
+        """The set with the pair features that all of the texts bring, and a `same_COLUMN` for each column."""
         if self.is_given_alone:
             return self
         documents = list(documents)
@@ -154,18 +154,18 @@ class FeatureSet:
         return grown
 
     def for_graph(self, graph: Graph) -> "FeatureSet":
-        """A whole built-in set gains, for the names-first graph, the features of that graph's own moves."""
-        if graph != "names-first" or self.name not in SETS or self.terms != feature_set(self.name).terms:
-            return self
-        return replace(self, terms=self.terms + FOR_NAMES_FIRST[self.name])._checked()
+        """For the names-first graph, a built-in set gains whichever of that graph's terms it lacks."""
+        wanted = FOR_NAMES_FIRST.get(self.name, ()) if graph == "names-first" else ()
+        lacking = tuple(term for term in wanted if term not in self.terms)
+        return replace(self, terms=self.terms + lacking)._checked() if lacking else self
 
     def adding(self, *features: Feature) -> "FeatureSet":
-        """With a user's own `@feature` functions."""
+        """The set with your own `@feature` functions added."""
         _check_are_features(features)
         return self._with(*features)
 
     def with_conjunction(self, *names: str) -> "FeatureSet":
-        """With one more feature, named "a & b": the product of two or more that the set has."""
+        """The set with one more feature, named "a & b", which is the product of the features named."""
         if len(set(names)) < 2:
             raise CorewalkError("a conjunction needs two or more different features")
         return self._with(Conjunction(names))
@@ -175,7 +175,7 @@ class FeatureSet:
         return self._compute(document, graph, False, progress)
 
     def prepare(self, document: Document, graph: Graph, run: Callable[..., PairFeatures]) -> None:
-        """Unless the result of `compute` is at hand, `run` is given that work to do, and it is kept."""
+        """Fill the cache for `compute`. If it is empty, `run` is given the work, say for another process."""
         work = functools.partial(self.compute, document, graph)
         pair_cache.remembered(self._cache_key(document, graph, False), lambda: run(work))
 
@@ -235,7 +235,7 @@ class FeatureSet:
 
     @cached_property
     def _key(self) -> Hashable:
-        # The extras themselves, since a notebook may define another function under an old name.
+        # The key holds the extras themselves, since a notebook may define another function under an old name.
         stored = json.dumps(self._without_encoder_json(), sort_keys=True)
         return hashlib.sha256(stored.encode()).hexdigest(), self.extras, self.encoder and self.encoder.digest
 
@@ -271,7 +271,7 @@ class FeatureSet:
         return look_up(name, self._columns)
 
     def _checked(self) -> "FeatureSet":
-        """Refuses now, and not at first use, a set whose names are unknown or repeated."""
+        """Raise now, and not at first use, if any of the set's names is unknown or repeated."""
         _ = self._expanded
         return self
 
@@ -289,7 +289,7 @@ class FeatureSet:
             fresh = self._encoded(
                 terms,
                 self.names[len(kept.names) :],
-                self._text(document, graph),
+                self._text(document),
                 kept.starts,
                 kept.targets,
             )
@@ -303,7 +303,7 @@ class FeatureSet:
             encoding, comparing = (
                 (whole.part(0, 19, 20), whole.part(19, 20, 20)) if self.encoder else (whole, whole)
             )
-            text = self._text(document, graph, encoding.report)
+            text = self._text(document, encoding.report)
             starts, targets = candidates(text, graph, gold_in_order(document, graph) if training else None)
             pairs = self._encoded(self._expanded[0], self.names, text, starts, targets, comparing.report)
             pairs = replace(pairs, order=graph_order(document, graph))
@@ -311,9 +311,9 @@ class FeatureSet:
 
         return pair_cache.remembered(self._cache_key(document, graph, training), work)
 
-    def _text(self, document: Document, graph: Graph, progress: Listener | None = None) -> Text:
+    def _text(self, document: Document, progress: Listener | None = None) -> Text:
         encoded = self.encoder.terms(document, progress) if self.encoder and document.mentions else None
-        return Text(document, self.tables, graph, encoded)
+        return Text(document, self.tables, encoded)
 
     def _encoded(
         self,
@@ -354,7 +354,7 @@ def feature_set(name: str, encoder: str | None = None) -> FeatureSet:
     if name not in SETS:
         raise unknown_name("feature set", name, SETS)
     parts = EncoderParts(source.full_name(encoder or source.DEFAULT)) if name == "encoder" else None
-    return FeatureSet(name, tuple(term for block in SETS[name] for term in block.terms), encoder=parts)
+    return FeatureSet(name, tuple(term for group in SETS[name] for term in group.terms), encoder=parts)
 
 
 def feature_set_for(document: Document, name: str, encoder: str | None = None) -> FeatureSet:

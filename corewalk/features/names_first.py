@@ -1,49 +1,38 @@
 """What the built-in sets gain in the names-first graph: moves forward to a name, and moves between names."""
 
-from collections import Counter, defaultdict
-
 import numpy as np
 
-from corewalk.english.bearers import Naming, naming
+from corewalk.english.analysis import count_earlier
+from corewalk.english.grammar import Role
 from corewalk.features import cues
 from corewalk.features.basic import points_forward
 from corewalk.features.encoding import Term
+from corewalk.features.facts import answerer, entity, role
 from corewalk.features.feature import binned, choice, feature, first_true
-from corewalk.features.quotations import quotation
 from corewalk.features.rich import dialogue, entities, meaning
-from corewalk.features.rich.grammar import Form, Role, form, i_kind, j_kind, j_role, role
-from corewalk.features.rich.names import count_earlier, word_match
-from corewalk.features.sides import Array, Side, Text, once, per_mention
-
-
-@once
-def _naming(text: Text) -> Naming:
-    return naming(text.document)
-
-
-@per_mention
-def _bears_a_name(text: Text) -> Array:
-    return _naming(text).is_name
+from corewalk.features.rich.grammar import i_kind, j_kind, j_role
+from corewalk.features.rich.names import word_match
+from corewalk.features.sides import Array, Side, Text, per_mention
 
 
 @per_mention
 def _is_introduction(text: Text) -> Array:
-    return count_earlier(_naming(text).meaning.tolist()) == 0
+    return count_earlier(text.analysis.naming.meaning.tolist()) == 0
 
 
 @per_mention
 def _named_before(text: Text) -> Array:
     """Whether a mention's guessed entity has had a name by then."""
-    entity, names = dialogue.entity(text), np.flatnonzero(_bears_a_name(text))
-    first_name = np.full(entity.max(initial=0) + 1, text.size)
-    np.minimum.at(first_name, entity[names], names)
-    return first_name[entity] <= text.index
+    guessed, names = entity(text), np.flatnonzero(text.is_name)
+    first_name = np.full(guessed.max(initial=0) + 1, text.size)
+    np.minimum.at(first_name, guessed[names], names)
+    return first_name[guessed] <= text.index
 
 
 @feature
 def compatible_names(i: Side, j: Side) -> Array:
     """Two names that can mean one person: "Lizzy" and "Miss Elizabeth Bennet"."""
-    return _naming(i.whole).compatible(i.mentions, j.mentions)
+    return i.whole.analysis.naming.compatible(i.mentions, j.mentions)
 
 
 @feature
@@ -55,8 +44,7 @@ def forward_distance(i: Side, j: Side) -> Array:
 @choice(None, "names_compatible", "names_incompatible", "to_earlier_name", "to_later_name")
 def name_move(i: Side, j: Side) -> Array:
     """A move from a name to one that can or cannot mean the same, or from another mention to a name."""
-    to_name = _bears_a_name(j)
-    return first_true(compatible_names(i, j), _bears_a_name(i), to_name & (j.index < i.index), to_name)
+    return first_true(compatible_names(i, j), i.is_name, j.is_name & (j.index < i.index), j.is_name)
 
 
 @choice(None, *(f"ahead_{span}" for span in ("1", "2", "3_to_4", "5_to_8", "9_to_16", "17_to_32", "33_on")))
@@ -81,11 +69,11 @@ def i_named(i: Side) -> Array:
 @per_mention
 def _use_of_name(text: Text) -> Array:
     """0 for no name; else whether its bearer is named only in speech, seldom in the narration, or often."""
-    meaning = _naming(text).meaning + 1
-    narrated = np.bincount(meaning, quotation(text) < 0)[meaning]
-    called = np.bincount(meaning, role(text) == Role.VOCATIVE)[meaning]
+    bearer = text.analysis.naming.meaning + 1
+    narrated = np.bincount(bearer, text.analysis.quotation < 0)[bearer]
+    called = np.bincount(bearer, role(text) == Role.VOCATIVE)[bearer]
     levels = first_true((narrated == 0) & (called > 0), narrated == 0, narrated <= 2, narrated > 2)
-    return levels * _bears_a_name(text)
+    return levels * text.is_name
 
 
 @choice(None, "j_only_called", "j_only_spoken_of", "j_seldom_narrated", "j_often_narrated")
@@ -96,11 +84,11 @@ def j_name_use(j: Side) -> Array:
 
 @per_mention
 def _standing(text: Text) -> Array:
-    is_first = count_earlier(dialogue.entity(text).tolist()) == 0
-    is_narrator = (form(text) == Form.I) & (quotation(text) < 0)
-    opens = is_first & (np.bincount(dialogue.entity(text))[dialogue.entity(text)] > 2)
+    is_first = count_earlier(entity(text).tolist()) == 0
+    is_narrator = text.analysis.is_unquoted_i
+    opens = is_first & (np.bincount(entity(text))[entity(text)] > 2)
     levels = first_true(is_narrator & is_first, is_narrator, opens, is_first, text.is_pronoun)
-    return levels * ~_bears_a_name(text)
+    return levels * ~text.is_name
 
 
 @choice(None, "i_opens_narrator", "i_is_narrator", "i_opens_entity", "i_opens_little", "i_later_pronoun")
@@ -109,26 +97,10 @@ def i_standing(i: Side) -> Array:
     return _standing(i)
 
 
-@per_mention
-def _answerer(text: Text) -> Array:
-    """For a name: the guessed entity that most often speaks next to a quotation that calls it, or -1."""
-    quotes, meaning = quotation(text).tolist(), _naming(text).meaning.tolist()
-    speakers = dict(zip(quotes, dialogue.speaker(text).tolist(), strict=True))
-    votes: dict[int, Counter[int]] = defaultdict(Counter)
-    for call in np.flatnonzero((role(text) == Role.VOCATIVE) & _bears_a_name(text)).tolist():
-        quote = quotes[call]
-        beside = {
-            speakers[each] for each in (quote - 1, quote + 1) if min(quote, each) >= 0 and each in speakers
-        }
-        votes[meaning[call]].update(sorted(beside - {speakers[quote]}))
-    found = {bearer: counts.most_common(1)[0][0] for bearer, counts in votes.items() if counts}
-    return np.array([found.get(bearer, -1) for bearer in meaning], dtype=np.int32)
-
-
 @feature
 def answers_to_name(i: Side, j: Side) -> Array:
     """Mention i's guessed entity is who mostly answers when the name j is called."""
-    return _answerer(j) == dialogue.entity(i)
+    return answerer(j) == entity(i)
 
 
 BASIC_TERMS: tuple[Term, ...] = ((compatible_names,), (forward_distance,))

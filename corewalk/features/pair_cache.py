@@ -11,7 +11,7 @@ _MOST_BYTES = 400 * 2**20
 
 
 def _size(pairs: PairFeatures) -> int:
-    """Even a document without pairs takes room, and the newest must fit however large it is."""
+    """An entry with no pairs still takes room. The size is capped so that the newest entry always fits."""
     return min(pairs.nbytes + 4096, _MOST_BYTES)
 
 

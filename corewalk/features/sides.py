@@ -1,7 +1,7 @@
 """What a feature is given: the two sides of many pairs "i refers to j", as arrays."""
 
 from collections.abc import Callable, Container, Iterable, Mapping
-from functools import lru_cache, wraps
+from functools import wraps
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,12 +9,8 @@ from numpy.typing import NDArray
 from propcache.api import cached_property
 
 from corewalk.core.arrays import BoolArray, IntArray
-from corewalk.core.pairs import Graph
 from corewalk.encoder.terms import Terms
-from corewalk.english.bearers import naming
-from corewalk.english.names import Name
-from corewalk.english.phrases import MentionType, Phrase, plain_word, read_mentions
-from corewalk.english.word_lists import Gender
+from corewalk.english.analysis import analyse
 from corewalk.text.document import Document
 
 Array = NDArray[Any]
@@ -46,70 +42,39 @@ class Words:
 
 
 class Text:
-    """A document without its labels, and all that has been worked out about its mentions.
+    """What features may read of one document: its analysis, a model's word tables and an encoder's output.
 
-    Each array has one value for each mention. A `Side` offers the same ones for each pair.
-    For the names-first graph, names are read as that graph reads them, by its `naming`.
+    The document has lost its gold labels. Each array has one value for each mention, and a `Side` offers the
+    same arrays with one value for each pair.
     """
 
-    def __init__(
-        self, document: Document, tables: WordTables, graph: Graph = "backward", encoded: Terms | None = None
-    ) -> None:
-        self.encoded = encoded
-        self.document = document.without_labels()
-        self.tables = tables
-        self.phrases = read_mentions(self.document)
-        self.naming = naming(document) if graph == "names-first" else None
-        if self.naming is not None:
-            self.phrases = list(map(_as_named, self.phrases, self.naming.names, self.naming.genders.tolist()))
-        self.size = len(self.phrases)
+    def __init__(self, document: Document, tables: WordTables, encoded: Terms | None = None) -> None:
+        self.document, self.tables, self.encoded = document.without_labels(), tables, encoded
+        self.analysis = analysis = analyse(document)
+        self.phrases, self.size = analysis.phrases, analysis.size
         self.known: dict[object, Any] = {}
         self._vocabulary: dict[str, int] = {}
 
         self.index = np.arange(self.size, dtype=np.int32)
-        self.start, self.end = np.array(document.mentions, dtype=np.int32).reshape(-1, 2).T.copy()
-        lengths = [len(sentence) for sentence in document.sentences]
-        self.sentence_of_token = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
-        self.sentence = self.sentence_of_token[self.start]
+        self.start, self.end, self.sentence = analysis.start, analysis.end, analysis.sentence
+        self.is_name, self.is_pronoun = analysis.is_name, analysis.is_pronoun
         self.text = self.as_words(phrase.text for phrase in self.phrases)
         self.head = self.as_words(phrase.head for phrase in self.phrases)
         self.first_word = self.as_words(phrase.first_word for phrase in self.phrases)
         facts = [(phrase.type, phrase.gender, phrase.number, phrase.person) for phrase in self.phrases]
         self.type, self.gender, self.number, self.person = np.array(facts, np.int8).reshape(-1, 4).T.copy()
-        self.is_name = self.type == MentionType.NAME
-        self.is_pronoun = self.type == MentionType.PRONOUN
-
-    @cached_property
-    def words(self) -> list[str]:
-        """The tokens in lower case, and then empty ones, so that looking past either end is safe."""
-        plain = {token: plain_word(token) for token in set(self.document.tokens)}
-        return [*map(plain.__getitem__, self.document.tokens), *[""] * 8]
-
-    def each_word(self, function: Callable[[str], int]) -> Array:
-        """`function` of each of `words`, called once for each that differs."""
-        values = {word: function(word) for word in set(self.words)}
-        return np.fromiter(map(values.__getitem__, self.words), dtype=np.int32, count=len(self.words))
 
     @cached_property
     def word_before(self) -> Words:
-        return self.as_words(self.words[first - 1] for first, _ in self.document.mentions)
+        return self.as_words(self.analysis.words[first - 1] for first, _ in self.document.mentions)
 
     @cached_property
     def word_after(self) -> Words:
-        return self.as_words(self.words[last + 1] for _, last in self.document.mentions)
+        return self.as_words(self.analysis.words[last + 1] for _, last in self.document.mentions)
 
     def as_words(self, strings: Iterable[str]) -> Words:
         codes = [self._vocabulary.setdefault(string, len(self._vocabulary)) for string in strings]
         return Words(np.array(codes, dtype=np.int32), self._vocabulary)
-
-
-@lru_cache(maxsize=2**14)
-def _as_named(phrase: Phrase, name: Name | None, gender: int) -> Phrase:
-    if name is None:
-        return phrase
-    return phrase._replace(
-        type=MentionType.NAME, name_words=name.words, gender=Gender(gender) or phrase.gender
-    )
 
 
 class Side:
@@ -163,7 +128,7 @@ def once(function: Callable[[Text], Result]) -> Callable[[Text], Result]:
 
 
 def per_mention(function: Callable[[Text], Array]) -> Callable[[Text | Side], Array]:
-    """Let a function that gives a value for each mention be asked of a `Side` too."""
+    """Wrap a function that gives a value for each mention, so that a `Side` gets one for each pair."""
     for_mentions = once(function)
 
     @wraps(function)

@@ -6,7 +6,7 @@ from threading import Lock
 from cachetools import LRUCache, cached
 
 from corewalk.display.colours import CLUSTERS, share_out
-from corewalk.english.bearers import naming
+from corewalk.english.analysis import analyse
 from corewalk.text.document import Document, group_by_label
 
 
@@ -21,7 +21,7 @@ def _preferred(document: Document) -> list[int]:
 
     In the names-first graph, an entity's earliest name is its root.
     """
-    numbers, meaning = list(document.preferred_colours), naming(document).meaning.tolist()
+    numbers, meaning = list(document.preferred_colours), analyse(document).naming.meaning.tolist()
     groups = document.gold_groups or group_by_label(None if each < 0 else each for each in meaning)
     for rank, members in enumerate(sorted(groups, key=len, reverse=True)):
         name = next((member for member in members if meaning[member] >= 0), None)

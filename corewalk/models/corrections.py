@@ -14,9 +14,9 @@ from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.core.walk.roots import root_of
 from corewalk.core.walk.transitions import Walk
 from corewalk.display.words import shorten
-from corewalk.english.bearers import naming
+from corewalk.english.analysis import analyse
+from corewalk.english.captions import written
 from corewalk.formats.stored.schemas import Correction, CorrectionKind
-from corewalk.models.entities import written
 from corewalk.models.options import Decoder
 from corewalk.models.ties import Ties
 from corewalk.text.document import Document
@@ -53,7 +53,7 @@ def split(resolution: "Resolution", mention: int, alias: str) -> Correction:
 
     The rows of both sides are fixed. Otherwise a walk from one side could still pass through the other.
     """
-    entity, names = resolution.entity_of(mention), naming(resolution.document).names
+    entity, names = resolution.entity_of(mention), analyse(resolution.document).naming.names
     if alias not in entity["aliases"]:
         raise unknown_name(f"name of {entity['name']}", alias, entity["aliases"])
     ties = Ties.of(resolution.corrections, resolution.pairs.ranks)
@@ -161,7 +161,7 @@ def _again(resolution: "Resolution", correction: Correction) -> Correction:
 def _split_again(resolution: "Resolution", correction: Correction) -> Correction | None:
     """Split the same name off the entity that has it now. Gives None if nothing would be left."""
     (mention,), leaving = correction.mentions, correction.groups[0][0]
-    if (name := naming(resolution.document).names[leaving]) is None:
+    if (name := analyse(resolution.document).naming.names[leaving]) is None:
         return None
     if name.written not in resolution.entity_of(mention)["aliases"]:
         mention = leaving

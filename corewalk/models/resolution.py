@@ -15,6 +15,7 @@ from corewalk.core.walk import roots
 from corewalk.core.walk.transitions import Walk
 from corewalk.display import html
 from corewalk.display.words import counted, first_few, shorten
+from corewalk.english.substitution import Replacement, substituted
 from corewalk.features.candidates import is_pruned
 from corewalk.formats import document_to_json
 from corewalk.models import corrections
@@ -23,7 +24,6 @@ from corewalk.models.colouring import colour_numbers
 from corewalk.models.corrections import Correction
 from corewalk.models.entities import Entity, entity_of
 from corewalk.models.options import Decoder
-from corewalk.models.substitution import substituted
 from corewalk.text.document import Document, Span, group_by_label, require_mention
 
 if TYPE_CHECKING:
@@ -140,7 +140,8 @@ class Resolution:
         >>> corewalk.load_model().resolve(story).substituted()
         "Ada sold Ada's boat."
         """
-        return substituted(self.document, self.entities)
+        replacements = (Replacement(e["name"], bool(e["aliases"]), e["mentions"]) for e in self.entities)
+        return substituted(self.document, replacements)
 
     def to_dataframe(self) -> "pd.DataFrame":
         """A pandas table with a row for each mention.

@@ -9,7 +9,8 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from corewalk.core.arrays import IntArray
-from corewalk.english.phrases import MentionType, read_mentions
+from corewalk.english.analysis import analyse
+from corewalk.english.phrases import MentionType
 from corewalk.text.document import Document
 
 MOST_STATES = 12
@@ -100,7 +101,7 @@ def _split(document: Document, mentions: IntArray, most: int, may_cut: bool = Fa
 def _heads(document: Document) -> tuple[IntArray, list[str]]:
     """A number for each mention's head word, and how each is written."""
     written: dict[str, Counter[str]] = {}
-    phrases = read_mentions(document)
+    phrases = analyse(document).phrases
     for phrase, text in zip(phrases, document.mention_texts, strict=True):
         word = (
             phrase.head if phrase.type == MentionType.PRONOUN else (text.split() or [""])[phrase.head_place]

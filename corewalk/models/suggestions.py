@@ -8,7 +8,8 @@ import numpy as np
 from corewalk.core.arrays import FloatArray
 from corewalk.core.walk.roots import absorb
 from corewalk.core.walk.solves import solve
-from corewalk.english.kinship import Profile
+from corewalk.english.analysis import analyse
+from corewalk.english.kinship import Character
 from corewalk.models.entities import Entity
 from corewalk.models.resolution import Resolution
 
@@ -55,20 +56,20 @@ class Suggestions:
 def _merges(resolution: Resolution, large: list[Entity], ends: FloatArray) -> list[LikelyMerge]:
     """Each smaller entity with its likeliest partner. Likely merges that move many mentions come first."""
     overlaps = np.array([ends[entity["mentions"]].mean(axis=0) for entity in large])
-    profiles = [Profile(resolution.document, entity["mentions"]) for entity in large]
+    characters = [Character(analyse(resolution.document), entity["mentions"]) for entity in large]
     best: dict[int, tuple[float, LikelyMerge]] = {}
     for larger, smaller in combinations(range(len(large)), 2):
         one, other = large[larger], large[smaller]
         source = one if overlaps[larger, smaller] >= overlaps[smaller, larger] else other
         overlap = max(overlaps[larger, smaller], overlaps[smaller, larger])
-        strength, reason = _likeness(profiles[larger], profiles[smaller], overlap, source)
+        strength, reason = _likeness(characters[larger], characters[smaller], overlap, source)
         if strength > best.get(smaller, (0, None))[0] and not _were_parted(resolution, one, other):
             best[smaller] = strength, LikelyMerge(one, other, reason)
     ranked = sorted(best.values(), key=lambda found: -found[0] * found[1].other["size"] ** 0.5)
     return [merge for _, merge in ranked]
 
 
-def _likeness(one: Profile, other: Profile, overlap: float, source: Entity) -> tuple[float, str]:
+def _likeness(one: Character, other: Character, overlap: float, source: Entity) -> tuple[float, str]:
     """`overlap` is the share of the walks from `source`, which is one of the two, that end at the other."""
     named, rest = (one, other) if one.names else (other, one)
     if rest.is_narrator and named.is_only_called and not rest.names:

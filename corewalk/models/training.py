@@ -79,10 +79,17 @@ def train(
 
 
 def options_for(documents: Sequence[Document], options: Mapping[str, Any]) -> TrainingOptions:
-    """Documents that bring their own pair features are trained on those alone, unless a set is named."""
+    """The options that a user gave, completed.
+
+    Documents that bring their own pair features are trained on those alone, unless a set is named. A set that
+    is handed in gains the terms that it lacks for the graph.
+    """
     labelled = [each for each in documents if isinstance(each, Document) and each.has_gold]
     has_own = any(each.pair_features and not each.is_bare for each in labelled)
-    return TrainingOptions.named({"features": "given", **options} if has_own else options)
+    chosen = TrainingOptions.named({"features": "given", **options} if has_own else options)
+    if isinstance(chosen.features, FeatureSet):
+        return replace(chosen, features=chosen.features.for_graph(chosen.graph))
+    return chosen
 
 
 def fit_quietly(
@@ -171,8 +178,8 @@ def _features(
             )
     chosen = options.features
     if isinstance(chosen, str):
-        chosen = feature_set_for(first, chosen, options.encoder)
-    return chosen.for_graph(options.graph).for_documents(documents).fit(documents, options.seed, progress)
+        chosen = feature_set_for(first, chosen, options.encoder).for_graph(options.graph)
+    return chosen.for_documents(documents).fit(documents, options.seed, progress)
 
 
 def checked_pins(documents: Sequence[Document], options: TrainingOptions) -> list[IntArray]:

@@ -22,13 +22,13 @@ class Outcome:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class ComparedRuns:
     histories: list[History]
     surface: Surface
     outcomes: list[Outcome]
 
     @classmethod
-    def of(cls, fits: Sequence[Fit], plane: Sequence[str] | None = None) -> "Comparison":
+    def of(cls, fits: Sequence[Fit], plane: Sequence[str] | None = None) -> "ComparedRuns":
         histories = [History.of(fit) for fit in fits]
         if len({(fit.documents, fit.names, fit.options.l2) for fit in fits}) != 1:
             raise CorewalkError("optimizers can be compared only on the same documents, features and l2")

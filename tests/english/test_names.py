@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import corewalk
-from corewalk.english.bearers import naming
+from corewalk.english.analysis import analyse
 from corewalk.features import candidates
 
 
@@ -19,7 +19,7 @@ def cast(*names):
 
 
 def can_move(document, source, target):
-    return bool(naming(document).compatible(np.array([source]), np.array([target]))[0])
+    return bool(analyse(document).naming.compatible(np.array([source]), np.array([target]))[0])
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def can_move(document, source, target):
     ],
 )
 def test_a_name_is_read_without_what_stands_around_it(text, written):
-    (name,) = naming(story(text)).names
+    (name,) = analyse(story(text)).naming.names
     assert (name and name.written) == written
 
 
@@ -158,10 +158,8 @@ def test_the_features_read_a_common_word_as_the_name_that_it_is():
     document = story("We ate ham. We met [Ham]1. We liked [Ham]1.")
     features = corewalk.feature_set("basic")
     column = features.names.index("name_alias")
-    assert [features.compute(document, graph).rows()[0, column] for graph in ("backward", "names-first")] == [
-        0,
-        1,
-    ]
+    for graph in ("backward", "full", "names-first"):
+        assert features.compute(document, graph).rows()[0, column] == 1
 
 
 def test_in_a_long_story_a_name_and_the_narrator_keep_to_their_own_chains():

@@ -2,15 +2,13 @@ import pytest
 
 import corewalk
 from corewalk import Document
-from corewalk.english.phrases import mention_types, read_mentions
-from corewalk.english.word_lists import Gender, Number
-from corewalk.features.quotations import quotations
-from corewalk.features.sides import Text
+from corewalk.english.analysis import analyse
+from corewalk.english.pronouns import Gender, Number
 
 
 def read(words):
     tokens = words.split()
-    return read_mentions(Document.from_tokens(tokens, [(0, len(tokens) - 1)]))[0]
+    return analyse(Document.from_tokens(tokens, [(0, len(tokens) - 1)])).phrases[0]
 
 
 @pytest.mark.parametrize(
@@ -56,12 +54,12 @@ def test_a_name_is_split_into_its_title_and_words():
 
 def test_a_capital_that_only_starts_the_sentence_makes_no_name():
     (story,) = corewalk.loads("[Gulls]1 fled [Quill]2. [She]2 hates [gulls]1, as does the [US]3.")
-    assert mention_types(story) == ("noun phrase", "name", "pronoun", "noun phrase", "name")
+    assert analyse(story).types == ("noun phrase", "name", "pronoun", "noun phrase", "name")
 
 
 def test_a_mention_held_in_one_token_is_read_by_its_words():
     document = Document.from_tokens(["President Bush", "the crowd", "he"], [(0, 0), (1, 1), (2, 2)])
-    assert mention_types(document) == ("name", "noun phrase", "pronoun")
+    assert analyse(document).types == ("name", "noun phrase", "pronoun")
 
 
 @pytest.mark.parametrize(
@@ -80,5 +78,5 @@ def test_a_mention_held_in_one_token_is_read_by_its_words():
 )
 def test_quotations_are_found(sentences, quoted):
     document = Document.from_tokens([sentence.split() for sentence in sentences])
-    found = quotations(Text(document, {}))
+    found = analyse(document).quotation_spans
     assert [" ".join(document.tokens[first + 1 : last]) for first, last in found] == quoted

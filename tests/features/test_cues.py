@@ -16,7 +16,7 @@ def fired(cue, text):
     """Each pair with a level, as "i > j", and that level."""
     (document,) = corewalk.loads(text)
     pairs = corewalk.feature_set("basic").compute(document, "full")
-    whole, words = Text(document, {}, "names-first"), document.mention_texts
+    whole, words = Text(document, {}), document.mention_texts
     levels = cue(Side(whole, pairs.sources), Side(whole, pairs.targets))
     return {
         f"{words[i]} > {words[j]}": cue.levels[level]

@@ -268,3 +268,14 @@ def test_a_users_feature_follows_a_global_that_it_reads(news, graph):
         columns = dict(zip(features.names, pairs.rows().toarray().T, strict=True))
         np.testing.assert_array_equal(columns["near"], abs(pairs.sources - pairs.targets) <= reach[0])
         np.testing.assert_array_equal(columns["near & same_head"], columns["near"] * columns["same_head"])
+
+
+def test_a_saved_set_gains_the_names_first_terms_that_it_lacks_whatever_else_has_changed():
+    today = feature_set("rich")
+    whole = today.for_graph("names-first")
+    added = whole.terms[len(today.terms) :]
+    for earlier in (today.terms[:-1], today.terms + added[:5]):
+        gained = replace(today, terms=earlier).for_graph("names-first")
+        assert set(gained.terms) == {*earlier, *added}
+    assert whole.for_graph("names-first") is whole
+    assert today.for_graph("backward") is today

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 import corewalk
 from corewalk import Document
+from corewalk.english.analysis import analyse
 from corewalk.features.feature_set import feature_set
-from corewalk.features.rich import constructions, dialogue, meaning, names
+from corewalk.features.rich import constructions, meaning, names
 from corewalk.features.sides import Side, Text
 from corewalk.text.document import group_by_label
 from tests.support import DATA, LITBANK, SAMPLES, needs_corpora
@@ -25,7 +26,7 @@ def level(feature, text):
 
 
 def guessed_groups(document):
-    return group_by_label(dialogue.entity(Text(document, {})).tolist())
+    return group_by_label(analyse(document).dialogue.entity.tolist())
 
 
 @pytest.mark.parametrize(
@@ -38,7 +39,8 @@ def guessed_groups(document):
         ("Ada Quill", "Ada", "name_forms"),
         ("Mr. Quill", "Mrs. Quill", "names_conflict"),
         ("Ada Quill", "Tom Quill", "names_conflict"),
-        ("The United States", "the U.S.", "acronym"),
+        ("The United States", "the U.S.", "name_forms"),
+        ("The Office for Marine Safety", "the OMS", "acronym"),
         ("Judge Miller", "the judge", "title_of_name"),
         ("The cottage", "the house", "synonyms"),
         ("The ferry", "the gull", "no_shared_word"),

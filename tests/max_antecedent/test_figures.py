@@ -18,7 +18,7 @@ from corewalk.figures.regions.transitions import ROWS, Transitions
 from corewalk.formats import dump, load, loads
 from corewalk.models import train
 from corewalk.regions import example
-from corewalk.regions.comparison import Comparison
+from corewalk.regions.comparison import ComparedRuns
 from corewalk.regions.example import example_document, example_fit
 from corewalk.regions.history import History
 from corewalk.regions.profile import Profile
@@ -192,10 +192,10 @@ def test_the_comparison_starts_together_and_knows_the_gap_only_from_enumerate():
     assert (len(fits), refusals) == (5, None)
     assert all(np.array_equal(each.trace[0].weights, fit.trace[0].weights) for each in fits)
     top = example_fit("enumerate").objective
-    assert [o.gap for o in Comparison.of(fits).outcomes] == pytest.approx(
+    assert [o.gap for o in ComparedRuns.of(fits).outcomes] == pytest.approx(
         [top - each.objective for each in fits], abs=1e-8
     )
-    assert [o.gap for o in Comparison.of(fits[:2]).outcomes] == [None, None]
+    assert [o.gap for o in ComparedRuns.of(fits[:2]).outcomes] == [None, None]
     assert figures.optimizer_comparison(fit).data[-1].name.endswith("gap 0")
     with pytest.raises(CorewalkError, match="same documents, features and l2"):
         figures.optimizer_comparison([fit, example_fit(l2=1.0)])

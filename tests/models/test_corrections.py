@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import corewalk
 from corewalk import CorewalkError
 from corewalk.core import reference as plain
-from corewalk.english.bearers import naming
+from corewalk.english.analysis import analyse
 from corewalk.features import candidates
 from corewalk.models.correction_files import corrections_text, parse_corrections
 from corewalk.text import editing
@@ -21,7 +21,7 @@ NEWS = sample("news")
 MODELS = [corewalk.load_model("basic", graph=graph) for graph in ("backward", "names-first", "full")]
 MODELS.append(corewalk.load_model("basic", graph="names-first", kind="max-antecedent"))
 MENTIONS = st.integers(0, len(NEWS.mentions) - 1)
-NAMES = np.flatnonzero(naming(NEWS).is_name).tolist()
+NAMES = np.flatnonzero(analyse(NEWS).is_name).tolist()
 # So few that the corrections of a sequence meet: names, and others before and after them.
 FEW = st.sampled_from(sorted({*NAMES[:3], *NAMES[-2:], 1, 4, 9, 20, 30}))
 
@@ -41,7 +41,7 @@ def after(resolution, actions):
         else:
             name = NAMES[j % len(NAMES)]
             try:
-                resolution = resolution.with_split(name, naming(NEWS).names[name].written)
+                resolution = resolution.with_split(name, analyse(NEWS).naming.names[name].written)
             except CorewalkError:
                 continue
         done.append((kind, i, j))
@@ -59,7 +59,7 @@ def groups_of(resolution):
 def test_one_correction_replaces_the_rows_that_it_should(model, kind, i, j):
     resolution = model.resolve(NEWS)
     moves, stops, roots = resolution.transitions.copy(), resolution.stops.copy(), resolution.roots
-    is_name = naming(NEWS).is_name & (model.graph == "names-first")
+    is_name = analyse(NEWS).is_name & (model.graph == "names-first")
     group = {"root": [i], "link": [i, roots[j]], "merge": [roots[i], roots[j]]}[kind]
     earlier, *later = sorted(set(group), key=plain.ranks(is_name).__getitem__)
     moves[group], stops[group] = 0, 0

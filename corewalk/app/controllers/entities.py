@@ -16,7 +16,7 @@ from corewalk.app.views.clicks import clicked
 from corewalk.app.views.plot import plot_data
 from corewalk.app.views.text import text_data
 from corewalk.display.words import shorten
-from corewalk.english.bearers import naming
+from corewalk.english.analysis import analyse
 from corewalk.figures.entities import timeline_spec
 from corewalk.figures.style import FIXED
 from corewalk.figures.typesetting import USUAL_ROOM, Room
@@ -121,7 +121,7 @@ class EntitiesPage(Page[EntitiesState]):
 
 def _tag(resolution: Resolution, mention: int) -> str:
     """The commonest name of the mention's entity; empty for a singleton, or if the mention says the same."""
-    entity, own = resolution.entity_of(mention), naming(resolution.document).names[mention]
+    entity, own = resolution.entity_of(mention), analyse(resolution.document).naming.names[mention]
     called = next(iter(entity["aliases"]), entity["name"])
     words = own.written if own else resolution.document.mention_texts[mention]
     return "" if entity["size"] == 1 or words.lower() == called.lower() else shorten(called, 18)

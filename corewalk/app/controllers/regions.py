@@ -22,7 +22,7 @@ from corewalk.formats.stored.schemas import Count, Weight
 from corewalk.models import Fit, TrainingOptions
 from corewalk.models.options import Optimizer
 from corewalk.regions import example
-from corewalk.regions.comparison import Comparison
+from corewalk.regions.comparison import ComparedRuns
 from corewalk.regions.history import History
 from corewalk.regions.search import MOST_RUNS, RegionSearch, SearchResult
 from corewalk.regions.surface import Plane
@@ -117,7 +117,7 @@ class Compared:
     """`gap_note` says what the gaps are measured from, or why none is known."""
 
     snapshot: RegionsSnapshot
-    comparison: Comparison
+    comparison: ComparedRuns
     gap_note: str
 
 
@@ -125,7 +125,7 @@ class RegionsPage(Page[RegionsState]):
     name, schema = "regions", RegionsState
 
     def forget_results(self) -> None:
-        self._player, self._comparison = lru_cache(1)(Player), lru_cache(1)(Comparison.of)
+        self._player, self._comparison = lru_cache(1)(Player), lru_cache(1)(ComparedRuns.of)
         self._wanted: int | None = None
 
     def handle(self, event: Event) -> None:

@@ -14,7 +14,7 @@ from corewalk.core.arrays import IntArray
 from corewalk.core.exceptions import unknown_name
 from corewalk.english.finder.network import Network, shipped_network
 from corewalk.english.finder.words import is_emphasis_mark, plain_form
-from corewalk.english.word_lists import DETERMINERS
+from corewalk.english.words import DETERMINERS
 from corewalk.text.document import Span, text_order
 
 MENTION_STYLES = ("all", "literary")

@@ -1,7 +1,7 @@
 """The `rich` features: which of them stand alone, and which are crossed.
 
 A crossed term has a weight for each combination of its features' levels. A model file lists its
-terms by name, so this list may change; a released feature's values may not.
+terms by name, so this list may change without breaking a saved model.
 """
 
 from corewalk.features import basic

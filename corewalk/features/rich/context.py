@@ -2,20 +2,13 @@
 
 import numpy as np
 
-from corewalk.english import word_lists as lists
+from corewalk.english import words as lists
+from corewalk.features.facts import tense
 from corewalk.features.feature import choice, first_true
-from corewalk.features.rich.grammar import parents
 from corewalk.features.sides import Array, Side, Text, per_mention
 
-_MODIFIERS = {
-    "other": "other another next new second third last first latter former",
-    "same": "same very whole said",
-    "familiar": "old young little poor dear good",
-    "superlative": "most best only greatest least",
-}
-_PAST = lists.words("was were had did said came went saw could would")
-_PRESENT = lists.words("is are am has have do does can may will shall 'm 're 've 'll must know see")
-_MODIFIER_LEVEL = {word: level for level, text in enumerate(_MODIFIERS.values(), 1) for word in text.split()}
+_MODIFIERS = lists.table("modifiers")
+_MODIFIER_LEVEL = {word: level for level, words in enumerate(_MODIFIERS.values(), 1) for word in words}
 
 
 @per_mention
@@ -26,17 +19,8 @@ def _modifier(text: Text) -> Array:
 
 
 @per_mention
-def _tense(text: Text) -> Array:
-    """Of the first telling verb soon after the mention's start, or else of its sentence as a whole."""
-    signs = text.each_word(lambda word: (word in _PAST or word.endswith("ed")) - (word in _PRESENT))
-    of_sentence = np.bincount(text.sentence_of_token, signs[: len(text.sentence_of_token)])[text.sentence]
-    votes = 100 * signs[text.end + 1] + 30 * signs[text.end + 2] + of_sentence
-    return first_true(votes > 0, votes < 0)
-
-
-@per_mention
 def _nesting(text: Text) -> Array:
-    around = np.array(parents(text), dtype=np.int32)
+    around = np.array(text.analysis.parents, dtype=np.int32)
     return first_true(around >= 0, np.isin(text.index, around))
 
 
@@ -49,7 +33,7 @@ def i_modifier(i: Side) -> Array:
 @choice(None, "i_past", "i_present")
 def i_tense(i: Side) -> Array:
     """The tense around mention i: in a story, the present often marks a general remark."""
-    return _tense(i)
+    return first_true(tense(i) > 0, tense(i) < 0)
 
 
 @choice(None, "j_within_another", "j_holds_another")

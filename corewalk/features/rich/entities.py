@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from corewalk.english.analysis import count_earlier
+from corewalk.english.grammar import Form, Role
+from corewalk.english.sorts import Sort
+from corewalk.features.facts import entity, form, role, subject
 from corewalk.features.feature import binned, choice, first_true
-from corewalk.features.rich.dialogue import entity
-from corewalk.features.rich.grammar import Form, Role, form, governor, possessor, role
-from corewalk.features.rich.meaning import Sort, sort
-from corewalk.features.rich.names import count_earlier
+from corewalk.features.rich.meaning import sort
 from corewalk.features.sides import Array, Side, Text, per_mention
 
 
@@ -32,7 +33,8 @@ def _prominence(text: Text) -> Array:
 
 @per_mention
 def _owner(text: Text) -> Array:
-    return np.where(possessor(text) >= 0, entity(text)[possessor(text)], -1)
+    possessors = text.analysis.possessors
+    return np.where(possessors >= 0, entity(text)[possessors], -1)
 
 
 @per_mention
@@ -91,7 +93,7 @@ def entity_sexes(i: Side, j: Side) -> Array:
 
 @per_mention
 def _subject_entity(text: Text) -> Array:
-    return np.where(governor(text) >= 0, entity(text)[governor(text)], -1)
+    return np.where(subject(text) >= 0, entity(text)[subject(text)], -1)
 
 
 @choice(None, "j_entity_is_i_subject", "j_entity_owns_i", "i_entity_owns_j")

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from corewalk.english.phrases import MentionType, read_mentions
+from corewalk.english.analysis import analyse
+from corewalk.english.phrases import MentionType
 from corewalk.features.feature import choice
 from corewalk.features.sides import Array, Side, Text, WordTables, per_mention
 from corewalk.text.document import Document
 
-# A word met in fewer documents would only repeat their answers, and flatter them in training.
+# An entry for a word in fewer documents would give away their answers, and training would trust it too much.
 FEWEST_DOCUMENTS = 4
 _RATES = ("seldom", "sometimes", "often")
 
@@ -24,7 +25,7 @@ def learn(documents: Iterable[Document]) -> WordTables:
     pronouns: dict[str, Counter[str]] = defaultdict(Counter)
     shares: dict[str, dict[str, list[float]]] = {"repeats": defaultdict(list), "refers": defaultdict(list)}
     for document in {document.gold_digest: document for document in documents}.values():
-        phrases, labels = read_mentions(document), document.label_numbers.tolist()
+        phrases, labels = analyse(document).phrases, document.label_numbers.tolist()
         by_head: dict[str, list[int]] = defaultdict(list)
         for mention, phrase in enumerate(phrases):
             if labels[mention] >= 0 and phrase.type != MentionType.PRONOUN:

@@ -10,7 +10,7 @@ from corewalk.figures.regions.marks import LEGEND, number
 from corewalk.figures.style import Spec
 from corewalk.figures.typesetting import Room
 from corewalk.models import Fit
-from corewalk.regions.comparison import Comparison
+from corewalk.regions.comparison import ComparedRuns
 from corewalk.regions.history import History
 from corewalk.regions.search import RegionSearch
 
@@ -25,7 +25,7 @@ _LOOKS = {
 }
 
 
-def paths_spec(comparison: Comparison) -> Spec:
+def paths_spec(comparison: ComparedRuns) -> Spec:
     """The map with each optimizer's path. `enumerate` has no path, only a star at the global maximum."""
     spec = surface_spec(comparison.surface)
     for history in reversed(comparison.histories):
@@ -38,7 +38,7 @@ def paths_spec(comparison: Comparison) -> Spec:
     return spec
 
 
-def progress_spec(comparison: Comparison, names_only: bool = False) -> Spec:
+def progress_spec(comparison: ComparedRuns, names_only: bool = False) -> Spec:
     """The objective by step. Runs differ a hundredfold in length, so the axis is logarithmic."""
     longest = max(len(history.trace) for history in comparison.histories)
     traces = []
@@ -81,7 +81,7 @@ def progress_spec(comparison: Comparison, names_only: bool = False) -> Spec:
     return {"data": traces, "layout": {**layout, "legend": LEGEND} if names_only else layout}
 
 
-def comparison_spec(comparison: Comparison, room: Room | None = None) -> Spec:
+def comparison_spec(comparison: ComparedRuns, room: Room | None = None) -> Spec:
     """The map and the progress in one figure. With a `room`, the legend has only the optimizers' names."""
     left, right = paths_spec(comparison), progress_spec(comparison, names_only=room is not None)
     layout = left["layout"] | {"legend2": right["layout"]["legend"]}
@@ -115,4 +115,4 @@ def optimizer_comparison(fits: Fit | Sequence[Fit], *, plane: Sequence[str] | No
     if not isinstance(fits, Sequence):
         fit = History.of(fits).fit
         fits = RegionSearch(fit.documents, fit.options, compare=True).run().fits
-    return style.figure(comparison_spec(Comparison.of(fits, plane)))
+    return style.figure(comparison_spec(ComparedRuns.of(fits, plane)))

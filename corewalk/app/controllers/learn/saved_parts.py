@@ -28,7 +28,7 @@ from corewalk.figures.regions.transitions import Transitions
 from corewalk.figures.style import probability
 from corewalk.models import Fit
 from corewalk.models.options import CHOICES, HELP
-from corewalk.regions.comparison import Comparison
+from corewalk.regions.comparison import ComparedRuns
 from corewalk.regions.history import History
 from corewalk.regions.profile import Profile
 from corewalk.regions.search import MOST_RUNS, RegionSearch, SearchResult
@@ -148,7 +148,7 @@ def regions_part(view: RegionsSnapshot, search: Searcher) -> Part:
     def mapped(fit: Fit, run: int | None) -> RegionMap:
         return RegionMap.of(History.of(fit, run if run in range(len(fit.search.runs)) else None), view.plane)
 
-    compared = lru_cache(maxsize=1)(Comparison.of)
+    compared = lru_cache(maxsize=1)(ComparedRuns.of)
 
     def show(values: Values) -> Picture:
         result = search(wanted(values))

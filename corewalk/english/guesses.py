@@ -1,17 +1,20 @@
 """A first guess at each mention's entity, by rule, for features about entities and speakers.
 
-Names go by their forms, noun phrases by their words, "he" and "she" by who is most prominent,
-and "I" and "you" by who speaks to whom. The model learns how far to trust each kind of guess.
+Names are grouped by their bearers, noun phrases by their words, and "he" and "she" by who is most prominent.
+`speakers.py` adds "I" and "you". A model learns how far to trust each kind of guess.
 """
+
+from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable
+from typing import TYPE_CHECKING
 
-from corewalk.features.quotations import quotation
-from corewalk.features.rich.grammar import Form, Role, clause, form, governor, is_reflexive, role
-from corewalk.features.rich.meaning import FITS, Sort, sort
-from corewalk.features.rich.names import name_group
-from corewalk.features.sides import Text, once
+from corewalk.english.grammar import Form, Role
+from corewalk.english.sorts import FITS, Sort
+
+if TYPE_CHECKING:
+    from corewalk.english.analysis import Analysis
 
 _LOOK_BACK = 30
 # Factors of a prominence score. They are set by judgement, not trained.
@@ -26,15 +29,14 @@ _OWN_SUBJECT_AS_OBJECT = 0.05
 _OWN_SUBJECT_AS_OWNER = 3
 
 
-@once
-def third_person_guesses(text: Text) -> list[int]:
+def guess_third_persons(analysis: Analysis) -> list[int]:
     """Each mention's entity, as the number of its first mention. "I" and "you" are left alone."""
-    forms, sorts, roles = form(text).tolist(), sort(text).tolist(), role(text).tolist()
-    names, quoted = name_group(text).tolist(), (quotation(text) >= 0).tolist()
-    sentences, ends, clauses = text.sentence.tolist(), text.end.tolist(), clause(text).tolist()
-    subjects, reflexive = governor(text).tolist(), is_reflexive(text).tolist()
+    forms, sorts, roles = analysis.forms.tolist(), analysis.sorts.tolist(), analysis.roles.tolist()
+    names, quoted = analysis.naming.meaning.tolist(), (analysis.quotation >= 0).tolist()
+    sentences, ends, clauses = analysis.sentence.tolist(), analysis.end.tolist(), analysis.clauses.tolist()
+    subjects, reflexive = analysis.subjects.tolist(), analysis.is_reflexive.tolist()
     weights, fits = [_PROMINENCE.get(each, 0.2) for each in roles], FITS.tolist()
-    entities, entity_sorts = list(range(text.size)), list(sorts)
+    entities, entity_sorts = list(range(analysis.size)), list(sorts)
     known: dict[Hashable, int] = {}
 
     def most_prominent(mention: int) -> int:
@@ -65,16 +67,16 @@ def third_person_guesses(text: Text) -> list[int]:
                 scores[entities[subject]] *= _OWN_SUBJECT_AS_OWNER
         return max(scores, key=scores.__getitem__, default=mention)
 
-    for mention, phrase in enumerate(text.phrases):
+    for mention, phrase in enumerate(analysis.phrases):
         if Form.HE <= forms[mention] <= Form.THEY:
             entity = entities[mention] = most_prominent(mention)
             if forms[mention] <= Form.SHE:
                 entity_sorts[entity] = sorts[mention]
-        elif forms[mention] == Form.NAME and names[mention] >= 0:
+        elif forms[mention] == Form.NAME:
             entities[mention] = known.setdefault(names[mention], mention)
         elif forms[mention] in (Form.DEFINITE, Form.DEMONSTRATIVE):
             by_head = known.get(phrase.head, mention)
-            adds_nothing = phrase.content <= text.phrases[by_head].content
+            adds_nothing = phrase.content <= analysis.phrases[by_head].content
             entities[mention] = entities[by_head] if adds_nothing else known.get((phrase.text,), mention)
             known[phrase.text,] = entities[mention]
         elif forms[mention] == Form.POSSESSED:

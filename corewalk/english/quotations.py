@@ -1,8 +1,15 @@
 """Where the quotations are."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from corewalk.features.sides import Array, Text, once, per_mention
+from corewalk.core.arrays import IntArray
+
+if TYPE_CHECKING:
+    from corewalk.english.analysis import Analysis
 
 _OPENING = {"“": "double", "``": "double", "«": "double", "‘": "single", "`": "single"}
 _CLOSING = {"”": "double", "''": "double", "»": "double", "’": "single"}
@@ -11,14 +18,13 @@ _MARKS = _OPENING | _CLOSING | _STRAIGHT
 _ENDS_SPEECH = frozenset([",", ".", "!", "?", ";", "--", "—", "-", "...", "…"])
 
 
-@once
-def quotations(text: Text) -> list[tuple[int, int]]:
+def find_quotations(analysis: Analysis) -> list[tuple[int, int]]:
     """The places of each outermost quotation's opening and closing marks.
 
     A speech of several paragraphs opens each and closes only the last, and a passage may begin
     inside one. So a straight mark is judged by its neighbours, not by counting.
     """
-    tokens, sentence = text.document.tokens, text.sentence_of_token
+    tokens, sentence = analysis.tokens, analysis.sentence_of_token
     marks = [place for place, token in enumerate(tokens) if token in _MARKS]
     found, opened, style = [], -1, ""
     for place in marks:
@@ -26,7 +32,7 @@ def quotations(text: Text) -> list[tuple[int, int]]:
         begins_sentence = place == 0 or sentence[place - 1] != sentence[place]
         ends_sentence = place + 1 == len(tokens) or sentence[place + 1] != sentence[place]
         after_pause = place > 0 and tokens[place - 1] in _ENDS_SPEECH
-        before_capital = text.words[place + 1] != "" and tokens[place + 1][:1].isupper()
+        before_capital = analysis.words[place + 1] != "" and tokens[place + 1][:1].isupper()
         if opened < 0:
             is_apostrophe = token == "'" and not (before_capital and (begins_sentence or after_pause))
             if token in _OPENING or (token in _STRAIGHT and not is_apostrophe and not ends_sentence):
@@ -41,21 +47,9 @@ def quotations(text: Text) -> list[tuple[int, int]]:
     return [*found, (opened, len(tokens) - 1)] if opened >= 0 else found
 
 
-@per_mention
-def quotation(text: Text) -> Array:
+def quotation_numbers(analysis: Analysis) -> IntArray:
     """The number of the quotation that holds each mention, or -1."""
-    of_token = np.full(len(text.document.tokens), -1, dtype=np.int32)
-    for number, (first, last) in enumerate(quotations(text)):
+    of_token = np.full(len(analysis.tokens), -1, dtype=np.int32)
+    for number, (first, last) in enumerate(analysis.quotation_spans):
         of_token[first + 1 : last + 1] = number
-    return of_token[text.start]
-
-
-@per_mention
-def voice(text: Text) -> Array:
-    """One number for all mentions of one quotation, or of one speaker's unquoted words."""
-    speakers = text.document.speakers
-    numbers: dict[str, int] = {}
-    unquoted = [
-        numbers.setdefault(speakers[first] if speakers else "", len(numbers)) for first in text.start.tolist()
-    ]
-    return np.where(quotation(text) >= 0, quotation(text), -1 - np.array(unquoted, dtype=np.int32))
+    return of_token[analysis.start]

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
-from corewalk.english import word_lists as lists
-from corewalk.english.phrases import plain_word
-from corewalk.models.entities import Entity, is_pronoun
+from corewalk.english import words as lists
+from corewalk.english.phrases import is_pronoun, plain_word
+from corewalk.english.pronouns import PRONOUNS, Number
 from corewalk.text.document import Document
 
 _POSSESSIVES = (lists.POSSESSIVES | lists.words("mine ours yours thine hers theirs")) - {"her"}
@@ -15,11 +16,8 @@ _AFTER_AN_OBJECT = (
     | lists.DETERMINERS
     | lists.RELATIVES
     | lists.AUXILIARIES
-    | set(lists.PRONOUNS)
-    | lists.words(
-        "and or but nor if because though although while till so too not now then here there again up out "
-        "down away off back alone once twice ever never well much how go come see say know feel think"
-    )
+    | set(PRONOUNS)
+    | lists.listed("function words", "after an object")
 ) - lists.words("more most many few other several one two three four five every will might being")
 _ADJECTIVES_IN_LY = lists.words(
     "only family lovely early daily holy elderly friendly lonely ugly silly reply"
@@ -28,7 +26,15 @@ _CONTRACTIONS = {"'m": " am", "'re": " are", "'ve": " have", "'ll": " will"}
 _BEFORE_A_SENTENCE = frozenset("\"'“‘([_")
 
 
-def substituted(document: Document, entities: Iterable[Entity]) -> str:
+class Replacement(NamedTuple):
+    """The words that stand in for the pronouns among an entity's mentions."""
+
+    words: str
+    is_name: bool
+    mentions: list[int]
+
+
+def substituted(document: Document, entities: Iterable[Replacement]) -> str:
     """A pronoun stays where its entity has only pronouns. Verbs are left as they are."""
     text, pieces, done = document.text, [], 0
     apostrophe = "’" if text.count("’") > text.count("'") else "'"
@@ -39,26 +45,26 @@ def substituted(document: Document, entities: Iterable[Entity]) -> str:
 
 
 def _replacements(
-    document: Document, entities: Iterable[Entity], apostrophe: str
+    document: Document, entities: Iterable[Replacement], apostrophe: str
 ) -> Iterator[tuple[int, int, str]]:
     tokens, offsets = (*document.tokens, ""), document.token_offsets
     openers = set(_sentence_openers(document))
     opens_a_mention = {first for first, last in document.mentions if last > first}
     for entity in entities:
-        if is_pronoun(entity["name"]):
+        if is_pronoun(entity.words):
             continue
-        ends = {document.mentions[mention][1] for mention in entity["mentions"]}
-        for place, last in map(document.mentions.__getitem__, entity["mentions"]):
+        ends = {document.mentions[mention][1] for mention in entity.mentions}
+        for place, last in map(document.mentions.__getitem__, entity.mentions):
             word, after = plain_word(tokens[place]), plain_word(tokens[place + 1])
             stresses = word.endswith(("self", "selves")) and place - 1 in ends
             # The "'s" of "let's" is "us", but has no place for a name.
             if last > place or not is_pronoun(tokens[place]) or word == "'s" or stresses:
                 continue
-            name = entity["name"] if entity["aliases"] else _as_known(entity["name"])
+            name = entity.words if entity.is_name else _as_known(entity.words)
             if place in openers:
                 name = name[0].upper() + name[1:]
             if word in _POSSESSIVES or (word == "her" and (place in opens_a_mention or _is_owned(after))):
-                is_plural = name.endswith("s") and lists.PRONOUNS[word].number == lists.Number.PLURAL
+                is_plural = name.endswith("s") and PRONOUNS[word].number == Number.PLURAL
                 name += apostrophe if is_plural else f"{apostrophe}s"
             if after in _CONTRACTIONS:
                 yield offsets[place][0], offsets[place + 1][1], name + _CONTRACTIONS[after]

@@ -1,0 +1,46 @@
+"""What to call an entity: its fullest common name, or else a description."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from corewalk.english import words as lists
+from corewalk.english.analysis import analyse
+from corewalk.english.names import Name, is_given_name
+from corewalk.english.phrases import is_pronoun
+from corewalk.english.speakers import is_narrator
+from corewalk.text.document import Document
+
+_SHORT_LABEL = 24
+
+
+def written(document: Document, mention: int) -> str:
+    """A mention's words as the text has them, on one line and without a closing "'s"."""
+    start, end = document.mention_offsets[mention]
+    words = " ".join(document.text[start:end].split())
+    return words.removesuffix("'s").removesuffix("’s").rstrip() or words
+
+
+def full_name(names: Counter[Name]) -> str:
+    """The commonest full name that holds the commonest name: "Emma Woodhouse", and not "Miss Woodhouse"."""
+    ranked = [name for name, _ in names.most_common()]
+
+    def is_full(name: Name) -> bool:
+        is_surname = name.title not in ("", *lists.BEFORE_GIVEN_NAMES) and not is_given_name(name.words[0])
+        # Capitals mark a heading, a signature or a playbill.
+        return (len(name.words) > 1 or is_surname) and not name.written.rpartition(" ")[2].isupper()
+
+    holding = (name for name in ranked if is_full(name) and set(ranked[0].words) <= set(name.words))
+    return next(holding, ranked[0]).written
+
+
+def description(document: Document, root: int, members: Sequence[int]) -> str:
+    """For an entity with no name: its commonest noun phrase, or else its commonest pronoun."""
+    if len(members) == 1:
+        return written(document, root)
+    texts = {member: document.mention_texts[member].lower() for member in members}
+    phrases = [member for member in members if not is_pronoun(document.mention_texts[member])]
+    if not phrases or is_narrator(analyse(document), members):
+        phrases = list(members)
+    counts = Counter(texts.values())
+    # Among equally common phrases, take the first that is short enough to be a label.
+    return written(document, max(phrases, key=lambda m: (counts[texts[m]], len(texts[m]) <= _SHORT_LABEL)))

@@ -1,0 +1,31 @@
+"""Parts of a document's `Analysis`, in the form that features use.
+
+`role(text)` has a value for each mention, and `role(i)` has the value of mention i for each pair.
+`corewalk/english/analysis.py` says where each is worked out.
+"""
+
+from corewalk.features.sides import per_mention
+
+form = per_mention(lambda text: text.analysis.forms)
+kind = per_mention(lambda text: text.analysis.kinds)
+role = per_mention(lambda text: text.analysis.roles)
+subject = per_mention(lambda text: text.analysis.subjects)
+clause = per_mention(lambda text: text.analysis.clauses)
+is_reflexive = per_mention(lambda text: text.analysis.is_reflexive)
+tense = per_mention(lambda text: text.analysis.tenses)
+partner = per_mention(lambda text: text.analysis.ties.partner)
+link_to_partner = per_mention(lambda text: text.analysis.ties.link)
+earlier_with_head = per_mention(lambda text: text.analysis.earlier_with_head)
+
+voice = per_mention(lambda text: text.analysis.voices)
+entity = per_mention(lambda text: text.analysis.dialogue.entity)
+speaker = per_mention(lambda text: text.analysis.dialogue.speaker)
+hearer = per_mention(lambda text: text.analysis.dialogue.hearer)
+tag = per_mention(lambda text: text.analysis.dialogue.tag)
+clue = per_mention(lambda text: text.analysis.dialogue.clue)
+listed_participant = per_mention(lambda text: text.analysis.participants)
+answerer = per_mention(lambda text: text.analysis.answerers)
+
+latest_subject = per_mention(lambda text: text.analysis.latest_subjects)
+described = per_mention(lambda text: text.analysis.described)
+is_called = per_mention(lambda text: text.analysis.is_called)
