@@ -1,13 +1,13 @@
 """The workspace file: documents, edits, models, runs and one tab's selections, as versioned JSON."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
 import msgspec
 
-from corewalk.app.workspace.edited_model import OWN_TEXT, SHIPPED, EditedModel, shipped, slot_of
+from corewalk.app.workspace.edited_model import OWN_TEXT, SHIPPED, EditedModel, slot_of
 from corewalk.app.workspace.job import AnyJob
 from corewalk.app.workspace.jobs import EvaluationRun, TrainingRun
 from corewalk.app.workspace.state import State, unused_name
@@ -196,18 +196,22 @@ def _restore_model(
         if document.gold_digest in shares:
             check_shares(document, shares[document.gold_digest])
     base = parts.read(stored.base, model_from_json)
-    fixes = stored.fixes
-    if version == 1:
-        # Version 1 stored a fix's earlier weights even if they were the model's defaults, on either graph.
-        twins = [shipped(stored.name, graph) for graph in ("backward", "full") if stored.name in SHIPPED]
-        fixes = tuple(_with_own_weights_unset(fix, [base, *twins]) for fix in fixes)
+    fixes = tuple(_with_defaults_unset(stored, base)) if version == 1 else stored.fixes
     return EditedModel(stored.name, base, stored.changes, fixes, shares, stored.kept, stored.for_own_text)
 
 
-def _with_own_weights_unset(fix: AppliedFix, models: list[Model]) -> AppliedFix:
-    own = {
-        name
-        for name, value in fix.before.items()
-        if any(model.weights.get(name) == value for model in models)
-    }
-    return msgspec.structs.replace(fix, before=fix.before | dict.fromkeys(own))
+def _with_defaults_unset(stored: StoredEditedModel, base: Model) -> Iterator[AppliedFix]:
+    """Version 1 stored the weights before a fix even if nobody had moved them. Now those are None.
+
+    A shipped model may have been on another graph then, with defaults that no file holds any more. They are
+    known by their many decimals: a slider gave at most six, and an earlier fix recorded what it gave.
+    """
+    set_by_fixes = {each for fix in stored.fixes for each in fix.after.items()}
+
+    def is_default(name: str, value: float | None) -> bool:
+        was_trained = value is not None and round(value, 6) != value and (name, value) not in set_by_fixes
+        return value == base.weights.get(name) or (stored.name in SHIPPED and was_trained)
+
+    for fix in stored.fixes:
+        before = {name: None if is_default(name, value) else value for name, value in fix.before.items()}
+        yield msgspec.structs.replace(fix, before=before)

@@ -119,7 +119,7 @@ def test_text_and_pair_feature_documents_each_keep_their_own_weights(tab):
 
 
 def test_the_weight_of_a_tables_column_stays_with_the_table(tab):
-    (table,) = corewalk.load(CASES / "mentions-from-a-spreadsheet.csv")
+    (table,) = corewalk.load(CASES / "mentions-from-a-spreadsheet.csv", encoding="cp1252")
     column = add(tab, replace(table, attributes={"gender": ("f", "n", "f", "n")})).name
     move(tab, same_gender=2)
     assert "same_gender" not in explore(tab, "bush").snapshot().model.weights

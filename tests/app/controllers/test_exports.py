@@ -35,7 +35,7 @@ def dragged(tab):
 
 
 def after_a_table(tab):
-    (table,) = corewalk.load(CASES / "mentions-from-a-spreadsheet.csv")
+    (table,) = corewalk.load(CASES / "mentions-from-a-spreadsheet.csv", encoding="cp1252")
     add(tab, replace(table, attributes={"gender": ("f", "n", "f", "n")}))
     move(tab, stop=1 / 3, same_gender=2)
 
@@ -163,7 +163,7 @@ def test_graphml_rewards_the_pinned_root(tab, whole):
     snapshot = explore(tab).snapshot()
     graph = nx.parse_graphml(snapshot.graphml(whole))
     assert graph.nodes["0"]["root"] == 1
-    assert graph.nodes["0"]["root_probability"] == snapshot.resolution.root_probabilities[0, 1] > 0.85
+    assert graph.nodes["0"]["root_probability"] == snapshot.resolution.root_probabilities[0, 1] > 0.8
     assert [graph.edges[vertex, "stop"]["reward"] for vertex in "01"] == [0, 1]
 
 

@@ -23,7 +23,7 @@ from tests.support import CASES, STORED, reference, sample
 
 def busy_tab():
     """Something of everything that a workspace file holds."""
-    table = corewalk.load(CASES / "mentions-from-a-spreadsheet.csv")
+    table = corewalk.load(CASES / "mentions-from-a-spreadsheet.csv", encoding="cp1252")
     tab = new_tab([sample("chain"), sample("pronoun-first"), reference("max-antecedent/ridge"), *table])
     move(tab, nested=2)
     explore(tab, "pronoun-first")
@@ -139,6 +139,13 @@ def test_a_fix_of_version_1_taken_back_on_the_other_graph_leaves_no_weight_behin
     data["in_use"][0]["base"] = corewalk.load_model("basic", graph="full").to_json()
     edited = opened(json.dumps(data)).edited
     assert edited.without_fix(edited.fixes[0]).changes == {}
+
+
+def test_a_fix_of_version_1_taken_back_restores_a_weight_that_a_slider_had_moved():
+    data = json.loads((STORED / "workspace-1-pages.json").read_bytes())
+    data["fixes"][0]["before"] = {"constant": 0.35}
+    edited = opened(json.dumps(data)).edited
+    assert edited.without_fix(edited.fixes[0]).changes == {"constant": 0.35}
 
 
 @pytest.mark.parametrize("junk", ["x", [["x"], {}, []], {"clusters": {"bush": [[[0, -1]]]}}, -1, None])
