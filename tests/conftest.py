@@ -21,3 +21,11 @@ def _own_home(tmp_path_factory):
 def _quick_collections():
     """udapi collects garbage after each file, which takes half a second with all these imports to scan."""
     gc.freeze()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Every test that needs Chromium or an encoder is slow, so the quick tests need neither."""
+    for item in items:
+        if "browser" in item.fixturenames or item.path.parent.name == "encoder":
+            item.add_marker(pytest.mark.slow)
