@@ -26,6 +26,9 @@ jobs:
         os: [ubuntu-latest, macos-latest, windows-latest]
         # "3.x" is the newest stable release.
         python: ["3.11", "3.x"]
+    env:
+      # corewalk names its encodings, but the tests read their files with the default one.
+      PYTHONUTF8: "1"
     defaults:
       run:
         # On Windows this is Git's bash, which the manual's shell examples need too.

@@ -8,8 +8,6 @@ A name is *compatible* with an earlier name if it can mean everybody whom the ea
 bearer to another.
 """
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -64,7 +62,7 @@ class Naming:
         return fits
 
 
-def find_naming(analysis: Analysis) -> Naming:
+def find_naming(analysis: "Analysis") -> Naming:
     """In a document with no text the names are only labels, so they all get the same bearer."""
     names = read_names(analysis)
     meant: list[frozenset[int] | None] = [name and frozenset([0]) for name in names]

@@ -1,7 +1,5 @@
 """How a few words tie one mention to the one before it: apposition, copulas and lists."""
 
-from __future__ import annotations
-
 from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -26,7 +24,7 @@ class Partners(NamedTuple):
     link: IntArray
 
 
-def find_ties(analysis: Analysis) -> Partners:
+def find_ties(analysis: "Analysis") -> Partners:
     words, spans = analysis.words, analysis.spans
     longest_ending = {last: mention for mention, (_, last) in reversed(list(enumerate(spans)))}
     sentence, subjects = analysis.sentence.tolist(), analysis.subjects.tolist()

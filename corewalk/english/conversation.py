@@ -1,7 +1,5 @@
 """Who speaks each quotation, and to whom, judged from the narration around it and from whose turn it is."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from enum import IntEnum
 from itertools import chain
@@ -46,7 +44,7 @@ class Attribution(NamedTuple):
 class Narration:
     """The narration around the quotations. People who are never mentioned get numbers past the mentions'."""
 
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: "Analysis") -> None:
         self.analysis, self.spans = analysis, analysis.quotation_spans
         self.starts, self.roles = analysis.start.tolist(), analysis.roles.tolist()
         self.sentence = [*analysis.sentence_of_token.tolist(), -1]

@@ -1,7 +1,5 @@
 """What settles a short everyday text: the latest subject, another word for a thing, and who is called."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -27,7 +25,7 @@ _KINDS |= dict.fromkeys(("animal", "creature", "beast", "pet"), _ANIMALS)
 _SETS_OFF = lists.words(", . ! ? ; : -- — hi hello hey dear thanks") | {""}
 
 
-def find_latest_subjects(analysis: Analysis) -> IntArray:
+def find_latest_subjects(analysis: "Analysis") -> IntArray:
     """For "he", "she", "it" or "they": the last subject that fits, within two sentences, or -1."""
     forms, sorts, sentences = analysis.forms, analysis.sorts.tolist(), analysis.sentence.tolist()
     subjects = np.flatnonzero((analysis.roles == Role.SUBJECT) & (forms > Form.YOU))
@@ -43,7 +41,7 @@ def find_latest_subjects(analysis: Analysis) -> IntArray:
     return found
 
 
-def find_described(analysis: Analysis) -> IntArray:
+def find_described(analysis: "Analysis") -> IntArray:
     """For a first "the company", "the president" or "the bird": the nearby mention that it fits, or -1."""
     sorts, roles, sentences = analysis.sorts.tolist(), analysis.roles.tolist(), analysis.sentence.tolist()
     is_first = (analysis.forms == Form.DEFINITE) & (analysis.earlier_with_head == 0)
@@ -61,7 +59,7 @@ def find_described(analysis: Analysis) -> IntArray:
     return found
 
 
-def _can_describe(analysis: Analysis, mention: int, earlier: int, sorts: list[int]) -> bool:
+def _can_describe(analysis: "Analysis", mention: int, earlier: int, sorts: list[int]) -> bool:
     head, other, its_sort = analysis.phrases[mention].head, analysis.phrases[earlier], sorts[earlier]
     if not analysis.is_name[earlier]:
         return other.head in _KINDS.get(head, ())
@@ -79,7 +77,7 @@ def _can_describe(analysis: Analysis, mention: int, earlier: int, sorts: list[in
     return head in _NAMED_PLACES and its_sort in (Sort.PLACE, Sort.UNKNOWN)
 
 
-def find_called(analysis: Analysis) -> BoolArray:
+def find_called(analysis: "Analysis") -> BoolArray:
     """The names that are called without a quotation, as in "Marta, would you" and "thank you, Marta"."""
     set_off_before = np.array(
         [analysis.words[first - 1] in _SETS_OFF for first, _ in analysis.spans], dtype=bool

@@ -1,7 +1,5 @@
 """A mention's form and its role in the sentence, judged from its words and its neighbours."""
 
-from __future__ import annotations
-
 from enum import IntEnum
 from typing import TYPE_CHECKING
 
@@ -61,7 +59,7 @@ _AFTER_A_SUBJECT = lists.AUXILIARIES | lists.listed("verbs", "after a subject") 
 _PAST, _PRESENT = lists.listed("verbs", "past"), lists.listed("verbs", "present")
 
 
-def find_parents(analysis: Analysis) -> list[int]:
+def find_parents(analysis: "Analysis") -> list[int]:
     """The smallest mention around each one, or -1."""
     spans, found, around = analysis.spans, [], [-1]
     for mention, (_, last) in enumerate(spans):
@@ -72,7 +70,7 @@ def find_parents(analysis: Analysis) -> list[int]:
     return found
 
 
-def find_possessors(analysis: Analysis) -> IntArray:
+def find_possessors(analysis: "Analysis") -> IntArray:
     """The mention that owns each one ("his" for "his sister"), or -1."""
     owners, roles = np.full(analysis.size, -1, dtype=np.int32), analysis.roles.tolist()
     for mention, parent in enumerate(analysis.parents):
@@ -85,11 +83,11 @@ def find_possessors(analysis: Analysis) -> IntArray:
     return owners
 
 
-def find_forms(analysis: Analysis) -> IntArray:
+def find_forms(analysis: "Analysis") -> IntArray:
     return np.array([_form(phrase) for phrase in analysis.phrases], dtype=np.int8)
 
 
-def find_kinds(analysis: Analysis) -> IntArray:
+def find_kinds(analysis: "Analysis") -> IntArray:
     return _KIND_OF_FORM[analysis.forms]
 
 
@@ -128,7 +126,7 @@ def _pronoun_within(phrase: Phrase) -> str:
     return PRONOUNS[word].family if word in ("we", "us", "you", "them") and not phrase.is_list else ""
 
 
-def find_roles(analysis: Analysis) -> IntArray:
+def find_roles(analysis: "Analysis") -> IntArray:
     words, spans, around = analysis.words, analysis.spans, analysis.parents
     sentence = [*analysis.sentence_of_token.tolist(), -1]
     ends = {last for _, last in spans}
@@ -195,24 +193,24 @@ def _is_verb(word: str) -> bool:
     return word in _AFTER_A_SUBJECT or word.endswith(("ed", "ly"))
 
 
-def find_reflexives(analysis: Analysis) -> BoolArray:
+def find_reflexives(analysis: "Analysis") -> BoolArray:
     return np.array([p.text in _REFLEXIVES for p in analysis.phrases], dtype=bool)
 
 
-def find_clauses(analysis: Analysis) -> IntArray:
+def find_clauses(analysis: "Analysis") -> IntArray:
     """Mentions share a number if no pause, conjunction or relative pronoun lies between their starts."""
     breaks = np.cumsum(analysis.each_word(_BREAKS_CLAUSE.__contains__), dtype=np.int32)
     return breaks[analysis.start] + analysis.sentence
 
 
-def find_subjects(analysis: Analysis) -> IntArray:
+def find_subjects(analysis: "Analysis") -> IntArray:
     """The nearest subject before each mention in its sentence, or -1."""
     subjects = np.where(analysis.roles == Role.SUBJECT, np.arange(analysis.size), -1)
     latest = np.maximum.accumulate(np.append(-1, subjects))[:-1].astype(np.int32)
     return np.where(analysis.sentence[latest] == analysis.sentence, latest, -1)
 
 
-def find_tenses(analysis: Analysis) -> IntArray:
+def find_tenses(analysis: "Analysis") -> IntArray:
     """Above 0 for the past and below 0 for the present. A verb just after the mention counts most."""
     signs = analysis.each_word(lambda word: (word in _PAST or word.endswith("ed")) - (word in _PRESENT))
     of_sentence = np.bincount(analysis.sentence_of_token, signs[: len(analysis.sentence_of_token)])[

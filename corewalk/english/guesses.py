@@ -4,8 +4,6 @@ Names are grouped by their bearers, noun phrases by their words, and "he" and "s
 `speakers.py` adds "I" and "you". A model learns how far to trust each kind of guess.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
@@ -29,7 +27,7 @@ _OWN_SUBJECT_AS_OBJECT = 0.05
 _OWN_SUBJECT_AS_OWNER = 3
 
 
-def guess_third_persons(analysis: Analysis) -> list[int]:
+def guess_third_persons(analysis: "Analysis") -> list[int]:
     """Each mention's entity, as the number of its first mention. "I" and "you" are left alone."""
     forms, sorts, roles = analysis.forms.tolist(), analysis.sorts.tolist(), analysis.roles.tolist()
     names, quoted = analysis.naming.meaning.tolist(), (analysis.quotation >= 0).tolist()

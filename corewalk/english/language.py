@@ -10,7 +10,7 @@ _SAMPLE = 1_000
 
 
 def is_foreign(tokens: Sequence[str]) -> bool:
-    """Stricter than `not looks_english`, as a marked text may be a bare list of names."""
+    """Whether a text is clearly not English. A bare list of names, for example, is not foreign."""
     words = [word for word in tokens[:_SAMPLE] if word.isalpha() and not word.istitle()]
     foreign = sum(word in _FOREIGN_WORDS for word in words)
     if foreign >= 3 and foreign > sum(word in _FUNCTION_WORDS for word in words):

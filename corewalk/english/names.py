@@ -4,8 +4,6 @@ A capital letter is not enough to go by. The reader also weighs how the rest of 
 that "Ham" can be a man and "Oh Jo" is Jo.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate, chain
@@ -41,7 +39,7 @@ class Name(NamedTuple):
     words: tuple[str, ...]
 
 
-def read_names(analysis: Analysis) -> list[Name | None]:
+def read_names(analysis: "Analysis") -> list[Name | None]:
     """Each mention's name, or None. A document with no text has only the names that it declares."""
     found: list[Name | None] = [None] * analysis.size
     if not analysis.is_bare:
@@ -58,7 +56,7 @@ def read_names(analysis: Analysis) -> list[Name | None]:
     return found
 
 
-def _word_by_word(analysis: Analysis) -> tuple[tuple[str, ...], Sequence[Span]]:
+def _word_by_word(analysis: "Analysis") -> tuple[tuple[str, ...], Sequence[Span]]:
     """The tokens and the mentions' spans, with a token such as "New York" split into its words."""
     if not any(" " in token for token in set(analysis.tokens)):
         return analysis.tokens, analysis.spans

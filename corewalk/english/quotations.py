@@ -1,7 +1,5 @@
 """Where the quotations are."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,7 +16,7 @@ _MARKS = _OPENING | _CLOSING | _STRAIGHT
 _ENDS_SPEECH = frozenset([",", ".", "!", "?", ";", "--", "—", "-", "...", "…"])
 
 
-def find_quotations(analysis: Analysis) -> list[tuple[int, int]]:
+def find_quotations(analysis: "Analysis") -> list[tuple[int, int]]:
     """The places of each outermost quotation's opening and closing marks.
 
     A speech of several paragraphs opens each and closes only the last, and a passage may begin
@@ -47,7 +45,7 @@ def find_quotations(analysis: Analysis) -> list[tuple[int, int]]:
     return [*found, (opened, len(tokens) - 1)] if opened >= 0 else found
 
 
-def quotation_numbers(analysis: Analysis) -> IntArray:
+def quotation_numbers(analysis: "Analysis") -> IntArray:
     """The number of the quotation that holds each mention, or -1."""
     of_token = np.full(len(analysis.tokens), -1, dtype=np.int32)
     for number, (first, last) in enumerate(analysis.quotation_spans):

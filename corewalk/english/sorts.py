@@ -1,7 +1,5 @@
 """What sort of thing a mention names: a man, a woman, people, a place, and so on."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
@@ -106,7 +104,7 @@ def _sort_of_words(phrase: Phrase, learned: Mapping[str, str]) -> Sort:
     return Sort.DOER if head.endswith(_AGENT_ENDINGS) else Sort.UNKNOWN
 
 
-def _acts_as_a_person(analysis: Analysis, mention: int) -> bool:
+def _acts_as_a_person(analysis: "Analysis", mention: int) -> bool:
     """Whether the mention is followed by "who", speaks, or is spoken to."""
     (first, last), words = analysis.spans[mention], analysis.words
     if analysis.is_pronoun[mention]:
@@ -121,7 +119,7 @@ def _acts_as_a_person(analysis: Analysis, mention: int) -> bool:
     )
 
 
-def find_sorts(analysis: Analysis) -> IntArray:
+def find_sorts(analysis: "Analysis") -> IntArray:
     """Each mention's sort by its own words. An unclear name also goes by its other uses."""
     sorts = _sorts_alone(analysis, range(analysis.size), {})
     votes, people = _votes_on_names(analysis, sorts)
@@ -135,7 +133,7 @@ def find_sorts(analysis: Analysis) -> IntArray:
     return np.array(sorts, dtype=np.int8)
 
 
-def with_learned_pronouns(analysis: Analysis, learned: Mapping[str, str]) -> IntArray:
+def with_learned_pronouns(analysis: "Analysis", learned: Mapping[str, str]) -> IntArray:
     """`analysis.sorts`, improved by a model's table of the pronoun that stands for each head noun."""
     known = [
         mention
@@ -147,7 +145,7 @@ def with_learned_pronouns(analysis: Analysis, learned: Mapping[str, str]) -> Int
     return sorts
 
 
-def _sorts_alone(analysis: Analysis, mentions: Sequence[int], learned: Mapping[str, str]) -> list[Sort]:
+def _sorts_alone(analysis: "Analysis", mentions: Sequence[int], learned: Mapping[str, str]) -> list[Sort]:
     """The sorts of these mentions, each judged without the others."""
     forms, phrases = analysis.forms.tolist(), analysis.phrases
     of_words = {phrase: _sort_of_words(phrase, learned) for phrase in {phrases[each] for each in mentions}}
@@ -160,7 +158,7 @@ def _sorts_alone(analysis: Analysis, mentions: Sequence[int], learned: Mapping[s
     return sorts
 
 
-def _votes_on_names(analysis: Analysis, sorts: list[Sort]) -> tuple[dict[int, Counter[Sort]], set[int]]:
+def _votes_on_names(analysis: "Analysis", sorts: list[Sort]) -> tuple[dict[int, Counter[Sort]], set[int]]:
     """The votes on the sort of each name's meaning, and the meanings that are known to be people.
 
     A use with a clear sort counts most. "In" before a name, or a pronoun soon after it, counts a little.

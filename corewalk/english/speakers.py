@@ -4,8 +4,6 @@ A quotation's speaker is found by `conversation.py`. Outside quotations, the spe
 lists, or else the narrator. Speakers and hearers are given as the numbers of guessed entities.
 """
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import groupby
@@ -46,7 +44,7 @@ class Dialogue(NamedTuple):
     clue: IntArray
 
 
-def find_dialogue(analysis: Analysis) -> Dialogue:
+def find_dialogue(analysis: "Analysis") -> Dialogue:
     narration = Narration(analysis)
     turns = find_turns(narration)
     hearers = [find_hearer(narration, turns, number) for number in range(len(turns))]
@@ -75,7 +73,7 @@ def find_dialogue(analysis: Analysis) -> Dialogue:
     return Dialogue(*np.array(rows, dtype=np.int32).reshape(-1, 5).T.copy())
 
 
-def find_voices(analysis: Analysis) -> IntArray:
+def find_voices(analysis: "Analysis") -> IntArray:
     """Mentions share a number if they are in one quotation, or are unquoted words of one listed speaker."""
     numbers: dict[str, int] = {}
     labels = (
@@ -86,17 +84,17 @@ def find_voices(analysis: Analysis) -> IntArray:
     return np.where(analysis.quotation >= 0, analysis.quotation, -1 - unquoted)
 
 
-def find_unquoted_i(analysis: Analysis) -> BoolArray:
+def find_unquoted_i(analysis: "Analysis") -> BoolArray:
     """Each "I", "me" and "my" outside the quotations. In a story they mean the narrator."""
     return (analysis.forms == Form.I) & (analysis.quotation < 0)
 
 
-def is_narrator(analysis: Analysis, members: Sequence[int]) -> bool:
+def is_narrator(analysis: "Analysis", members: Sequence[int]) -> bool:
     """Whether the entity with these mentions is known almost only as "I"."""
     return bool((analysis.forms[list(members)] == Form.I).mean() > _NARRATOR_SHARE)
 
 
-def find_participants(analysis: Analysis) -> IntArray:
+def find_participants(analysis: "Analysis") -> IntArray:
     """In a chat or a transcript, the listed speaker whom each "Sam:", "I" or "you" means. Otherwise -1."""
     dialogue = analysis.dialogue
     is_listed = dialogue.clue == Clue.LISTED
@@ -108,7 +106,7 @@ def find_participants(analysis: Analysis) -> IntArray:
     return np.select([~is_listed, means_speaker, means_hearer], [-1, dialogue.speaker, dialogue.hearer], -1)
 
 
-def find_answerers(analysis: Analysis) -> IntArray:
+def find_answerers(analysis: "Analysis") -> IntArray:
     """For each name, the entity that most often speaks next to a quotation that calls the name, or -1."""
     quotes, meaning = analysis.quotation.tolist(), analysis.naming.meaning.tolist()
     speakers = dict(zip(quotes, analysis.dialogue.speaker.tolist(), strict=True))

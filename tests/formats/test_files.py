@@ -200,6 +200,7 @@ def test_the_limit_on_nesting_is_exact(format):
     assert f"limit of {limits.NESTING}" in refusal(DEEP[format](limits.NESTING + 1))
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such file permissions")
 def test_writing_follows_a_link_keeps_permissions_and_leaves_nothing_behind(tmp_path):
     (tmp_path / "model").write_text("old")
     (tmp_path / "model").chmod(0o600)

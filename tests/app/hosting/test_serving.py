@@ -89,7 +89,8 @@ def test_behind_https_the_cookies_are_secure(served):
 def test_a_second_class_has_a_token_of_its_own_and_keeps_it(served):
     second, third = ClassFiles("another class"), ClassFiles("a third")
     assert len({served[1], second.token, third.token}) == 3
-    assert (ClassFiles("another class").token, second.path.stat().st_mode & 0o777) == (second.token, 0o600)
+    assert ClassFiles("another class").token == second.token
+    assert second.path.stat().st_mode & 0o777 == 0o600 or os.name == "nt"
     assert ask(served[0], f"/?token={second.token}").status == 403
 
 

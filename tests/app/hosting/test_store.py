@@ -1,6 +1,7 @@
 """Work that saves itself, leaves memory and comes back. A new `Store` on the same folder is a restart."""
 
 import gc
+import os
 import shutil
 import sqlite3
 import stat
@@ -103,6 +104,7 @@ def test_a_run_that_was_cut_says_so(monkeypatch):
     assert "cut off when the server stopped" in run.error
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such file permissions")
 def test_only_this_account_can_read_the_work(home):
     at_work(store := Store())
     assert [stat.S_IMODE(path.stat().st_mode) for path in (home, store.database.path)] == [0o700, 0o600]

@@ -138,6 +138,7 @@ def test_debug_waits_its_turn_on_a_shared_server_and_finds_the_same(monkeypatch)
     assert found == (expected[0], pytest.approx(expected[1]))
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no sessions and no niceness")
 def test_a_worker_tells_its_news_hears_a_stop_and_is_gone_afterwards():
     heard = []
     pid, session, niceness = worker.run(count_until_stopped, Reporter(heard.append, lambda: 0.5 in heard))
