@@ -64,8 +64,8 @@ function render(list, data, emit) {
     drawnLists.set(list, content);
     list.replaceChildren();
     for (const row of data.rows) buildRow(list, row);
-    if (!data.rows.length) element("p", "cw-no-entity", list, data.empty);
-    if (data.more) element("button", "cw-button cw-more-entities", list, data.more);
+    if (!data.rows.length) element("p", "cw-empty", list, data.empty);
+    if (data.more) element("button", "cw-button cw-more", list, data.more);
   }
   list.style.setProperty("--cw-place", `${100 * data.place}%`);
   list.querySelectorAll("button").forEach((button, index) => {

@@ -30,7 +30,6 @@ from corewalk.text.document import Document
 
 _FIRST_MENTIONS = 8
 _MOST_MESSAGES = 20
-_SERVER_LIMIT = '[data-testid="stMain"] [data-testid="stFileUploaderDropzoneInstructions"]'
 _FORMATS_HELP = (
     f"The formats are: {', '.join(format.title for format in FORMATS.values())}. "
     "A table needs a `mention` column, and brackets look like `[Ada]1 sold [her]1 boat`. "
@@ -69,8 +68,6 @@ def _add(page: DataPage) -> None:
             help=_FORMATS_HELP,
         )
     else:
-        # Hide Streamlit's larger limit. If it were set to ours, the browser would silently drop large files.
-        st.html(f"<style>{_SERVER_LIMIT} {{ display: none; }}</style>")
         label = "Files or zips" if way == "Files" else "A folder of files"
         controls.uploader(
             page,
