@@ -11,17 +11,7 @@ from corewalk.app.controllers.corrections import Correct
 from corewalk.app.controllers.entities import EntitiesData, EntitiesPage, Side
 from corewalk.app.controllers.events import Select
 from corewalk.app.snapshots.explore import ExploreSnapshot
-from corewalk.app.streamlit import (
-    components,
-    controls,
-    corrections,
-    encoder,
-    navigation,
-    presentation,
-    safe,
-    session,
-    waiting,
-)
+from corewalk.app.streamlit import components, controls, corrections, presentation, readiness, safe, session
 from corewalk.app.streamlit.components import fill
 from corewalk.figures.style import probability
 from corewalk.formats.tables import csv_file
@@ -37,17 +27,9 @@ _CONTEXT = 6
 
 def draw() -> None:
     page, presenting = session.tab().page(EntitiesPage), presentation.is_on()
-    document = page.tab.document
-    if document is None:
-        navigation.nothing_to_show("No document is loaded yet.")
+    toolbar = None if presenting or page.tab.document is None else _toolbar(page)
+    if not readiness.can_resolve(page):
         return
-    toolbar = None if presenting else _toolbar(page)
-    if not document.mentions:
-        navigation.nothing_to_show("This document has no mentions. Mark some on the Data page.")
-        return
-    if not encoder.has_read(page):
-        return
-    waiting.for_features(page.tab)
     data = page.data(components.room("entities-Graph"))
     if toolbar is not None:
         with toolbar:

@@ -20,13 +20,12 @@ from corewalk.app.streamlit import (
     controls,
     corrections,
     direct,
-    encoder,
     host,
     navigation,
     presentation,
+    readiness,
     safe,
     session,
-    waiting,
 )
 from corewalk.core.walk.roots import require_dense
 from corewalk.models.options import CHOICES, HELP
@@ -55,15 +54,8 @@ def draw() -> None:
             _entrance(page)
             if toolbar is not None:
                 _toolbar(page, toolbar)
-    if toolbar is None:
-        navigation.nothing_to_show("No document is loaded yet.")
+    if not readiness.can_resolve(page) or toolbar is None:
         return
-    if not toolbar.document.mentions:
-        navigation.nothing_to_show("This document has no mentions. Mark some on the Data page.")
-        return
-    if not encoder.has_read(page):
-        return
-    waiting.for_features(page.tab)
     # The controls stand outside the fragment, so a click in a view redraws nothing but the views.
     with grid.container(key="explore-clusters", horizontal=True, vertical_alignment="center", gap="xsmall"):
         _above_the_text(page, toolbar)

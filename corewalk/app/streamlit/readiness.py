@@ -1,4 +1,4 @@
-"""What a page shows instead of its pictures until the model's encoder has read the document."""
+"""What a page shows instead of its pictures until the selected document can be resolved."""
 
 from typing import Any
 
@@ -6,13 +6,27 @@ import streamlit as st
 
 from corewalk.app.controllers.events import Encode, UseModel
 from corewalk.app.controllers.tab import QUICK_SECONDS, Page
-from corewalk.app.streamlit import controls, host, safe, waiting
+from corewalk.app.streamlit import controls, host, navigation, safe, waiting
 from corewalk.app.workspace.jobs import EncodingRun
 from corewalk.core.exceptions import CorewalkError
 from corewalk.encoder import source
 
 
-def has_read(page: Page[Any]) -> bool:
+def can_resolve(page: Page[Any]) -> bool:
+    """True if the selected document has mentions and its features are ready. Otherwise it shows why not."""
+    if page.tab.document is None:
+        navigation.nothing_to_show("No document is loaded yet.")
+        return False
+    if not page.tab.document.mentions:
+        navigation.nothing_to_show("This document has no mentions. Mark some on the Data page.")
+        return False
+    if not encoder_has_read(page):
+        return False
+    waiting.for_features(page.tab)
+    return True
+
+
+def encoder_has_read(page: Page[Any]) -> bool:
     """True if there is nothing to wait for. Otherwise it shows the progress, or what is missing."""
     document = page.tab.document
     model = page.workspace.state.model_for(document)
