@@ -1,6 +1,6 @@
 """The views, as Streamlit components.
 
-A height is a number of pixels or any CSS length; `fill(n)` is the window's height minus n rem. `on` is a
+A height is any CSS length, or empty for none; `fill(n)` is the window's height minus n rem. `on` is a
 page and a function that turns a message from the view into an event for that page.
 """
 
@@ -27,7 +27,6 @@ from corewalk.text.document import Document
 
 Message = dict[str, Any]
 Handler = tuple[Page[Any], Callable[[Message], Event | None]]
-Height = int | str | None
 
 _FOLDER = Path(__file__).parent
 
@@ -42,8 +41,8 @@ def mount(
     *,
     key: str,
     on: Handler | None = None,
-    height: Height = None,
-    max_height: Height = None,
+    height: str = "",
+    max_height: str = "",
     line: Mapping[str, Any] | None = None,
 ) -> None:
     """Draw views/VIEW.js with `data`, which must be plain JSON. For `line`, see direct.py."""
@@ -55,15 +54,16 @@ def mount(
             # A typed weight counts as a value, and so goes before any button.
             host.queue(on[0], lambda: on[1](message), is_value="values" in message)
 
-    shell: dict[str, Any] = {
+    shell = {
         "view": data,
-        "height": _css(height),
-        "maxHeight": _css(max_height),
+        "height": height,
+        "maxHeight": max_height,
         "plotly": PLOTLY_PATH,
+        "room": st.session_state.get(key, {}).get("room"),
+        "line": line and {**line, "key": key},
     }
-    shell["room"] = st.session_state.get(key, {}).get("room")
-    shell["line"] = line and {**line, "key": key}
-    component = _component(view, _script(view), views.styles(view))
+    script = views.script(view) + _read("direct.js") + _read("mount.js")
+    component = _component(view, script, views.styles(view))
     # Sent as bytes, because Streamlit would otherwise encode the data twice, and slowly.
     component(key=key, data=msgspec.json.encode(shell), on_event_change=hear, on_room_change=lambda: None)
 
@@ -80,7 +80,7 @@ def plot(
     figure: go.Figure | Spec,
     *,
     key: str,
-    height: Height = 360,
+    height: str,
     on: Handler | None = None,
     clicks: Clicks = "points",
 ) -> None:
@@ -94,7 +94,7 @@ def text(
     *,
     key: str,
     selects: Page[Any] | None = None,
-    height: Height = None,
+    height: str = "",
     **looks: Any,
 ) -> None:
     """The text with its mentions. A click selects one on the page `selects`. `looks` go to `text_data`."""
@@ -135,10 +135,6 @@ def frame(query: str, on_rewritten: Callable[[], None]) -> None:
     )
 
 
-def _css(height: Height) -> str:
-    return f"{height}px" if isinstance(height, int) else height or ""
-
-
 def _component(name: str, script: str, styles: str | None = None) -> Callable[..., Any]:
     # Cached per session: components are registered with the server, and tests start several servers.
     known = st.session_state.setdefault("components", {})
@@ -147,11 +143,6 @@ def _component(name: str, script: str, styles: str | None = None) -> Callable[..
             f"corewalk_{name}", js=script, css=styles, isolate_styles=False
         )
     return known[name]
-
-
-@cache
-def _script(view: str) -> str:
-    return views.script(view) + _read("direct.js") + _read("mount.js")
 
 
 @cache

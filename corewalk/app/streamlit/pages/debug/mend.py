@@ -10,7 +10,7 @@ from corewalk.app.controllers.debug.page import DebugPage
 from corewalk.app.controllers.debug.state import ApplyFix, FindFix, Peek
 from corewalk.app.controllers.events import Change
 from corewalk.app.streamlit import components, controls, safe
-from corewalk.app.streamlit.components import Height, fill
+from corewalk.app.streamlit.components import fill
 from corewalk.app.streamlit.pages.debug import parts
 from corewalk.app.views.ranked import change_id, root_change_card
 from corewalk.debugging import Explanation
@@ -152,7 +152,7 @@ def _effects(page: DebugPage, offer: FixPreview, changes: list[WeightChange]) ->
     )
 
 
-def peek_text(page: DebugPage, change: RootChange, height: Height) -> None:
+def peek_text(page: DebugPage, change: RootChange, height: str) -> None:
     """One effect of the fix, in the clusters that the fix would give."""
     document = change.findings.document
     components.text(

@@ -11,7 +11,7 @@ from corewalk.app.controllers.debug.page import DebugPage
 from corewalk.app.controllers.debug.state import IN_USE, OpenCard, ShowMore
 from corewalk.app.controllers.events import Event
 from corewalk.app.streamlit import components, controls, safe, waiting
-from corewalk.app.streamlit.components import Height, Message
+from corewalk.app.streamlit.components import Message
 from corewalk.app.views.ranked import Card, Item, error_card, ranked_data
 from corewalk.core.progress import ignore
 from corewalk.debugging import wording
@@ -70,8 +70,8 @@ def cards(
     *,
     key: str,
     empty: str,
-    height: Height = None,
-    max_height: Height = None,
+    height: str = "",
+    max_height: str = "",
     picked: object = None,
     on_pick: Callable[[list[Any]], Event] = OpenCard,
 ) -> None:

@@ -115,7 +115,8 @@ def _results(page: TrainPage, found: Evaluations, name: str) -> None:
                 f"(95% interval {low:+.2f} to {high:+.2f}). {verdict}"
             )
     rows = {key: done[key] for key in done if key in (name, rival, *list(done)[-_MOST_ROWS:])}
-    components.plot(evaluations_spec(rows, name, rival), key="evaluations", height=130 + 52 * (len(rows) + 1))
+    height = f"{130 + 52 * (len(rows) + 1)}px"
+    components.plot(evaluations_spec(rows, name, rival), key="evaluations", height=height)
     st.table(
         {
             title: {

@@ -106,7 +106,7 @@ def _result(page: TrainPage, fit: Fit, name: str) -> None:
     with right:
         components.plot(figures.weight_paths(fit), key=f"weights of {name}", height=_HEIGHT)
     if fit.model.kind != "walk":
-        components.plot(figures.region_transitions(fit), key=f"transitions of {name}", height=440)
+        components.plot(figures.region_transitions(fit), key=f"transitions of {name}", height="440px")
         return
     picker, picture = st.columns([1, 3])
     names = [document.name for document in fit.documents]
@@ -116,4 +116,4 @@ def _result(page: TrainPage, fit: Fit, name: str) -> None:
         controls.field(page, "roots_of", st.selectbox, "Learned roots of", names, value=shown, help=hint)
     with picture:
         roots = figures.learned_roots(fit, shown or 0)
-        components.plot(roots, key="learned roots", height=int(roots.layout.height))
+        components.plot(roots, key="learned roots", height=f"{int(roots.layout.height)}px")
