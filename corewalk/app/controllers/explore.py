@@ -156,10 +156,7 @@ class ExplorePage(Page[ExploreState]):
     name, schema = "explore", ExploreState
 
     shown_model: EditedModel
-
-    def __init__(self, tab: Tab) -> None:
-        super().__init__(tab)
-        self._serial: str | None = None
+    _serial: str | None = None
 
     @cached_property
     def shown(self) -> ExploreSnapshot:

@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from corewalk.core.exceptions import CorewalkError
@@ -65,7 +66,7 @@ class Database:
         with self._open() as tables:
             row = tables.execute("SELECT owner, stamp, body FROM records WHERE key = ?", [key]).fetchone()
             query = "SELECT digest, body FROM uses JOIN parts USING (digest) WHERE key = ?"
-            parts = {digest: _unpacker(body) for digest, body in tables.execute(query, [key])}
+            parts = {digest: partial(zlib.decompress, body) for digest, body in tables.execute(query, [key])}
         return row and Record(key, row[0], row[1], row[2], parts)
 
     def stamps(self, keys: Collection[str]) -> dict[str, str]:
@@ -160,10 +161,6 @@ def create_private(path: Path) -> None:
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
     elif path.stat().st_mode & 0o077:
         path.chmod(0o600)
-
-
-def _unpacker(body: bytes) -> Callable[[], bytes]:
-    return lambda: zlib.decompress(body)
 
 
 def _write(tables: sqlite3.Connection, record: Record) -> None:

@@ -55,8 +55,8 @@ class Counter:
 Control = Slider | Pick | Counter
 
 
-def stepper(name: str, last: int, help: str, start: int = 0) -> Counter:
-    return Counter(name, last, {"◀ Back": -1, f"Next {name} ▶": 1}, help, start)
+def stepper(name: str, last: int, help: str) -> Counter:
+    return Counter(name, last, {"◀ Back": -1, f"Next {name} ▶": 1}, help)
 
 
 def settled(controls: Sequence[Control], wanted: object) -> dict[str, Any]:

@@ -11,7 +11,6 @@ from threadpoolctl import threadpool_limits
 from corewalk.app.controllers.tab import Tab
 from corewalk.app.streamlit import address, direct, host, navigation, presentation, session
 from corewalk.app.workspace import Workspace
-from corewalk.app.workspace.samples import samples
 
 _FOLDER = Path(__file__).parent
 
@@ -48,7 +47,7 @@ def warm_up() -> None:
     from corewalk.app.controllers.explore import ExplorePage
     from corewalk.app.controllers.train.page import TrainPage
 
-    tab = Tab(Workspace(sample.document for sample in samples().values()))
+    tab = Tab(Workspace())
     tab.page(ExplorePage).data()
     tab.page(TrainPage).data()
     # These objects live as long as the server, so later garbage collections can skip them.

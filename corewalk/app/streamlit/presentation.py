@@ -5,7 +5,6 @@ secondary controls when `is_on()`.
 """
 
 import html
-from typing import Any
 from urllib.parse import urlsplit
 
 import segno
@@ -50,12 +49,13 @@ def apply(page: str) -> None:
     """Call this before each page, with its name. It draws the exit button, so that no page can hide it."""
     if is_on():
         st.html(_STYLE)
+        explore = session.tab().page(ExplorePage)
         shows_code = session.tab().state.selection.shows_join_code
         hint = "Back to the usual type and all controls."
         with st.container(key="presenting", horizontal=True, gap="xsmall", wrap=False):
             if machine.is_shared():
                 controls.bound(
-                    session.tab().page(ExplorePage),
+                    explore,
                     st.toggle,
                     "Join",
                     key="shows-code",
@@ -63,7 +63,9 @@ def apply(page: str) -> None:
                     event=lambda new: Present(True, new),
                     help="The join link, as a QR code.",
                 )
-            _button("✕ Leave presentation", False, key="leave-presentation", help=hint)
+            controls.button(
+                explore, "✕ Leave presentation", Present(False), key="leave-presentation", help=hint
+            )
         if machine.is_shared() and shows_code:
             _join_code(page)
 
@@ -84,8 +86,5 @@ def _join_code(page: str) -> None:
 def toggle() -> None:
     """The button that starts presentation mode."""
     if not is_on():
-        _button("Present", True, help="Large type for a projector, with everything else hidden.")
-
-
-def _button(label: str, on: bool, **settings: Any) -> None:
-    controls.button(session.tab().page(ExplorePage), label, Present(on), **settings)
+        hint = "Large type for a projector, with everything else hidden."
+        controls.button(session.tab().page(ExplorePage), "Present", Present(True), help=hint)

@@ -153,18 +153,20 @@ def cluster_id(cluster: LearnedRoot, fit: Fit) -> list[Any]:
 
 def cluster_card(cluster: LearnedRoot, fit: Fit) -> Card:
     document, share = fit.documents[cluster.document], float(cluster.shares.max())
+    detail = document.name
+    help_lines = [f"“{gold_name(document, cluster.learned)}”: {counted(len(cluster.members), 'mention')}."]
+    help_lines += [FLAGS[flag] for flag in cluster.flags]
+    if cluster.cost:
+        gain = wording.points(cluster.cost)
+        detail = f"{gain} F1 · {detail}"
+        help_lines.append(f"Fixing its costliest error gains {gain} F1.")
     return Card(
         cluster_id(cluster, fit),
         f"{named(document, cluster.learned, 22)} of {len(cluster.members):,}",
         f"ρ {share:.2f}",
         " · ".join(cluster.flags),
         "bad" if cluster.flags else "reward",
-        document.name,
-        "\n".join(
-            [
-                f"“{gold_name(document, cluster.learned)}”: {counted(len(cluster.members), 'mention')}.",
-                *map(FLAGS.__getitem__, cluster.flags),
-            ]
-        ),
+        detail,
+        "\n".join(help_lines),
         share,
     )

@@ -106,9 +106,9 @@ def test_each_screen_has_a_draft_of_its_own(tab):
     form = tab.page(ExerciseForm)
     first, second = LessonSnapshot("game", "Walkers", {}), LessonSnapshot("regions", "Kinks", {})
     act(form, Write(form.data(first, []).subject, "question", "How many?"))
-    assert form.data(second, []).exercise is None
-    assert form.data(explore(tab).snapshot(), []).exercise is None
-    assert form.data(first, []).exercise.question == "How many?"
+    assert form.data(second, []).draft.question == ""
+    assert form.data(explore(tab).snapshot(), []).draft.question == ""
+    assert form.data(first, []).draft.question == "How many?"
 
 
 def test_an_exercise_outlasts_a_visit_to_a_lesson_and_a_reload(tab):

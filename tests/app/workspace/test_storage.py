@@ -131,7 +131,7 @@ def test_every_pages_selections_in_version_1_are_carried_over():
     assert possible
     assert tab.edited.without_fix(fix).changes == {}
     assert (learn.data().values["stop"], learn.progress(learn.screen()).guess) == (2.5, "One cluster")
-    assert tab.page(ExerciseForm).data(shown, []).exercise.question == "Who?"
+    assert tab.page(ExerciseForm).data(shown, []).draft.question == "Who?"
 
 
 def test_a_fix_of_version_1_taken_back_on_the_other_graph_leaves_no_weight_behind():

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 from corewalk.app.controllers.debug.page import DebugPage
 from corewalk.app.controllers.debug.state import TrainAgain, TrainLike
-from corewalk.app.views.ranked import Card, cluster_card, cluster_id
+from corewalk.app.views.ranked import cluster_id
 from corewalk.app.workspace import TrainingRun
 from corewalk.debugging.learned_roots import LearnedRoot, RootCounts, on_other_graphs, ways_to_train
-from corewalk.debugging.wording import points
 from corewalk.models import Fit
 
 
@@ -37,16 +36,6 @@ def graphs_to_compare(page: DebugPage, fit: Fit) -> dict[str, TrainLike]:
     tried = {other.options.graph for other, _ in summary(page).values() if other.documents == fit.documents}
     others = on_other_graphs(fit)
     return {graph: TrainLike(fit, options) for graph, options in others.items() if graph not in tried}
-
-
-def card_with_cost(cluster: LearnedRoot, fit: Fit) -> Card:
-    card = cluster_card(cluster, fit)
-    if not cluster.cost:
-        return card
-    gain = points(cluster.cost)
-    return card._replace(
-        detail=f"{gain} F1 · {card.detail}", help=f"{card.help}\nFixing its costliest error gains {gain} F1."
-    )
 
 
 def clusters_of(page: DebugPage, fit: Fit) -> Clusters:

@@ -70,10 +70,8 @@ class DebugPage(Page[DebugState]):
         # Each of these caches its latest result, so that a click recomputes only what it changes.
         self.difference = lru_cache(1)(Difference.on_shared_documents)
         self.request = lru_cache(1)(partial(FixRequest, run=self.run))
-        self.learned_roots, self.own_root_history = (
-            lru_cache(1)(learned_roots),
-            lru_cache(1)(own_root_history),
-        )
+        self.learned_roots = lru_cache(1)(learned_roots)
+        self.own_root_history = lru_cache(1)(own_root_history)
         self.count_roots = lru_cache(_RUNS_COUNTED)(count_roots)
         self._resolution = cached(LRUCache(1), key=fingerprint)(Model.resolve)
         self._explanation = lru_cache(1)(Explanation)

@@ -17,7 +17,6 @@ from corewalk.app.controllers.learn.exercise import (
     part_of,
 )
 from corewalk.app.controllers.tab import Download, Page
-from corewalk.core.exceptions import CorewalkError
 
 
 class Draft(Struct, frozen=True):
@@ -51,13 +50,10 @@ class Save(Event, frozen=True):
 
 @dataclass(frozen=True)
 class FormData:
-    """`exercise` is None until there is a question."""
-
     subject: str
     draft: Draft
     offered: list[str]
     chosen: list[str]
-    exercise: Exercise | None
 
 
 class ExerciseForm(Page[FormState]):
@@ -70,8 +66,8 @@ class ExerciseForm(Page[FormState]):
                 drafts[subject] = {**drafts.get(subject, {}), name: value}
                 super().handle(Change("drafts", drafts))
             case Save(snapshot, suggested):
-                if (exercise := self.data(snapshot, suggested).exercise) is None:
-                    raise CorewalkError("an exercise needs a question; write one")
+                data = self.data(snapshot, suggested)
+                exercise = Exercise(snapshot, data.draft.question, data.chosen, data.draft.answer)
                 self.tab.download = Download("exercise.json", exercise.text())
             case _:
                 super().handle(event)
@@ -85,7 +81,4 @@ class ExerciseForm(Page[FormState]):
         offered = [control.name for control in part_of(snapshot).controls if control.name != "unfolded"]
         wanted = suggested if draft.controls is None else draft.controls
         chosen = [name for name in wanted if name in offered][:MOST_CONTROLS]
-        exercise = (
-            Exercise(snapshot, draft.question, chosen, draft.answer) if draft.question.strip() else None
-        )
-        return FormData(subject, draft, offered, chosen, exercise)
+        return FormData(subject, draft, offered, chosen)

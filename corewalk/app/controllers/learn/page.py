@@ -13,7 +13,7 @@ from corewalk.app.controllers.events import Change, Event
 from corewalk.app.controllers.explore import ExplorePage
 from corewalk.app.controllers.learn.exercise import OWN, Exercise, LessonSnapshot, part_of, read_exercise
 from corewalk.app.controllers.regions import RegionsPage
-from corewalk.app.controllers.tab import Page, Tab
+from corewalk.app.controllers.tab import Page
 from corewalk.app.lessons import find_lesson, lessons
 from corewalk.app.lessons.controls import Counter, Values, settled
 from corewalk.app.lessons.lesson import Lesson, Part, Picture
@@ -175,9 +175,7 @@ def follow(link: Mapping[str, str]) -> Event | None:
 class LearnPage(Page[LearnState]):
     name, schema = "learn", LearnState
 
-    def __init__(self, tab: Tab) -> None:
-        super().__init__(tab)
-        self._serial: str | None = None
+    _serial: str | None = None
 
     def forget_results(self) -> None:
         self._exercise_screen = lru_cache(1)(self._screen_of)

@@ -12,7 +12,7 @@ from corewalk.app.controllers.events import Change, UseRun
 from corewalk.app.streamlit import components, controls, host, navigation, safe
 from corewalk.app.streamlit.components import fill
 from corewalk.app.streamlit.pages.debug import parts
-from corewalk.app.views.ranked import cluster_id
+from corewalk.app.views.ranked import cluster_card, cluster_id
 from corewalk.app.workspace import TrainingRun
 from corewalk.debugging.learned_roots import FLAGS, LearnedRoot, collapse
 from corewalk.debugging.wording import named, points
@@ -129,7 +129,7 @@ def _clusters(page: DebugPage, fit: Fit, taken: float) -> None:
         parts.cards(
             page,
             found.listed,
-            partial(learned.card_with_cost, fit=fit),
+            partial(cluster_card, fit=fit),
             key="debug-clusters",
             empty="No cluster has these flags." if clusters else "No training cluster has two mentions.",
             height=fill(11.8 + taken),
