@@ -3,7 +3,7 @@ import pytest
 from corewalk.app.controllers.events import Change, Undo
 from corewalk.app.controllers.explore import SetDecoder
 from corewalk.app.controllers.learn.exercise import Exercise, LessonSnapshot
-from corewalk.app.controllers.learn.form import ExerciseForm, Write
+from corewalk.app.controllers.learn.form import ExerciseForm, Save, Write
 from corewalk.app.controllers.learn.page import (
     Check,
     GoTo,
@@ -19,7 +19,7 @@ from corewalk.app.controllers.regions import RegionsPage
 from corewalk.app.lessons import find_lesson
 from corewalk.app.lessons.pictures import signed
 from corewalk.regions import search
-from tests.app.controllers.support import act, choose, explore, fork, move, new_tab
+from tests.app.controllers.support import act, choose, explore, fork, move, new_tab, refused
 
 
 def each_screen(page):
@@ -109,6 +109,9 @@ def test_each_screen_has_a_draft_of_its_own(tab):
     assert form.data(second, []).draft.question == ""
     assert form.data(explore(tab).snapshot(), []).draft.question == ""
     assert form.data(first, []).draft.question == "How many?"
+    assert "needs a question" in refused(form, Save(second, []))
+    act(form, Save(first, []))
+    assert "How many?" in tab.download.text
 
 
 def test_an_exercise_outlasts_a_visit_to_a_lesson_and_a_reload(tab):
