@@ -7,12 +7,11 @@ import pytest
 
 from corewalk.core import reference as plain
 from corewalk.core.max_antecedent.landscape import Landscape
-from corewalk.core.pairs import PairFeatures
 from corewalk.core.walk import roots
 from corewalk.core.walk.objectives import Game, objective_and_gradient
 from corewalk.core.walk.transitions import Walk
 from tests.max_antecedent import problems
-from tests.support import REFERENCE
+from tests.support import REFERENCE, pairs_from_matrices
 
 
 def random_problem(seed, size=8):
@@ -32,7 +31,7 @@ def test_the_walk_model(seed, graph):
     if graph == "backward":
         assert plain.root_probabilities_backward(moves, stops) == pytest.approx(chances)
 
-    pairs = PairFeatures.from_matrices({str(k): f[..., k] for k in range(len(w))}, len(labels), graph)
+    pairs = pairs_from_matrices({str(k): f[..., k] for k in range(len(w))}, len(labels), graph)
     walk = Walk.from_scores(pairs, pairs.scores(w), stop, graph)
     assert walk.matrix.toarray() == pytest.approx(moves)
     assert roots.root_probabilities(walk) == pytest.approx(chances)

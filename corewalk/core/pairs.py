@@ -1,6 +1,6 @@
 """Candidate pairs of mentions and their features f(i,j), on which both models run."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, get_args
 
@@ -62,18 +62,6 @@ class PairFeatures:
     usage: sparse.csr_array
     patterns: sparse.csr_array | None = None
     order: IntArray | None = None
-
-    @classmethod
-    def from_matrices(
-        cls, matrices: Mapping[str, FloatArray], size: int, graph: Graph, order: IntArray | None = None
-    ) -> "PairFeatures":
-        """Every pair of the graph, from one (size, size) matrix for each feature."""
-        starts, targets = all_candidates(size, graph, order)
-        sources = np.repeat(np.arange(size), np.diff(starts))
-        values = np.zeros((len(targets), len(matrices)))
-        for column, matrix in enumerate(matrices.values()):
-            values[:, column] = np.asarray(matrix, dtype=float).reshape(size, size)[sources, targets]
-        return cls(tuple(matrices), starts, targets, sparse.csr_array(values), order=order)
 
     @property
     def size(self) -> int:

@@ -5,8 +5,7 @@ import json
 import numpy as np
 
 from corewalk.core.max_antecedent.likelihood import Problem
-from corewalk.core.pairs import PairFeatures
-from tests.support import REFERENCE
+from tests.support import REFERENCE, pairs_from_matrices
 
 NAMES = ["one-peak", "three-peaks", "ridge", "three-weights", "indicators"]
 
@@ -14,7 +13,7 @@ NAMES = ["one-peak", "three-peaks", "ridge", "three-weights", "indicators"]
 def build(documents, l2):
     """From (features of shape (F, n, n), labels) for each document."""
     pairs = [
-        PairFeatures.from_matrices({f"f{k}": f for k, f in enumerate(features)}, len(labels), "backward")
+        pairs_from_matrices({f"f{k}": f for k, f in enumerate(features)}, len(labels), "backward")
         for features, labels in documents
     ]
     return Problem.build(pairs, [np.array(labels) for _, labels in documents], l2)

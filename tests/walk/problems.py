@@ -3,13 +3,13 @@
 import mpmath
 import numpy as np
 
-from corewalk.core.pairs import PairFeatures
 from corewalk.core.walk.objectives import Game, objective_and_gradient
 from corewalk.core.walk.transitions import Walk
+from tests.support import pairs_from_matrices
 
 
 def walk_of(scores, graph, stop=0.0):
-    pairs = PairFeatures.from_matrices({"score": np.array(scores, dtype=float)}, len(scores), graph)
+    pairs = pairs_from_matrices({"score": np.array(scores, dtype=float)}, len(scores), graph)
     return Walk.from_scores(pairs, pairs.scores(np.ones(1)), stop, graph)
 
 
@@ -17,7 +17,7 @@ def random_game(rng, size, graph, features=3, unlabelled=0):
     matrices = {f"f{k}": rng.normal(size=(size, size)) for k in range(features)}
     labels = rng.integers(max(1, size // 2), size=size)
     labels[rng.choice(size, unlabelled, replace=False)] = -1
-    return Game(PairFeatures.from_matrices(matrices, size, graph).among_labelled(labels), labels)
+    return Game(pairs_from_matrices(matrices, size, graph).among_labelled(labels), labels)
 
 
 def outcome_at(game, graph, weights, stop, logits, objective):

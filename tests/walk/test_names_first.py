@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 
 from corewalk.core import reference as plain
 from corewalk.core.max_antecedent.likelihood import Problem
-from corewalk.core.pairs import PairFeatures, names_first
+from corewalk.core.pairs import names_first
 from corewalk.core.walk import roots, screening, sweep
 from corewalk.core.walk.log_rewards import log_rewards
 from corewalk.core.walk.objectives import Game, fixed_logits, log_root_shares, objective_and_gradient
 from corewalk.core.walk.transitions import Walk
+from tests.support import pairs_from_matrices
 
 GRAPH = "names-first"
 
@@ -25,7 +26,7 @@ def problem(seed, size=9):
 
 def pairs_of(f, is_name):
     matrices = {str(k): f[..., k] for k in range(f.shape[2])}
-    return PairFeatures.from_matrices(matrices, len(is_name), GRAPH, names_first(is_name))
+    return pairs_from_matrices(matrices, len(is_name), GRAPH, names_first(is_name))
 
 
 def test_a_name_moves_only_to_an_earlier_name_and_another_mention_to_any_name():

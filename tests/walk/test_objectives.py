@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 
 from corewalk.core import limits
-from corewalk.core.pairs import PairFeatures
 from corewalk.core.walk import objectives, rewards
 from corewalk.core.walk.objectives import Game, fixed_logits, log_reach_gradient, objective_and_gradient
+from tests.support import pairs_from_matrices
 from tests.walk.problems import outcome_at, precise_probabilities, random_game, walk_of
 
 
@@ -83,7 +83,7 @@ def test_unlabelled_mentions_count_as_if_they_were_not_there():
     kept = labels >= 0
     values = []
     for own_scores, own_labels in [(scores, labels), (scores[kept][:, kept], labels[kept])]:
-        pairs = PairFeatures.from_matrices({"score": own_scores}, len(own_labels), "full")
+        pairs = pairs_from_matrices({"score": own_scores}, len(own_labels), "full")
         game = Game(pairs.among_labelled(own_labels), own_labels)
         values.append(outcome_at(game, "full", np.ones(1), 0.3, np.zeros(len(own_labels)), "reward").value)
     assert values[0] == pytest.approx(values[1])

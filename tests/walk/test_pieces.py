@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from corewalk.core import limits
-from corewalk.core.pairs import PairFeatures, names_first
+from corewalk.core.pairs import names_first
 from corewalk.core.walk import objectives, rewards
 from corewalk.core.walk.objectives import Game, log_root_shares, objective_and_gradient
 from corewalk.core.walk.transitions import Walk
+from tests.support import pairs_from_matrices
 
 SIZE = 60
 
@@ -15,7 +16,7 @@ SIZE = 60
 def long_game(rng, graph):
     """Near links and a few far ones; small clusters, one that runs through the text, and a gap."""
     order = names_first(rng.random(SIZE) < 0.3) if graph == "names-first" else None
-    pairs = PairFeatures.from_matrices({"score": rng.normal(size=(SIZE, SIZE))}, SIZE, graph, order)
+    pairs = pairs_from_matrices({"score": rng.normal(size=(SIZE, SIZE))}, SIZE, graph, order)
     labels = (np.arange(SIZE) + rng.integers(5, size=SIZE)) // 3 + 1
     labels[::13], labels[20] = 0, -1
     near = np.abs(pairs.sources - pairs.targets) < 4

@@ -3,11 +3,10 @@ import json
 import numpy as np
 import pytest
 
-from corewalk.core.pairs import PairFeatures
 from corewalk.core.walk import objectives, roots
 from corewalk.core.walk.objectives import Game, fixed_logits, objective_and_gradient
 from corewalk.core.walk.transitions import Walk
-from tests.support import REFERENCE
+from tests.support import REFERENCE, pairs_from_matrices
 
 NAMES = sorted(path.name.split(".")[0] for path in (REFERENCE / "walk").glob("*.expected.json"))
 
@@ -17,7 +16,7 @@ def case(request):
     name, graph = request.param
     document = json.loads((REFERENCE / "walk" / f"{name}.json").read_text())
     expected = json.loads((REFERENCE / "walk" / f"{name}.expected.json").read_text())
-    pairs = PairFeatures.from_matrices(document["pair_features"], len(document["mentions"]), graph)
+    pairs = pairs_from_matrices(document["pair_features"], len(document["mentions"]), graph)
     weights = np.array([expected["weights"][feature] for feature in pairs.names])
     walk = Walk.from_scores(pairs, pairs.scores(weights), expected["weights"]["stop"], graph)
     return walk, Game(pairs, np.array(document["labels"])), expected[graph], expected.get("root_logits")
