@@ -19,14 +19,12 @@ def evaluations_spec(evaluations: Mapping[str, Evaluation], selected: str, rival
         colour = {selected: style.SELECTED, rival: style.RIVAL}.get(name, style.NEUTRAL)
         f1, (low, high), row = evaluation.conll_f1, evaluation.interval, len(rows)
         rows.append((f"⚠ not held out · {name}" if evaluation.seen else name, f1))
-        folds = {
-            "type": "scatter",
-            "mode": "markers",
-            "x": [100 * fold.conll_f1 for fold in evaluation.folds],
-            "y": [row + 0.22] * len(evaluation.folds),
-            "marker": {"symbol": "line-ns-open", "color": colour, "size": 8},
-            "hovertemplate": "one fold: %{x:.2f}<extra></extra>",
-        }
+        folds = style.marker_trace(
+            [100 * fold.conll_f1 for fold in evaluation.folds],
+            [row + 0.22] * len(evaluation.folds),
+            {"symbol": "line-ns-open", "color": colour, "size": 8},
+            hovertemplate="one fold: %{x:.2f}<extra></extra>",
+        )
         interval = {"array": [100 * (high - f1)], "arrayminus": [100 * (f1 - low)], "color": colour}
         pooled = {"x": [100 * f1], "y": [row], "error_x": interval | {"symmetric": False, "thickness": 3}}
         data += [folds, _scores(pooled, {"color": colour, "size": 14})]
@@ -49,12 +47,11 @@ def evaluations_spec(evaluations: Mapping[str, Evaluation], selected: str, rival
 
 
 def _scores(points: Spec, marker: Spec) -> Spec:
-    return {
-        "type": "scatter",
-        "mode": "markers+text",
-        "text": [f"{value:.1f}" for value in points["x"]],
-        "textposition": "top center",
-        "marker": marker,
-        "hovertemplate": "%{x:.2f}<extra></extra>",
+    return style.marker_trace(
         **points,
-    }
+        marker=marker,
+        mode="markers+text",
+        text=[f"{value:.1f}" for value in points["x"]],
+        textposition="top center",
+        hovertemplate="%{x:.2f}<extra></extra>",
+    )

@@ -83,6 +83,10 @@ def line_trace(x: Any, y: Any, line: Spec, **settings: Any) -> Spec:
     return {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": line, **settings}
 
 
+def marker_trace(x: Any, y: Any, marker: Spec, **settings: Any) -> Spec:
+    return {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker, **settings}
+
+
 def text_trace(x: Any, y: Any, text: Any, **settings: Any) -> Spec:
     """Labels at these points. They must already be `plain`."""
     return {"type": "scatter", "mode": "text", "x": x, "y": y, "text": text, "hoverinfo": "skip", **settings}
@@ -91,16 +95,7 @@ def text_trace(x: Any, y: Any, text: Any, **settings: Any) -> Spec:
 def click_trace(x: Any, y: Any, sizes: Any, hovers: Any, clicks: Any) -> Spec:
     """Invisible circles that show a hover text. A click on one gives its entry of `clicks`."""
     marker = {"size": sizes, "color": CLEAR, "line": {"width": 0}}
-    answers = {"customdata": clicks, "hovertext": hovers, "hoverinfo": "text"}
-    return {
-        "type": "scatter",
-        "name": "targets",
-        "mode": "markers",
-        "x": x,
-        "y": y,
-        "marker": marker,
-        **answers,
-    }
+    return marker_trace(x, y, marker, name="targets", customdata=clicks, hovertext=hovers, hoverinfo="text")
 
 
 def bar_trace(values: Sequence[Any], labels: Sequence[str], colours: Sequence[str], **settings: Any) -> Spec:
@@ -108,6 +103,12 @@ def bar_trace(values: Sequence[Any], labels: Sequence[str], colours: Sequence[st
     bars = {"type": "bar", "orientation": "h", "x": list(values), "y": list(range(len(values)))}
     words = {"text": labels, "textposition": "outside", "cliponaxis": False}
     return {**bars, **words, "marker": {"color": colours}, **settings}
+
+
+def path_shape(paths: Iterable[str], line: Spec, fill: str = CLEAR, **settings: Any) -> Spec:
+    """One layout shape, below the traces, for any number of SVG paths that look alike."""
+    path = "".join(paths)
+    return {"type": "path", "path": path, "line": line, "fillcolor": fill, "layer": "below", **settings}
 
 
 def vertical_line(x: float, **line: Any) -> Spec:

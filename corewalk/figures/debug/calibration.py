@@ -16,21 +16,20 @@ def calibration_spec(bins: Sequence[Bin]) -> Spec:
     dashed = {"color": style.NEUTRAL, "dash": "dash", "width": 1.5}
     diagonal = style.line_trace([0, 1], [0, 1], dashed, name="if p were exact", hoverinfo="skip")
     hovers = [f"p from {b.low:.1f} to {b.high:.1f}: {b.right:,} of {b.count:,} roots are right" for b in bins]
-    observed = {
-        "type": "scatter",
-        "mode": "lines+markers",
-        "name": "observed (95% interval, if roots were independent)",
-        "x": x,
-        "y": shares,
-        "error_y": {
+    observed = style.marker_trace(
+        x,
+        shares,
+        {"color": style.SELECTED, "size": 10},
+        mode="lines+markers",
+        name="observed (95% interval, if roots were independent)",
+        error_y={
             "array": [high - share for high, share in zip(highs, shares, strict=True)],
             "arrayminus": [share - low for low, share in zip(lows, shares, strict=True)],
             "thickness": 1.2,
         },
-        "marker": {"color": style.SELECTED, "size": 10},
-        "hovertext": hovers,
-        "hoverinfo": "text",
-    }
+        hovertext=hovers,
+        hoverinfo="text",
+    )
     counts = {
         "type": "bar",
         "x": [(each.low + each.high) / 2 for each in bins],

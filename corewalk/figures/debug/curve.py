@@ -14,16 +14,15 @@ _LOOKS = {"held_out": (style.SELECTED, "solid"), "trained_on": (style.NEUTRAL, "
 def curve_spec(curve: Curve, advised: float | None = None) -> Spec:
     """A line each for held-out and training documents. The current and the advised weight are marked."""
     lines = [
-        {
-            "type": "scatter",
-            "mode": "lines+markers",
-            "name": f"{counted(curve.documents[side], 'document')} {SIDES[side]}",
-            "x": curve.values,
-            "y": [None if math.isnan(score) else 100 * score for score in scores],
-            "line": {"color": _LOOKS[side][0], "dash": _LOOKS[side][1], "width": 3},
-            "marker": {"size": 8},
-            "hovertemplate": f"%{{y:.2f}} at %{{x:.2f}}, {SIDES[side]}<extra></extra>",
-        }
+        style.line_trace(
+            curve.values,
+            [None if math.isnan(score) else 100 * score for score in scores],
+            {"color": _LOOKS[side][0], "dash": _LOOKS[side][1], "width": 3},
+            mode="lines+markers",
+            name=f"{counted(curve.documents[side], 'document')} {SIDES[side]}",
+            marker={"size": 8},
+            hovertemplate=f"%{{y:.2f}} at %{{x:.2f}}, {SIDES[side]}<extra></extra>",
+        )
         for side, scores in curve.scores.items()
     ]
     marks = [("now", curve.now, style.NEUTRAL, advised is not None and advised > curve.now)]

@@ -81,23 +81,21 @@ def surface_spec(surface: Surface) -> Spec:
     layout["margin"]["t"] += 0 if surface.complete else 20
     width = 1.5 if len(surface.patches) <= 40 else 0.7
     polygons = [
-        {
-            "type": "scatter",
-            "mode": "lines",
+        style.line_trace(
             **coordinates(_points(np.vstack([patch.corners, patch.corners[:1]]))),
-            "line": {"color": style.NEUTRAL, "width": width},
-            "fill": "toself",
-            "fillcolor": style.CLEAR,
-            "hoveron": "fills",
-            "hoverinfo": "text",
-            "text": "<br>".join(
+            line={"color": style.NEUTRAL, "width": width},
+            fill="toself",
+            fillcolor=style.CLEAR,
+            hoveron="fills",
+            hoverinfo="text",
+            text="<br>".join(
                 [
                     f"<b>{'Best antecedents here' if patch.region is None else f'Region {patch.region}'}</b>",
                     *map(style.plain, patch.lines or ["No mention has a choice of antecedent."]),
                 ]
             ),
-            "showlegend": False,
-        }
+            showlegend=False,
+        )
         for patch in surface.patches
     ]
     return {"data": [_shading(surface), *polygons, _numbers(surface)], "layout": layout}
@@ -199,24 +197,23 @@ def maxima_traces(surface: Surface) -> list[Spec]:
         prefix = "<b>global</b> " if kind == "global maximum" else ""
         if maxima := [maximum for maximum in surface.maxima if maximum.kind == kind]:
             traces.append(
-                {
-                    "type": "scatter",
-                    "mode": "markers+text",
-                    "name": kind,
+                style.marker_trace(
+                    mode="markers+text",
+                    name=kind,
                     **coordinates([(maximum.x, maximum.y) for maximum in maxima]),
-                    "text": [prefix + number(maximum.value) for maximum in maxima],
-                    "textposition": "top center",
+                    text=[prefix + number(maximum.value) for maximum in maxima],
+                    textposition="top center",
                     # On a low map the highest peak's label stands above the edge.
-                    "cliponaxis": False,
-                    "marker": {
+                    cliponaxis=False,
+                    marker={
                         "symbol": symbol,
                         "size": size,
                         "color": style.REWARD,
                         "line": {"color": "#5a3e00", "width": 1.5},
                     },
-                    "hovertext": [f"{kind}: {number(maximum.value, 9)}" for maximum in maxima],
-                    "hoverinfo": "text",
-                }
+                    hovertext=[f"{kind}: {number(maximum.value, 9)}" for maximum in maxima],
+                    hoverinfo="text",
+                )
             )
     return traces
 

@@ -28,15 +28,13 @@ def profile_spec(profile: Profile) -> Spec:
         curve("local", profile.local, color=style.RIVAL, width=3, dash="dash"),
         curve("true − local", differences.tolist(), color=style.NEUTRAL, width=2)
         | {"yaxis": "y2", "fill": "tozeroy", "fillcolor": style.translucent(style.NEUTRAL, 0.3)},
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "x": [profile.taken],
-            "y": [profile.reached],
-            "showlegend": False,
-            "marker": {"size": 16, "color": style.SELECTED, "line": {"color": "#fff", "width": 3}},
-            "hovertemplate": "the step ends here<br>" + hover + "<extra></extra>",
-        },
+        style.marker_trace(
+            [profile.taken],
+            [profile.reached],
+            {"size": 16, "color": style.SELECTED, "line": {"color": "#fff", "width": 3}},
+            showlegend=False,
+            hovertemplate="the step ends here<br>" + hover + "<extra></extra>",
+        ),
     ]
     marks = [("α*", alpha_star), ("2α*", 2 * alpha_star)] if alpha_star > end / 25 else [("α*", alpha_star)]
     marks = [(name, alpha) for name, alpha in marks if alpha <= end]

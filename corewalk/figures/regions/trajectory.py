@@ -116,15 +116,13 @@ class Trajectory:
         descents = [step for step in falls.tolist() if self.events[step] != "jump"]
         marked.append((descents, "descent", "triangle-down", style.BAD))
         return [
-            {
-                "type": "scatter",
-                "mode": "markers",
-                "name": name,
-                "x": steps,
-                "y": [self.values[step] for step in steps],
-                "marker": {"symbol": symbol, "color": colour, "size": 11 if len(steps) <= 30 else 6},
-                "hoverinfo": "skip",
-            }
+            style.marker_trace(
+                steps,
+                [self.values[step] for step in steps],
+                {"symbol": symbol, "color": colour, "size": 11 if len(steps) <= 30 else 6},
+                name=name,
+                hoverinfo="skip",
+            )
             for steps, name, symbol, colour in marked
             if steps and (len(steps) <= _MOST_MARKERS or not crowded or name == "descent")
         ]

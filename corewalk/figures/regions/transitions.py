@@ -224,12 +224,10 @@ class Transitions:
 
     def _dots(self, vertices: list[Vertex]) -> Spec:
         visits = {step.region: place for place, step in reversed(list(enumerate(self.history.trace)))}
-        return {
-            "type": "scatter",
-            "mode": "markers",
+        return style.marker_trace(
             **coordinates([vertex.point for vertex in vertices]),
-            "customdata": [visits.get(vertex.region) for vertex in vertices],
-            "marker": {
+            customdata=[visits.get(vertex.region) for vertex in vertices],
+            marker={
                 "symbol": ["star" if vertex.is_maximum else "circle" for vertex in vertices],
                 "size": [18 if vertex.is_maximum else 12 for vertex in vertices],
                 "color": [
@@ -238,7 +236,7 @@ class Transitions:
                 "opacity": 1,
                 "line": {"width": 0},
             },
-            "hovertext": [
+            hovertext=[
                 "<br>".join(
                     [
                         f"Region {v.region}: best value seen {number(v.value, 9)}",
@@ -248,8 +246,8 @@ class Transitions:
                 )
                 for v in vertices
             ],
-            "hoverinfo": "text",
-        }
+            hoverinfo="text",
+        )
 
 
 def _arrange(vertices: dict[int | None, Vertex], edges: dict[tuple[int | None, int | None], Edge]) -> int:

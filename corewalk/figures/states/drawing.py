@@ -155,14 +155,7 @@ class Drawing:
     def spec(self, room: Room, **meta: Any) -> Spec:
         bare = {"visible": False, "fixedrange": True, "constrain": "domain"}
         shapes = [
-            {
-                "type": "path",
-                "path": "".join(paths),
-                "fillcolor": fill,
-                "fillrule": "nonzero",
-                "layer": "below",
-            }
-            | {"line": {"color": colour, "width": width, "dash": dash}}
+            style.path_shape(paths, {"color": colour, "width": width, "dash": dash}, fill, fillrule="nonzero")
             for (_, fill, colour, width, dash), paths in sorted(self._paths.items())
         ]
         layout = style.layout(

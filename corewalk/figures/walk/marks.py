@@ -58,7 +58,7 @@ def lines(ladder: Ladder, colours: Mapping[Edge, str]) -> tuple[list[Spec], list
         add(x.tolist(), y.tolist(), chance, colours.get(edge, style.NEUTRAL))
 
     shapes = [
-        _shape(
+        style.path_shape(
             paths, {"color": style.translucent(colour, 0.95 if lit else 0.55), "width": width, "dash": dash}
         )
         for (lit, colour, width, dash), paths in sorted(batches.items())
@@ -70,12 +70,7 @@ def lines(ladder: Ladder, colours: Mapping[Edge, str]) -> tuple[list[Spec], list
     heads.sort(key=lambda head: (head[2] != style.NEUTRAL, -head[3]))
     x_heads, y_heads, colour_heads, sizes, symbols = map(list, zip(*heads, strict=True))
     marker = {"color": colour_heads, "size": sizes, "symbol": symbols, "opacity": 1, "line": {"width": 0}}
-    heads_trace = {"type": "scatter", "mode": "markers", "x": x_heads, "y": y_heads, "marker": marker}
-    return shapes, [heads_trace | {"hoverinfo": "skip"}]
-
-
-def _shape(paths: list[str], line: Spec, fill: str = style.CLEAR) -> Spec:
-    return {"type": "path", "path": "".join(paths), "line": line, "fillcolor": fill, "layer": "below"}
+    return shapes, [style.marker_trace(x_heads, y_heads, marker, hoverinfo="skip")]
 
 
 def boxes(ladder: Ladder, document: Document) -> tuple[list[Spec], list[Spec]]:
@@ -130,6 +125,6 @@ def _profile(ladder: Ladder, filled: list[float], fills: list[str], outlines: li
         for look, right in parts.items():
             shapes[look].append(f"M{places.BOX_LEFT},{top}H{right}V{bottom}H{places.BOX_LEFT}Z")
     return [
-        _shape(paths, {"color": outline, "width": 0 if outline == style.CLEAR else 1.5}, fill)
+        style.path_shape(paths, {"color": outline, "width": 0 if outline == style.CLEAR else 1.5}, fill)
         for (outline, fill), paths in sorted(shapes.items(), reverse=True)
     ]
