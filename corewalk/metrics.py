@@ -20,7 +20,7 @@ from scipy import sparse
 from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning
 from corewalk.formats.conll import header_for, names_in
-from corewalk.text.document import Document, Span, group_by_label
+from corewalk.text.document import Document, Span, group_by_label, group_numbers
 
 if TYPE_CHECKING:
     from corewalk.models import Resolution
@@ -137,15 +137,6 @@ def scores_from_counts(counts: FloatArray) -> Scores:
         name: dict(zip(("recall", "precision", "f1"), values[name].tolist(), strict=True)) for name in TITLES
     }
     return scores | {"conll_f1": float(conll_f1(counts))}
-
-
-def group_numbers(groups: Iterable[Sequence[int]], size: int) -> IntArray:
-    """For each of `size` mentions, its place among the groups, or -1."""
-    numbers = [-1] * size
-    for number, members in enumerate(groups):
-        for mention in members:
-            numbers[mention] = number
-    return np.array(numbers, dtype=np.int64)
 
 
 def count_groups(document: Document, groups: Iterable[Sequence[int]], singletons: bool = True) -> FloatArray:

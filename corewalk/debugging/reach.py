@@ -6,7 +6,8 @@ from scipy.linalg import lapack
 
 from corewalk.core.arrays import FloatArray
 from corewalk.core.walk import roots
-from corewalk.core.walk.objectives import log_reach_gradient
+from corewalk.core.walk.log_rewards import log_reach_gradient
+from corewalk.core.walk.rewards import safe_factors
 from corewalk.core.walk.transitions import Walk
 
 # An LU solve and the plain gradient lose as many digits as the expected length of a walk has.
@@ -19,7 +20,7 @@ class Reach:
 
     def __init__(self, walk: Walk, mention: int) -> None:
         self.walk, self.mention = walk, mention
-        self._factors = _safe_factors(walk) if walk.graph == "full" else None
+        self._factors = None if walk.is_ordered else safe_factors(-walk.matrix.toarray(), _LONGEST_SAFE_WALK)
 
     @cached_property
     def visits(self) -> FloatArray:
@@ -51,14 +52,3 @@ class Reach:
 
     def _unit(self, mention: int) -> FloatArray:
         return (np.arange(self.walk.size) == mention).astype(float)
-
-
-def _safe_factors(walk: Walk) -> tuple[FloatArray, FloatArray] | None:
-    """The LU factors of (I − Q)ᵀ, or None if solving with them would lose too many digits."""
-    system = -walk.matrix.toarray()
-    np.fill_diagonal(system, 1)
-    factors, pivots, singular = lapack.dgetrf(system.T, overwrite_a=True)
-    if singular:
-        return None
-    lengths = lapack.dgetrs(factors, pivots, np.ones(walk.size), trans=1)[0]
-    return (factors, pivots) if np.all((lengths > 0) & (lengths < _LONGEST_SAFE_WALK)) else None

@@ -43,6 +43,10 @@ class Draft:
         self.labels[span] = label
         self._places[span] = opened, line
 
+    def refusal(self, text: str) -> CorewalkError:
+        """An error about the whole document, reported at the line where the document begins."""
+        return self.source.refusal(self.line, text)
+
     def too_many_mentions(self, line: int | None) -> CorewalkError:
         return self.source.refusal(
             line, f"past the limit of {limits.MENTIONS:,} mentions in one document; split the document"

@@ -7,7 +7,6 @@ from itertools import accumulate, chain, groupby
 from typing import Any
 
 from corewalk.core import limits
-from corewalk.core.exceptions import CorewalkError
 from corewalk.english.tokenizer import tokenize
 from corewalk.formats import pair_features, plain_text, word_pieces
 from corewalk.formats.draft import Draft
@@ -35,7 +34,7 @@ def read_record(record: Record, source: Source, line: int | None) -> Document:
     draft = Draft(source, line, _name(record))
     is_marked = any(key in record for key in (*_SPAN_KEYS, "pair_features"))
     if not is_marked and (unread := next(filter(_LOOKS_LIKE_SPANS.search, record), None)):
-        raise _refusal(draft, f"the key {quoted(unread)} is not known; give the clusters under 'clusters'")
+        raise draft.refusal(f"the key {quoted(unread)} is not known; give the clusters under 'clusters'")
     if "pair_features" in record and not _has_text_with_spans(record):
         locate = _read_named_mentions(record, draft)
     elif any(key in record for key in ("sentences", "cased_words", "tokens")):
@@ -43,7 +42,7 @@ def read_record(record: Record, source: Source, line: int | None) -> Document:
     elif isinstance(words := record.get("text", record.get("document")), list):
         locate = _read_tokens({**record, "tokens": words}, draft)
     elif not isinstance(record.get("text"), str):
-        raise _refusal(draft, "the document has no words; give 'sentences', 'text' or 'pair_features'")
+        raise draft.refusal("the document has no words; give 'sentences', 'text' or 'pair_features'")
     elif is_marked:
         locate = _read_characters(record, draft)
     else:
@@ -103,10 +102,6 @@ def _look_one_too_long(draft: Draft) -> bool:
     return any(last == first + 1 and tokens[first].lower() in _STAND_ALONE for first, last in draft.labels)
 
 
-def _refusal(draft: Draft, text: str) -> CorewalkError:
-    return draft.source.refusal(draft.line, text)
-
-
 def _name(record: Record) -> str:
     key = next((key for key in _NAME_KEYS if type(record.get(key)) in (str, int)), None)
     name = "" if key is None else str(record[key])
@@ -123,7 +118,7 @@ def _clusters(record: Record, key: str, draft: Draft) -> Iterator[tuple[str, tup
     if isinstance(clusters, dict):
         clusters = list(clusters.values())
     if not _is_list_of(clusters, list):
-        raise _refusal(draft, f"'{key}' must be a list of clusters, as [[[0, 1], [4, 4]]]; fix it")
+        raise draft.refusal(f"'{key}' must be a list of clusters, as [[[0, 1], [4, 4]]]; fix it")
     for label, cluster in enumerate(clusters):
         for numbers in _spans(cluster, key, draft):
             yield str(label), numbers
@@ -131,13 +126,13 @@ def _clusters(record: Record, key: str, draft: Draft) -> Iterator[tuple[str, tup
 
 def _spans(spans: Any, key: str, draft: Draft) -> Iterator[tuple[int, ...]]:
     if not isinstance(spans, list):
-        raise _refusal(draft, f"'{key}' must be a list of spans, as [[0, 1], [4, 4]]; fix it")
+        raise draft.refusal(f"'{key}' must be a list of spans, as [[0, 1], [4, 4]]; fix it")
     if len(spans) > limits.MENTIONS:
         raise draft.too_many_mentions(draft.line)
     for span in spans:
         numbers = [_whole(number) for number in span] if isinstance(span, list) else []
         if len(numbers) not in (2, 3) or None in numbers:
-            raise _refusal(draft, f"'{key}' holds {quoted(span)} for a span; write whole numbers, as [0, 1]")
+            raise draft.refusal(f"'{key}' holds {quoted(span)} for a span; write whole numbers, as [0, 1]")
         yield tuple(numbers)  # type: ignore[arg-type]
 
 
@@ -155,9 +150,9 @@ def _labels(record: Record, count: int, draft: Draft) -> list[str | None]:
         return [None] * count
     labels = record["labels"]
     if not _is_list_of(labels, str, int, float, type(None)) or len(labels) != count:
-        raise _refusal(draft, f"'labels' must have a number, a word or null for each of {count} mentions")
+        raise draft.refusal(f"'labels' must have a number, a word or null for each of {count} mentions")
     if any(type(label) is float and not math.isfinite(label) for label in labels):
-        raise _refusal(draft, "'labels' holds NaN or Infinity; write null for a mention with no label")
+        raise draft.refusal("'labels' holds NaN or Infinity; write null for a mention with no label")
     numbered = [int(label) if type(label) is float and label.is_integer() else label for label in labels]
     return [None if label in (None, "") else str(label) for label in numbered]
 
@@ -172,7 +167,7 @@ def _read_named_mentions(record: Record, draft: Draft) -> Locate:
     """A pair-feature document: each mention is one token."""
     names: Any = record.get("mentions")
     if not _is_list_of(names, str, int):
-        raise _refusal(draft, "'mentions' must list a name for each row of the pair features; add it")
+        raise draft.refusal("'mentions' must list a name for each row of the pair features; add it")
     record["mentions"] = [[place, place] for place in range(len(names))]
     return _read_tokens({"sentences": [[str(name) for name in names]]}, draft)
 
@@ -194,7 +189,7 @@ def _read_tokens(record: Record, draft: Draft) -> Locate:
         shown = f"the span {quoted(list(numbers))} in '{key}'"
         if len(numbers) == 3 and "mention_clusters" not in record:
             rule = "write [first, last], or give [sentence, begin, end] under 'mention_clusters'"
-            raise _refusal(draft, f"{shown} has three numbers; {rule}")
+            raise draft.refusal(f"{shown} has three numbers; {rule}")
         if len(numbers) == 3:
             sentence, begin, end = numbers
             if not (
@@ -202,14 +197,14 @@ def _read_tokens(record: Record, draft: Draft) -> Locate:
                 and 0 <= begin < end <= starts[sentence + 1] - starts[sentence]
             ):
                 rule = "write [sentence, begin, end], counting from 0 and leaving out the end"
-                raise _refusal(draft, f"{shown} does not lie within a sentence; {rule}")
+                raise draft.refusal(f"{shown} does not lie within a sentence; {rule}")
             first, last = starts[sentence] + begin, starts[sentence] + end - 1
         else:
             open_ended = excludes_end or key == "span_clusters"
             first, last = numbers[0], numbers[1] - 1 if open_ended else numbers[1]
             if not 0 <= first <= last < starts[-1]:
                 rule = f"spans count from 0 and {'leave out' if open_ended else 'include'} their end"
-                raise _refusal(draft, f"{shown} does not lie within the {starts[-1]} tokens; {rule}")
+                raise draft.refusal(f"{shown} does not lie within the {starts[-1]} tokens; {rule}")
         if word_of is None:
             return first, last
         return word_of[first], word_of[last]
@@ -225,10 +220,10 @@ def _sentences(record: Record, draft: Draft) -> list[list[str]]:
     is_flat = _is_list_of(words, str) and (key != "sentences" or not any(" " in word for word in words))
     if not is_flat:
         example = '[["Ada", "left", "."], ["She", "ran", "."]]'
-        raise _refusal(draft, f"'{key}' must be lists of words in quotes, as {example}; fix it")
+        raise draft.refusal(f"'{key}' must be lists of words in quotes, as {example}; fix it")
     numbers = record.get("sent_id", [0] * len(words))
     if not _is_list_of(numbers, int, str) or len(numbers) != len(words):
-        raise _refusal(draft, f"'sent_id' must give the sentence of each of the {len(words)} words; fix it")
+        raise draft.refusal(f"'sent_id' must give the sentence of each of the {len(words)} words; fix it")
     runs = groupby(zip(numbers, words, strict=True), key=lambda pair: pair[0])
     return [[word for _, word in run] for _, run in runs]
 
@@ -260,7 +255,7 @@ def _read_characters(record: Record, draft: Draft) -> Locate:
     for numbers in found:
         if len(numbers) != 2 or not 0 <= numbers[0] < numbers[1] <= len(text):
             shown = quoted(list(numbers))
-            raise _refusal(draft, f"the span {shown} does not lie within the {len(text)} characters; {rule}")
+            raise draft.refusal(f"the span {shown} does not lie within the {len(text)} characters; {rule}")
         if splits_a_word(text, numbers[0]) or splits_a_word(text, numbers[1]):
             draft.warn(draft.line, f"a span begins or ends inside a word; check that {rule}")
     draft.sentences, spans = tokenize(text, [(numbers[0], numbers[1]) for numbers in found])
@@ -268,7 +263,7 @@ def _read_characters(record: Record, draft: Draft) -> Locate:
 
     def locate(key: str, numbers: tuple[int, ...]) -> Span:
         if (span := span_of[numbers]) is None:
-            raise _refusal(draft, f"the span {list(numbers)} in '{key}' holds only white space; {rule}")
+            raise draft.refusal(f"the span {list(numbers)} in '{key}' holds only white space; {rule}")
         return span
 
     return locate
@@ -281,13 +276,13 @@ def _by_mention(record: Record, listed: list[Span], draft: Draft) -> dict[str, A
     if not has_attributes and "pair_features" not in record:
         return {}
     if len(listed) != len(draft.labels) or len(set(listed)) != len(listed):
-        raise _refusal(draft, "with attributes or pair features, 'mentions' must list each mention once")
+        raise draft.refusal("with attributes or pair features, 'mentions' must list each mention once")
     order = sorted(range(len(listed)), key=lambda place: text_order(listed[place]))
     fields: dict[str, Any] = {}
     if has_attributes:
         for name, cells in record["attributes"].items():
             if not _is_list_of(cells, str) or len(cells) != len(listed):
-                raise _refusal(draft, f"the attribute {quoted(name)} must have a string for each mention")
+                raise draft.refusal(f"the attribute {quoted(name)} must have a string for each mention")
             fields.setdefault("attributes", {})[name] = tuple(cells[place] for place in order)
     if "pair_features" in record:
         fields["pair_features"] = pair_features.read_matrices(record["pair_features"], order, draft)

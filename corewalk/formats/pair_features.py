@@ -18,8 +18,8 @@ _SPARSE = '{"pairs": [[i, j, value]]}'
 def read_matrices(features: Any, order: list[int], draft: Draft) -> dict[str, PairMatrix]:
     """The matrices by name, with their rows and columns taken in `order`."""
     if not isinstance(features, dict) or not features:
-        raise draft.source.refusal(
-            draft.line, "'pair_features' must give a matrix for each name, as {\"same\": [[0, 0], [1, 0]]}"
+        raise draft.refusal(
+            "'pair_features' must give a matrix for each name, as {\"same\": [[0, 0], [1, 0]]}"
         )
     matrices = {}
     for name, rows in features.items():
@@ -29,7 +29,7 @@ def read_matrices(features: Any, order: list[int], draft: Draft) -> dict[str, Pa
             read = _listed if isinstance(rows, dict) else _matrix
             matrices[name] = read(rows, len(order))[order][:, order]
         except ValueError as error:
-            raise draft.source.refusal(draft.line, f"the feature {quoted(name)} {error}") from None
+            raise draft.refusal(f"the feature {quoted(name)} {error}") from None
     return matrices
 
 

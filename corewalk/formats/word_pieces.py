@@ -29,7 +29,7 @@ def to_words(
                 parts[-1].append(piece.removeprefix("##"))
         word_of.append(max(len(parts) - 1, 0))
     if pieces and not parts:
-        raise draft.source.refusal(draft.line, "the word pieces hold no word; fix 'sentences'")
+        raise draft.refusal("the word pieces hold no word; fix 'sentences'")
     # "[CLS]" belongs to the word that follows it, where the map says so.
     for place in range(len(pieces) - 2, -1, -1):
         if pieces[place] in _SPECIAL and owners[place] == owners[place + 1]:
@@ -49,7 +49,5 @@ def _rising_numbers(numbers: Any, key: str, count: int, draft: Draft) -> list[in
         numbers = list(chain.from_iterable(numbers))
     fits = isinstance(numbers, list) and len(numbers) == count and all(type(n) is int for n in numbers)
     if not fits or (key == "subtoken_map" and any(after < before for before, after in pairwise(numbers))):
-        raise draft.source.refusal(
-            draft.line, f"'{key}' must have a rising number for each of the {count} word pieces; fix it"
-        )
+        raise draft.refusal(f"'{key}' must have a rising number for each of the {count} word pieces; fix it")
     return list(numbers)

@@ -23,13 +23,9 @@ class Entity(TypedDict):
 def entity_of(document: Document, root: int, members: list[int]) -> Entity:
     all_names = analyse(document).naming.names
     named = [name for member in members if (name := all_names[member])]
-    if not named:
-        called = description(document, root, members)
-        return Entity(name=called, root=root, size=len(members), aliases={}, mentions=members)
+    called = full_name(Counter(named)) if named else description(document, root, members)
     aliases = dict(Counter(name.written for name in named).most_common())
-    return Entity(
-        name=full_name(Counter(named)), root=root, size=len(members), aliases=aliases, mentions=members
-    )
+    return Entity(name=called, root=root, size=len(members), aliases=aliases, mentions=members)
 
 
 def gold_name(document: Document, mention: int) -> str:

@@ -45,6 +45,15 @@ def group_by_label(labels: Iterable[Hashable | None]) -> list[list[int]]:
     return list(groups.values())
 
 
+def group_numbers(groups: Iterable[Sequence[int]], size: int) -> IntArray:
+    """For each of `size` mentions, its place among the groups, or -1."""
+    numbers = [-1] * size
+    for number, members in enumerate(groups):
+        for mention in members:
+            numbers[mention] = number
+    return np.array(numbers, dtype=np.int64)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Document:
     """A text and its mentions. Get one from `corewalk.load`, `corewalk.loads` or `Document.from_tokens`.
@@ -205,10 +214,7 @@ class Document:
     @cached_property
     def label_numbers(self) -> IntArray:
         """Each mention's place in `gold_groups`, or -1 where it has no label."""
-        numbers = np.full(len(self.mentions), -1, dtype=np.int64)
-        for number, members in enumerate(self.gold_groups):
-            numbers[members] = number
-        return numbers
+        return group_numbers(self.gold_groups, len(self.mentions))
 
     @property
     def clusters(self) -> list[list[Span]] | None:

@@ -4,7 +4,8 @@ import pytest
 
 from corewalk.core import limits
 from corewalk.core.walk import objectives, rewards
-from corewalk.core.walk.objectives import Game, fixed_logits, log_reach_gradient, objective_and_gradient
+from corewalk.core.walk.log_rewards import log_reach_gradient
+from corewalk.core.walk.objectives import Game, fixed_logits, objective_and_gradient
 from tests.support import pairs_from_matrices
 from tests.walk.problems import outcome_at, precise_probabilities, random_game, walk_of
 

@@ -6,7 +6,6 @@ from typing import Literal
 import numpy as np
 
 from corewalk.core.arrays import FloatArray, IntArray
-from corewalk.core.walk.log_rewards import log_reach_gradient as log_reach_gradient
 from corewalk.core.walk.log_rewards import log_rewards
 from corewalk.core.walk.rewards import Game, Rewards, is_long, quick_rewards, singleton_rewards
 from corewalk.core.walk.transitions import Walk

@@ -171,17 +171,21 @@ def _solver(walk: Walk, game: Game) -> Solver | None:
         order, ranks = walk.pairs.in_order, walk.pairs.ranks
         return lambda right, transposed: solve_triangle(system, right[order], transposed)[ranks]
 
-    np.fill_diagonal(system, 1)
+    factors = safe_factors(system, _LONGEST_SAFE_WALK)
+    if factors is None:
+        return None
+    return lambda right, transposed: lapack.dgetrs(*factors, right, trans=int(not transposed))[0]
+
+
+def safe_factors(negated_moves: FloatArray, longest_walk: float) -> tuple[FloatArray, IntArray] | None:
+    """The LU factors of (I − Q)ᵀ, which overwrite −Q. None if solving with them would lose many digits."""
+    np.fill_diagonal(negated_moves, 1)
     # The transpose is diagonally dominant by columns, so no rows swap and only the pivots subtract.
-    factors, pivots, singular = lapack.dgetrf(system.T, overwrite_a=True)
-
-    def solver(right: FloatArray, transposed: bool) -> FloatArray:
-        return lapack.dgetrs(factors, pivots, right, trans=int(not transposed))[0]
-
+    factors, pivots, singular = lapack.dgetrf(negated_moves.T, overwrite_a=True)
     if singular:
         return None
-    lengths = solver(np.ones((walk.size, 1)), False)
-    return solver if np.all((lengths > 0.5) & (lengths < _LONGEST_SAFE_WALK)) else None
+    lengths = lapack.dgetrs(factors, pivots, np.ones((len(factors), 1)), trans=1)[0]
+    return (factors, pivots) if np.all((lengths > 0.5) & (lengths < longest_walk)) else None
 
 
 def _pair_products(game: Game, adjoint: FloatArray, values: FloatArray, dense: bool) -> FloatArray:

@@ -14,7 +14,6 @@ import numpy as np
 from propcache.api import cached_property
 
 from corewalk.core.arrays import FloatArray, IntArray
-from corewalk.core.walk.roots import absorb
 from corewalk.figures.style import cluster_colours
 from corewalk.models import Resolution
 from corewalk.models.chains import ClusterGraphs
@@ -83,8 +82,8 @@ def plan_rows(
         return sorted({mention, *_neighbours(resolution, mention), *([root] if root >= 0 else [])})
     if size <= ALL_ROWS:
         return list(range(size))
-    clusters = ClusterGraphs(resolution, gold).labelled_roots
-    members = clusters == clusters[mention] if clusters[mention] >= 0 else np.arange(size) == mention
+    clusters = ClusterGraphs(resolution, gold).roots
+    members = clusters == clusters[mention]
     if not gold and document.label_numbers[mention] >= 0:
         # Its gold cluster's members are the likeliest to join when a weight moves. If few, they get rows.
         with_kin = members | (document.label_numbers == document.label_numbers[mention])
@@ -105,16 +104,17 @@ def build_scene(
 ) -> Scene:
     """`edges` is the most moves to draw. The moves in `include`, and their mentions, are always drawn."""
     walk, pairs = resolution.walk, resolution.pairs
-    clusters = ClusterGraphs(resolution, gold, roots).labelled_roots
+    graphs = ClusterGraphs(resolution, gold, roots)
+    clusters = graphs.labelled_roots
     mention = None if mention is None else require_mention(resolution.document, mention)
     ends = {end for edge in include for end in edge}
     rows = sorted({*plan_rows(resolution, mention, scope, gold, roots), *ends} if rows is None else rows)
 
     if scope == "document" or mention is None:
         scope, members, vertices = "document", walk.size, sorted({*rows, *ends})
-        rewarded = [int(clusters[v]) if clusters[v] >= 0 else v for v in vertices]
+        rewarded = graphs.roots[vertices].tolist()
     else:
-        root = int(clusters[mention]) if clusters[mention] >= 0 else mention
+        root = int(graphs.roots[mention])
         cluster = np.flatnonzero(clusters == root)
         near = [*rows, *_neighbours(resolution, mention)[:2]]
         shown = near if scope == "neighbours" else _nearest(cluster, mention)
@@ -122,8 +122,6 @@ def build_scene(
         rewarded = [root] * len(vertices)
 
     targets, column = np.unique(rewarded, return_inverse=True)
-    indicators = np.zeros((walk.size, len(targets)))
-    indicators[targets, np.arange(len(targets))] = 1
     is_vertex = np.zeros(walk.size, dtype=bool)
     is_vertex[vertices] = True
     outgoing = np.concatenate([np.arange(pairs.starts[v], pairs.starts[v + 1]) for v in vertices])
@@ -139,7 +137,7 @@ def build_scene(
         rows=rows,
         colours=[colours[root] for root in clusters[vertices].tolist()],
         rewarded=rewarded,
-        reach=absorb(walk, indicators)[vertices, column],
+        reach=graphs.reach(targets.tolist())[vertices, column],
         stops=walk.stops[vertices],
         leaks=np.bincount(pairs.sources[leaving], walk.moves[leaving], minlength=walk.size).astype(float)[
             vertices
