@@ -146,9 +146,9 @@ def count_groups(document: Document, groups: Iterable[Sequence[int]], singletons
     return Overlaps.of(key, response, singletons).counts()
 
 
-def score_groups(document: Document, groups: Iterable[Sequence[int]], singletons: bool = True) -> Scores:
+def score_groups(document: Document, groups: Iterable[Sequence[int]]) -> Scores:
     """The scores for a response whose clusters are lists of the document's mention numbers."""
-    return scores_from_counts(count_groups(document, groups, singletons))
+    return scores_from_counts(count_groups(document, groups))
 
 
 def conll_counts_of_roots(document: Document, roots: IntArray) -> FloatArray:

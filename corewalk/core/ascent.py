@@ -52,10 +52,10 @@ def maximise(
     start: FloatArray,
     *,
     scale: FloatArray,
-    max_steps: int | None,
+    max_steps: int,
     report: Report,
-    curvature: Callable[[FloatArray], Curvature] | None = None,
-    unpenalised: int = 0,
+    curvature: Callable[[FloatArray], Curvature],
+    unpenalised: int,
 ) -> tuple[FloatArray, float, StopReason]:
     """Climb `function`, which gives a value and a gradient. Returns the point, its value and why it ended.
 
@@ -66,11 +66,10 @@ def maximise(
     # Importing this takes a tenth of a second, so it waits until training needs it.
     from scipy import optimize
 
-    budget = DEFAULT_STEPS if max_steps is None else max_steps
     climb = _Climb(function, np.array(start, dtype=float), report)
     metric = _Metric(Curvature(np.zeros((0, 0)), scale**-2.0))
-    length = budget if curvature is None else _FIRST_ROUND
-    while not climb.over and climb.steps < budget:
+    length = _FIRST_ROUND
+    while not climb.over and climb.steps < max_steps:
         steps_before = climb.steps
         climb.begin_round(metric)
         optimize.minimize(
@@ -79,11 +78,11 @@ def maximise(
             jac=True,
             method="L-BFGS-B",
             callback=climb.accept,
-            options={"maxiter": min(length, budget - climb.steps), "maxcor": 20, "ftol": 0, "gtol": 0},
+            options={"maxiter": min(length, max_steps - climb.steps), "maxcor": 20, "ftol": 0, "gtol": 0},
         )
         climb.level |= climb.steps == steps_before
         length *= 2
-        if curvature is not None and not climb.stopped:
+        if not climb.stopped:
             metric = _Metric(curvature(climb.point))
 
     reason: StopReason

@@ -101,7 +101,6 @@ class Monitor:
 
     def __init__(self, callback: Callback | None = None) -> None:
         self.steps: list[Step] = []
-        self.stopped = False
         self._callback = callback
         self._stride = 1
 
@@ -116,9 +115,7 @@ class Monitor:
                 _without_arrays(old) if place % self._stride else old
                 for place, old in enumerate(self.steps[:-1])
             ]
-        if self._callback is not None and self._callback(step):
-            self.stopped = True
-        return self.stopped
+        return self._callback is not None and bool(self._callback(step))
 
 
 def _without_arrays(step: Step) -> Step:

@@ -68,12 +68,10 @@ class Sensitivity:
     lead: float
 
 
-def links_from(resolution: Resolution, source: int, targets: Sequence[int] | None = None) -> tuple[Link, ...]:
-    """The edges out of a mention, or those of them that go to `targets`; the likeliest first."""
+def links_from(resolution: Resolution, source: int) -> tuple[Link, ...]:
+    """The edges out of a mention, the likeliest first."""
     walk, pairs, weights = resolution.walk, resolution.pairs, resolution.model.vector
     places = np.arange(pairs.starts[source], pairs.starts[source + 1])
-    if targets is not None:
-        places = places[np.isin(pairs.targets[places], targets)]
     places = places[np.argsort(-walk.scores[places], kind="stable")]
     rows = sparse.csr_array(pairs.rows(places))
     rows.eliminate_zeros()

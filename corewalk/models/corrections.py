@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from corewalk.models.model import Model
     from corewalk.models.resolution import Resolution
 
-__all__ = ["Correction"]
 
 Groups = tuple[tuple[int, ...], ...]
 
