@@ -93,7 +93,7 @@ def test_a_lone_or_unlabelled_mention_is_no_obstacle(text):
 @needs_corpora
 def test_advice_finds_a_weight_that_was_spoilt():
     documents, sound = corewalk.load(sorted(LITBANK.iterdir())[:6]), corewalk.load_model("rich")
-    spoilt = sound.with_weights(same_pronoun=sound.weights["same_pronoun"] - 6)
+    spoilt = sound.with_weights(same_pronoun=sound.weights["same_pronoun"] - 8)
     lost = f1(documents, sound) - f1(documents, spoilt)
     assert corewalk.errors(documents, spoilt).advice[0].gain > 0.8 * lost > 0.01
 
