@@ -1,7 +1,11 @@
 import gc
+import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+# The tests already run on every core. More threads in each process would only wait for one another.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

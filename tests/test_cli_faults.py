@@ -58,6 +58,7 @@ def all_have_ended(processes):
     return all(each.status() == psutil.STATUS_ZOMBIE for each in alive)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("model", "seconds"), [("walk", 0), ("walk", 0.7), ("max-antecedent", 0.7)])
 def test_ctrl_c_keeps_the_best_of_parallel_restarts(tmp_path, model, seconds):
     out = tmp_path / "model.json"
@@ -73,6 +74,7 @@ def test_ctrl_c_keeps_the_best_of_parallel_restarts(tmp_path, model, seconds):
     assert all_have_ended(children)
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_an_evaluation_and_its_workers():
     process = started("evaluate", SAMPLES, "--folds", 3, "--restarts", 4000, "--jobs", 2)
     children = workers_after(process, 0.5)

@@ -19,6 +19,8 @@ import corewalk
 from tests.support import ROOT, SAMPLES
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
+# These train and cross-validate, or start many commands.
+SLOW_PAGES = ("CONTRIBUTING.md", "cli-and-api.md", "debugging.md", "regions.md")
 MODULES = [
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
     for path in sorted((ROOT / "corewalk").rglob("*.py"))
@@ -62,7 +64,12 @@ def check_examples(page, folder):
 
 
 @pytest.mark.parametrize(
-    "page", [p for p in PAGES if examples(p, "sh") or examples(p, "python")], ids=lambda p: p.name
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=pytest.mark.slow if page.name in SLOW_PAGES else ())
+        for page in PAGES
+        if examples(page, "sh") or examples(page, "python")
+    ],
 )
 def test_examples_run(page, tmp_path):
     shutil.copytree(SAMPLES, tmp_path / "sample_docs")

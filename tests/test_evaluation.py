@@ -105,6 +105,7 @@ def test_processes_give_the_same_result(documents, run):
     assert evaluate(documents, folds=3, jobs=2, **QUICK).stored() == run.stored()
 
 
+@pytest.mark.slow
 def test_folds_and_restarts_on_a_dask_cluster_give_the_same_results(documents, run, monkeypatch):
     distributed = pytest.importorskip("distributed")
     # AppTest leaves its script as __main__, which every new worker process would run.

@@ -129,6 +129,7 @@ def test_any_tokens_and_spans_get_finite_features(sentences, data):
         assert np.isfinite(matrix.data).all()
 
 
+@pytest.mark.slow
 @needs_corpora
 def test_basic_reaches_its_target_on_held_out_litbank():
     folds = dict(line.split() for line in (DATA / "litbank" / "folds.tsv").read_text().splitlines())

@@ -261,6 +261,7 @@ def test_a_plane_needs_two_known_weights():
         figures.region_map(example_fit(), plane=("nearness", "nearness"))
 
 
+@pytest.mark.slow
 @needs_corpora
 def test_boundary_converges_on_a_litbank_document_where_enumerate_refuses():
     document = load(sorted(LITBANK.iterdir())[0])

@@ -187,6 +187,7 @@ def test_restarts_are_the_same_in_other_processes():
     ]
 
 
+@pytest.mark.slow
 def test_restarts_are_the_same_on_a_dask_cluster():
     distributed = pytest.importorskip("distributed")
     with (

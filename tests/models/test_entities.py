@@ -140,6 +140,7 @@ def test_the_least_sure_link_is_the_one_that_others_hang_on():
     assert Suggestions.of(resolution.with_link(2, link.rival["root"]), 5).links == []
 
 
+@pytest.mark.slow
 @needs_corpora
 @pytest.mark.filterwarnings("ignore:.*proposals")
 def test_the_cast_of_a_novel():

@@ -137,6 +137,7 @@ def test_visitors_cannot_name_an_encoder(monkeypatch):
         corewalk.train(corewalk.loads("[Ada]1 left. [She]1 ran."), features="encoder", encoder="some/other")
 
 
+@pytest.mark.slow
 def test_all_but_the_last_two_seconds_outlast_kill_9(tmp_path, monkeypatch):
     monkeypatch.setenv("COREWALK_HOME", str(tmp_path))
     tab = SimulatedTab()

@@ -1,6 +1,7 @@
 import re
 
 import nbformat
+import pytest
 from nbclient import NotebookClient
 
 import corewalk
@@ -22,6 +23,7 @@ def test_the_tutorial_is_kept_without_outputs_and_uses_the_public_names_only():
     assert set(re.findall(r"figures\.(\w+)", code)) <= set(corewalk.figures.__all__)
 
 
+@pytest.mark.slow
 def test_the_tutorial_runs_and_displays_each_kind_of_thing():
     notebook = nbformat.read(TUTORIAL, 4)
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": TUTORIAL.parent}}).execute()

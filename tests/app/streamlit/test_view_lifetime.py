@@ -52,6 +52,7 @@ def test_a_cleanup_in_mid_draw_frees_only_a_plot_that_has_left_the_page(visitor,
     page.add_script_tag(path=PLOTLY_SCRIPT)
     page.add_style_tag(content=views.styles("plot"))
     figures = [figure("a", "b"), figure("a far longer label", "c")]
-    found = page.evaluate(_INTERRUPT, [components._script("plot"), figures, leaves])
+    script = views.script("plot") + components._read("direct.js") + components._read("mount.js")
+    found = page.evaluate(_INTERRUPT, [script, figures, leaves])
     assert visitor.faults == []
     assert found == [expected] * 12

@@ -243,6 +243,7 @@ def test_nothing_waits_on_a_workers_standard_input():
     assert worker.run(read_input, UNWATCHED) == (b"", ["Thread", "_MainThread"])
 
 
+@pytest.mark.slow
 def test_one_visitors_stop_leaves_anothers_cross_validation_alone():
     documents = corewalk.load(SAMPLES)
     runs = []
