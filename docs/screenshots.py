@@ -18,7 +18,7 @@ def main() -> None:
             visitor = Visitor(browser, url).open().select(4)
             visitor.screenshot(IMAGES / "explore.png")
             # That line gives a path on the machine that draws the pictures.
-            visitor.page.add_style_tag(content=".st-key-keeping { visibility: hidden }")
+            visitor.page.add_style_tag(content=".st-key-keeping { opacity: 0 }")
             for title in ("Data", "Regions"):
                 visitor.go(title).settle(1500).screenshot(IMAGES / f"{title.lower()}.png")
             visitor.go("Learn").click("Release 1,000").settle(2500).screenshot(IMAGES / "learn.png")
