@@ -146,6 +146,8 @@ class Store:
         """Merge the ticket's work into this key's work. If that fails, the work stays where it was."""
         with self._lock:
             earlier = self._tickets.pop(ticket, key)
+        # The work of the last moments is not in the database yet.
+        self.save()
         with suppress(CorewalkError):
             record = None if earlier == key else self.database.read(earlier)
             if record is not None and record.body and not (visit := self.open(key)).unreadable:

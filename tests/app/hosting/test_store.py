@@ -407,3 +407,10 @@ def test_a_ticket_brings_work_and_its_links_over_from_another_address_once():
     for key in ("at localhost", "bo"):
         assert holdings(arrive(Store(), key)[1])[0] == {}
     assert store.database.read(link).owner == visit.key
+
+
+def test_a_ticket_also_brings_the_work_that_has_not_been_saved_yet():
+    _, tab = arrive(store := Store(), "at localhost")
+    add(tab, story())
+    store.hand_over(store.ticket("at localhost"), "ann")
+    assert holdings(arrive(Store())[1])[0] == {"story": SECRET}
