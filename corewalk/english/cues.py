@@ -42,7 +42,7 @@ def find_latest_subjects(analysis: "Analysis") -> IntArray:
 
 
 def find_described(analysis: "Analysis") -> IntArray:
-    """For a first "the company", "the president" or "the bird": the nearby mention that it fits, or -1."""
+    """For the first use of a phrase such as "the company", the nearby mention that it describes, or -1."""
     sorts, roles, sentences = analysis.sorts.tolist(), analysis.roles.tolist(), analysis.sentence.tolist()
     is_first = (analysis.forms == Form.DEFINITE) & (analysis.earlier_with_head == 0)
     ends_at_head = [phrase.head_place for phrase in analysis.phrases] == analysis.end - analysis.start
@@ -79,12 +79,8 @@ def _can_describe(analysis: "Analysis", mention: int, earlier: int, sorts: list[
 
 def find_called(analysis: "Analysis") -> BoolArray:
     """The names that are called without a quotation, as in "Marta, would you" and "thank you, Marta"."""
-    set_off_before = np.array(
-        [analysis.words[first - 1] in _SETS_OFF for first, _ in analysis.spans], dtype=bool
-    )
-    set_off_after = np.array(
-        [analysis.words[last + 1] in _SETS_OFF - {":"} for _, last in analysis.spans], dtype=bool
-    )
+    set_off_before = analysis.each_word(_SETS_OFF.__contains__)[analysis.start - 1] > 0
+    set_off_after = analysis.each_word((_SETS_OFF - {":"}).__contains__)[analysis.end + 1] > 0
     has_you = np.isin(analysis.sentence, analysis.sentence[analysis.forms == Form.YOU])
     is_outermost = np.array(analysis.parents, dtype=int) < 0
     return (

@@ -41,7 +41,7 @@ def synonym_row(phrase: Phrase) -> int:
 
 @lru_cache(maxsize=2**14)
 def matchable_words(phrase: Phrase) -> set[str]:
-    """`closest_match` is only for two phrases that have one of these words in common."""
+    """The words by which a phrase can match. Call `closest_match` only if two phrases share one."""
     if phrase.type == MentionType.PRONOUN:
         return set()
     return {

@@ -4,6 +4,7 @@
 `corewalk/english/analysis.py` says where each is worked out.
 """
 
+from corewalk.english.analysis import count_earlier
 from corewalk.features.sides import per_mention
 
 form = per_mention(lambda text: text.analysis.forms)
@@ -16,9 +17,11 @@ tense = per_mention(lambda text: text.analysis.tenses)
 partner = per_mention(lambda text: text.analysis.ties.partner)
 link_to_partner = per_mention(lambda text: text.analysis.ties.link)
 earlier_with_head = per_mention(lambda text: text.analysis.earlier_with_head)
+earlier_with_bearer = per_mention(lambda text: count_earlier(text.analysis.naming.meaning.tolist()))
 
 voice = per_mention(lambda text: text.analysis.voices)
 entity = per_mention(lambda text: text.analysis.dialogue.entity)
+earlier_of_entity = per_mention(lambda text: count_earlier(entity(text).tolist()))
 speaker = per_mention(lambda text: text.analysis.dialogue.speaker)
 hearer = per_mention(lambda text: text.analysis.dialogue.hearer)
 tag = per_mention(lambda text: text.analysis.dialogue.tag)

@@ -2,22 +2,16 @@
 
 import numpy as np
 
-from corewalk.english.analysis import count_earlier
 from corewalk.english.grammar import Role
 from corewalk.features import cues
 from corewalk.features.basic import points_forward
 from corewalk.features.encoding import Term
-from corewalk.features.facts import answerer, entity, role
+from corewalk.features.facts import answerer, earlier_of_entity, earlier_with_bearer, entity, role
 from corewalk.features.feature import binned, choice, feature, first_true
 from corewalk.features.rich import dialogue, entities, meaning
 from corewalk.features.rich.grammar import i_kind, j_kind, j_role
 from corewalk.features.rich.names import word_match
 from corewalk.features.sides import Array, Side, Text, per_mention
-
-
-@per_mention
-def _is_introduction(text: Text) -> Array:
-    return count_earlier(text.analysis.naming.meaning.tolist()) == 0
 
 
 @per_mention
@@ -57,7 +51,7 @@ def mentions_ahead(i: Side, j: Side) -> Array:
 def name_ahead(i: Side, j: Side) -> Array:
     """Whether the name j that follows i is the first of its bearer."""
     ahead = j.index > i.index
-    return first_true(ahead & _is_introduction(j), ahead)
+    return first_true(ahead & (earlier_with_bearer(j) == 0), ahead)
 
 
 @choice("i_not_yet_named", "i_already_named")
@@ -84,7 +78,7 @@ def j_name_use(j: Side) -> Array:
 
 @per_mention
 def _standing(text: Text) -> Array:
-    is_first = count_earlier(entity(text).tolist()) == 0
+    is_first = earlier_of_entity(text) == 0
     is_narrator = text.analysis.is_unquoted_i
     opens = is_first & (np.bincount(entity(text))[entity(text)] > 2)
     levels = first_true(is_narrator & is_first, is_narrator, opens, is_first, text.is_pronoun)

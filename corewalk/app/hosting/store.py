@@ -146,10 +146,12 @@ class Store:
         """Merge the ticket's work into this key's work. If that fails, the work stays where it was."""
         with self._lock:
             earlier = self._tickets.pop(ticket, key)
-        # The work of the last moments is not in the database yet.
+        if earlier == key:
+            return
+        # The latest changes may not be in the database yet.
         self.save()
         with suppress(CorewalkError):
-            record = None if earlier == key else self.database.read(earlier)
+            record = self.database.read(earlier)
             if record is not None and record.body and not (visit := self.open(key)).unreadable:
                 with visit.workspace.lock:
                     visit.take_in(record)

@@ -5,7 +5,7 @@ import numpy as np
 from corewalk.english.analysis import count_earlier
 from corewalk.english.matching import MATCHES, closest_match, matchable_words, synonym_row
 from corewalk.english.phrases import Phrase
-from corewalk.features.facts import earlier_with_head
+from corewalk.features.facts import earlier_with_bearer, earlier_with_head
 from corewalk.features.feature import binned, choice
 from corewalk.features.sides import Array, Side, Text, once, per_mention
 
@@ -70,7 +70,7 @@ def word_match(i: Side, j: Side) -> Array:
 @per_mention
 def _novelty(text: Text) -> Array:
     same_text = count_earlier(phrase.text for phrase in text.phrases) > 0
-    same_name = (count_earlier(text.analysis.naming.meaning.tolist()) > 0) & text.is_name
+    same_name = (earlier_with_bearer(text) > 0) & text.is_name
     return np.where(same_text, 2, (earlier_with_head(text) > 0) | same_name).astype(np.int8)
 
 
