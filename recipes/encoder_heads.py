@@ -16,7 +16,7 @@ from recipes.running_text import gold_spans_on, running_text
 def trained_features(litbank: Sequence[Document], gum: Sequence[Document]) -> FeatureSet:
     source.fetch(source.DEFAULT)
     from corewalk.encoder.reading import encoder_named
-    from corewalk.encoder.training import finder_for, train_networks
+    from corewalk.encoder.training.networks import finder_for, train_networks
 
     finder = finder_for(
         encoder_named(source.DEFAULT), {"all": list(map(_retokenized, gum)), "literary": litbank}

@@ -1,10 +1,8 @@
 """The encoder's output, cached on disk. A text can be partly recovered from it, so it is private."""
 
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -48,9 +46,6 @@ def forget(owner: str | None) -> None:
     if not folder().exists():
         return
     try:
-        if not find_spec("diskcache"):
-            shutil.rmtree(folder())
-            return
         with opened() as cache:
             for key in list(cache):
                 content, tag = cache.get(key, read=True, tag=True)

@@ -1,82 +1,65 @@
-"""The encoder's mention finder: a span scorer on its word vectors, with an LSTM between."""
+"""The encoder's mention finder: a span scorer on its word vectors, with an LSTM between.
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+The LSTM and the scorer are those of the small finder, with other weights.
+"""
+
+from collections.abc import Mapping, Sequence
 
 import numpy as np
-import torch
-from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_sequence
 
-from corewalk.core.arrays import FloatArray
-from corewalk.core.progress import Listener
-from corewalk.encoder.learning import Standardised, minimise
-from corewalk.encoder.reading import IS_HALVED
-from corewalk.encoder.span_scorer import BiLstm, SpanScorer, batches, dropped, presence
+from corewalk.core.arrays import IntArray
+from corewalk.encoder.heads import gelu
+from corewalk.encoder.terms import Floats
+from corewalk.english.finder.network import bidirectional_lstm, scored_spans
 
-_PASSES, _LEAST_STEPS = 6, 60
-_RATE, _BATCH_WORDS = 2e-3, 500
+Weights = Mapping[str, Floats]
 
 
-class Sentence(NamedTuple):
-    """A sentence's word vectors, and a row (first word, last word, probability) for each mention."""
+class Finder:
+    def __init__(self, weights: Weights) -> None:
+        self._weights = weights
+        self.styles = sorted({name.split(".")[0] for name in within(weights, "scorers")})
+        self._layers = lstm_arrays(within(weights, "lstm"), "lstm")
+        for style in self.styles:
+            self._layers |= scorer_arrays(within(weights, f"scorers.{style}"), style)
 
-    vectors: Tensor
-    spans: FloatArray
+    def scored_spans(
+        self, vectors: np.ndarray, lengths: Sequence[int], style: str
+    ) -> tuple[IntArray, IntArray, Floats]:
+        """The first word, last word and logit of each likely span, in sentences of these lengths.
 
-
-class Finder(nn.Module):
-    """The mention finder, with one scorer for each style of mentions that it was trained on."""
-
-    def __init__(self, size: int, styles: Iterable[str]) -> None:
-        super().__init__()
-        self.standardised = Standardised(size)
-        self.narrow = nn.Linear(size, 256)
-        self.lstm = BiLstm(256, 128)
-        self.scorers = nn.ModuleDict({style: SpanScorer(512, 128) for style in styles})
-
-    def forward(self, sentences: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
-        """Each word's state in a padded batch, and which places hold a word."""
-        present, standard = (
-            presence(sentences),
-            self.standardised(pad_sequence(list(sentences), batch_first=True)),
-        )
-        with torch.autocast("cpu", enabled=IS_HALVED and self.training):
-            words = nn.functional.gelu(self.narrow(dropped(standard, 0.25, self.training)))
-            states = torch.cat([words, self.lstm(dropped(words, 0.15, self.training), present)], -1)
-        return dropped(states.float(), 0.15, self.training), present
-
-    def scorer(self, style: str) -> SpanScorer:
-        """A finder that was trained on one style, as on a user's corpus, uses its scorer for any style."""
-        scorer = self.scorers[style] if style in self.scorers else next(iter(self.scorers.values()))
-        assert isinstance(scorer, SpanScorer)
-        return scorer
+        A finder that was trained on one style, as on a user's corpus, uses its scorer for any style.
+        """
+        weights = self._weights
+        words = gelu(standardised(weights, vectors) @ weights["narrow.weight"].T + weights["narrow.bias"])
+        in_context = bidirectional_lstm(self._layers, "lstm", words, np.arange(len(words)), lengths)
+        style = style if style in self.styles else self.styles[0]
+        return scored_spans(self._layers, style, np.hstack([words, in_context]), lengths)
 
 
-def train_finder(
-    corpora: Mapping[str, Sequence[Sentence]], seed: int = 0, progress: Listener | None = None
-) -> Finder:
-    """Train on the sentences of each style. A much smaller corpus is read twice in each pass."""
-    torch.manual_seed(seed)
-    random = np.random.default_rng(seed)
-    vectors = {style: [sentence.vectors for sentence in corpus] for style, corpus in corpora.items()}
-    sample = torch.cat([each for own in vectors.values() for each in own[:: 1 + len(own) // 1_000]])
-    finder = Finder(sample.shape[1], corpora)
-    finder.standardised.fit(sample)
-    words = {style: sum(map(len, own)) for style, own in vectors.items()}
-    steps = [
-        (style, group)
-        for style in corpora
-        for _ in range(_PASSES * (1 + (2 * words[style] < max(words.values()))))
-        for group in batches(vectors[style], _BATCH_WORDS, random)
-    ]
-    steps *= -(-_LEAST_STEPS // len(steps))
+def within(weights: Weights, part: str) -> dict[str, Floats]:
+    """The weights of one part of a network, under their names within that part."""
+    return {name[len(part) + 1 :]: values for name, values in weights.items() if name.startswith(f"{part}.")}
 
-    def backward(step: tuple[str, list[int]]) -> None:
-        batch = [corpora[step[0]][place] for place in step[1]]
-        states, present = finder([sentence.vectors for sentence in batch])
-        loss = finder.scorer(step[0]).loss(states, present, [sentence.spans for sentence in batch])
-        (loss / _BATCH_WORDS).backward()
 
-    minimise(finder, _RATE, [steps[place] for place in random.permutation(len(steps))], backward, progress)
-    return finder
+def standardised(weights: Weights, vectors: np.ndarray) -> Floats:
+    return (vectors - weights["standardised.mean"]) / weights["standardised.spread"]
+
+
+def lstm_arrays(trained: Weights, name: str) -> dict[str, Floats]:
+    """A trained `BiLstm`'s weights, as `bidirectional_lstm` reads them."""
+    sides = [within(trained, "rightward"), within(trained, "leftward")]
+    return {
+        f"{name}.input": np.stack([side["weight_ih_l0"].T for side in sides]),
+        f"{name}.state": np.stack([side["weight_hh_l0"].T for side in sides]),
+        f"{name}.bias": np.stack([side["bias_ih_l0"] + side["bias_hh_l0"] for side in sides]),
+    }
+
+
+def scorer_arrays(trained: Weights, style: str) -> dict[str, Floats]:
+    """A trained `SpanScorer`'s weights, as `scored_spans` reads them."""
+    arrays = {f"{style}.widths": trained["widths"]}
+    for name in ("edges", "parts", "output"):
+        arrays[f"{style}.{name}"] = trained[f"{name}.weight"].T
+        arrays[f"{style}.{name}_bias"] = trained[f"{name}.bias"]
+    return arrays

@@ -2,48 +2,73 @@
 
 For a later mention i and an earlier j, they are how well the two fit (q_i·k_j + m_i·m_j), what the attention
 between them suggests, how likely i is to refer back at all, and how likely j is to be referred to.
+
+The same lines run on NumPy's arrays when resolving, and on torch's tensors in training.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-import torch
-from torch import Tensor, nn
+from scipy.special import ndtr
 
-_HIDDEN, _FIT, _ATTENTION_HIDDEN = 192, 48, 48
+FIT = 48
 _DROPOUT = 0.3
+# The outputs are the query q, the key k and the shared part m, and then two single numbers.
+_QUERY_AND_SHARED = [*range(FIT), *range(2 * FIT, 3 * FIT)]
+
+Array = Any
+
+
+def gelu(values: Array) -> Array:
+    return values * ndtr(values)
 
 
 class Outputs(NamedTuple):
-    """A row for each mention. The fit of i and j is `as_later[i] @ as_earlier[j]`."""
+    """A row for each mention.
 
-    as_later: Tensor
-    as_earlier: Tensor
-    refers_back: Tensor
-    prominence: Tensor
+    The fit of i and j is `as_later[i] @ as_earlier[j]`. The attention between them is judged in the light of
+    `later_context[i] + earlier_context[j]`, because pronouns and names attend in different ways.
+    """
+
+    as_later: Array
+    as_earlier: Array
+    refers_back: Array
+    prominence: Array
+    later_context: Array
+    earlier_context: Array
 
 
-class Head(nn.Module):
-    def __init__(self, size: int, heads: int) -> None:
-        super().__init__()
-        self.words = nn.Linear(size, _HIDDEN, bias=False)
-        self.mention = nn.Sequential(
-            nn.Dropout(_DROPOUT), nn.Linear(3 * _HIDDEN, _HIDDEN), nn.GELU(), nn.Dropout(_DROPOUT / 2)
-        )
-        self.outputs = nn.Linear(_HIDDEN, 3 * _FIT + 2)
-        self.attention = nn.Sequential(
-            nn.Linear(2 * heads, _ATTENTION_HIDDEN), nn.GELU(), nn.Linear(_ATTENTION_HIDDEN, 1, bias=False)
-        )
+@dataclass(frozen=True)
+class Head:
+    weights: Mapping[str, Array]
+    gelu: Callable[[Array], Array] = gelu
+    dropout: Callable[[Array, float], Array] = lambda values, rate: values
 
-    def of_mentions(self, vectors: Tensor) -> Outputs:
+    @property
+    def context_size(self) -> int:
+        return len(self.weights["attention.0.bias"])
+
+    def _linear(self, name: str, values: Array) -> Array:
+        return values @ self.weights[f"{name}.weight"].T + self.weights.get(f"{name}.bias", 0)
+
+    def of_mentions(self, vectors: Array) -> Outputs:
         """`vectors` must already be standardised."""
-        hidden = self.mention(self.words(vectors).flatten(1))
-        query, key, shared, refers_back, prominence = (
-            self.outputs(hidden).float().split([*[_FIT] * 3, 1, 1], dim=1)
+        words = self._linear("words", vectors.reshape(-1, vectors.shape[-1]))
+        words = self.dropout(words.reshape(len(vectors), 3 * words.shape[-1]), _DROPOUT)
+        hidden = self.dropout(self.gelu(self._linear("mention.1", words)), _DROPOUT / 2)
+        outputs = self._linear("outputs", hidden)
+        return Outputs(
+            outputs[:, _QUERY_AND_SHARED] / FIT**0.5,
+            outputs[:, FIT : 3 * FIT],
+            outputs[:, -2],
+            outputs[:, -1],
+            self._linear("later_context", hidden),
+            self._linear("earlier_context", hidden),
         )
-        as_later = torch.cat([query, shared], 1) / _FIT**0.5
-        return Outputs(as_later, torch.cat([key, shared], 1), refers_back[:, 0], prominence[:, 0])
 
-    def of_attention(self, levels: Tensor) -> Tensor:
+    def of_attention(self, levels: Array, context: Array) -> Array:
         """Exactly 0 for mentions that share no window, whose levels are all 0."""
-        nothing = self.attention(torch.zeros(levels.shape[-1], device=levels.device))
-        return (self.attention(levels / 32) - nothing)[..., 0].float() * levels.amax(-1).bool()
+        hidden = self.gelu(self._linear("attention.0", levels / 32) + context)
+        at_rest = self.gelu(self.weights["attention.0.bias"])
+        return self._linear("attention.2", hidden - at_rest)[..., 0] * levels.any(-1)

@@ -5,74 +5,62 @@ it too much. Several heads are therefore trained, each without one part of the t
 the head that did not see it, and a new text by the mean of all heads.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import chain
 
 import numpy as np
-import safetensors.torch
-import torch
-from numpy.typing import NDArray
-from torch import Tensor, nn
+import safetensors.numpy
 
 from corewalk.core.arrays import IntArray, starts_from_counts
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.progress import Listener, Progress
-from corewalk.encoder.finder import Finder
+from corewalk.encoder.finder import Finder, Weights, standardised, within
 from corewalk.encoder.heads import Head
-from corewalk.encoder.learning import Standardised
-from corewalk.encoder.reading import EncodedWindow, Encoder, Mentions, encoder_named
-from corewalk.encoder.terms import Terms, Texts
+from corewalk.encoder.reading import NEAREST, Encoder, encoder_named
+from corewalk.encoder.terms import Floats, Terms, Texts
+from corewalk.encoder.windows import Window
 from corewalk.english.finder.spans import likely_spans, with_pronouns, with_speakers
 from corewalk.text.document import Document, Span
 
 HEADS = 4
 
 
-class Networks(nn.Module):
-    signature: Tensor
+class Networks:
+    def __init__(self, encoder: Encoder, weights: Weights) -> None:
+        self.encoder, self.weights = encoder, weights
+        self.heads = [Head(_with_context(within(weights, f"head.{number}"))) for number in range(HEADS)]
+        self.finder = Finder(within(weights, "finder"))
 
-    def __init__(self, encoder: Encoder, styles: Iterable[str]) -> None:
-        super().__init__()
-        self.encoder = encoder
-        self.register_buffer("signature", encoder.signature())
-        self.standardised = Standardised(encoder.size)
-        self.heads = [Head(encoder.size, encoder.heads) for _ in range(HEADS)]
-        self.add_module("head", nn.ModuleList(self.heads))
-        self.finder = Finder(encoder.size, styles)
-
-    def saved(self) -> bytes:
-        return safetensors.torch.save({name: values.half() for name, values in self.state_dict().items()})
-
-    @torch.inference_mode()
     def terms(self, document: Document, texts: Texts, progress: Listener | None) -> Terms:
-        shares = torch.full((len(document.mentions), HEADS), 1 / HEADS)
+        shares = np.full((len(document.mentions), HEADS), 1 / HEADS, np.float32)
         if (without := heads_without(document, texts)) is not None:
-            shares = torch.eye(HEADS)[without]
+            shares = np.eye(HEADS, dtype=np.float32)[without]
+        # Row k is of mention k - NEAREST, so that the first mentions too have NEAREST rows before them.
+        contexts = np.zeros((NEAREST + len(shares), HEADS, self.heads[0].context_size), np.float32)
         parts, done = [], 0
         for encoded in self.encoder.read(document.sentences):
             mentions = encoded.mentions(document.mentions)
-            parts.append(self._terms(mentions, shares[done : done + len(mentions.vectors)]))
-            done += len(mentions.vectors)
+            own = done + np.arange(len(mentions.vectors))
+            done += len(own)
+            vectors = standardised(self.weights, mentions.vectors)
+            outputs = [head.of_mentions(vectors) for head in self.heads]
+            *of_mentions, later_context, contexts[NEAREST + own] = (
+                np.stack(each, 1) for each in zip(*outputs, strict=True)
+            )
+            context = later_context[:, None] + contexts[own[:, None] + np.arange(NEAREST)[::-1]]
+            levels = mentions.attention.astype(np.float32)
+            attention = [head.of_attention(levels, context[:, :, k]) for k, head in enumerate(self.heads)]
+            parts.append(_mixed(*of_mentions, np.stack(attention, 1), shares[own]))
             Progress(progress).report(encoded.window.end / len(document.tokens))
-        return Terms(*(torch.cat(own).numpy() for own in zip(*parts, strict=True)))
+        return Terms(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def _terms(self, mentions: Mentions, shares: Tensor) -> tuple[Tensor, ...]:
-        vectors, levels = (
-            self.standardised(torch.from_numpy(mentions.vectors)),
-            torch.from_numpy(mentions.attention),
-        )
-        outputs = [(*head.of_mentions(vectors), head.of_attention(levels)) for head in self.heads]
-        as_later, as_earlier, refers_back, prominence, attention = (
-            torch.stack(own, dim=1) for own in zip(*outputs, strict=True)
-        )
-        return (
-            (as_later * shares[..., None]).flatten(1),
-            as_earlier.flatten(1),
-            (refers_back * shares).sum(1),
-            (prominence * shares).sum(1),
-            (attention * shares[..., None]).sum(1),
-        )
+    def try_out(self) -> None:
+        """Run every network on one word, so that weights of the wrong shape fail here."""
+        word = Document.from_tokens([["corewalk"]], [(0, 0)])
+        self.terms(word, (), None)
+        for style in self.finder.styles or [""]:
+            list(self.find_mentions(word.sentences, style, (), lambda done: None))
 
     def find_mentions(
         self,
@@ -86,8 +74,9 @@ class Networks(nn.Module):
         mentions: list[Span] = []
         for encoded in self.encoder.read(sentences):
             places = range(encoded.window.begin, encoded.window.end)
-            firsts, lasts, logits = self._scored_spans(encoded, edges, style)
-            found = likely_spans(firsts, lasts, logits, tokens)
+            lengths = np.diff(sentence_edges_in(encoded.window, edges)).tolist()
+            firsts, lasts, logits = self.finder.scored_spans(encoded.words, lengths, style)
+            found = likely_spans(places.start + firsts, places.start + lasts, logits, tokens)
             found = with_speakers(with_pronouns(found, tokens, places), labels, places)
             mentions += found
             # Cache the mentions' attention while the forward pass is in memory, as resolving will need it.
@@ -95,21 +84,35 @@ class Networks(nn.Module):
             progress(places.stop / len(tokens))
             yield from found
 
-    @torch.inference_mode()
-    def _scored_spans(
-        self, encoded: EncodedWindow, edges: IntArray, style: str
-    ) -> tuple[IntArray, IntArray, NDArray[np.float32]]:
-        starts, vectors = sentences_in(encoded, edges)
-        _, sentence, first, width, logits = self.finder.scorer(style)(*self.finder(vectors))
-        firsts = starts[sentence.numpy()] + first.numpy()
-        return firsts, firsts + width.numpy(), logits.numpy()
+
+def _mixed(
+    as_later: Floats,
+    as_earlier: Floats,
+    refers_back: Floats,
+    prominence: Floats,
+    attention: Floats,
+    shares: Floats,
+) -> Terms:
+    """Each array has a mention's values for every head, and `shares` says how much each head counts."""
+    flat = len(shares), HEADS * as_later.shape[-1]
+    return Terms(
+        (as_later * shares[..., None]).reshape(flat),
+        as_earlier.reshape(flat),
+        (refers_back * shares).sum(1),
+        (prominence * shares).sum(1),
+        (attention * shares[..., None]).sum(1),
+    )
 
 
-def sentences_in(encoded: EncodedWindow, edges: IntArray) -> tuple[IntArray, list[Tensor]]:
-    """The start and word vectors of each of the window's own sentences. `edges` are sentence boundaries."""
-    window, words = encoded.window, torch.from_numpy(encoded.words)
-    inside = np.unique(edges.clip(window.begin, window.end))
-    return inside[:-1], [words[start:end] for start, end in pairwise(inside - window.begin)]
+def _with_context(head: Weights) -> Weights:
+    """The heads in older model files judge attention alike for every mention, as weights of zero do."""
+    zeros = np.zeros((len(head["attention.0.bias"]), len(head["mention.1.bias"])), np.float32)
+    return {"later_context.weight": zeros, "earlier_context.weight": zeros, **head}
+
+
+def sentence_edges_in(window: Window, edges: IntArray) -> IntArray:
+    """Those of the text's sentence boundaries that are among the window's own words, and both its ends."""
+    return np.unique(edges.clip(window.begin, window.end))
 
 
 def heads_without(document: Document, texts: Texts) -> IntArray | None:
@@ -130,14 +133,15 @@ def networks_of(name: str, saved: bytes) -> Networks:
         f"the model's heads are damaged, or were trained on an encoder other than {name}; "
         "name the right encoder, or train the model again"
     )
+    signature = encoder.signature()
     try:
-        weights = safetensors.torch.load(saved)
-        styles = sorted({key.split(".")[2] for key in weights if key.startswith("finder.scorers.")})
-        networks = Networks(encoder, styles)
-        networks.load_state_dict(weights)
-    except (safetensors.SafetensorError, RuntimeError, KeyError) as error:
+        weights = {part: values.astype(np.float32) for part, values in safetensors.numpy.load(saved).items()}
+        networks = Networks(encoder, weights)
+        # Compare by correlation, because processors and number formats change the output slightly.
+        fits = np.corrcoef(weights["signature"], signature)[0, 1] > 0.99
+        networks.try_out()
+    except (safetensors.SafetensorError, ValueError, LookupError) as error:
         raise refusal from error
-    # Compare by correlation, because processors and number formats change the output slightly.
-    if not styles or not np.corrcoef(networks.signature.numpy(), encoder.signature().numpy())[0, 1] > 0.99:
+    if not fits:
         raise refusal
-    return networks.eval()
+    return networks

@@ -1,4 +1,4 @@
-"""What a model holds of an encoder: its name, and the heads that were trained on it. This needs no torch."""
+"""What a model holds of an encoder: its name, and the heads that were trained on it."""
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
@@ -42,8 +42,9 @@ class EncoderParts:
         progress: Listener | None,
     ) -> "EncoderParts":
         """Train the heads and the finder. Asking to train counts as agreeing to load the encoder."""
+        source.require_torch("training an encoder's heads")
         source.fetch(self.name)
-        from corewalk.encoder.training import train_networks
+        from corewalk.encoder.training.networks import train_networks
 
         return EncoderParts(self.name, *train_networks(self.name, documents, plain_pairs, seed, progress))
 

@@ -15,27 +15,26 @@ from corewalk.core.exceptions import CorewalkError
 from corewalk.core.progress import Listener
 
 DEFAULT = "FacebookAI/roberta-base"
+DEFAULT_BYTES = 498_818_054
 # The shipped heads were trained on this commit of it.
 _REVISIONS = {DEFAULT: "e2da8e2f811d1448a5b465c236feacd80ffbac7b"}
 
-_PACKAGES = ("torch", "transformers", "diskcache")
-_WEIGHTS = "model.safetensors"
+WEIGHTS = "model.safetensors"
 # Nothing else of a repository is fetched, so none of its code or pickles can be run.
-_FILES = (_WEIGHTS, "config.json", "tokenizer.json", "tokenizer_config.json", "vocab.*", "merges.txt")
+_FILES = (WEIGHTS, "config.json", "tokenizer.json", "tokenizer_config.json", "vocab.*", "merges.txt")
 # Each of these sets is a whole vocabulary. Without one, transformers silently builds an empty tokenizer.
 _VOCABULARIES = (("tokenizer.json",), ("vocab.txt",), ("vocab.json", "merges.txt"))
 
 
 @cache
-def is_installed() -> bool:
-    return all(map(find_spec, _PACKAGES))
+def has_torch() -> bool:
+    return all(map(find_spec, ("torch", "transformers")))
 
 
-def require_installed() -> None:
-    if not is_installed():
+def require_torch(what: str) -> None:
+    if not has_torch():
         raise CorewalkError(
-            "the encoder features need torch and transformers; in corewalk's folder, run "
-            'pip install ".[encoder]", or choose the model rich'
+            f'{what} needs torch and transformers; in corewalk\'s folder, run pip install ".[encoder]"'
         )
 
 
@@ -55,7 +54,7 @@ def full_name(name: str) -> str:
 
 def is_ready(name: str) -> bool:
     """Whether the encoder is agreed to and on this machine."""
-    if not is_installed() or not is_offered(name) or not _agreement(name).is_file():
+    if not is_offered(name) or not _agreement(name).is_file():
         return False
     return _lacking(Path(_agreement(name).read_text(encoding="utf-8"))) is None
 
@@ -67,12 +66,11 @@ def is_offered(name: str) -> bool:
 
 def offer_default() -> None:
     """Fetch the default encoder when a shared server starts. Offering it counts as agreeing to it."""
-    require_installed()
     _fetch(DEFAULT, None)
 
 
 def _lacking(folder: Path) -> str | None:
-    for file in (_WEIGHTS, "config.json"):
+    for file in (WEIGHTS, "config.json"):
         if not (folder / file).is_file():
             return file
     has_vocabulary = any(all((folder / file).is_file() for file in files) for files in _VOCABULARIES)
@@ -86,7 +84,6 @@ def _require_allowed(name: str) -> None:
             f"this shared server does not offer the encoder {name}; choose the model rich, or run corewalk "
             "on your own machine"
         )
-    require_installed()
 
 
 def folder_of(name: str) -> Path:
@@ -101,13 +98,13 @@ def folder_of(name: str) -> Path:
 
 def stamp_of(folder: Path) -> str:
     """A part of the cache's keys that changes when the encoder's weights change."""
-    weights = (folder / _WEIGHTS).resolve()
+    weights = (folder / WEIGHTS).resolve()
     return f"{weights} {weights.stat().st_size} {weights.stat().st_mtime_ns}"
 
 
 def unsuitable(name: str, reason: str) -> CorewalkError:
     return CorewalkError(
-        f"{name}: this encoder cannot be used ({reason}); use one like BERT or RoBERTa, with a {_WEIGHTS}"
+        f"{name}: this encoder cannot be used ({reason}); use one like BERT or RoBERTa, with a {WEIGHTS}"
     )
 
 
@@ -123,7 +120,7 @@ def _on_this_machine(name: str) -> str | None:
     if os.path.isdir(name):
         return full_name(name)
     with _hub_failures(name):
-        weights = try_to_load_from_cache(name, _WEIGHTS, revision=_REVISIONS.get(name))
+        weights = try_to_load_from_cache(name, WEIGHTS, revision=_REVISIONS.get(name))
     return os.path.dirname(weights) if isinstance(weights, str) else None
 
 
@@ -132,7 +129,7 @@ def _size_on_the_hub(name: str) -> int:
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
 
     with _hub_failures(name):
-        return get_hf_file_metadata(hf_hub_url(name, _WEIGHTS, revision=_REVISIONS.get(name))).size or 0
+        return get_hf_file_metadata(hf_hub_url(name, WEIGHTS, revision=_REVISIONS.get(name))).size or 0
 
 
 def fetch(name: str, progress: Listener | None = None) -> None:
@@ -180,7 +177,7 @@ def _download(name: str, progress: Listener | None) -> str:
         )
     with _hub_failures(name):
         bar = Bar if progress else None
-        return os.path.dirname(hf_hub_download(name, _WEIGHTS, revision=_REVISIONS.get(name), tqdm_class=bar))
+        return os.path.dirname(hf_hub_download(name, WEIGHTS, revision=_REVISIONS.get(name), tqdm_class=bar))
 
 
 def _download_small_files(name: str, revision: str) -> None:
@@ -201,7 +198,7 @@ def _hub_failures(name: str) -> Iterator[None]:
     except Exception as error:
         status = _http_status(error)
         if isinstance(error, HFValidationError) or status in (401, 403, 404):
-            cause = f"this is not a folder, and Hugging Face has no model of that name with a {_WEIGHTS}"
+            cause = f"this is not a folder, and Hugging Face has no model of that name with a {WEIGHTS}"
             advice = "try again later" if name == DEFAULT else "check the spelling"
         elif status is not None:
             cause = f"Hugging Face cannot serve the encoder just now (error {status})"

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
 
 import numpy as np
+from tokenizers import Tokenizer
 
 from corewalk.core.arrays import IntArray, starts_from_counts
 from corewalk.english.finder.words import plain_form
@@ -32,7 +32,7 @@ class Window:
     lasts: IntArray
 
 
-def windows_of(sentences: Sequence[Sequence[str]], tokenizer: Any, room: int) -> Iterator[Window]:
+def windows_of(sentences: Sequence[Sequence[str]], tokenizer: Tokenizer, room: int) -> Iterator[Window]:
     """`room` is the most pieces in a window. Only a short text has fewer, as equal sizes run fastest."""
     sentences = [sentence for sentence in sentences if sentence]
     if not sentences:
@@ -54,23 +54,19 @@ def windows_of(sentences: Sequence[Sequence[str]], tokenizer: Any, room: int) ->
         begin = end
 
 
-def _pieces(sentences: Sequence[Sequence[str]], tokenizer: Any) -> tuple[IntArray, IntArray, IntArray]:
+def _pieces(sentences: Sequence[Sequence[str]], tokenizer: Tokenizer) -> tuple[IntArray, IntArray, IntArray]:
     """Join the words as in printed text, because that is what an encoder was trained on."""
     spaced = [
         [("" if word.lower() in _NO_SPACE_BEFORE else " ") + word[:_LETTERS] for word in map(plain_form, own)]
         for own in sentences
     ]
-    found = tokenizer(
-        list(map("".join, spaced)), add_special_tokens=False, return_offsets_mapping=True, verbose=False
-    )
+    found = tokenizer.encode_batch(list(map("".join, spaced)), add_special_tokens=False)
     # A text of nothing but characters that the tokenizer drops still needs a piece.
-    pieces = np.array([*chain.from_iterable(found["input_ids"])] or [tokenizer.unk_token_id])
+    pieces = np.array([piece for own in found for piece in own.ids] or tokenizer.encode("?").ids[1:2])
     words = list(chain.from_iterable(spaced))
     edges = starts_from_counts(np.array(list(map(len, words))))
     shifts = edges[starts_from_counts(np.array(list(map(len, spaced))))].tolist()
-    ends = [
-        shift + end for shift, own in zip(shifts, found["offset_mapping"], strict=False) for _, end in own
-    ]
+    ends = [shift + end for shift, own in zip(shifts, found, strict=False) for _, end in own.offsets]
     first_letters = edges[:-1] + [word.startswith(" ") for word in words]
     firsts = np.searchsorted(ends, first_letters, side="right").clip(max=len(pieces) - 1)
     return pieces, firsts, np.searchsorted(ends, edges[1:]).clip(firsts, len(pieces) - 1)

@@ -7,7 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from corewalk.encoder.span_scorer import BiLstm, SpanScorer, batches, dropped, presence
+from corewalk.encoder.finder import lstm_arrays, scorer_arrays
+from corewalk.encoder.training.learning import arrays_of
+from corewalk.encoder.training.span_scorer import BiLstm, SpanScorer, batches, dropped, presence
 from corewalk.english.finder.spans import MENTION_STYLES
 from corewalk.english.finder.words import SPELLING_ROWS
 from recipes.finder.examples import Example
@@ -66,22 +68,15 @@ class Student(nn.Module):
         tables = {"words": self.word_vectors(torch.arange(len(vocabulary))), "spelling": self.spelling.weight}
         weights = {}
         for number, layer in enumerate(self.layers):
-            sides = (layer.rightward, layer.leftward)
-            weights[f"lstm{number}.input"] = torch.stack([side.weight_ih_l0.T for side in sides])
-            weights[f"lstm{number}.state"] = torch.stack([side.weight_hh_l0.T for side in sides])
-            weights[f"lstm{number}.bias"] = torch.stack([side.bias_ih_l0 + side.bias_hh_l0 for side in sides])
+            weights |= lstm_arrays(arrays_of(layer), f"lstm{number}")
         for style, scorer in self.scorers.items():
-            weights[f"{style}.widths"] = scorer.widths
-            for name in ("edges", "parts", "output"):
-                weights[f"{style}.{name}"] = getattr(scorer, name).weight.T
-                weights[f"{style}.{name}_bias"] = getattr(scorer, name).bias
+            weights |= scorer_arrays(arrays_of(scorer), style)
         arrays = {"vocabulary": np.frombuffer("\n".join(vocabulary).encode(), dtype=np.uint8)}
         for name, table in tables.items():
-            weights[f"{name}.scale"] = scale = table.abs().amax(1, keepdim=True).clamp(min=1e-2) / 127
+            scale = table.abs().amax(1, keepdim=True).clamp(min=1e-2) / 127
+            weights[f"{name}.scale"] = scale.numpy()
             arrays[name] = (table / scale).round().to(torch.int8).numpy()
-        return arrays | {
-            name: values.detach().half().contiguous().numpy() for name, values in weights.items()
-        }
+        return arrays | {name: values.astype(np.float16, order="C") for name, values in weights.items()}
 
 
 def train_student(

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 from transformers import AutoModel, AutoTokenizer
 
-from corewalk.encoder.finder import Sentence, train_finder
 from corewalk.encoder.source import DEFAULT as ENCODER
-from corewalk.encoder.span_scorer import batches
+from corewalk.encoder.training.finder import Sentence, train_finder
+from corewalk.encoder.training.span_scorer import batches
 from corewalk.english.finder.spans import MENTION_STYLES
 from recipes.finder.examples import Example, f1
 

@@ -13,7 +13,7 @@ SMALLEST = "sentence-transformers/all-MiniLM-L6-v2"
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
     """The extra, and a home of the module's own, as agreeing to an encoder changes the app's default."""
-    if not source.is_installed():
+    if not source.has_torch():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("the extra encoder is not installed")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("COREWALK_HOME", str(folder := tmp_path_factory.mktemp("home")))
@@ -38,5 +38,5 @@ def documents():
 def passes(encoder, monkeypatch):
     """The windows on which the encoder has run."""
     windows, forward = [], encoder.forward
-    monkeypatch.setattr(encoder, "forward", lambda window: (windows.append(window), forward(window))[1])
+    monkeypatch.setattr(encoder, "forward", lambda window, _: (windows.append(window), forward(window))[1])
     return windows

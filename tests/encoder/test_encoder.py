@@ -1,7 +1,10 @@
 """The encoder features, on the smallest encoder and with the model that ships."""
 
 import json
+import os
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +18,9 @@ from corewalk.app.hosting.store import Store
 from corewalk.cli import main
 from corewalk.core import limits
 from corewalk.encoder import cache, source
+from corewalk.encoder.finder import Finder, standardised
+from corewalk.encoder.heads import Head
+from corewalk.encoder.reading import Mentions
 from corewalk.encoder.windows import windows_of
 from corewalk.features import pair_cache
 from corewalk.features.encoder import FEATURES
@@ -52,7 +58,7 @@ def test_every_word_is_its_own_in_one_window(encoder, sentences, room):
     for window in windows:
         assert window.seen <= window.begin
         assert 0 <= window.firsts.min() <= window.lasts.max() < len(window.pieces) <= room
-        pieces = encoder.tokenizer.convert_ids_to_tokens(window.pieces[window.firsts].tolist())
+        pieces = map(encoder.tokenizer.id_to_token, window.pieces[window.firsts].tolist())
         assert all(p == "ada" for p, w in zip(pieces, words[window.seen :], strict=False) if w == "Ada")
 
 
@@ -63,8 +69,8 @@ def test_vectors_and_attention_are_those_of_the_plain_model(encoder):
     words, spans = "The old man sold his boat , and he left".split(), [(0, 2), (4, 5), (4, 4), (8, 8)]  # noqa: SIM905
     plain = transformers.AutoModel.from_pretrained(encoder.folder, attn_implementation="eager").eval()
     with torch.no_grad():
-        pieces = encoder.tokenizer(" ".join(words), return_tensors="pt")
-        output = plain(**pieces, output_attentions=True, output_hidden_states=True)
+        pieces = torch.tensor([encoder.tokenizer.encode(" ".join(words)).ids])
+        output = plain(pieces, output_attentions=True, output_hidden_states=True)
     attention = torch.cat(output.attentions, 1)[0, :, 1:, 1:].numpy()
     states = torch.cat([output.hidden_states[4], output.hidden_states[6]], -1)[0, 1:].numpy()
     (found,) = (reading.mentions(spans) for reading in encoder.read([words]))
@@ -74,11 +80,11 @@ def test_vectors_and_attention_are_those_of_the_plain_model(encoder):
 
     for i, (first, last) in enumerate(spans):
         expected = [states[first], states[last], states[first : last + 1].mean(axis=0)]
-        assert np.corrcoef(found.vectors[i].ravel(), np.ravel(expected))[0, 1] > 0.999
+        assert found.vectors[i] == pytest.approx(np.array(expected), abs=0.01)
         assert not found.attention[i, i:].any()
         for j in range(i):
             both = np.append(from_to(spans[i], spans[j]), from_to(spans[j], spans[i]))
-            assert found.attention[i, i - j - 1] / 255 == pytest.approx(np.sqrt(both), abs=0.03)
+            assert found.attention[i, i - j - 1] / 255 == pytest.approx(np.sqrt(both), abs=0.003)
 
 
 def test_a_text_is_encoded_once_for_finding_and_resolving_and_an_edit_costs_little(model, passes):
@@ -101,25 +107,67 @@ def test_the_cache_keeps_within_its_size(encoder, tmp_path, monkeypatch):
     assert sum(path.stat().st_size for path in tmp_path.rglob("*.val")) <= 1_500_000
 
 
-def test_the_features_add_up_to_the_mean_of_the_heads_scores(model):
+def test_the_features_add_up_to_the_mean_of_the_scores_that_the_heads_were_trained_on(model):
     import torch
 
-    (document,) = corewalk.loads(story(30))
+    from corewalk.encoder.training.heads import Stretch, _scores
+
+    (document,) = corewalk.loads(story(90))
     networks, (pairs, found) = model.features.encoder._networks(), values(model, document)
-    (mentions,) = (
-        reading.mentions(document.mentions) for reading in networks.encoder.read(document.sentences)
-    )
-    expected = np.zeros(found.shape)
-    with torch.no_grad():
-        for head in networks.heads:
-            each = head.of_mentions(networks.standardised(torch.from_numpy(mentions.vectors)))
-            attention = head.of_attention(torch.from_numpy(mentions.attention))
-            for place, (i, j) in enumerate(zip(pairs.sources, pairs.targets, strict=True)):
-                near = attention[i, i - j - 1] if i - j <= attention.shape[1] else 0
-                terms = each.as_later[i] @ each.as_earlier[j], near, each.refers_back[i], each.prominence[j]
-                expected[place] += np.array(list(map(float, terms))) / len(networks.heads)
-    assert found == pytest.approx(expected, abs=1e-4)
+    windows = [reading.mentions(document.mentions) for reading in networks.encoder.read(document.sentences)]
+    assert len(windows) > 1
+    stretch = Stretch.of(pairs, document.label_numbers, Mentions.joined(windows))
+    vectors = torch.tensor(standardised(networks.weights, stretch.vectors))
+    expected = [
+        _scores(
+            Head({name: torch.tensor(each) for name, each in head.weights.items()}, torch.nn.functional.gelu),
+            vectors,
+            stretch,
+        ).numpy()
+        for head in networks.heads
+    ]
+    assert found.sum(axis=1) == pytest.approx(np.mean(expected, axis=0), abs=1e-3)
     assert found.std(axis=0).all()
+
+
+def test_short_texts_that_share_a_step_lose_as_much_as_they_do_apart(model, documents):
+    import torch
+
+    from corewalk.encoder.training.heads import Stretch, _loss, _scores
+
+    networks = model.features.encoder._networks()
+    weights = {name: torch.tensor(each) for name, each in networks.heads[0].weights.items()}
+    head, plain = Head(weights, torch.nn.functional.gelu), np.array(list(model.weights.values()))
+
+    def stretch_of(document):
+        windows = [each.mentions(document.mentions) for each in networks.encoder.read(document.sentences)]
+        return Stretch.of(values(model, document)[0], document.label_numbers, Mentions.joined(windows))
+
+    def loss(stretch):
+        scores = _scores(head, torch.tensor(standardised(networks.weights, stretch.vectors)), stretch)
+        return float(_loss(scores - torch.tensor(stretch.usage @ stretch.patterns @ plain).float(), stretch))
+
+    apart = list(map(stretch_of, documents[:3]))
+    assert loss(Stretch.joined(apart)) == pytest.approx(sum(map(loss, apart)), rel=1e-4)
+    assert min(map(loss, apart)) > 0
+
+
+def test_the_finder_scores_spans_as_it_did_in_training(encoder):
+    import torch
+
+    from corewalk.encoder.training import finder
+    from corewalk.encoder.training.learning import arrays_of
+
+    torch.manual_seed(0)
+    trained, lengths = finder.Finder(16, ["all"]).eval(), [3, 7, 1, 5]
+    vectors = torch.randn(sum(lengths), 16)
+    with torch.no_grad():
+        _, sentence, first, width, logits = trained.scorer("all")(*trained(vectors.split(lengths)))
+    firsts, lasts, found = Finder(arrays_of(trained)).scored_spans(vectors.numpy(), lengths, "literary")
+    assert firsts.tolist() == (np.cumsum([0, *lengths])[sentence] + first.numpy()).tolist()
+    assert (lasts - firsts).tolist() == width.tolist()
+    assert found == pytest.approx(logits.numpy(), abs=1e-5)
+    assert len(found) > 20
 
 
 def test_a_forward_move_has_the_values_of_its_backward_twin(model, documents):
@@ -129,18 +177,28 @@ def test_a_forward_move_has_the_values_of_its_backward_twin(model, documents):
 
 
 def test_no_head_scores_text_that_it_was_trained_on(encoder, documents, monkeypatch):
-    from corewalk.encoder import training
     from corewalk.encoder.networks import HEADS, heads_without
+    from corewalk.encoder.training import networks as training
+    from corewalk.encoder.training.heads import HeadWeights
 
     seen = []
-    monkeypatch.setattr(training, "_train_head", lambda head, networks, stretches, *_: seen.append(stretches))
+
+    def train_head(standardised, stretches, *_):
+        seen.append({row.tobytes() for each in stretches for row in each.vectors[each.later]})
+        return HeadWeights(encoder.size, encoder.heads)
+
+    monkeypatch.setattr(training, "train_head", train_head)
     monkeypatch.setattr(training, "finder_for", lambda *_: training.Finder(encoder.size, ["all"]))
     parts = corewalk.feature_set("encoder", SMALLEST).fit(documents).encoder
-    without = np.concatenate([heads_without(document, parts.texts) for document in documents])
-    assert set(without) == set(range(HEADS))
-    for number, stretches in enumerate(seen):
-        assert all(each.without != number for each in stretches)
-        assert sum(len(each.attention) for each in stretches) == np.sum(without != number)
+    left_out = set()
+    for document in documents:
+        windows = [each.mentions(document.mentions) for each in encoder.read(document.sentences)]
+        vectors, without = Mentions.joined(windows).vectors, heads_without(document, parts.texts)
+        # The first mention has no candidate, so nothing is learned from it.
+        for row, number in zip(vectors[1:], without[1:], strict=True):
+            assert [row.tobytes() in own for own in seen] == [head != number for head in range(HEADS)]
+        left_out |= set(without)
+    assert left_out == set(range(HEADS))
     shown = parts.terms(documents[0]).as_later.reshape(len(documents[0].mentions), HEADS, -1).any(axis=2)
     assert shown.tolist() == np.eye(HEADS)[heads_without(documents[0], parts.texts)].tolist()
 
@@ -243,15 +301,89 @@ def test_the_shipped_model_resolves_a_paragraph_and_explains_it(home):
     assert all(name in why for name in NAMES)
 
 
-def test_the_heads_of_version_2_keep_their_shapes(home):
-    """Users' model files hold heads of these shapes."""
+def test_heads_without_contexts_score_as_they_were_stored(home):
+    """Users' model files of version 2 hold heads of these shapes. The scores are from commit 4b2a0bb."""
     import safetensors.numpy
 
-    shapes = {
-        name: list(each.shape) for name, each in safetensors.numpy.load_file(TRAINED / HEADS_FILE).items()
-    }
-    assert shapes == json.loads((STORED / "model-2-heads.json").read_text())
+    stored = json.loads((STORED / "model-2-heads.json").read_text())
+    parts = corewalk.load_model("encoder").features.encoder
+    heads = safetensors.numpy.save(drawn_heads(stored["shapes"], safetensors.numpy.load(parts.heads)))
+    old = replace(parts, heads=heads, texts=())
+    (document,) = corewalk.loads(stored["text"])
+    terms = old.terms(document)
+    found = terms.as_later @ terms.as_earlier.T, terms.refers_back, terms.prominence, terms.attention[:, :4]
+    for own, expected in zip(found, stored["terms"], strict=True):
+        assert own == pytest.approx(np.array(expected), abs=0.01, rel=0.01)
+    mentions = old.find_mentions(document.sentences, "all", (), lambda done: None)
+    assert list(map(list, mentions)) == stored["mentions"]
     assert (TRAINED / HEADS_FILE).stat().st_size < 15_000_000
+
+
+def drawn_heads(shapes, shipped):
+    """Random weights, as a file of real ones would take 6 MB."""
+    random = np.random.RandomState(0)
+    drawn = {name: random.normal(size=shape) / shape[-1] ** 0.5 for name, shape in sorted(shapes.items())}
+    drawn |= {name: np.full(shape, 0.5) for name, shape in shapes.items() if name.endswith("spread")}
+    return {name: each.astype(np.float16) for name, each in drawn.items()} | {
+        "signature": shipped["signature"]
+    }
+
+
+def test_resolving_and_fitting_weights_need_no_torch_and_report_to_nobody(home, tmp_path):
+    source.fetch(source.DEFAULT)
+    script = """
+import sys
+sys.modules.update(torch=None, transformers=None)
+import corewalk
+model = corewalk.load_model("encoder")
+(found,) = corewalk.loads("Edda Holt signed. She left.", finder=model.finder)
+print(model.resolve(found).roots)
+labelled = corewalk.loads("[Ada]1 met [Bo]2. [She]1 thanked [Bo]2.")
+print(corewalk.train(labelled, features=model.features, model="max-antecedent").converged)
+try:
+    corewalk.train(labelled, features="encoder")
+except corewalk.CorewalkError as error:
+    print(error)
+"""
+    environment = os.environ | {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    del environment["ORT_DISABLE_TELEMETRY"]
+    lines = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True).splitlines()
+    assert lines[:2] == ["[0, 0]", "True"]
+    assert "needs torch and transformers" in lines[2]
+    # ONNX Runtime's telemetry would keep its queue and an identifier here.
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta", "camembert"])
+def test_the_forward_pass_is_that_of_transformers(home, tmp_path, kind):
+    import torch
+    import transformers
+
+    from corewalk.encoder.forward import Forward
+    from corewalk.encoder.torch_forward import TorchForward
+
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 4, "num_attention_heads": 2}
+    config = transformers.AutoConfig.for_model(kind, vocab_size=50, **sizes)
+    plain = transformers.AutoModelForMaskedLM.from_config(config)
+    for weights in plain.parameters():
+        torch.nn.init.normal_(weights, std=0.4)
+    plain.half().save_pretrained(tmp_path)
+    pieces = np.array([0, 7, 49, 7, 12, 2])
+    vectors, attention = Forward(tmp_path / "model.safetensors", config.to_dict(), [2, 3])(pieces)
+    expected, expected_attention = TorchForward(tmp_path, [2, 3])(pieces)
+    assert vectors == pytest.approx(expected, abs=1e-4)
+    assert np.array([each[:2] for each in attention]) == pytest.approx(
+        np.array([each[:2] for each in expected_attention]), abs=1e-4
+    )
+
+
+def test_damaged_weights_are_refused_by_name(encoder, tmp_path):
+    folder = shutil.copytree(encoder.folder, tmp_path / "cut")
+    os.truncate(folder / "model.safetensors", 1_000_000)
+    source.fetch(str(folder))
+    with pytest.raises(CorewalkError, match="cut: this encoder cannot be used"):
+        type(encoder)(str(folder)).signature()
 
 
 def test_a_model_with_local_attention_keeps_its_mask(encoder, tmp_path):
@@ -267,7 +399,7 @@ def test_a_model_with_local_attention_keeps_its_mask(encoder, tmp_path):
     words = ["the", "old", "man", "sold", "his", "boat", "and", "then", "he", "left"]
     plain = transformers.AutoModel.from_pretrained(folder, attn_implementation="eager").eval()
     with torch.no_grad():
-        pieces = encoder.tokenizer(" ".join(words), return_tensors="pt")["input_ids"]
+        pieces = torch.tensor([encoder.tokenizer.encode(" ".join(words)).ids])
         output = plain(pieces, output_attentions=True, output_hidden_states=True)
     (reading,) = type(encoder)(str(folder)).read([words])
     states = torch.cat(output.hidden_states[2:], -1)[0, 1:-1].numpy()
@@ -281,9 +413,11 @@ def test_a_model_with_local_attention_keeps_its_mask(encoder, tmp_path):
 def test_only_one_thread_at_a_time_touches_the_device(encoder, monkeypatch):
     import torch
 
-    from corewalk.encoder import reading
+    from corewalk.encoder import reading, torch_forward
 
-    monkeypatch.setattr(reading, "DEVICE", device := torch.device("cpu", 0))
+    monkeypatch.setattr(torch_forward, "DEVICE", device := torch.device("cpu", 0))
+    monkeypatch.setattr(reading, "_has_gpu", lambda: True)
+    monkeypatch.setattr(reading, "_WINDOWS_WORTH_A_GPU", 1)
     locked = []
 
     class Watch(torch.overrides.TorchFunctionMode):
@@ -291,7 +425,7 @@ def test_only_one_thread_at_a_time_touches_the_device(encoder, monkeypatch):
             if function is torch.Tensor.cpu or any(
                 each is device for each in (*arguments, *(named or {}).values())
             ):
-                locked.append(reading._DEVICE_LOCK.locked())
+                locked.append(torch_forward._DEVICE_LOCK.locked())
             return function(*arguments, **named or {})
 
     with Watch():

@@ -7,10 +7,17 @@ import torch
 from torch import Tensor, nn
 
 from corewalk.core.progress import Listener, Progress
+from corewalk.encoder.terms import Floats
 
 Step = TypeVar("Step")
 
 _DECAY = 0.1
+# Use bfloat16 only on a processor that supports it natively; any other is many times slower with it.
+IS_HALVED = torch.cpu.get_capabilities().get("avx512_bf16", False)
+
+
+def arrays_of(network: nn.Module) -> dict[str, Floats]:
+    return {name: values.numpy() for name, values in network.state_dict().items()}
 
 
 class Standardised(nn.Module):

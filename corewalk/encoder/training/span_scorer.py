@@ -1,4 +1,4 @@
-"""Scoring spans in torch. `corewalk.english.finder.network` does the same in NumPy, for the small finder."""
+"""Scoring spans in torch. `corewalk.english.finder.network` does the same in NumPy, to find mentions."""
 
 from collections.abc import Sequence, Sized
 

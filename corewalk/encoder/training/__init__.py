@@ -1,0 +1,1 @@
+"""Training new heads and a new finder. This needs torch, which the extra `encoder` installs."""
