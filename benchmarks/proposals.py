@@ -19,6 +19,7 @@ from corewalk.models.model import Model
 from corewalk.text.document import Document
 from recipes.corpora import parser_with_corpora
 from recipes.finder.examples import HELD_OUT_FOLDS
+from recipes.gap import Passage, mentions_of
 from recipes.running_text import found_in, gold_spans_on, running_text
 
 _PRONOUNS = frozenset({"i", "me", "my", "you", "your", "he", "him", "his", "she", "her"})
@@ -74,6 +75,17 @@ def raw_text_conll_f1(model: Model, pairs: Sequence[tuple[Document, Document]]) 
         groups = [[number_of[span] for span in cluster] for cluster in model.resolve(found).clusters]
         counts.append(Overlaps.of(np.array(key), group_numbers(groups, len(key)), True).counts())
     return float(conll_f1(np.sum(counts, axis=0)))
+
+
+def gap_f1(model: Model, passages: Sequence[tuple[Passage, Document]]) -> float:
+    """GAP's own measure: F1 over the names, each of which is said to be the pronoun's entity or not."""
+    said, answers = [], []
+    for passage, found in passages:
+        pronoun, *names = mentions_of(passage, found)
+        entity = next((group for group in model.resolve(found).groups if pronoun in group), ())
+        said += [name in entity for name in names]
+        answers += passage.answers
+    return float(2 * np.logical_and(said, answers).sum() / (sum(said) + sum(answers)))
 
 
 def print_speed(novel: Path) -> None:

@@ -8,6 +8,7 @@ from propcache.api import cached_property
 
 import corewalk
 from corewalk.text.document import Document
+from recipes.gap import Passage, read_passages
 
 ROOT = Path(__file__).parent.parent
 CREDITS = (
@@ -46,6 +47,14 @@ class Corpora:
     @cached_property
     def gum_train(self) -> list[Document]:
         return corewalk.load(self.folder / "gum" / "train")
+
+    @cached_property
+    def gum_more_train(self) -> list[Document]:
+        return corewalk.load(self.folder / "gum" / "more-train")
+
+    def gap(self, split: str) -> list[Passage]:
+        """`development` is for training, and `validation` for measuring."""
+        return read_passages(self.folder / "gap" / f"gap-{split}.tsv")
 
     @cached_property
     def gum_dev(self) -> list[Document]:

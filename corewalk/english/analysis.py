@@ -17,7 +17,7 @@ from propcache.api import cached_property
 
 from corewalk.core import limits
 from corewalk.core.arrays import BoolArray, IntArray
-from corewalk.english import bearers, constructions, cues, grammar, guesses, quotations, speakers
+from corewalk.english import bearers, constructions, cues, given_names, grammar, guesses, quotations, speakers
 from corewalk.english.names import NAME_COLUMN
 from corewalk.english.phrases import MentionType, Phrase, as_name, plain_word, read_phrase
 from corewalk.english.sorts import find_sorts
@@ -126,6 +126,7 @@ class Analysis:
     tenses = cached_property(grammar.find_tenses)
     ties = cached_property(constructions.find_ties)
 
+    name_leanings = cached_property(given_names.find_leanings)
     sorts = cached_property(find_sorts)
     third_person_guesses = cached_property(guesses.guess_third_persons)
 

@@ -22,6 +22,7 @@ _FADE_BY_MENTION = 0.9
 _OF_WIDER_SORT = 0.6
 _OF_UNKNOWN_SORT = 0.25
 _ACROSS_QUOTATION = 0.2
+_SIGN_OF_SEX = {Sort.MAN: 1, Sort.WOMAN: -1}
 # In "Ada thanked her" the object is somebody else; in "Ada took her coat" the owner is Ada.
 _OWN_SUBJECT_AS_OBJECT = 0.05
 _OWN_SUBJECT_AS_OWNER = 3
@@ -35,6 +36,7 @@ def guess_third_persons(analysis: "Analysis") -> list[int]:
     subjects, reflexive = analysis.subjects.tolist(), analysis.is_reflexive.tolist()
     weights, fits = [_PROMINENCE.get(each, 0.2) for each in roles], FITS.tolist()
     entities, entity_sorts = list(range(analysis.size)), list(sorts)
+    leanings = analysis.name_leanings.tolist()
     known: dict[Hashable, int] = {}
 
     def most_prominent(mention: int) -> int:
@@ -52,6 +54,7 @@ def guess_third_persons(analysis: "Analysis") -> list[int]:
             score = weights[earlier] * fade * _FADE_BY_SENTENCE ** (sentences[mention] - sentences[earlier])
             if entity_sorts[entity] != wanted:
                 score *= _OF_UNKNOWN_SORT if entity_sorts[entity] == Sort.UNKNOWN else _OF_WIDER_SORT
+                score *= 1 + _SIGN_OF_SEX.get(wanted, 0) * leanings[entity]
             if quoted[earlier] != quoted[mention]:
                 score *= _ACROSS_QUOTATION
             # An entity's latest mention counts most.

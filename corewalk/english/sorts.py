@@ -161,7 +161,8 @@ def _sorts_alone(analysis: "Analysis", mentions: Sequence[int], learned: Mapping
 def _votes_on_names(analysis: "Analysis", sorts: list[Sort]) -> tuple[dict[int, Counter[Sort]], set[int]]:
     """The votes on the sort of each name's meaning, and the meanings that are known to be people.
 
-    A use with a clear sort counts most. "In" before a name, or a pronoun soon after it, counts a little.
+    A use with a clear sort counts most. "In" before a name, or a pronoun soon after it, counts a little, and so
+    does the spelling of a person's name.
     """
     groups, sentences, roles = (
         analysis.naming.meaning.tolist(),
@@ -173,14 +174,6 @@ def _votes_on_names(analysis: "Analysis", sorts: list[Sort]) -> tuple[dict[int, 
     for mention, group in enumerate(groups):
         if group < 0:
             continue
-        phrase = analysis.phrases[mention]
-        if (
-            not votes[group]
-            and not phrase.title
-            and group in people
-            and phrase.name_words[0].endswith(("a", "ie"))
-        ):
-            votes[group][Sort.WOMAN] += 1
         if sorts[mention] not in _OPEN:
             votes[group][sorts[mention]] += 10
         elif (
@@ -197,4 +190,8 @@ def _votes_on_names(analysis: "Analysis", sorts: list[Sort]) -> tuple[dict[int, 
                         is_likely = roles[later] in (Role.SUBJECT, Role.POSSESSOR)
                         votes[group][sorts[later]] += 2 if is_likely else 0
                     break
+    for group, leaning in dict(zip(groups, analysis.name_leanings.tolist(), strict=True)).items():
+        is_somebody = group in people or votes[group][Sort.MAN] or votes[group][Sort.WOMAN]
+        if is_somebody and abs(leaning) > 0.5:
+            votes[group][Sort.MAN if leaning > 0 else Sort.WOMAN] += round(6 * abs(leaning))
     return votes, people

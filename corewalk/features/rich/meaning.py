@@ -4,6 +4,7 @@ import numpy as np
 
 from corewalk.english import words as lists
 from corewalk.english.phrases import singular
+from corewalk.english.pronouns import Gender
 from corewalk.english.sorts import FITS, Sort, with_learned_pronouns
 from corewalk.features.feature import binned, choice, first_true, level_names
 from corewalk.features.sides import Array, Side, Text, once, per_mention
@@ -59,6 +60,27 @@ def j_sort(j: Side) -> Array:
 def sort_fit(i: Side, j: Side) -> Array:
     """Whether what i names (a man, people, a place) can be what j names."""
     return first_true(sort(i) == sort(j), FITS.ravel().take(sort(i) * np.int16(len(Sort)) + sort(j)))
+
+
+@per_mention
+def _pronoun_sex(text: Text) -> Array:
+    """1 for "he", -1 for "she", and 0 for any other mention."""
+    return text.is_pronoun * ((text.gender == Gender.MALE).astype(np.int8) - (text.gender == Gender.FEMALE))
+
+
+@per_mention
+def _name_sex(text: Text) -> Array:
+    """From 2 for a man to -2 for a woman, for a name whose sex no title or list gives."""
+    levels = np.digitize(text.analysis.name_leanings, (-0.6, -0.25, 0.25, 0.6)) - 2
+    return (levels * (text.gender == Gender.UNKNOWN)).astype(np.int8)
+
+
+@choice(
+    None, "name_suggests_that_sex", "name_shows_that_sex", "name_shows_other_sex", "name_suggests_other_sex"
+)
+def name_sex(i: Side, j: Side) -> Array:
+    """Whether a name's spelling fits "he" or "she", as learned from given names of many countries."""
+    return (_pronoun_sex(i) * _name_sex(j) + _pronoun_sex(j) * _name_sex(i)) % 5
 
 
 @choice("nearest_fit", "second_fit", "third_fit", "fit_4_to_5", "fit_6_to_9", "fit_10_to_19", "fit_20_on")
