@@ -24,15 +24,19 @@ def read(text: str, source: Source) -> Iterator[Document]:
 
 def from_text(text: str, draft: Draft) -> Document:
     draft.original_text = text
+    words = len(text.split())
     if draft.source.room is not None:
-        draft.source.room(len(text.split()), 0)
+        draft.source.room(words, 0)
     labels: list[Span] = []
     printed = len(text) - text.count(" ") - text.count("\n")
-    return _with_found_mentions(_spoken_sentences(text, draft.speakers, labels), printed, labels, draft)
+    return _with_found_mentions(
+        _spoken_sentences(text, draft.speakers, labels), words, printed, labels, draft
+    )
 
 
 def from_sentences(sentences: list[Sentence], draft: Draft) -> Document:
-    return _with_found_mentions(sentences, _characters(sentences), [], draft)
+    words = sum(token[:1].isalnum() for token in chain.from_iterable(sentences))
+    return _with_found_mentions(sentences, words, _characters(sentences), [], draft)
 
 
 def _spoken_sentences(text: str, speakers: list[str], labels: list[Span]) -> Iterator[Sentence]:
@@ -46,17 +50,17 @@ def _spoken_sentences(text: str, speakers: list[str], labels: list[Span]) -> Ite
 
 
 def _with_found_mentions(
-    sentences: Iterable[Sentence], characters: int, labels: list[Span], draft: Draft
+    sentences: Iterable[Sentence], words: int, characters: int, labels: list[Span], draft: Draft
 ) -> Document:
-    source = draft.source
+    source, style = draft.source, draft.source.style_for(words)
     if source.room is not None:
         sentences = list(sentences)
         source.room(sum(map(len, sentences)), 0)
     if source.finder is None:
-        found = _by_the_small_finder(sentences, characters, labels, draft)
+        found = _by_the_small_finder(sentences, style, characters, labels, draft)
     else:
         draft.sentences = list(sentences)
-        found = source.finder(draft.sentences, source.mention_style, labels, source.progress.report)
+        found = source.finder(draft.sentences, style, labels, source.progress.report)
     for span in found:
         draft.add_mention(span, None, draft.line)
     if draft.labels:
@@ -69,13 +73,13 @@ def _with_found_mentions(
 
 
 def _by_the_small_finder(
-    sentences: Iterable[Sentence], characters: int, labels: list[Span], draft: Draft
+    sentences: Iterable[Sentence], style: str, characters: int, labels: list[Span], draft: Draft
 ) -> Iterator[Span]:
     draft.sentences = []
     places, characters_read = range(0), 0
     for block in batches(sentences, _BLOCK_TOKENS):
         places = range(places.stop, places.stop + sum(map(len, block)))
-        found = find_mentions(block, draft.source.mention_style)
+        found = find_mentions(block, style)
         yield from with_speakers(((places[first], places[last]) for first, last in found), labels, places)
         draft.sentences += block
         characters_read += _characters(block)

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning, unknown_name
 from corewalk.core.progress import Listener, Progress, only_rising
-from corewalk.english.finder.spans import check_style
+from corewalk.english.finder.spans import MENTION_STYLES
 from corewalk.english.language import is_foreign
 from corewalk.formats import archives
 from corewalk.formats.detect import detect, foreign_format
@@ -44,7 +44,7 @@ def load(
     paths: PathLike | Iterable[PathLike],
     *,
     format: str | None = None,
-    mentions: str = "all",
+    mentions: str = "auto",
     finder: Finder | None = None,
     progress: Listener | None = None,
     encoding: str | None = None,
@@ -58,7 +58,8 @@ def load(
         paths: one path or several. "-" is standard input.
         format: a format's name, such as "conll". By default each file's format is detected from its content.
         mentions: what to find in a text that marks no mentions: "all" for every referring phrase, as in GUM,
-            or "literary" for people, places, organisations and vehicles, as in LitBank.
+            or "literary" for people, places, organisations and vehicles, as in LitBank. "auto" is "literary"
+            for a document of 5,000 words or more, and "all" for a shorter one.
         finder: an encoder model's `finder`, to find those mentions instead of the small built-in finder.
         progress: a callback that gets the fraction done, rising to 1.
         encoding: the files' encoding, such as "cp1250". Unicode and Windows-1252 need not be named.
@@ -77,7 +78,7 @@ def loads(
     *,
     format: str | None = None,
     name: str = "text",
-    mentions: str = "all",
+    mentions: str = "auto",
     finder: Finder | None = None,
     progress: Listener | None = None,
     encoding: str | None = None,
@@ -105,7 +106,7 @@ def read_uploads(
     files: Iterable[tuple[str, bytes | str]],
     format: str | None = None,
     *,
-    mentions: str = "all",
+    mentions: str = "auto",
     finder: Finder | None = None,
     progress: Listener | None = None,
     room: RoomCheck | None = None,
@@ -179,7 +180,8 @@ class _Reader:
     _mentions_read: int = 0
 
     def __post_init__(self) -> None:
-        check_style(self.mention_style)
+        if self.mention_style not in (styles := ("auto", *MENTION_STYLES)):
+            raise unknown_name("kind of mentions", str(self.mention_style), styles)
 
     def add_path(self, path: str, progress: Progress) -> None:
         if path == "-":

@@ -15,6 +15,8 @@ Finder = Callable[[Sequence[Sequence[str]], str, Sequence[Span], Listener], Iter
 RoomCheck = Callable[[int, int], None]
 
 CUT_OFF = "the file seems to be cut off; get the whole file"
+# From this many words on a text counts as a book, whose reader wants the cast and not every thing.
+BOOK_WORDS = 5_000
 
 
 class UnknownFormat(CorewalkError):
@@ -37,10 +39,16 @@ class Source:
     warnings: list[str] = field(default_factory=list)
     named_encoding: str | None = None
     is_cut_off: bool = False
-    mention_style: str = "all"
+    mention_style: str = "auto"
     finder: Finder | None = None
     room: RoomCheck | None = None
     progress: Progress = field(default_factory=Progress)
+
+    def style_for(self, words: int) -> str:
+        """The style of mentions to find in a document of so many words."""
+        if self.mention_style != "auto":
+            return self.mention_style
+        return "literary" if words >= BOOK_WORDS else "all"
 
     def message(self, line: int | None, text: str) -> str:
         return f"{self.name}: {text}" if line is None else f"{self.name}: line {line}: {text}"
