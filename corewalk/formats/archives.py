@@ -62,6 +62,8 @@ def files_in_zip(data: bytes, source: Source) -> Iterator[tuple[str, Callable[[]
     except _ZIP_ERRORS as error:
         raise source.refusal(None, f"the zip is damaged or cut off ({error}); make it again") from None
     members = archive.infolist()
+    if "META-INF/container.xml" in archive.namelist():
+        raise source.refusal(None, "this is an EPUB e-book; convert it to plain text", UnknownFormat)
     if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
         raise source.refusal(None, "this is an Office file; save it as CSV or as plain text", UnknownFormat)
     if len(members) > ZIP_MEMBERS:

@@ -7,11 +7,19 @@ from corewalk.formats.registry import FORMATS, PLAIN_TEXT, Clue, FileFormat
 from corewalk.formats.source import FileText
 
 _HEAD = 2**16
+_BLOCKS = "p|div|h[1-6]|ul|ol|li|table|tr|article|section|main|header|nav|blockquote|figure"
 # Formats that corewalk cannot read. Taken for plain text, their markup would become words and mentions.
 _FOREIGN = {
     "RTF; save it as plain text": re.compile(r"\s*+\{\\rtf"),
     "XML or HTML; convert it to CoNLL, or save its words as plain text": re.compile(
-        r"\s*+<(?:\?xml|!doctype|html|doc)[\s>]", re.IGNORECASE
+        # A whole page, a part that opens with a block, or a block on a line of its own near the top.
+        rf"\s*+(?:<!--[^>]*+>\s*+)?<(?:\?xml|!doctype|html|doc|head|body|meta|style|{_BLOCKS})[\s>]"
+        rf"|[^{{\[,]{{0,300}}?\n *+<({_BLOCKS})[ >].{{0,5000}}?</\1>",
+        re.IGNORECASE,
+    ),
+    "subtitles; save their words as plain text, with 'Name:' before each speaker's words": re.compile(
+        r"\s*+(?:WEBVTT\b|\[Script Info\]|(?:\d++\s++)?\d++:[\d:.,]++ *+--> *+\d++:\d\d"
+        r"|\d++:\d\d:\d\d\.\d++,\d++:)"
     ),
     "WebAnno TSV; export it as CoNLL-2012": re.compile(r"\s*+#FORMAT=WebAnno"),
     **{

@@ -1,7 +1,8 @@
 """A mention table (CSV or TSV): a row for each mention, under a header with a `mention` or `text` column.
 
 `cluster` (or `label`, `entity`), `document` and `sentence` are optional. Any other column is an
-attribute. Cells are text, never numbers or missing values.
+attribute. Cells are text, never numbers or missing values. If the `text` column holds whole texts,
+each row is a document of plain text instead.
 """
 
 import csv
@@ -9,12 +10,13 @@ import io
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, groupby, islice, pairwise
+from itertools import accumulate, chain, groupby, islice, pairwise
 
 from corewalk.core import limits
 from corewalk.english.tokenizer import tokenize
+from corewalk.formats import plain_text
 from corewalk.formats.brackets import has_label
 from corewalk.formats.draft import Draft
 from corewalk.formats.losses import Losses
@@ -37,6 +39,8 @@ _RULE = re.compile(r":?-{3,}+:?")
 _FIRST_RULE = re.compile(r":?-++:?")
 _LIKE_CLUSTERS = re.compile(r"\b(?:chain|coref|gold|cluster|referent)")
 _SPREADSHEET_ERROR = re.compile(r"#(?:NAME\?|N/A|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|ERROR)!)|Err:\d{3}")
+_SUM = re.compile(r"(?:(?:grand |sub-? ?)?totals?|sum|count)\b[\W\d]*", re.IGNORECASE)
+_MOST_WORDS_OF_A_MENTION = 25
 _ENDS_A_SENTENCE = re.compile(r"""[.!?…]["'”’)]?$""")
 
 
@@ -77,6 +81,8 @@ def is_table(file: FileText) -> bool:
         return "mention" in header.roles and header.line <= 4 and 3 * like_prose < len(rows)
     fits = 2 * sum(len(row) == len(header.names) for row in rows) > len(rows)
     is_spaced = header.delimiter != "\t" and header.delimiter + " " in lines[0]
+    # A cell in quotes may go on over many lines.
+    fits = fits or (len(lines) > 1 and f'{header.delimiter}"' in lines[1])
     if "mention" in header.roles and len(header.roles) > 1:
         return fits or not is_spaced or len(header.roles) == len(names)
     return fits and not (is_spaced and (like_prose or len(rows) < 2))
@@ -129,10 +135,42 @@ def read(text: str, source: Source) -> Iterator[Document]:
         raise source.refusal(near.line if near else 1, message, UnknownFormat)
     if len(header.names) > _COLUMNS:
         raise source.refusal(header.line, f"past the limit of {_COLUMNS:,} columns in a table; remove some")
+    table = _read_rows(text, header, source)
+    opening = list(islice(table, _TITLE_LINES))
+    read_table = _read_texts if _holds_texts(header, opening) else _read_mentions
+    yield from read_table(header, chain(opening, table), source)
+
+
+def _holds_texts(header: _Header, rows: list[tuple[int, list[str]]]) -> bool:
+    """Whether most cells of a `text` column are sentences. A `label` beside them is then a text's class."""
+    names = {_plain_name(header.names[column]) for column in header.roles.values()}
+    texts = [cell for _, cells in rows if (cell := cells[header.roles["mention"]])]
+    lengths = [(len(text.split()), re.search(r"\b[a-z]{2,}[.!?…]|[.!?]$", text)) for text in texts]
+    whole = sum(words > (2 if has_stop else _MOST_WORDS_OF_A_MENTION) for words, has_stop in lengths)
+    return names <= {"text", "label", *_ROLES["document"]} and 2 * whole >= len(texts) > 0
+
+
+def _read_texts(
+    header: _Header, table: Iterable[tuple[int, list[str]]], source: Source
+) -> Iterator[Document]:
+    plain, rows, whole = list(map(_plain_name, header.names)), list(table), source.progress
+    naming = [plain.index(name) for name in (*_ROLES["document"], "title", "name", "id") if name in plain]
+    for place, (line, cells) in enumerate(rows):
+        source.progress = whole.part(place, place + 1, len(rows))
+        name = next((" ".join(cells[column].split()) for column in naming if cells[column]), "")
+        if text := cells[header.roles["mention"]]:
+            yield plain_text.from_text(text, Draft(source, line, name))
+        else:
+            source.warn(line, "the row has no text, so it is left out")
+
+
+def _read_mentions(
+    header: _Header, table: Iterable[tuple[int, list[str]]], source: Source
+) -> Iterator[Document]:
     attributes = _attribute_columns(header, source)
     documents: dict[str, list[_Row]] = {}
     name = sentence = ""
-    for line, cells in _read_rows(text, header, source):
+    for line, cells in table:
         mention, *keys = (cells[header.roles[role]] if role in header.roles else "" for role in _ROLES)
         cluster, document = (unicodedata.normalize("NFC", key) for key in keys[:2])
         place = keys[2]
@@ -164,6 +202,8 @@ def _warn_of_odd_rows(rows: list[_Row], draft: Draft) -> None:
     for before, row in pairwise(numbered):
         if int(row.sentence) < int(before.sentence):
             draft.warn(row.line, "the sentence number falls, but rows are read top to bottom; sort them")
+    if last := next(filter(_SUM.fullmatch, (rows[-1].mention, draft.name, rows[-1].sentence)), None):
+        draft.warn(rows[-1].line, f"the row {quoted(last)} is read as a mention; remove it if it is a sum")
     if unclosed := next((row for row in rows if row.cluster[:1] == "(" and ")" not in row.cluster), None):
         draft.warn(unclosed.line, "brackets are read as part of a cluster's name; give each mention one row")
 
@@ -244,7 +284,8 @@ def _split_rows(text: str, header: _Header, source: Source) -> Iterator[tuple[in
     # Spreadsheets quote the cells of a TSV; scripts do not, and their quotes are part of the text.
     literal = header.delimiter in "\t|" and not _quotes_are_whole(body, header.delimiter)
     if not literal:  # `csv` allows spaces before an opening quote, but not after a closing one.
-        body = re.sub(rf'"(?<!"") ++(?=[{header.delimiter}\n]|\Z)', '"', body)
+        blanks = " \t".replace(header.delimiter, "")
+        body = re.sub(rf'"(?<!"")[{blanks}]++(?=[{header.delimiter}\n]|\Z)', '"', body)
     reader = csv.reader(
         io.StringIO(body),
         delimiter=header.delimiter,

@@ -32,7 +32,8 @@ SAVINGS = {
 }
 
 
-WESTERN = ("mentions-from-a-spreadsheet", "not-unicode")
+WESTERN = ("mentions-from-a-spreadsheet", "not-unicode", "table-in-polish-code-page")
+TEXTS = [path for path in FILES if path.suffix != ".epub"]
 
 
 def text_of(path):
@@ -43,8 +44,11 @@ def squeezed(clusters):
     return sorted(sorted(text.replace(" ", "") for text in cluster) for cluster in clusters)
 
 
-@pytest.mark.parametrize("saving", SAVINGS)
-@pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    ("path", "saving"),
+    [(path, saving) for path in FILES for saving in (SAVINGS if path in TEXTS else ["as it is"])],
+    ids=lambda value: getattr(value, "name", value),
+)
 def test_a_case_is_read_by_its_content(path, saving):
     expected = json.loads((CASES / f"{path.stem}.expected.json").read_text(encoding="utf-8"))
     data = path.read_bytes()
@@ -57,6 +61,13 @@ def test_a_case_is_read_by_its_content(path, saving):
         assert refusal(data).startswith(f"file: line {expected['refused_at_line']}: ")
         return
     reading = read(data)
+    if "document_count" in expected:
+        assert len(reading.documents) == expected["document_count"]
+        return
+    if "warning_naming" in expected:
+        warns = any(expected["warning_naming"] in warning for warning in reading.warnings)
+        assert warns != bool(SAVINGS[saving] and path.stem in WESTERN)
+        return
     assert [squeezed(cluster_texts(document)) for document in reading.documents] == [
         squeezed(document["cluster_texts"]) for document in expected["documents"]
     ]
@@ -64,7 +75,7 @@ def test_a_case_is_read_by_its_content(path, saving):
 
 
 @pytest.mark.parametrize(
-    "path", [path for path in FILES if path.suffix != ".csv"], ids=lambda path: path.name
+    "path", [path for path in TEXTS if path.suffix != ".csv"], ids=lambda path: path.name
 )
 def test_a_case_pasted_from_markdown_reads_the_same(path):
     text = text_of(path)

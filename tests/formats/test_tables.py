@@ -120,3 +120,38 @@ def test_every_cell_is_restored_and_none_starts_a_formula_under_any_separator(ce
             cell for row in csv.reader(io.StringIO(text, newline=""), delimiter=separator) for cell in row
         ]
         assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in seen)
+
+
+@pytest.mark.parametrize(
+    ("table", "names"),
+    [
+        ('id,title,text\n1,Post,"Ada left.\n\nShe ran, and ran."\n2,,Bo rowed it.\n', ["Post", "2"]),
+        (
+            'text;label\n"Ada left.\n\nShe ran, and ran.";good\nBo rowed it.;bad\n',
+            ["document 1", "document 2"],
+        ),
+    ],
+)
+def test_a_table_of_whole_texts_has_a_document_in_each_row(table, names):
+    documents = read(table).documents
+    assert [document.name for document in documents] == names
+    assert [document.text for document in documents] == ["Ada left.\n\nShe ran, and ran.", "Bo rowed it."]
+    assert documents[0].mention_texts == ("Ada", "She")
+    assert not documents[0].has_gold
+
+
+def test_a_row_with_no_text_is_left_out_with_a_warning():
+    reading = read("id,text\n1,Ada left early.\n2,\n", "a.csv")
+    assert len(reading.documents) == 1
+    assert "a.csv: line 3: the row has no text, so it is left out" in reading.warnings
+
+
+def test_short_cells_of_a_text_column_are_mentions():
+    document = read_one("text,label\nMr. Tom Reed,1\nApple Computer Inc.,2\nhe,1\n")
+    assert cluster_texts(document) == [["Mr. Tom Reed", "he"], ["Apple Computer Inc."]]
+
+
+@pytest.mark.parametrize("last", ["Grand total", "TOTAL:", "Sum"])
+def test_a_closing_sum_gets_a_warning(last):
+    read_one(f"mention,cluster\nAda,1\nshe,1\n{last},2\n", warns=f"line 4: the row '{last}'")
+    read_one(f"mention,cluster\n{last},2\nit,2\n")
