@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 import corewalk
+from corewalk.english.substitution import Replacement, substituted
+from corewalk.formats import read_upload
 from corewalk.models import Model
 from corewalk.models.corrections import Correction
 from corewalk.models.entities import matching, timeline
@@ -76,11 +78,25 @@ def test_an_entity_is_called_by_its_commonest_full_name(names, called):
         ),
         ("[Bo]1 said that [he]1 [himself]1 would go.", "Bo said that Bo himself would go."),
         ("[I]1 lost [my]1 hat.", "I lost my hat."),
+        ("I lost [my key]1. [It]1 is old.", "I lost my key. My key is old."),
+        ("“[My key]1! [It]1 is lost.” “I saw [it]1.”", "“My key! My key is lost.” “I saw it.”"),
+        ("“Is it [your key]1?” I took [it]1.", "“Is it your key?” I took it."),
+        ("—I lost [a key of mine]1.\n\n—I saw [it]1.", "—I lost a key of mine.\n\n—I saw it."),
+        ("“I lost [the key]1.” “I saw [it]1.”", "“I lost the key.” “I saw the key.”"),
         ("[[His]1 aunt]2 met [Bo]1. [She]2 waved.", "Bo's aunt met Bo. His aunt waved."),
     ],
 )
 def test_pronouns_give_way_to_names(text, expected):
     assert as_labelled(text).substituted() == expected
+
+
+@pytest.mark.parametrize(("owner", "last"), [("my", "my key"), ("your", "it")])
+def test_a_speakers_words_stay_with_that_speaker_and_hearer(owner, last):
+    chat = f"Al: Hi.\nSam: I lost {owner} key.\nPriya: I saw it.\nSam: I need it."
+    (document,) = read_upload("chat", chat).documents
+    key = [m for m, words in enumerate(document.mention_texts) if words in (f"{owner} key", "it")]
+    assert len(key) == 3
+    assert substituted(document, [Replacement(f"{owner} key", False, key)]) == f"{chat[:-3]}{last}."
 
 
 @pytest.mark.parametrize("decode", ["roots", "best-link"])
