@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from itertools import accumulate
+from difflib import SequenceMatcher
+from itertools import accumulate, chain
 from pathlib import Path
 
 from corewalk.formats import read_upload
@@ -13,6 +14,7 @@ _JOINS_THE_WORD_BEFORE = re.compile(r"[,.;:!?)\]”’]+|n['’]t|['’](?:s|m|d
 _JOINS_THE_WORD_AFTER = frozenset("([“‘")
 _DASHES = ("--", "—")
 _OPENS_AND_CLOSES = ('"', "'", "_")
+_LEAST_SHARED = 0.8
 
 
 def running_text(document: Document) -> str:
@@ -43,18 +45,29 @@ def _printed(sentences: Sequence[Sequence[str]]) -> str:
 
 
 def gold_spans_on(tokens: Sequence[str], gold: Document) -> list[Span | None]:
-    """Each gold mention among `tokens`, or None where one of its edges lies inside a token."""
-    if "".join("".join(tokens).split()) != "".join("".join(gold.tokens).split()):
-        raise ValueError(f"{gold.name}: the text is not the sum of its words")
-    token_at = {edge: token for token, edge in enumerate(_edges(tokens))}
-    edges = _edges(gold.tokens)
-    ends = [(token_at.get(edges[first]), token_at.get(edges[last + 1])) for first, last in gold.mentions]
-    return [None if start is None or end is None else (start, end - 1) for start, end in ends]
+    """Each gold mention among `tokens`, or None where one of its edges lies inside a token.
+
+    Reading passes over markup and normalises letters, so the two texts are aligned piece by piece.
+    """
+    (pieces, edges), (gold_pieces, gold_edges) = _pieces(tokens), _pieces(gold.tokens)
+    alignment = SequenceMatcher(None, gold_pieces, pieces, autojunk=False)
+    if alignment.ratio() < _LEAST_SHARED:
+        raise ValueError(f"{gold.name}: the text does not have its words")
+    token_at = {edge: token for token, edge in enumerate(edges)}
+    place: dict[int, int | None] = {}
+    for kind, start, end, found_start, found_end in alignment.get_opcodes():
+        if kind in ("equal", "delete"):
+            step = 1 if kind == "equal" else 0
+            place |= {edge: token_at.get(found_start + step * (edge - start)) for edge in range(start, end)}
+        place |= {start: token_at.get(found_start), end: token_at.get(found_end)}
+    ends = [(place.get(gold_edges[first]), place.get(gold_edges[last + 1])) for first, last in gold.mentions]
+    return [None if start is None or end is None or start == end else (start, end - 1) for start, end in ends]
 
 
-def _edges(tokens: Sequence[str]) -> list[int]:
-    """Where each token begins and the last ends, in characters other than white space."""
-    return list(accumulate((len("".join(token.split())) for token in tokens), initial=0))
+def _pieces(tokens: Sequence[str]) -> tuple[list[str], list[int]]:
+    """The runs of letters and the other characters, and the piece at which each token begins."""
+    split = [re.findall(r"[^\W_]+|\S", token) for token in tokens]
+    return list(chain.from_iterable(split)), list(accumulate(map(len, split), initial=0))
 
 
 def found_in(text: str | bytes, style: str, finder: Finder | None = None) -> Document:

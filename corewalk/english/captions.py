@@ -14,9 +14,13 @@ _SHORT_LABEL = 24
 
 
 def written(document: Document, mention: int) -> str:
-    """A mention's words as the text has them, on one line and without a closing "'s"."""
-    start, end = document.mention_offsets[mention]
-    words = " ".join(document.text[start:end].split())
+    """A mention's words, spaced as the text has them, on one line and without a closing "'s"."""
+    (first, last), offsets = document.mentions[mention], document.token_offsets
+    words = document.tokens[first]
+    for place in range(first + 1, last + 1):
+        gap = document.text[offsets[place - 1][1] : offsets[place][0]]
+        words += (" " if any(map(str.isspace, gap)) else "") + document.tokens[place]
+    words = " ".join(words.split())
     return words.removesuffix("'s").removesuffix("’s").rstrip() or words
 
 

@@ -35,7 +35,8 @@ _SPACED_TOKEN = re.compile(r"\S++")
 _NEVER_ENDS = re.compile(rf"(?:{_TITLES}|[A-Z]|e\.g|i\.e)\.")
 _STOPS = frozenset(".!?…。！？؟।॥")
 _CLOSERS = frozenset("\"'”’»)]」』）_")
-_OPENS_A_SENTENCE = frozenset(_OPENERS.split("|"))
+OPENS_A_SENTENCE = frozenset(_OPENERS.split("|"))
+PARAGRAPH_END = "\u2029"
 _BLOCK = 2**17
 
 
@@ -112,7 +113,7 @@ def _sentence_breaks(tokens: list[str], gaps: list[str]) -> Iterator[int]:
             stop = before
         elif before not in _CLOSERS:
             stop = ""
-        ends_paragraph = gap.count("\n") > (0 if by_lines else 1) or "\u2029" in gap
+        ends_paragraph = gap.count("\n") > (0 if by_lines else 1) or PARAGRAPH_END in gap
         if ends_paragraph or (stop and _starts_sentence(stop, gap, token)):
             stop = ""
             yield place
@@ -124,5 +125,5 @@ def _starts_sentence(stop: str, gap: str, token: str) -> bool:
     if not gap:
         return stop in "。！？"
     if stop[0].isalpha():  # A short form, whose full stop may or may not end the sentence too.
-        return token in _OPENS_A_SENTENCE and not _NEVER_ENDS.fullmatch(stop)
+        return token in OPENS_A_SENTENCE and not _NEVER_ENDS.fullmatch(stop)
     return not token[0].islower() or stop == "."

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from corewalk.english import words as lists
 
 _NAME_WORD = r"[^\W\d_][\w'’.-]{0,29}+"
-_LABEL_OR_BLANK_LINE = re.compile(
-    rf"^[ \t]*+(?:({_NAME_WORD}(?: (?:{_NAME_WORD}|\d{{1,2}})){{0,2}}):(?=[ \t]++\S)|$)", re.MULTILINE
-)
+# A name of up to three words, or a telephone number.
+SPEAKER = rf"{_NAME_WORD}(?: (?:{_NAME_WORD}|\d{{1,2}})){{0,2}}?|\+\d[\d ()-]{{5,18}}\d"
+_LABEL_OR_BLANK_LINE = re.compile(rf"^[ \t]*+(?:({SPEAKER}):(?=[ \t])|$)", re.MULTILINE)
 _HEADINGS = lists.listed("around names", "headings")
 # In a novel a wrapped line begins with a name and a colon now and then, which does not make it a transcript.
 _LEAST_SPOKEN_SHARE = 0.25
@@ -47,17 +47,20 @@ def _openings(text: str) -> Iterator[tuple[str, int]]:
             if speaker:
                 speaker = ""
                 yield speaker, line.start()
-        elif _is_name(line[1]) and (speaker or not _continues_a_sentence(text, line.start())):
+        elif is_name(line[1]) and (speaker or not continues_a_sentence(text, line.start())):
             speaker = line[1]
             yield speaker, line.start()
 
 
-def _is_name(label: str) -> bool:
+def is_name(label: str) -> bool:
     words = label.split()
-    return all(word[0].isupper() or word.isdigit() for word in words) and words[0].lower() not in _HEADINGS
+    return (
+        all(word[0].isupper() or not word[0].isalpha() for word in words)
+        and words[0].lower() not in _HEADINGS
+    )
 
 
-def _continues_a_sentence(text: str, line_start: int) -> bool:
+def continues_a_sentence(text: str, line_start: int) -> bool:
     """Whether the line above is long enough to have been wrapped, and breaks off at a word or a comma."""
     above = text[max(0, line_start - 61) : line_start].removesuffix("\n")
     return len(above) == 60 and "\n" not in above and (above[-1].isalpha() or above[-1] in ",;")

@@ -26,13 +26,13 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def decode(data: bytes | str, source: Source) -> str:
-    """The text, with "\\n" for every line end and with no byte order mark."""
+    """The text, with "\\n" for every line end and with no opening byte order mark."""
     text = data if isinstance(data, str) else _decode_bytes(data, source)
     if "\r" in text:
         # "\r\r\n" is what Python's csv module writes on Windows when the file is opened carelessly.
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    # Files that were joined have a mark at each seam; DOS ends a file with Ctrl-Z.
-    text = text.lstrip("\ufeff").replace("\n\ufeff", "\n").removesuffix("\x1a")
+    # DOS ends a file with Ctrl-Z.
+    text = text.lstrip("\ufeff").removesuffix("\x1a")
     if "\x00" in text:
         line = line_at(text, text.index("\x00"))
         raise source.refusal(line, "a NUL character does not belong in text; remove it", UnknownFormat)

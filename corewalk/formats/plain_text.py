@@ -1,15 +1,19 @@
 """Plain text: it is split into sentences and tokens, and the finder proposes its mentions."""
 
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 
 from corewalk.english.finder.spans import batches, find_mentions, with_speakers
 from corewalk.english.language import looks_english
+from corewalk.english.pasted import cleaned
 from corewalk.english.tokenizer import iterate_sentences
 from corewalk.english.turns import split_into_turns
 from corewalk.formats.draft import Draft
 from corewalk.formats.source import Source
 from corewalk.text.document import Document, Span
+from corewalk.text.rewriting import offsets_in
 
 PROPOSED = "the text marks no mentions, so they are a model's proposals; check them"
 Sentence = tuple[str, ...]
@@ -24,19 +28,36 @@ def read(text: str, source: Source) -> Iterator[Document]:
 
 def from_text(text: str, draft: Draft) -> Document:
     draft.original_text = text
-    words = len(text.split())
     if draft.source.room is not None:
-        draft.source.room(words, 0)
+        draft.source.room(len(text.split()), 0)
+    clean = cleaned(text)
     labels: list[Span] = []
-    printed = len(text) - text.count(" ") - text.count("\n")
-    return _with_found_mentions(
-        _spoken_sentences(text, draft.speakers, labels), words, printed, labels, draft
-    )
+    sentences = _spoken_sentences(clean.text, draft.speakers, labels)
+    printed = len(clean.text) - clean.text.count(" ") - clean.text.count("\n")
+    document = _with_found_mentions(sentences, len(clean.text.split()), printed, labels, draft)
+    return replace(document, original_offsets=clean.original_offsets(document.tokens))
 
 
 def from_sentences(sentences: list[Sentence], draft: Draft) -> Document:
     words = sum(token[:1].isalnum() for token in chain.from_iterable(sentences))
     return _with_found_mentions(sentences, words, _characters(sentences), [], draft)
+
+
+def span_finder(document: Document) -> Callable[[Span, str], Span | None]:
+    """Finds a mention from corrections of version 1, which count the tokens of markup too.
+
+    The function takes such a span and its words. It gives None if the text has other words there.
+    """
+    tokens = list(chain.from_iterable(_spoken_sentences(document.text, [], [])))
+    written, (starts, ends) = offsets_in(document.text, tokens), zip(*document.token_offsets, strict=True)
+
+    def find(span: Span, words: str) -> Span | None:
+        if not (span[0] <= span[1] < len(tokens) and " ".join(tokens[span[0] : span[1] + 1]) == words):
+            return None
+        first, last = bisect_right(ends, written[span[0]][0]), bisect_left(starts, written[span[1]][1]) - 1
+        return (first, last) if first <= last else None
+
+    return find
 
 
 def _spoken_sentences(text: str, speakers: list[str], labels: list[Span]) -> Iterator[Sentence]:

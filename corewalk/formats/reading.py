@@ -180,7 +180,7 @@ class _Reader:
     _mentions_read: int = 0
 
     def __post_init__(self) -> None:
-        if self.mention_style not in (styles := ("auto", *MENTION_STYLES)):
+        if self.mention_style not in (styles := (*MENTION_STYLES, "auto")):
             raise unknown_name("kind of mentions", str(self.mention_style), styles)
 
     def add_path(self, path: str, progress: Progress) -> None:
@@ -223,7 +223,7 @@ class _Reader:
                 for (member, unpack), part in _shared_out(members, progress):
                     self.add_file(f"{source.name}/{member}", unpack, part, in_folder=True, in_zip=True)
             else:
-                self._add_text(_without_fence(decode(data, source)), source, in_folder)
+                self._add_text(decode(data, source), source, in_folder)
         except CorewalkError as error:
             if in_folder and isinstance(error, UnknownFormat):
                 self.reading.warnings.append(f"{error} (skipped)")
@@ -240,8 +240,10 @@ class _Reader:
         except CorewalkError as error:
             raise CorewalkError(f"{name}: {error}") from error
 
-    def _add_text(self, text: str, source: Source, in_folder: bool) -> None:
+    def _add_text(self, given: str, source: Source, in_folder: bool) -> None:
         path = PurePath(source.name)
+        # Files that were joined have a byte order mark at each seam.
+        text = _without_fence(given.replace("\n\ufeff", "\n"))
         if not text or text.isspace():
             raise source.refusal(None, "the file is empty; choose one with text in it", UnknownFormat)
         if not self.format and (advice := foreign_format(text)):
@@ -252,7 +254,8 @@ class _Reader:
             raise source.refusal(
                 None, "the format is not known; if it is plain text, end its name in .txt", UnknownFormat
             )
-        documents = list(format.read(text, source))
+        # Offsets count in plain text as it was given, and its reader passes over fences and marks itself.
+        documents = list(format.read(given if format is PLAIN_TEXT else text, source))
         if not documents:
             raise source.refusal(None, f"no {format.name} document was found; add one", UnknownFormat)
         if source.room is not None:

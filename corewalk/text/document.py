@@ -19,6 +19,7 @@ from corewalk.core.exceptions import CorewalkError
 from corewalk.display import html
 from corewalk.display.colours import CLUSTERS, share_out
 from corewalk.display.words import counted, first_few
+from corewalk.text.rewriting import offsets_in
 
 # The first and the last token, both included, counted through the whole document.
 Span = tuple[int, int]
@@ -73,6 +74,8 @@ class Document:
         warnings: the warnings that reading the document gave.
         conll_header: what followed "#begin document". The reference scorer pairs documents by this.
         original_text: the text with its original white space, if known. Use `text` to read it.
+        original_offsets: where each token lies in `original_text`, if the tokens do not spell that text
+            because its markup was passed over or its letters were normalised. Use `token_offsets`.
         conllu_source: the CoNLL-U lines that were read, so that writing can keep their other columns.
     """
 
@@ -91,6 +94,7 @@ class Document:
     conll_header: str = ""
     original_text: str | None = None
     conllu_source: str = ""
+    original_offsets: tuple[tuple[int, int], ...] | None = None
 
     @classmethod
     def from_tokens(
@@ -157,6 +161,9 @@ class Document:
         """Whether `original_text` is known and still matches the tokens."""
         if self.original_text is None:
             return False
+        if self.original_offsets is not None:
+            edges = [0, *chain.from_iterable(self.original_offsets), len(self.original_text)]
+            return len(self.original_offsets) == len(self.tokens) and edges == sorted(edges)
         end = 0
         for token in self.tokens:
             start = self.original_text.find(token, end)
@@ -175,10 +182,12 @@ class Document:
     @cached_property
     def token_offsets(self) -> tuple[tuple[int, int], ...]:
         """Where each token starts and ends in `text`, the end excluded."""
+        if self.keeps_original_text:
+            return self.original_offsets or offsets_in(self.text, self.tokens)
         offsets, end = [], 0
         for place, token in enumerate(self.tokens):
             # Without the original text, one space or line end comes before each token but the first.
-            start = self.text.index(token, end) if self.keeps_original_text else end + min(place, 1)
+            start = end + min(place, 1)
             end = start + len(token)
             offsets.append((start, end))
         return tuple(offsets)

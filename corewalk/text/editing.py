@@ -9,6 +9,7 @@ from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError
 from corewalk.text.boundaries import outside_mentions, split_at
 from corewalk.text.document import Document, Span, require_mention, text_order
+from corewalk.text.rewriting import offsets_in
 
 
 def add_mention(document: Document, span: Span) -> Document:
@@ -119,13 +120,22 @@ def join_sentences_under_mentions(
 def _splice(document: Document, token: int, words: tuple[str, ...]) -> Document:
     growth = len(words) - 1
     breaks = [end + growth if end > token else end for end in accumulate(map(len, document.sentences))]
-    speakers, original = document.speakers, None
+    speakers, original, offsets = document.speakers, None, None
     if document.keeps_original_text:
         start, end = document.token_offsets[token]
         original = document.text[:start] + " ".join(words) + document.text[end:]
+        if old := document.original_offsets:
+            own = [(start + first, start + last) for first, last in offsets_in(" ".join(words), words)]
+            shift = len(original) - len(document.text)
+            offsets = (
+                *old[:token],
+                *own,
+                *((first + shift, last + shift) for first, last in old[token + 1 :]),
+            )
     return replace(
         document,
         original_text=original,
+        original_offsets=offsets,
         sentences=tuple(split_at([*document.tokens[:token], *words, *document.tokens[token + 1 :]], breaks)),
         mentions=tuple(
             (first + growth if first > token else first, last + growth if last >= token else last)

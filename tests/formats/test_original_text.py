@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 
 import msgspec
@@ -10,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import corewalk
+from corewalk.english.pasted import cleaned
 from corewalk.formats import plain_text, read_upload
 from corewalk.formats.reading import read_uploads
 from corewalk.formats.stored.documents import restore_document, store_document
@@ -123,7 +125,8 @@ def test_other_colons_make_no_speaker(text):
 def test_turns_lose_no_character(pieces):
     text = "".join(pieces) + "x"
     (document,) = read(text, format="text").documents
-    assert "".join(document.tokens) == "".join(text.split())
+    assert "".join(document.tokens) == "".join(cleaned(text).text.split())
+    assert re.sub("[_.:]", "", "".join(document.tokens)) == re.sub(r"[_.:\s]", "", text)
     assert document.speakers is None or len(document.speakers) == len(document.tokens)
 
 

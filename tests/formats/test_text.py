@@ -59,7 +59,7 @@ def test_damaged_brackets_are_refused_at_their_line(second_line, cause):
 def test_prose_stays_prose(prose):
     document = read_one(prose, warns="proposals")
     assert (document.format, document.proposed, document.has_gold) == ("text", True, False)
-    assert "".join(document.tokens) == "".join(prose.split())
+    assert "".join(document.tokens) == "".join(prose.removeprefix("# ").split())
 
 
 def test_plain_text_gets_pronouns_names_and_noun_phrases():
@@ -119,3 +119,17 @@ def test_a_text_read_in_blocks_has_the_same_sentences(monkeypatch):
     text = "Ada sold her boat. She left.\n\n" * 20
     monkeypatch.setattr(tokenizer, "_BLOCK", 50)
     assert list(iterate_sentences(text)) == tokenize(text)[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ('<!-- a -->\n<div class="a">Ada left.</div>', "HTML"),
+        ("The Ferry\n<p>Ada left.</p>", "HTML"),
+        ("00:01.000 --> 00:03.000\nAda left.", "subtitles"),
+        ("0:00:01.000,0:00:03.000\nAda left.", "subtitles"),
+        ("[Script Info]\nTitle: Ada", "subtitles"),
+    ],
+)
+def test_web_pages_and_subtitles_are_refused_by_name(text, name):
+    assert name in refusal(text)
