@@ -1,6 +1,6 @@
 """Explore: the text, the weights and the walk graph. The notebook widget uses this controller too."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,29 +15,50 @@ from corewalk.app.snapshots.links import read_link
 from corewalk.app.views.clicks import clicked
 from corewalk.app.views.plot import plot_data
 from corewalk.app.views.scoreboard import scoreboard_data
-from corewalk.app.views.sliders import CHIEF, SHOWN, Influence, weight_sliders, weights_to_show
+from corewalk.app.views.sliders import (
+    CHIEF,
+    Influence,
+    Move,
+    family_sliders,
+    found_weights,
+    ranked_weights,
+    weight_sliders,
+)
 from corewalk.app.views.walkers import walkers_data
 from corewalk.app.workspace import EditedModel
+from corewalk.app.workspace.edited_model import FEW_WEIGHTS, families_in
 from corewalk.app.workspace.samples import is_sample, samples
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.pairs import Graph
 from corewalk.core.walk.walkers import release
-from corewalk.display.words import shorten
+from corewalk.display.words import counted, shorten
 from corewalk.features.candidates import is_pruned
+from corewalk.features.families import FAMILIES, FAMILY_SLIDERS
 from corewalk.figures.typesetting import USUAL_ROOM, Room
-from corewalk.formats.stored.schemas import Unfolded
+from corewalk.formats.stored.schemas import Count, Unfolded
 from corewalk.models import Resolution
+from corewalk.models.model import STOP
 from corewalk.models.options import Decoder, choose
 from corewalk.text.document import Document
 
 _MOST_WALKERS = 5000
+_FIRST_LISTED = 10
+_FAMILY_TITLES = {name: f"“{FAMILIES[family].title}”" for family, name in FAMILY_SLIDERS.items()}
 
 
 class ExploreState(ViewOptions, frozen=True, kw_only=True):
-    """`unfolded` is a document's name, a mention, and how far the diagram is unfolded around that mention."""
+    """Attributes:
+    family: the family that is open, or "".
+    listed: how many weights of that family, or of those that the search finds, have sliders.
+    move: a document's name, a mention, and the source and target of the move chosen for that mention.
+    unfolded: a document's name, a mention, and how far the diagram is unfolded around that mention.
+    """
 
     all_weights: bool = False
     search: str = ""
+    family: str = ""
+    listed: Count = _FIRST_LISTED
+    move: tuple[str, int, Count, Count] | None = None
     unfolded: tuple[str, int, Unfolded] | None = None
 
 
@@ -49,7 +70,10 @@ class ModelEvent(Event, frozen=True):
 
 
 class MoveWeights(ModelEvent, frozen=True):
-    """All moves of one `gesture` are undone together. The sliders wait until `serial` is sent back."""
+    """`weights` may hold families' factors too. All moves of one `gesture` are undone together.
+
+    The sliders wait until `serial` is sent back.
+    """
 
     weights: Mapping[str, float]
     gesture: str | None = None
@@ -137,6 +161,7 @@ def snapshot_of(tab: Tab, options: ViewOptions) -> ExploreSnapshot:
         root_shares=edited.root_shares.get(document.gold_digest),
         corrections=state.corrections.get(document.name, ()),
         unfolded=unfolded[2] if unfolded and unfolded[:2] == (document.name, mention) else 0,
+        scaling=edited.scaling_for(document),
         **chosen,
     )
     if tab.snapshot is None or now != tab.snapshot:
@@ -176,7 +201,8 @@ class ExplorePage(Page[ExploreState]):
         match event:
             case MoveWeights(model, document, weights, gesture, serial):
                 self._serial = serial
-                action = f"moving {next(iter(weights))}" if len(weights) == 1 else "moving weights"
+                moved = next(iter(weights)) if len(weights) == 1 else "weights"
+                action = f"moving {_FAMILY_TITLES.get(moved, moved)}"
                 workspace.edit_model(
                     model, document, lambda now: now.moved(weights, document), action, gesture
                 )
@@ -206,6 +232,9 @@ class ExplorePage(Page[ExploreState]):
             case corrections.CorrectionEvent():
                 corrections.handle(event, self.tab, self.snapshot)
                 self.change(clusters="predicted")
+            case Change("family" | "search"):
+                super().handle(event)
+                self.change(listed=_FIRST_LISTED)
             case Pin():
                 super().handle(event)
                 self.change(clusters="gold")
@@ -219,6 +248,9 @@ class ExplorePage(Page[ExploreState]):
         if edited is None:
             shares = {} if snapshot.root_shares is None else {document.gold_digest: snapshot.root_shares}
             edited = EditedModel(state.unused_model_name(name), snapshot.model, root_shares=shares)
+            if scaling := snapshot.scaling:
+                unscaled = replace(edited, base=snapshot.model.with_weights(scaling.base_weights))
+                edited = unscaled.moved({**scaling.sliders, **snapshot.model.weights}, document)
         edited = state.beside_own_models(edited.in_slot_of(document), name)
         self.workspace.apply(f"opening {name}", replace(state.using(edited), decode=snapshot.decode))
         if document.name != snapshot.document.name:
@@ -236,10 +268,11 @@ class ExplorePage(Page[ExploreState]):
             return MoveWeights(
                 self.shown_model, document, message["values"], message["gesture"], message["serial"]
             )
-        if "search" in message:
-            return Change("search", message["search"])
-        if "all_weights" in message:
-            return Change("all_weights", message["all_weights"])
+        for name in ("search", "all_weights", "family", "listed"):
+            if name in message:
+                return Change(name, message[name])
+        if "move" in message:
+            return Change("move", (document.name, self.shown.mention, *message["move"]))
         if "button" in message:
             return {"Undo": Undo(), "Redo": Redo(), "Reset": ResetWeights(self.shown_model, document)}[
                 message["button"]
@@ -300,28 +333,10 @@ class ExplorePage(Page[ExploreState]):
         return snapshot.figure(room), None
 
     def _sliders(self, resolution: Resolution | None) -> dict[str, Any]:
-        shown, edited, weights = self.shown, self.shown_model, self.shown.model.weights
-        search = self.state.search if self.state.all_weights else None
-        # The order is kept while weights move, or a slider would slip from under the pointer.
+        shown, edited = self.shown, self.shown_model
         subject = shown.document, shown.mention, edited.base, shown.corrections
         if self._influence[0] != subject or self._influence[1] is None:
             self._influence = subject, Influence.on(resolution, shown.mention) if resolution else None
-        influence, texts = self._influence[1], shown.document.mention_texts
-        if self._slider_order[0] != (subject, search):
-            self._slider_order = (
-                (subject, search),
-                weights_to_show(shown.model, influence, edited.changes, search),
-            )
-        names, has_more = self._slider_order[1], len(weights) > CHIEF
-        about = f"“{shorten(texts[shown.mention], 24)}”"
-        if search is None:
-            caption = f"The weights that matter most for {about}" if has_more else ""
-            more = f"Show all {len(weights):,} weights"
-            if hidden := len(set(edited.changes) - set(names)):
-                more += f" ({hidden:,} more moved)"
-        else:
-            caption = f"Sorted by importance for {about}" if names else "No weight has that in its name"
-            more = f"Show only the chief {CHIEF}"
         buttons = [
             {
                 "label": label,
@@ -333,14 +348,71 @@ class ExplorePage(Page[ExploreState]):
         buttons.append(
             {"label": "Reset", "help": "Restore the original weights", "disabled": not edited.changes}
         )
+        listing = self._families(resolution) if families_in(shown.model) else self._plain_list()
+        return listing | {"serial": self._serial, "buttons": buttons}
+
+    def _plain_list(self) -> dict[str, Any]:
+        """A small model's chief weights, or all of them."""
+        shown, changes, weights = self.shown, self.shown_model.changes, self.shown.model.weights
+        about = f"“{shorten(shown.document.mention_texts[shown.mention], 24)}”"
+        search = self.state.search if self.state.all_weights and len(weights) > FEW_WEIGHTS else None
+        if self.state.all_weights:
+            names = self._ranked(lambda: found_weights(weights, search or ""), changes)[:FEW_WEIGHTS]
+            caption = f"Sorted by importance for {about}" if names else "No weight has that in its name"
+            label = f"Show only the chief {CHIEF}"
+        else:
+            names = self._ranked(lambda: weights, () if self._influence[1] else changes)[:CHIEF]
+            caption = f"The weights that matter most for {about}" if len(weights) > CHIEF else ""
+            label = f"Show all {len(weights):,} weights"
+            if hidden := len(set(changes) - set(names)):
+                label += f" ({hidden:,} more moved)"
+        more = {"label": label, "event": {"all_weights": not self.state.all_weights}}
+        listing = {"sliders": self._rows(names), "search": search, "caption": caption}
+        return listing | {"more": more if len(weights) > CHIEF else None}
+
+    def _families(self, resolution: Resolution | None) -> dict[str, Any]:
+        """A large model's families, of which one may be open. A search lists single weights instead."""
+        shown, state, model, edited = self.shown, self.state, self.shown.model, self.shown_model
+        chosen = (
+            state.move[2:] if state.move and state.move[:2] == (shown.document.name, shown.mention) else ()
+        )
+        move = Move.of(resolution, shown.mention, chosen) if resolution else None
+
+        def wanted() -> list[str]:
+            if state.search.strip():
+                return found_weights(model.weights, state.search)
+            return [name for name, family in families_in(model).items() if family == state.family]
+
+        names = self._ranked(wanted, edited.changes, move)
+        rows, caption = self._rows(names[: state.listed], move), ""
+        if state.search.strip():
+            caption = f"{counted(len(names), 'weight')} found" if names else "No weight has that in its name"
+        else:
+            stop = self._rows([STOP] if STOP in model.weights else [])
+            rows = family_sliders(model, edited.factors, move, state.family, rows) + stop
+        left = len(names) - state.listed
+        more = {"label": f"Show more ({left:,} left)", "event": {"listed": state.listed + FEW_WEIGHTS}}
         return {
-            "sliders": weight_sliders(shown.model, edited.base, names, influence, texts),
-            "serial": self._serial,
-            "search": search if len(weights) > SHOWN else None,
+            "sliders": rows,
+            "search": state.search,
             "caption": caption,
-            "more": {"label": more, "all_weights": search is None} if has_more else None,
-            "buttons": buttons,
+            "move": move.menu(shown.document.mention_texts) if move else None,
+            "more": more if left > 0 else None,
         }
+
+    def _ranked(
+        self, names: Callable[[], Collection[str]], changed: Collection[str], move: Move | None = None
+    ) -> list[str]:
+        """The order is kept while weights move, or a slider would slip from under the pointer."""
+        subject, influence = self._influence
+        key = subject, self.state.all_weights, self.state.search, self.state.family, self.state.move
+        if self._slider_order[0] != key:
+            self._slider_order = key, ranked_weights(names(), influence, changed, move)
+        return self._slider_order[1]
+
+    def _rows(self, names: Sequence[str], move: Move | None = None) -> list[dict[str, Any]]:
+        model, texts = self.shown.model, self.shown.document.mention_texts
+        return weight_sliders(model, self.shown_model.base, names, self._influence[1], texts, move)
 
 
 def _about(document: Document) -> str:

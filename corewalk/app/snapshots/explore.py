@@ -14,9 +14,10 @@ from propcache.api import cached_property
 
 from corewalk import metrics
 from corewalk.app.views.text import text_data
-from corewalk.app.workspace.edited_model import signature_of
+from corewalk.app.workspace.edited_model import Scaling, signature_of
 from corewalk.core.arrays import FloatArray
 from corewalk.core.max_antecedent.likelihood import Choice, cluster_choices
+from corewalk.features.families import FAMILIES
 from corewalk.figures.states.diagram import Plan, StateDiagram
 from corewalk.figures.states.gallery import gallery_spec
 from corewalk.figures.style import FIXED, Spec, probability
@@ -108,6 +109,7 @@ class ExploreSettings(ViewOptions, frozen=True, kw_only=True):
         pins: the mentions fixed as their gold clusters' roots.
         root_shares: ρ for the other gold clusters, as training left it. None puts it on first mentions.
         unfolded: how many times the state diagram has split the folded state of the selected mention.
+        scaling: where the families' sliders stand. The model's weights are scaled already.
     """
 
     decode: Decoder = "roots"
@@ -115,6 +117,7 @@ class ExploreSettings(ViewOptions, frozen=True, kw_only=True):
     root_shares: tuple[Share, ...] | None = None
     corrections: tuple[Correction, ...] = ()
     unfolded: Unfolded = 0
+    scaling: Scaling | None = None
 
     def settings(self) -> dict[str, Any]:
         """The settings by name, without the fields that a subclass adds."""
@@ -149,7 +152,8 @@ class ExploreSnapshot(ExploreSettings, frozen=True, dict=True):
         only_weights = (
             earlier.model.training is self.model.training
             and earlier.model.graph == self.model.graph
-            and (earlier.mention, earlier.settings()) == (self.mention, self.settings())
+            and earlier.mention == self.mention
+            and earlier.settings() | {"scaling": self.scaling} == self.settings()
         )
         # Which mentions are neighbours depends on the weights, so that picture is always laid out again.
         if only_weights and self.picture != "Neighbours":
@@ -318,6 +322,9 @@ class ExploreSnapshot(ExploreSettings, frozen=True, dict=True):
         check(all(document.label_numbers[list(stored.pins)] >= 0), "a pin has no gold cluster")
         check(signature_of(model) == signature_of(document), "the model is not for this document")
         check_mentions(stored.corrections, document)
+        if scaling := stored.scaling:
+            check(scaling.factors.keys() <= FAMILIES.keys(), "an unknown family is scaled")
+            check(scaling.base_weights.keys() == model.weights.keys(), "another model's weights are scaled")
         if stored.root_shares is not None:
             check_shares(document, stored.root_shares)
         return cls(document, model, require_mention(document, stored.mention), **stored.settings())

@@ -1,4 +1,5 @@
-// Sliders that act while they are dragged. Emits {values, gesture, dragged, serial}, {search}, {all_weights} or {button}.
+// Sliders that act while they are dragged. Emits {values, gesture, dragged, serial}, {search}, {family},
+// {move}, {button} or the event of the button for more.
 // One change is under way at a time, and Python answers it by echoing `serial`; so a slow
 // document skips the values in between, and the last one always arrives.
 
@@ -7,6 +8,11 @@ const PATIENCE_MS = 3000;
 function rounded(value) {
   const fits = value === 0 || (Math.abs(value) >= 0.005 && Math.abs(value) < 1000);
   return fits ? value.toFixed(Math.abs(value) < 100 ? 2 : 0) : value.toExponential(0);
+}
+
+function signed(value) {
+  const digits = Math.abs(value) < 100 ? Math.abs(value).toFixed(2) : rounded(Math.abs(value));
+  return Number(digits) === 0 ? digits : `${value < 0 ? "−" : "+"}${digits}`;
 }
 
 function send(view) {
@@ -29,21 +35,28 @@ function change(view, name, value, dragged = false) {
   send(view);
 }
 
-function buildRow(view, list, { name, help, label }) {
-  const row = element("div", "cw-weight", list);
+function buildRow(view, { name, help, label, family, member }) {
+  const row = element("div", "cw-weight");
   row.dataset.name = name;
-  row.title = `${name}\n${help}`;
+  row.title = family ? help : `${name}\n${help}`;
+  row.classList.toggle("cw-family", Boolean(family));
+  row.classList.toggle("cw-member", Boolean(member));
   row.classList.toggle("cw-long", Boolean(label) || name.length > 20);
-  element("span", "cw-name", row, label ?? name);
+  if (label) Object.assign(row, { role: "group", ariaLabel: label });
+  const title = element(family ? "button" : "span", "cw-name", row, label ?? name);
+  if (family) title.onclick = () => view.emit({ family: title.ariaExpanded === "true" ? "" : family });
+  const share = element("span", "cw-share", row);
+  share.title = "What this adds to the score of the selected move";
   const range = element("input", "cw-range", row);
   const box = element("input", "cw-box", row);
   range.type = "range";
   range.step = "any";
   box.inputMode = "decimal";
-  range.setAttribute("aria-label", name);
-  box.setAttribute("aria-label", `${name}, exact value`);
+  range.setAttribute("aria-label", family ? label : name);
+  box.setAttribute("aria-label", `${family ? label : name}, exact value`);
+  if (family) element("span", "cw-times", row, "×").ariaHidden = "true";
   const effect = element("span", "cw-effect", row);
-  const parts = { row, range, box, effect };
+  const parts = { row, title, share, range, box, effect };
   const move = (value) => {
     parts.value = value;
     box.value = rounded(value);
@@ -75,13 +88,18 @@ function buildRow(view, list, { name, help, label }) {
 
 function build(root) {
   root.classList.add("cw-sliders");
-  const view = { id: Math.random().toString(36).slice(2), count: 0, gesture: 0, waiting: [] };
+  const view = { id: Math.random().toString(36).slice(2), count: 0, gesture: 0, waiting: [], rows: new Map() };
   view.bar = element("div", "cw-bar", root);
   view.search = element("input", "cw-box cw-search", root);
   view.search.type = "search";
   view.search.placeholder = view.search.title = view.search.ariaLabel = "Search the weights";
   view.search.oninput = () => view.emit({ search: view.search.value });
   view.caption = element("div", "cw-caption", root);
+  view.move = element("label", "cw-move", root, "Move");
+  view.moves = element("select", "", view.move);
+  view.moves.ariaLabel = "The move whose score is shared out";
+  view.score = element("span", "cw-share", element("span", "", view.move, "scores "));
+  view.move.title = "Each family's share of this move's score is beside its name. The shares add up to the score.";
   view.list = element("div", "cw-list", root);
   view.more = element("button", "cw-button cw-more", root);
   return view;
@@ -100,6 +118,36 @@ function renderButtons(view, buttons) {
   });
 }
 
+function renderMove(view, move) {
+  assign(view.move, "hidden", !move);
+  if (!move) return;
+  const labels = move.options.map(({ label }) => label);
+  if (JSON.stringify(labels) !== view.labels) {
+    view.labels = JSON.stringify(labels);
+    view.moves.replaceChildren(...labels.map((label) => element("option", "", null, label)));
+    view.chosen = null;
+  }
+  // Data that was made before the person's choice must not take the choice back.
+  if (view.chosen !== move.chosen) view.moves.selectedIndex = view.chosen = move.chosen;
+  view.moves.onchange = () => view.emit({ move: move.options[view.moves.selectedIndex].ends });
+  assign(view.score, "textContent", signed(move.score));
+}
+
+// A row that stays is left in the page, so that it keeps the focus when a family opens or closes.
+function placeRows(root, view, sliders) {
+  const keys = sliders.map(({ name, label, help, member }) => JSON.stringify([name, label, help, member]));
+  view.rows = new Map(keys.map((key, index) => [key, view.rows.get(key) ?? buildRow(view, sliders[index])]));
+  const nodes = [...view.rows.values()].map(({ row }) => row);
+  const lastMember = sliders.findLastIndex(({ member }) => member);
+  if (lastMember >= 0) nodes.splice(lastMember + 1, 0, view.more);
+  else if (view.more.parentNode !== root) root.append(view.more);
+  for (const node of [...view.list.children]) if (!nodes.includes(node)) node.remove();
+  nodes.forEach((node, index) => {
+    if (view.list.children[index] !== node) view.list.insertBefore(node, view.list.children[index] ?? null);
+  });
+  return [...view.rows.values()];
+}
+
 function render(root, data, emit) {
   const view = (root.view ??= build(root));
   view.emit = emit;
@@ -110,20 +158,25 @@ function render(root, data, emit) {
   assign(view.caption, "textContent", data.caption ?? "");
   assign(view.more, "hidden", !data.more);
   assign(view.more, "textContent", data.more?.label ?? "");
-  view.more.onclick = () => view.emit({ all_weights: data.more.all_weights });
+  view.more.onclick = () => view.emit(data.more.event);
+  renderMove(view, data.move);
 
-  const names = JSON.stringify(data.sliders.map(({ name }) => name));
-  if (names !== view.names) {
-    view.names = names;
-    view.list.replaceChildren();
-    view.rows = data.sliders.map((slider) => buildRow(view, view.list, slider));
-  }
-  data.sliders.forEach(({ name, value, base, low, high, step, effect, idle }, index) => {
-    const parts = view.rows[index];
+  const rows = placeRows(root, view, data.sliders);
+  data.sliders.forEach(({ name, value, base, low, high, step, effect, idle, share, family, open, help }, index) => {
+    const parts = rows[index];
     parts.step = step ?? 0.01;
     parts.row.classList.toggle("cw-moved", value !== base);
     parts.row.classList.toggle("cw-idle", Boolean(idle));
-    assign(parts.effect, "textContent", effect ? `${name} ${effect}` : "");
+    const adds = typeof share === "number" ? signed(share) : "";
+    assign(parts.share, "textContent", adds);
+    assign(parts.range, "ariaDescription", adds ? `adds ${adds} to the move's score` : effect || null);
+    if (family) {
+      assign(parts.effect, "textContent", open ? help : "");
+      assign(parts.range, "ariaValueText", `times ${value}`);
+      // A family that is opened low in the list would show none of its weights.
+      if (open && parts.title.ariaExpanded === "false") rows[index + 1].row.scrollIntoView({ block: "nearest" });
+      assign(parts.title, "ariaExpanded", String(open));
+    } else assign(parts.effect, "textContent", effect || adds ? `${name} ${effect}` : "");
     const unanswered = [view.sent, ...view.waiting].some((event) => event && name in event.values);
     if (unanswered || view.dragging === name) return;
     assign(parts.range, "min", String(Math.min(low, value)));

@@ -1,4 +1,4 @@
-"""What the slider view draws: a slider and a box for each weight, and what the weight does now."""
+"""What the slider view draws: a slider and a box for each weight or family, and what it does now."""
 
 import math
 from collections.abc import Collection, Mapping, Sequence
@@ -9,19 +9,16 @@ import numpy as np
 
 from corewalk.core.walk.slopes import slopes_of_ending
 from corewalk.display.words import shorten, with_minus
-from corewalk.features import encoder
+from corewalk.features.families import FAMILIES, FAMILY_SLIDERS, families_of
 from corewalk.features.plain_names import plain_name
 from corewalk.models import Model, Resolution
 from corewalk.models.model import STOP
 
 CHIEF = 5
-# With more weights than this, the full list has a search.
-SHOWN = 40
-# These stay together at the top of the full list, so that a class can turn the encoder down.
-_ENCODER_WEIGHTS = {each.name for each in encoder.FEATURES}
 # Added to every weight's size when ranking, because a weight at zero can matter once it is moved.
 _LEAST_SIZE = 0.5
 _MOVES_LOOKED_AT = 400
+_MOVES_OFFERED = 5
 
 
 def slider(name: str, value: float, base: float | None = None, help: str = "") -> dict[str, Any]:
@@ -29,6 +26,53 @@ def slider(name: str, value: float, base: float | None = None, help: str = "") -
     base = value if base is None else base
     reach = max(10, 5 * math.ceil(abs(base) / 4))
     return {"name": name, "value": value, "base": base, "help": help, "low": -reach, "high": reach}
+
+
+@dataclass(frozen=True)
+class Move:
+    """The selected move. `parts` has w·f(i,j) for each weight whose feature is not 0 on this move.
+
+    `offered` has the (source, target) of the moves that can be selected, this one included.
+    """
+
+    ends: tuple[int, int]
+    score: float
+    parts: Mapping[str, float]
+    offered: Sequence[tuple[int, int]]
+
+    @classmethod
+    def of(cls, resolution: Resolution, mention: int, chosen: Sequence[int] = ()) -> "Move | None":
+        """The `chosen` move. By default, the mention's likeliest move, or the likeliest into a root."""
+        walk, pairs = resolution.walk, resolution.pairs
+        leaving, arriving = (
+            places[np.argsort(-walk.moves[places], kind="stable")[:_MOVES_OFFERED]].tolist()
+            for places in (
+                np.arange(*pairs.starts[mention : mention + 2]),
+                np.flatnonzero(pairs.targets == mention),
+            )
+        )
+        leads_others = resolution.roots[mention] == mention and resolution.roots.count(mention) > 1
+        places = arriving + leaving if leads_others else leaving + arriving
+        if not places:
+            return None
+        place = pairs.find(*chosen) if chosen and chosen[0] < pairs.size else None
+        place = places[0] if place is None else place
+        ends = {each: (int(pairs.sources[each]), int(pairs.targets[each])) for each in [*places, place]}
+        row, weights = pairs.rows(slice(place, place + 1)), resolution.model.vector
+        parts = {
+            pairs.names[column]: float(value * weights[column])
+            for column, value in zip(row.indices, row.data, strict=True)
+            if value
+        }
+        return cls(ends[place], float(walk.scores[place]), parts, list(ends.values()))
+
+    def menu(self, texts: Sequence[str]) -> dict[str, Any]:
+        """The data of the menu above the families."""
+        options = [
+            {"ends": ends, "label": " → ".join(f"{end} {shorten(texts[end], 16)}" for end in ends)}
+            for ends in self.offered
+        ]
+        return {"options": options, "chosen": self.offered.index(self.ends), "score": self.score}
 
 
 @dataclass(frozen=True)
@@ -86,31 +130,66 @@ class Influence:
 
 
 def weight_sliders(
-    model: Model, base: Model, names: Sequence[str], influence: Influence | None, texts: Sequence[str]
+    model: Model,
+    base: Model,
+    names: Sequence[str],
+    influence: Influence | None,
+    texts: Sequence[str],
+    move: Move | None = None,
 ) -> list[dict[str, Any]]:
     """Without an `influence`, as after a refusal, the sliders say nothing of their effects."""
-    return [
-        slider(name, model.weights[name], base.weights.get(name, 0.0), model.features.describe(name))
-        | {
-            "label": name if name in model.features.given_weights else plain_name(name),
-            "effect": influence.told(name, model.weights[name], texts) if influence else "",
-            "idle": influence is not None and name not in influence.importance,
-        }
-        for name in names
-    ]
+    rows = []
+    for name in names:
+        share = move.parts.get(name) if move else None
+        effect = influence.told(name, model.weights[name], texts) if influence and share is None else ""
+        rows.append(
+            slider(name, model.weights[name], base.weights.get(name, 0.0), model.features.describe(name))
+            | {
+                "label": name if name in model.features.given_weights else plain_name(name),
+                "effect": effect,
+                "share": share,
+                "idle": influence is not None and name not in influence.importance,
+            }
+        )
+    return rows
 
 
-def weights_to_show(
-    model: Model, influence: Influence | None, changed: Collection[str], search: str | None
+def family_sliders(
+    model: Model, factors: Mapping[str, float], move: Move | None, opened: str, members: list[dict[str, Any]]
+) -> list[dict[str, Any]]:
+    """A row for each of the model's families. The `opened` one is followed by the rows of its `members`."""
+    families = families_of(model.features)
+    shares = dict.fromkeys(families.values(), 0.0)
+    for name, part in move.parts.items() if move else ():
+        shares[families[name]] += part
+    rows = []
+    for family in filter(shares.__contains__, FAMILIES):
+        title, help = FAMILIES[family][:2]
+        row = slider(FAMILY_SLIDERS[family], factors.get(family, 1.0), 1.0, help)
+        row |= {"low": 0, "high": 3, "step": 0.05, "label": title, "family": family, "open": family == opened}
+        rows.append(row | {"share": shares[family] if move else None})
+        if family == opened:
+            rows += [member | {"member": True} for member in members]
+    return rows
+
+
+def ranked_weights(
+    names: Collection[str], influence: Influence | None, changed: Collection[str], move: Move | None = None
 ) -> list[str]:
-    """`stop` and the few weights that matter most. With a `search`, even an empty one, the full list."""
-    importance = influence.importance if influence else dict.fromkeys(changed, 1.0)
-    ranked = sorted(model.weights, key=lambda name: (name != STOP, -importance.get(name, -1)))
-    if search is None:
-        return ranked[:CHIEF]
-    words = search.lower().split() if len(ranked) > SHOWN else []
-    if words:
-        ranked = [n for n in ranked if all(word in f"{n} {plain_name(n)}".lower() for word in words)]
-    return sorted(ranked, key=lambda name: (name != STOP, name not in _ENCODER_WEIGHTS, name not in changed))[
-        :SHOWN
-    ]
+    """`stop`, the weights that act on the move by size, the `changed` ones, and the rest by importance."""
+    importance, parts = influence.importance if influence else {}, move.parts if move else {}
+    return sorted(
+        names,
+        key=lambda n: (
+            n != STOP,
+            -abs(parts[n]) if n in parts else 1,
+            n not in changed,
+            -importance.get(n, -1),
+        ),
+    )
+
+
+def found_weights(names: Collection[str], search: str) -> list[str]:
+    """The weights that have every word of the search, in their names or in their plain words."""
+    words = search.lower().split()
+    return [name for name in names if all(word in f"{name} {plain_name(name)}".lower() for word in words)]

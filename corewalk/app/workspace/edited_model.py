@@ -6,10 +6,13 @@ from functools import lru_cache
 from threading import Lock
 
 from cachetools import LRUCache, cached
+from msgspec import Struct
 from propcache.api import cached_property
 
+from corewalk.core.exceptions import CorewalkError
 from corewalk.core.pairs import Graph
-from corewalk.formats.stored.schemas import AppliedFix
+from corewalk.features.families import FAMILIES, FAMILY_SLIDERS, families_of, scaled_weights
+from corewalk.formats.stored.schemas import AppliedFix, Weight
 from corewalk.models import Fit, Model
 from corewalk.models.options import Kind, graphs_of
 from corewalk.models.storage import shipped_model
@@ -24,6 +27,9 @@ SHIPPED: dict[str, tuple[str, Kind]] = {
     "encoder, max-antecedent": ("encoder", "max-antecedent"),
 }
 ZEROS = "all weights zero"
+# A model with no more weights than this has no families, and needs no search.
+FEW_WEIGHTS = 40
+_LARGEST_FACTOR = 100
 
 # Decides which models fit a document: the names of the pair features that it brings, or () if it has none.
 Signature = tuple[str, ...]
@@ -57,14 +63,33 @@ def _with_attributes(model: Model, document: Document) -> Model:
     return model.for_documents([document])
 
 
+def families_in(model: Model) -> Mapping[str, str]:
+    """Each weight's family, if the model is one whose sliders come in families."""
+    return families_of(model.features) if model.features.terms and len(model.weights) > FEW_WEIGHTS else {}
+
+
+class Scaling(Struct, frozen=True):
+    """Each scaled family's factor, and the weights before any slider moved, which a factor of 0 hides."""
+
+    factors: dict[str, Weight]
+    base_weights: dict[str, Weight]
+
+    @property
+    def sliders(self) -> dict[str, float]:
+        return {FAMILY_SLIDERS[family]: factor for family, factor in self.factors.items()}
+
+
 @dataclass(frozen=True, eq=False)
 class EditedModel:
     """Attributes:
-    changes: the moved weights. A weight of a table's attribute column affects only that table.
+    changes: the value given to each moved slider: a weight, or a family's factor. A weight of a table's
+        attribute column affects only that table.
     fixes: the debugger's fixes that made some of the changes, the earliest first.
     root_shares: ρ as its training left it, by each document's `gold_digest`.
     kept: the workspace has no other copy of it, so it stays when another model is chosen.
     for_own_text: it is used for plain text, whose mentions corewalk found.
+    set_at: for a weight that was moved while its family was scaled, the factor then. The weight has exactly
+        its given value at that factor, and is in proportion at any other.
     """
 
     name: str
@@ -74,6 +99,7 @@ class EditedModel:
     root_shares: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     kept: bool = False
     for_own_text: bool = False
+    set_at: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
     def of_fit(cls, name: str, fit: Fit) -> "EditedModel":
@@ -88,6 +114,11 @@ class EditedModel:
         """Its slot and its name."""
         return signature_of(self.base) or (OWN_TEXT if self.for_own_text else ()), self.name
 
+    @property
+    def edits(self) -> object:
+        """All that the user has done to the base model, for comparing."""
+        return self.changes, self.set_at, self.fixes
+
     def in_slot_of(self, document: Document | None) -> "EditedModel":
         wanted = slot_of(document) == OWN_TEXT
         return self if wanted == self.for_own_text else replace(self, for_own_text=wanted)
@@ -99,7 +130,12 @@ class EditedModel:
         """The model with the moved weights, and a feature for each of the document's attribute columns."""
         base = self.base_for(document)
         if base not in self._models:
-            changes = {name: value for name, value in self.changes.items() if name in base.weights}
+            families, factors = families_in(base), self.factors
+            changes = scaled_weights(base.features, base.weights, factors) if families and factors else {}
+            for name in self.changes.keys() & base.weights.keys():
+                factor = factors.get(families.get(name, ""), 1.0)
+                is_as_set = factor == self.set_at.get(name, 1.0)
+                changes[name] = self.changes[name] if is_as_set else self._unscaled(name) * factor + 0.0
             self._models[base] = base.with_weights(changes) if changes else base
         return self._models[base]
 
@@ -107,14 +143,51 @@ class EditedModel:
     def _models(self) -> dict[Model, Model]:
         return {}
 
-    def moved(self, weights: Mapping[str, float], document: Document | None) -> "EditedModel":
+    @cached_property
+    def factors(self) -> dict[str, float]:
+        """The factor of each family that is scaled."""
+        return {family: self.changes[name] for family, name in FAMILY_SLIDERS.items() if name in self.changes}
+
+    def _unscaled(self, name: str) -> float:
+        """A moved weight at a factor of 1. A value that was given at a factor of 0 is taken as it is."""
+        return self.changes[name] / (self.set_at.get(name) or 1)
+
+    def scaling_for(self, document: Document | None) -> Scaling | None:
         base = self.base_for(document)
+        if not (self.factors and families_in(base)):
+            return None
+        return Scaling(self.factors, dict(base.weights))
+
+    def moved_weights(self, document: Document | None) -> list[str]:
+        """The weights that differ from the base model's, whichever slider changed them."""
+        now = self.model_for(document).weights
+        return [name for name, value in self.base_for(document).weights.items() if now[name] != value]
+
+    def moved(self, sliders: Mapping[str, float], document: Document | None) -> "EditedModel":
+        """Set families' factors, and then give single weights exactly these values."""
+        base, weights = self.base_for(document), dict(sliders)
+        families, changes, set_at = families_in(base), dict(self.changes), dict(self.set_at)
+        for family, name in FAMILY_SLIDERS.items():
+            if families and name in weights:
+                changes[name] = _checked_factor(family, weights.pop(name))
+                if changes[name] == 1:
+                    del changes[name]
+                # Otherwise a weight that was moved at a factor of 0 would stay on at every return to 0.
+                set_at = {key: at for key, at in set_at.items() if at or families.get(key) != family}
         checked = base.with_weights(weights).weights
-        changes = {**self.changes, **{name: checked[name] for name in weights}}
-        return replace(self, changes={name: v for name, v in changes.items() if v != base.weights.get(name)})
+        for name in weights:
+            factor = changes.get(FAMILY_SLIDERS[families[name]], 1.0) if name in families else 1.0
+            changes[name], set_at[name] = checked[name], factor
+            if checked[name] == base.weights[name] * factor:
+                del changes[name]
+        set_at = {name: at for name, at in set_at.items() if name in changes and at != 1}
+        edited = replace(self, changes=changes, set_at=set_at)
+        # Raises now if a scaled weight is past the limit.
+        edited.model_for(document)
+        return edited
 
     def reset(self) -> "EditedModel":
-        return replace(self, changes={}, fixes=())
+        return replace(self, changes={}, fixes=(), set_at={})
 
     def on_graph(self, graph: Graph) -> "EditedModel":
         """A shipped model is replaced by the one trained for that graph. Moved weights stay moved."""
@@ -127,15 +200,26 @@ class EditedModel:
     def with_fix(
         self, weights: Mapping[str, float], document: Document, request: str, effect: str
     ) -> "EditedModel":
-        fix = AppliedFix(request, effect, {name: self.changes.get(name) for name in weights}, dict(weights))
+        before = {name: self._unscaled(name) if name in self.changes else None for name in weights}
+        fix = AppliedFix(request, effect, before, dict(weights))
         return replace(self.moved(weights, document), fixes=(*self.fixes, fix))
 
     def can_take_back(self, fix: AppliedFix) -> bool:
         """Whether the weights still have the values that the fix gave them."""
-        weights = {**self.base.weights, **self.changes}
+        weights = {**self.changes, **self.model_for(None).weights}
         return fix in self.fixes and all(weights.get(name) == value for name, value in fix.after.items())
 
     def without_fix(self, fix: AppliedFix) -> "EditedModel":
         """A weight that only the fix moved returns to the base model's value, even if the graph changed."""
         changes = {name: value for name, value in {**self.changes, **fix.before}.items() if value is not None}
-        return replace(self, changes=changes, fixes=tuple(each for each in self.fixes if each is not fix))
+        set_at = {name: at for name, at in self.set_at.items() if name not in fix.before}
+        fixes = tuple(each for each in self.fixes if each is not fix)
+        return replace(self, changes=changes, fixes=fixes, set_at=set_at)
+
+
+def _checked_factor(family: str, factor: float) -> float:
+    if not abs(factor) <= _LARGEST_FACTOR:
+        raise CorewalkError(
+            f"the factor for “{FAMILIES[family].title}” must be within ±{_LARGEST_FACTOR}, not {factor!r}"
+        )
+    return float(factor)

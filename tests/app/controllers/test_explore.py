@@ -157,19 +157,19 @@ def test_a_run_in_use_shows_the_objective_that_it_reached(tab, options):
 
 def test_rich_shows_first_the_weights_that_act_on_the_mention_and_keeps_their_order(tab):
     use_model(tab, "rich")
-    page = explore(tab, "chain", 2)
+    page = explore(tab, "chain", 2, family="distance")
 
     def names():
-        return [row["name"] for row in page.data().sliders["sliders"]]
+        return [row["name"] for row in page.data().sliders["sliders"] if "family" not in row]
 
     before, pairs = names(), page.shown.resolution.pairs
     acting = {pairs.names[column] for column in pairs.rows(slice(*pairs.starts[2:4])).nonzero()[1]}
-    assert before[0] == "stop"
-    assert len(before) == 5
-    assert set(before[1:]) <= acting
+    assert before[-1] == "stop"
+    assert len(before) == 11
+    assert set(before[:4]) <= acting
     move(tab, **{before[2]: 0})
     assert names() == before
-    explore(tab, all_weights=True, search="GENDER")
+    explore(tab, search="GENDER")
     assert names()
     assert all("gender" in name for name in names())
 

@@ -142,3 +142,16 @@ def test_a_drag_redraws_every_view_and_one_undo_takes_it_back(visitor, line_work
     assert views() == after
     visitor.settle().click("Undo")
     assert views() == before
+
+
+def test_a_family_is_dragged_to_zero_and_opened_from_the_keyboard(visitor):
+    page = visitor.open("/?sample=chain&model=rich&mention=2").page
+    share = page.get_by_role("group", name="Distance", exact=True).locator(".cw-share")
+    expect(share).not_to_have_text("0.00")
+    with page.expect_response("**/move"):
+        visitor.drag("Distance", 0)
+    expect(share).to_have_text("0.00")
+    title = page.get_by_role("button", name="Distance", exact=True)
+    title.press("Enter")
+    expect(page.locator(".cw-member .cw-box").first).to_have_value("0.00")
+    expect(title).to_be_focused()

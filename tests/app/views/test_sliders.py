@@ -1,7 +1,7 @@
 import pytest
 
 import corewalk
-from corewalk.app.views.sliders import Influence, weight_sliders, weights_to_show
+from corewalk.app.views.sliders import CHIEF, Influence, ranked_weights, weight_sliders
 from corewalk.app.workspace.samples import samples
 from corewalk.features.plain_names import plain_name
 
@@ -10,7 +10,7 @@ def test_a_first_name_shows_the_weights_of_the_moves_that_lead_to_it():
     (story,) = corewalk.loads("[Ada]1 left. [She]1 took [her]1 coat.")
     model = corewalk.load_model(graph="names-first")
     resolution = model.resolve(story)
-    names = weights_to_show(model, Influence.on(resolution, 0), (), None)
+    names = ranked_weights(model.weights, Influence.on(resolution, 0), ())[:CHIEF]
     acting = abs(resolution.pairs.rows()[resolution.pairs.targets == 0]).sum(axis=0)
     assert len(names) == 5
     assert all(acting[resolution.pairs.names.index(name)] for name in names[1:])
@@ -31,7 +31,7 @@ def test_a_chief_weight_tells_its_part_in_a_score_and_moves_the_mentions_chance(
     document, model = samples()["bush"].document, corewalk.load_model("basic")
     resolution = model.resolve(document)
     influence = Influence.on(resolution, 2)
-    names = weights_to_show(model, influence, (), None)
+    names = ranked_weights(model.weights, influence, ())[:CHIEF]
     for name in names:
         moved = model.with_weights({name: model.weights[name] + 1}).resolve(document)
         assert abs(moved.root_distribution(2)[0] - resolution.root_distribution(2)[0]) > 0.01

@@ -200,7 +200,8 @@ def _toolbar(page: ExplorePage, toolbar: Toolbar) -> None:
         )
         if share.open:
             with share, safe.refusals():
-                _share(page.snapshot(), list(page.tab.edited.changes))
+                snapshot = page.snapshot()
+                _share(snapshot, [name for name in page.tab.edited.changes if name in snapshot.model.weights])
 
 
 def _link(snapshot: ExploreSnapshot) -> None:
