@@ -20,6 +20,7 @@ from corewalk.core.walk.roots import decode_best_link, decode_roots
 from corewalk.core.walk.transitions import Walk
 from corewalk.display import html
 from corewalk.display.words import counted
+from corewalk.features.families import FAMILIES, scaled_weights
 from corewalk.features.feature_set import FeatureSet
 from corewalk.formats.files import write_atomically
 from corewalk.formats.source import Finder
@@ -105,6 +106,12 @@ class Model:
                     f"the weight {name!r} must be a number within ±{limits.MAGNITUDE:g}, not {value!r}"
                 )
         return replace(self, weights={**self.weights, **{name: float(v) for name, v in changes.items()}})
+
+    def with_scaled_families(self, **factors: float) -> "Model":
+        """A copy in which each named family's weights are multiplied by its factor, as in `distance=0.5`."""
+        for family in factors.keys() - FAMILIES.keys():
+            raise unknown_name("family", family, FAMILIES)
+        return self.with_weights(scaled_weights(self.features, self.weights, factors))
 
     def with_graph(self, graph: Graph) -> "Model":
         """A copy with the same weights on another graph: "backward", "names-first" or "full"."""

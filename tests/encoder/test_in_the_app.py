@@ -89,14 +89,13 @@ def test_a_reader_agrees_pastes_and_turns_the_encoder_down(home):
         expect(page.get_by_text(f"pretrained encoder “{source.DEFAULT}”")).to_be_visible()
         assert not source.is_ready(source.DEFAULT)
         visitor.button("Download it").or_(visitor.button("Load it")).click()
-        expect(page.get_by_role("slider", name="encoder_fit")).to_be_visible(timeout=300_000)
+        expect(page.get_by_role("slider", name="The encoder")).to_be_visible(timeout=300_000)
 
         text = "The rain had stopped. Ada Quill lit her lamp, and she read."
         visitor.go("Data").click("Paste").page.get_by_label("Text in any format", exact=True).fill(text)
         expect(visitor.click("Add the text").page.get_by_text("opens with the model encoder")).to_be_visible()
         expect(visitor.click("Open in Explore").page.locator(".cw-selected")).to_contain_text("Ada Quill")
         before = page.locator(".cw-plot").inner_text()
-        page.get_by_role("button", name="Show all").click()
         page.get_by_label("Search the weights").fill("encoder_")
         for each in FEATURES:
             visitor.set_weight(each.name, 0)

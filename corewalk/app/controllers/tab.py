@@ -305,7 +305,7 @@ class Page(Generic[State]):
         elif own is not None:
             edited = self.workspace.state.beside_own_models(edited, name)
         self.tab.use(edited, f"choosing the model {name}")
-        if moved := len(edited.changes):
+        if moved := len(edited.moved_weights(self.tab.document)):
             self.tab.tell(
                 f"{name} keeps the {counted(moved, 'weight')} that you changed. "
                 "For the trained weights, press Reset on Explore"

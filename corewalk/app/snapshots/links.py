@@ -34,7 +34,8 @@ def link_query(snapshot: ExploreSnapshot) -> str | None:
     if snapshot.unfolded:
         query.append(("unfolded", str(snapshot.unfolded)))
     query += [("pin", str(pin)) for pin in snapshot.pins]
-    query += [("weight", f"{key}={value!r}") for key, value in changes.items()]
+    sliders = (snapshot.scaling.sliders if snapshot.scaling else {}) | changes
+    query += [("weight", f"{key}={value!r}") for key, value in sliders.items()]
     query += [("correction", msgspec.json.encode(each).decode()) for each in snapshot.corrections]
     if model.was_trained_on(document):
         query.append(("trained", "yes"))
@@ -84,6 +85,7 @@ def read_link(query: Mapping[str, Sequence[str]]) -> tuple[ExploreSnapshot, Edit
         root_shares=shares,
         corrections=corrections,
         unfolded=unfolded,
+        scaling=edited.scaling_for(document),
         **as_far_as_it_fits(given, ViewOptions).view_options(),
     )
     return snapshot, None if "trained" in given or shares else edited

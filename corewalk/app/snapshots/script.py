@@ -54,6 +54,9 @@ def _model(snapshot: ExploreSnapshot) -> tuple[list[str], list[str]]:
     lines = [f"model = corewalk.load_model({features!r}, kind={kind!r}, graph={model.graph!r})"]
     if snapshot.document.attributes:
         lines.append("model = model.for_documents([document])")
+    if snapshot.scaling:
+        factors = ", ".join(f"{family}={factor!r}" for family, factor in snapshot.scaling.factors.items())
+        lines.append(f"model = model.with_scaled_families({factors})")
     if changes:
         lines.append(f"model = model.with_weights({pformat(changes, sort_dicts=False)})")
     return [], lines

@@ -91,7 +91,7 @@ def _with_documents(ours: State, base: State, theirs: State) -> State:
 
 def _with_models(ours: State, base: State, theirs: State) -> State:
     def content(edited: EditedModel) -> object:
-        return edited.changes, edited.fixes, edited.base.graph, edited.base.weights
+        return edited.edits, edited.base.graph, edited.base.weights
 
     models, clashes = _three_way(base.models, ours.models, theirs.models, content)
     in_use, contested = _three_way(base.in_use, ours.in_use, theirs.in_use, lambda name: name)

@@ -162,7 +162,7 @@ class State:
             own = self.models.get((edited.key[0], wanted))
             if own is None or not (own.changes or own.kept):
                 return wanted == edited.name or wanted not in self.runs
-            mine, theirs = ((each.changes, each.fixes, each.base.graph) for each in (own, edited))
+            mine, theirs = ((each.edits, each.base.graph) for each in (own, edited))
             return mine == theirs and own.base.weights == edited.base.weights
 
         return replace(edited, name=next(filter(is_free, chain([edited.name], _numbered(name)))))

@@ -152,6 +152,7 @@ def _store_model(edited: EditedModel, in_use: bool, parts: Parts) -> StoredEdite
         edited.kept,
         in_use,
         edited.for_own_text,
+        dict(edited.set_at),
     )
 
 
@@ -197,7 +198,9 @@ def _restore_model(
             check_shares(document, shares[document.gold_digest])
     base = parts.read(stored.base, model_from_json)
     fixes = tuple(_with_defaults_unset(stored, base)) if version == 1 else stored.fixes
-    return EditedModel(stored.name, base, stored.changes, fixes, shares, stored.kept, stored.for_own_text)
+    return EditedModel(
+        stored.name, base, stored.changes, fixes, shares, stored.kept, stored.for_own_text, stored.set_at
+    )
 
 
 def _with_defaults_unset(stored: StoredEditedModel, base: Model) -> Iterator[AppliedFix]:

@@ -224,7 +224,7 @@ class Workspace:
         if now.name != shown.name or now.base is not shown.base:
             raise changed_since("the model")
         edited = change(now)
-        if (edited.base, edited.changes, edited.fixes) != (now.base, now.changes, now.fixes):
+        if (edited.base, edited.edits) != (now.base, now.edits):
             self.apply(action, self.state.using(edited), gesture)
 
     def train(

@@ -218,6 +218,7 @@ class StoredEditedModel(Struct):
     kept: bool = False
     in_use: bool = False
     for_own_text: bool = False
+    set_at: dict[str, Weight] = {}
 
 
 class StoredWorkspace(Struct):

@@ -61,6 +61,13 @@ def max_antecedent(tab):
     explore(tab, "nested", 5, picture="Document", clusters="gold")
 
 
+def scaled_families(tab):
+    use_model(tab, "rich")
+    explore(tab, "news", 14)
+    move(tab, **{"family:distance": 0, "family:gender": 0.35, "gender_differs": -3})
+    move(tab, **{"family:gender": 1.7})
+
+
 def trained_rich(tab):
     train(tab, use=True, features="rich", max_steps=4)
 
@@ -82,6 +89,7 @@ WITH_A_LINK = [
     a_sample_after_training_on_a_table,
     learned_roots,
     max_antecedent,
+    scaled_families,
 ]
 EVERY_CASE = [*WITH_A_LINK, after_a_table, trained_rich, own_features, hostile]
 

@@ -19,6 +19,7 @@ from corewalk.app.snapshots.explore import (
     view_controls,
 )
 from corewalk.app.snapshots.links import link_query
+from corewalk.app.workspace.edited_model import Scaling
 from corewalk.app.workspace.samples import samples
 from tests.app.controllers.support import act, explore, new_tab
 from tests.app.controllers.test_exports import run_script
@@ -42,6 +43,10 @@ def snapshot(**settings):
 
 def with_setting(name):
     """A snapshot in which this setting is not the default. A new setting needs a value here."""
+    if name == "scaling":
+        rich = corewalk.load_model("rich")
+        scaling = Scaling({"distance": 0}, dict(rich.weights))
+        return ExploreSnapshot(NEWS, rich.with_scaled_families(distance=0), MENTION, scaling=scaling)
     values = {
         "decode": "best-link",
         "pins": (NEWS.gold_groups[NEWS.label_numbers[MENTION]][-1],),

@@ -97,7 +97,8 @@ def _text(page: DebugPage, why: Explanation, error: Error | None, gold: bool) ->
 
 def _download(page: DebugPage, why: Explanation, error: Error | None) -> None:
     edited, request = page.tab.edited, fix_request(page, why, error)
-    name = edited.name + (f", with {counted(len(edited.changes), 'weight')} moved" if edited.changes else "")
+    moved = len(edited.moved_weights(why.document))
+    name = edited.name + (f", with {counted(moved, 'weight')} moved" if moved else "")
 
     def html() -> str:
         fix = chosen_fix(page, request)

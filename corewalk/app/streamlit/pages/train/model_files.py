@@ -20,7 +20,7 @@ def section(page: TrainPage, _: TrainData) -> None:
     trained_on = len(model.training.get("documents", ()))
     st.markdown(
         f"A {model.kind} model on the {model.graph} graph, with {len(model.weights):,} weights, "
-        f"{len(edited.changes.keys() & model.weights.keys())} of them moved by you. "
+        f"{len(edited.moved_weights(page.tab.document))} of them moved by you. "
         f"Training documents: {trained_on}."
     )
     for credit in model.training.get("credits", ()):
