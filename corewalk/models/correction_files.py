@@ -6,9 +6,11 @@ It gives a mention by its span and its words, so that it still fits when other m
 from collections.abc import Mapping, Sequence
 
 import msgspec
+from msgspec.structs import replace
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.display.words import first_few
+from corewalk.formats.plain_text import span_finder
 from corewalk.formats.stored.reading import parse_json, reading, require_version
 from corewalk.formats.stored.schemas import Correction, StoredCorrection, StoredCorrections, StoredMention
 from corewalk.models.corrections import check_mentions, in_place
@@ -49,7 +51,22 @@ def parse_corrections(
                 f"these corrections are for {first_few(list(listed), 3)}, and no document has such a name; "
                 "give that document"
             )
+        if data["version"] == 1:
+            listed = {each.name: _on_tokens_as_read(listed[each.name], each) for each in fitting}
         return {document.name: _restored(listed[document.name], document) for document in fitting}
+
+
+def _on_tokens_as_read(stored: list[StoredCorrection], document: Document) -> list[StoredCorrection]:
+    """Version 1 counts the tokens that reading passes over, such as the underscores of emphasis."""
+    if document.original_offsets is None:
+        return stored
+    find = span_finder(document)
+
+    def moved(mention: StoredMention) -> StoredMention:
+        span = find((mention.first, mention.last), mention.text)
+        return StoredMention(*span, " ".join(document.tokens[span[0] : span[1] + 1])) if span else mention
+
+    return [replace(each, groups=[list(map(moved, group)) for group in each.groups]) for each in stored]
 
 
 def _restored(stored: Sequence[StoredCorrection], document: Document) -> tuple[Correction, ...]:

@@ -50,7 +50,7 @@ function wrapWords(view) {
   const { tokens } = view.data.text;
   const walker = document.createTreeWalker(view.text.querySelector(".cw-words"), NodeFilter.SHOW_TEXT);
   const runs = [];
-  while (walker.nextNode()) if (!walker.currentNode.parentNode.closest(".cw-tag")) runs.push(walker.currentNode);
+  while (walker.nextNode()) if (!walker.currentNode.parentNode.closest(".cw-tag, .cw-unread")) runs.push(walker.currentNode);
   view.words = [];
   for (const run of runs) {
     const pieces = document.createDocumentFragment();

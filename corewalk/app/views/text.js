@@ -24,6 +24,7 @@ function build(root, data, view) {
     view.mentions[index].parts.push(node);
     open.push({ index, node });
   };
+  const unread = (place) => data.unread?.[place] && element("span", "cw-unread", inner(), data.unread[place]);
   const breaks = new Set(data.breaks);
   let next = 0;
   let glued = true;
@@ -32,7 +33,7 @@ function build(root, data, view) {
     const closesQuote = token === '"' && quoted;
     if (token === '"') quoted = !quoted;
     const spaced = !glued && !closesQuote && (breaks.has(place) || !NO_SPACE_BEFORE.test(token));
-    const gap = data.gaps?.[place] ?? (spaced ? " " : "");
+    const gap = unread(place) ? "" : (data.gaps?.[place] ?? (spaced ? " " : ""));
     if (gap) inner().append(" ");
     if (gap === "¶" || gap === "\n") element("span", gap === "¶" ? "cw-paragraph" : "cw-line-break", inner());
     glued = NO_SPACE_AFTER.test(token) || (token === '"' && quoted);
@@ -47,6 +48,7 @@ function build(root, data, view) {
     }
     for (const { index } of closed) if (data.spans[index][1] > place) enter(index);
   });
+  unread(data.tokens.length);
   body.normalize();
 }
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import Any
 
 from corewalk.display.colours import CLUSTER_FILLS
@@ -47,11 +47,12 @@ def text_data(
     named = {root for root in roots[begin:end] if root >= 0 and sizes[root] > 1}
     ends = accumulate(len(sentence) for sentence in document.sentences)
     breaks = [place - first for place in ends if first < place < last]
-    return {
+    gaps = _gaps(document, first, last, breaks) if document.keeps_original_text else None
+    data = {
         "key": f"{document.digest}:{begin}:{hash(document.text)}",
         "tokens": document.tokens[first:last],
         "breaks": breaks,
-        "gaps": _gaps(document, first, last, breaks) if document.keeps_original_text else None,
+        "gaps": gaps,
         "spans": [(start - first, stop - first) for start, stop in spans],
         "begin": begin,
         "total": size,
@@ -64,6 +65,22 @@ def text_data(
         "selected": selected,
         "marks": {str(mention): mark for mention, mark in (marks or {}).items()},
         "notes": {str(mention): note for mention, note in (notes or {}).items()},
+    }
+    return data | _as_given(document, first, last, gaps) if gaps and document.original_offsets else data
+
+
+def _as_given(document: Document, first: int, last: int, gaps: list[str]) -> dict[str, Any]:
+    """The tokens as the text spells them, and what reading passed over before each and after the last."""
+    text, offsets = document.text, document.token_offsets
+    edges = [0, *chain.from_iterable(offsets[first:last]), len(text)]
+    between = {place: text[edges[2 * place] : edges[2 * place + 1]] for place in range(last - first + 1)}
+    return {
+        "tokens": [text[start:end] for start, end in offsets[first:last]],
+        "unread": {
+            str(place): gap.replace("\n", " ") if gaps[place : place + 1] == [" "] else gap
+            for place, gap in between.items()
+            if gap.strip() and (place or not first) and (place < last - first or last == len(offsets))
+        },
     }
 
 

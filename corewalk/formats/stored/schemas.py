@@ -88,6 +88,7 @@ class StoredDocument(Struct, omit_defaults=True):
     conll_header: str
     original_text: str | None = None
     conllu_source: str = ""
+    original_offsets: tuple[tuple[int, int], ...] | None = None
 
 
 class StoredStep(Struct, omit_defaults=True):
