@@ -12,6 +12,7 @@ from corewalk.core.exceptions import CorewalkError
 from corewalk.core.pairs import Graph
 from corewalk.core.walk.objectives import Game, objective_and_gradient
 from corewalk.core.walk.roots import absorb
+from corewalk.core.walk.transitions import Walk
 from corewalk.features.candidates import gold_in_order
 from corewalk.text.document import Document
 
@@ -71,14 +72,23 @@ def log_rewards(resolution: "Resolution", shares: FloatArray) -> FloatArray:
     """log Σ_j ρ_j P[i,j] over the gold cluster of each labelled mention i (eq. 8), given ρ."""
     walk, labels = resolution.walk, resolution.document.label_numbers
     game = Game(walk.pairs, labels)
+    chances = _chances(walk, game, shares)
+    with np.errstate(divide="ignore"):
+        logits, logs = np.log(shares), np.log(chances)
+    is_tiny = chances < 1e-250
+    if is_tiny.any() and walk.size <= limits.DENSE_MENTIONS:
+        # The solve in logarithms is slow, and has nothing to add where no walk at all leads to the root.
+        even = Walk.from_scores(walk.pairs, np.zeros(len(walk.moves)), 0, walk.graph)
+        if _chances(even, game, shares)[is_tiny].any():
+            return objective_and_gradient(walk, game, logits, "log-reward").log_rewards
+    return logs
+
+
+def _chances(walk: Walk, game: Game, shares: FloatArray) -> FloatArray:
     # A singleton needs no solve in an ordered graph, and most clusters are singletons.
-    chances = np.where(labels >= 0, walk.stops, 1)
+    chances = np.where(game.labels >= 0, walk.stops, 1)
     for members, columns in game.columns(walk.is_ordered):
         ends = np.zeros((walk.size, columns.max() + 1))
         ends[members, columns] = shares[members]
         chances[members] = absorb(walk, ends)[members, columns]
-    with np.errstate(divide="ignore"):
-        logits, logs = np.log(shares), np.log(chances)
-    if chances.min(initial=1) < 1e-250 and walk.size <= limits.DENSE_MENTIONS:
-        return objective_and_gradient(walk, game, logits, "log-reward").log_rewards
-    return logs
+    return chances
