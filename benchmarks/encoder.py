@@ -1,5 +1,6 @@
-"""What the encoder costs: resolving against the bare forward pass, with nothing cached."""
+"""What the encoder costs, with nothing cached: against torch's forward pass, and as a whole command."""
 
+import os
 import statistics
 import tempfile
 import time
@@ -7,60 +8,74 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from unittest import mock
 
+import joblib
+
 import corewalk
-from benchmarks.timing import Row
+from benchmarks.timing import Row, run_command, yardstick_seconds
 from corewalk.encoder import cache, source
+from corewalk.encoder.reading import encoder_named
 from corewalk.features import pair_cache
 from corewalk.text.document import Document
+from recipes import everyday
 from recipes.corpora import Corpora
 from recipes.running_text import found_in, running_text
 
-_DOCUMENTS = 7
+_DOCUMENTS = 3
 
 
 def measure(corpora: Corpora) -> Iterator[Row]:
+    yield from _against_torch(corpora)
+    yield from _paragraph()
+
+
+def _against_torch(corpora: Corpora) -> Iterator[Row]:
     # Only this part needs the extra.
     import torch
     import transformers
 
-    from corewalk.encoder.reading import DEVICE, encoder_named
-
-    torch.set_num_threads(1)
-    model = corewalk.load_model("encoder", graph="names-first")
-    encoder = encoder_named(source.DEFAULT)
-    plain = transformers.AutoModel.from_pretrained(encoder.folder, dtype=encoder.model.dtype).to(DEVICE)
-    marks = encoder.tokenizer.cls_token_id, encoder.tokenizer.sep_token_id
+    torch.set_num_threads(joblib.cpu_count(only_physical_cores=True))
+    model, encoder = corewalk.load_model("encoder"), encoder_named(source.DEFAULT)
+    plain = transformers.AutoModel.from_pretrained(encoder.folder, dtype=torch.float32)
+    opening, closing = encoder.tokenizer.encode("").ids
 
     @torch.inference_mode()
-    def bare(document: Document) -> float:
-        windows = encoder.windows(document.sentences)
-        start = time.perf_counter()
-        for window in windows:
-            plain(torch.tensor([[marks[0], *window.pieces.tolist(), marks[1]]], device=DEVICE))[0].cpu()
-        return time.perf_counter() - start
+    def in_torch(document: Document) -> None:
+        for window in encoder.windows(document.sentences):
+            plain(torch.tensor([[opening, *window.pieces.tolist(), closing]]))
 
-    def uncached(work: Callable[[], Document]) -> float:
-        pair_cache.clear()
-        with (
-            tempfile.TemporaryDirectory() as empty,
-            mock.patch.object(cache, "folder", return_value=Path(empty)),
-        ):
-            start = time.perf_counter()
-            model.resolve(work())
-            return time.perf_counter() - start
-
-    # The first document pays for loading, and is left out.
-    documents = corpora.litbank[: _DOCUMENTS + 1]
-    times = [
-        (
-            bare(document),
-            uncached(lambda document=document: document),
-            uncached(lambda document=document: found_in(running_text(document), "literary", model.finder)),
-        )
-        for document in documents
-    ][1:]
-    words = sum(len(document.tokens) for document in documents[1:])
-    for place, work, limit in ((1, "given mentions", 1.3), (2, "raw text", None)):
+    works: dict[str, Callable[[Document], object]] = {
+        "The encoder's forward pass": lambda each: [*map(encoder.forward, encoder.windows(each.sentences))],
+        "Resolving with `encoder`, given mentions": model.resolve,
+        "Resolving with `encoder`, raw text": lambda each: model.resolve(
+            found_in(running_text(each), "literary", model.finder)
+        ),
+    }
+    documents = corpora.litbank[:_DOCUMENTS]
+    # The first use pays for loading.
+    in_torch(first := found_in("She left.", "all", model.finder))
+    encoder.forward(*encoder.windows(first.sentences))
+    times = [[_uncached_seconds(work, each) for work in (in_torch, *works.values())] for each in documents]
+    words = sum(len(document.tokens) for document in documents)
+    for place, work in enumerate(works, 1):
         ratio = statistics.median(each[place] / each[0] for each in times)
         detail = f"{words / sum(each[place] for each in times):,.0f} words a second"
-        yield Row(f"Resolving with `encoder`, {work}", "the bare forward pass", ratio, limit, detail=detail)
+        yield Row(work, "torch's float32 pass", ratio, 1, detail=detail)
+
+
+def _uncached_seconds(work: Callable[[Document], object], document: Document) -> float:
+    pair_cache.clear()
+    with tempfile.TemporaryDirectory() as empty, mock.patch.object(cache, "folder", return_value=Path(empty)):
+        start = time.perf_counter()
+        work(document)
+        return time.perf_counter() - start
+
+
+def _paragraph() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, COREWALK_HOME=home):
+        path = Path(home, "paragraph.txt")
+        path.write_text(" ".join(each.text for each in everyday.read("dev")[:3]), encoding="utf-8")
+        words = len(path.read_text(encoding="utf-8").split())
+        seconds, megabytes = run_command("resolve", path, "--model-file", "encoder")
+    work, unit = f"`resolve` with `encoder`, a paragraph of {words} words", yardstick_seconds()
+    yield Row(work, "yardstick", seconds / unit, 150, detail=f"{seconds:.1f} s; yardstick {1e3 * unit:.0f} ms")
+    yield Row(f"{work}: peak memory", "", megabytes, 1_200, "MB")
