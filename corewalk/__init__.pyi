@@ -10,8 +10,6 @@ from .features.feature_set import feature as feature
 from .features.feature_set import feature_set as feature_set
 from .figures.walk.graphml import graphml as graphml
 from .formats import dump as dump
-from .formats import load as load
-from .formats import loads as loads
 from .formats.stored.schemas import Correction as Correction
 from .metrics import score as score
 from .models import Fit as Fit
@@ -19,4 +17,6 @@ from .models import Model as Model
 from .models import Resolution as Resolution
 from .models import load_model as load_model
 from .models import train as train
+from .models.finding import load as load
+from .models.finding import loads as loads
 from .text.document import Document as Document

@@ -107,13 +107,14 @@ def test_the_api_is_whole_and_needs_no_streamlit():
 FERRY = "Before she sailed, Ada Quill met Bo.\n\nAda lost her hat.\n"
 
 
-def test_entities_takes_rich_names_first_and_literary_mentions(run, tmp_path):
+def test_entities_takes_rich_on_names_first(run, tmp_path):
     (path := tmp_path / "ferry.txt").write_text(FERRY)
     with pytest.warns(corewalk.CorewalkWarning):
-        (document,) = corewalk.load(path, mentions="literary")
+        (document,) = corewalk.load(path)
     entities = corewalk.load_model("rich", graph="names-first").resolve(document).entities
     assert json.loads(run("entities", path, "--json")) == {
-        "documents": [{"doc_key": "ferry", "entities": entities}]
+        "model": "rich",
+        "documents": [{"doc_key": "ferry", "model": "rich", "entities": entities}],
     }
     assert (entities[0]["name"], entities[0]["aliases"]) == ("Ada Quill", {"Ada Quill": 1, "Ada": 1})
     assert "Ada Quill 1, Ada 1" in run("entities", path).splitlines()[2]
@@ -121,7 +122,8 @@ def test_entities_takes_rich_names_first_and_literary_mentions(run, tmp_path):
         "ferry,Bo,2,1,Bo (1),2"
     ]
     assert "Bo" not in run("entities", path, "--no-singletons", "--model", "max-antecedent")
-    assert "her hat" in run("entities", path, "--mentions", "all")
+    assert "her hat" in run("entities", path)
+    assert "her hat" not in run("entities", path, "--mentions", "literary")
     assert "one of them" in run("entities", path, "--json", "--to", "csv", status=2)
 
 

@@ -36,15 +36,15 @@ def explain_command(
     out: options.Out = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
-    mentions: options.Mentions = "all",
+    mentions: options.Mentions = "auto",
 ) -> None:
     """Explain why a mention has its root."""
     from corewalk.cli import reports
     from corewalk.debugging import explain
 
     choice = options.ModelChoice(model_file, kind, graph, weight, encoder)
-    documents = options.read([path], format, encoding, mentions, choice.given)
-    chosen = _pick(documents, document, path)
+    documents = choice.read([path], format, encoding, mentions)
+    (chosen,) = choice.offer_encoder([_pick(documents, document, path)])
     others = [
         each
         for each in documents
@@ -58,6 +58,7 @@ def explain_command(
         output.write_json(result, out)
     else:
         output.write_report("\n".join(reports.explanation_parts(why)), out)
+    choice.say_which_answered()
 
 
 def errors_command(
@@ -85,6 +86,8 @@ def errors_command(
         raise CorewalkError("--response takes the place of a model; give either a response or a model")
     choice = options.ModelChoice(model_file, kind, graph, weight, encoder)
     documents = with_gold(load(paths, format=format, encoding=encoding), "find errors")
+    if response is None:
+        documents = choice.offer_encoder(documents)
     with output.progress("Finding errors") as advance, threadpool_limits(1, "blas"):
         if response is None:
             models = dict(zip(documents, choice.for_each(documents), strict=True))
@@ -97,6 +100,7 @@ def errors_command(
         output.write_json(result, out)
     else:
         output.write_report("\n".join(reports.error_parts(report)), out)
+    choice.say_which_answered()
 
 
 def _of_response(documents: Sequence[Document], response: Sequence[Document], path: str) -> "ErrorReport":

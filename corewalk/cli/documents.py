@@ -15,10 +15,12 @@ def convert_command(
     out: options.Out = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
-    mentions: options.Mentions = "all",
+    mentions: options.Mentions = "auto",
 ) -> None:
     """Write documents in another format."""
-    output.write_data(dump(options.read(paths, format, encoding, mentions), format=to), to, out)
+    choice = options.ModelChoice()
+    output.write_data(dump(choice.read(paths, format, encoding, mentions), format=to), to, out)
+    choice.say_which_answered()
 
 
 def score_command(

@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
-from corewalk.cli import output
+from corewalk.cli import defaults, output
 from corewalk.core.exceptions import CorewalkError
-from corewalk.formats import load
+from corewalk.core.progress import Progress
 from corewalk.formats.registry import FORMATS, WRITE_FORMATS
-from corewalk.models import Model, default_model, load_model
+from corewalk.models import Model, default, load_model
+from corewalk.models.finding import found_again, load
 from corewalk.models.options import CHOICES, HELP, choose
 from corewalk.models.storage import zeros_on_own
 from corewalk.text.document import Document
@@ -42,7 +43,8 @@ ModelFile = Annotated[
     typer.Option(
         "--model-file",
         metavar="FILE|basic|rich|encoder",
-        help="A saved or shipped model. Default: rich, or zero weights for a document with no text.",
+        help="A saved or shipped model. Default: encoder after `corewalk fetch encoder`, and otherwise "
+        "rich. A document with no text has weights of zero.",
     ),
 ]
 EncoderName = Annotated[
@@ -62,9 +64,9 @@ Mentions = Annotated[
     str,
     typer.Option(
         "--mentions",
-        metavar="all|literary",
+        metavar="auto|all|literary",
         help="What to find in plain text. all: every referring phrase. "
-        "literary: people, places, organisations and vehicles.",
+        "literary: people, places, organisations and vehicles. auto: literary for a long text, or else all.",
     ),
 ]
 Corrections = Annotated[
@@ -73,20 +75,6 @@ Corrections = Annotated[
 Weights = Annotated[
     list[str] | None, typer.Option("--weight", metavar="NAME=VALUE", help="Set a weight, such as stop=1.5.")
 ]
-
-
-def read(
-    paths: Sequence[str], format: str | None, encoding: str | None, mentions: str, model: Model | None = None
-) -> list[Document]:
-    with output.progress("Reading") as advance:
-        return load(
-            paths,
-            format=format,
-            encoding=encoding,
-            mentions=mentions,
-            finder=model.finder if model else None,
-            progress=advance,
-        )
 
 
 def parse_weights(settings: Sequence[str] | None, flag: str) -> dict[str, float]:
@@ -101,22 +89,61 @@ def parse_weights(settings: Sequence[str] | None, flag: str) -> dict[str, float]
 
 
 class ModelChoice:
-    """What --model-file, --model, --graph, --weight and --encoder ask for. `given` is the named model."""
+    """What --model-file, --model, --graph, --weight and --encoder ask for. Each is optional."""
 
     def __init__(
         self,
-        model_file: str | None,
-        kind: str | None,
-        graph: str | None,
-        weights: Sequence[str] | None,
-        encoder: str | None,
+        model_file: str | None = None,
+        kind: str | None = None,
+        graph: str | None = None,
+        weights: Sequence[str] | None = None,
+        encoder: str | None = None,
     ) -> None:
         self._graph = None if graph is None else choose("graph", graph)
         self._kind = None if kind is None else choose("model", kind)
         self._changes = parse_weights(weights, "--weight")
-        self.given = None
+        self._given: Model | None = None
+        self._used_default = False
         if model_file is not None or encoder is not None:
-            self.given = load_model(model_file, graph=self._graph, kind=self._kind, encoder=encoder)
+            self._given = load_model(model_file, graph=self._graph, kind=self._kind, encoder=encoder)
+
+    def read(
+        self, paths: Sequence[str], format: str | None, encoding: str | None, mentions: str = "auto"
+    ) -> list[Document]:
+        """The documents, with the mentions of the model's finder."""
+        with output.progress("Reading") as advance:
+            documents = load(
+                paths,
+                format=format,
+                encoding=encoding,
+                mentions=mentions,
+                finder=self._given.finder if self._given else "default",
+                progress=advance,
+            )
+        self._used_default = self._given is None and any(each.mention_style for each in documents)
+        return documents
+
+    def offer_encoder(self, documents: Sequence[Document]) -> list[Document]:
+        """The documents as they are, or with the encoder's mentions if the person accepts it now."""
+        if self._given or default.chosen() or all(each.is_bare for each in documents):
+            return list(documents)
+        defaults.ask_once()
+        model, count = self._default(), len(documents)
+        with output.progress("Reading") as advance:
+            return [
+                found_again(each, model, Progress(advance).part(place, place + 1, count).report)
+                for place, each in enumerate(documents)
+            ]
+
+    def say_which_answered(self) -> None:
+        """Call it after the result is written, so that a refusal stays the only message."""
+        if self._used_default and default.is_missing():
+            output.warn(default.NOT_HERE)
+        elif self._used_default and default.chosen() is None:
+            output.tell(defaults.HINT)
+
+    def _default(self) -> Model:
+        return load_model(default.usable(), graph=self._graph, kind=self._kind)
 
     def for_each(self, documents: Sequence[Document]) -> list[Model]:
         by_features: dict[tuple[bool | str, ...], Model] = {}
@@ -124,8 +151,11 @@ class ModelChoice:
         for own, document in zip(keys, documents, strict=True):
             if own not in by_features:
                 # If no model is named and --weight sets a document's pair feature, other weights start at 0.
-                default = zeros_on_own if self._changes.keys() & set(own) else default_model
-                model = self.given or default(document, self._graph, self._kind)
+                if self._given is None and (document.is_bare or self._changes.keys() & set(own)):
+                    model = zeros_on_own(document, self._graph, self._kind)
+                else:
+                    model = self._given or self._default()
+                    self._used_default = self._given is None
                 by_features[own] = model.for_documents(documents).for_documents([document])
         # Documents may have different features, so a --weight is valid if any one of the models has it.
         known = {name for model in by_features.values() for name in model.weights}

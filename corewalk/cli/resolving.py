@@ -20,7 +20,7 @@ from corewalk.formats.json_lines import json_line
 from corewalk.models import Model, Resolution
 from corewalk.models.correction_files import parse_corrections
 from corewalk.models.entities import Entity, entities_csv, matching, timeline
-from corewalk.models.options import CHOICES, choose
+from corewalk.models.options import choose
 from corewalk.text.document import Document
 
 _RESOLVE_FORMATS = (*WRITE_FORMATS, "substituted")
@@ -52,7 +52,7 @@ def resolve_command(
     out: options.Out = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
-    mentions: options.Mentions = "all",
+    mentions: options.Mentions = "auto",
 ) -> None:
     """Cluster the documents' mentions."""
     if to not in _RESOLVE_FORMATS:
@@ -62,7 +62,7 @@ def resolve_command(
     if probabilities and to != "jsonl":
         raise CorewalkError(f"{to} cannot hold --probabilities; use --to jsonl")
     choice = options.ModelChoice(model_file, model, graph, weight, encoder)
-    documents = options.read(paths, format, encoding, mentions, choice.given)
+    documents = choice.offer_encoder(choice.read(paths, format, encoding, mentions))
     models = choice.for_each(documents)
     for document, own in zip(documents, models, strict=True):
         if probabilities:
@@ -74,7 +74,8 @@ def resolve_command(
             )
     resolutions = _resolved(documents, models, decode, corrections)
     if to == "jsonl":
-        text = "".join(json_line(each.to_json(probabilities)) for each in resolutions)
+        named = {} if model_file is None else {"model": model_file}
+        text = "".join(json_line(each.to_json(probabilities) | named) for each in resolutions)
     elif to == "substituted":
         text = "\n".join(each.substituted().rstrip("\n") + "\n" for each in resolutions)
     else:
@@ -83,6 +84,7 @@ def resolve_command(
         ]
         text = dump(predicted, format=to)
     output.write_data(text, to, out)
+    choice.say_which_answered()
 
 
 def entities_command(
@@ -103,29 +105,32 @@ def entities_command(
     out: options.Out = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
-    mentions: options.Mentions = "literary",
+    mentions: options.Mentions = "auto",
 ) -> None:
-    """List the entities and their aliases, largest first. A shipped model uses the names-first graph."""
+    """List the entities and their aliases, largest first."""
     if to not in (None, "csv"):
         raise unknown_name("format", to, ["csv"])
     if to and as_json:
         raise CorewalkError("--json and --to csv ask for two outputs; give one of them")
-    if graph is None and model_file in (None, *CHOICES["features"]):
-        graph = "names-first"
     choice = options.ModelChoice(model_file, model, graph, weight, encoder)
-    documents = options.read(paths, format, encoding, mentions, choice.given)
+    documents = choice.offer_encoder(choice.read(paths, format, encoding, mentions))
     models = choice.for_each(documents)
     found = [
         (each.document, matching(each.entities, search, not no_singletons))
         for each in _resolved(documents, models, decode, corrections)
     ]
     if as_json:
-        listed = [{"doc_key": document.name, "entities": entities} for document, entities in found]
-        output.write_json({"documents": listed}, out)
+        names = [model_file or own.features.name for own in models]
+        listed = [
+            {"doc_key": document.name, "model": name, "entities": entities}
+            for name, (document, entities) in zip(names, found, strict=True)
+        ]
+        output.write_json({"model": ", ".join(dict.fromkeys(names)), "documents": listed}, out)
     elif to:
         output.write_data(entities_csv((document.name, entities) for document, entities in found), to, out)
     else:
         output.write_report("\n".join(_cast(document, entities) for document, entities in found), out)
+    choice.say_which_answered()
 
 
 def _resolved(
@@ -136,10 +141,11 @@ def _resolved(
         {} if corrections is None else parse_corrections(read_bytes(corrections), corrections, documents)
     )
     with output.progress("Resolving") as advance, threadpool_limits(1, "blas"):
-        for number, (document, model) in enumerate(zip(documents, models, strict=True)):
+        for number, (as_read, model) in enumerate(zip(documents, models, strict=True)):
+            document, made = corrected.get(as_read.name, (as_read, ()))
             part = Progress(advance).part(number, number + 1, len(documents))
             model.features.compute(document, model.graph, part.report)
-            yield model.resolve(document, decoder, corrected.get(document.name, ()))
+            yield model.resolve(document, decoder, made)
             # No document comes twice, and reusing its memory is quicker than asking for more.
             pair_cache.clear()
 

@@ -64,9 +64,9 @@ def app_command(
     from corewalk.app.hosting.classes import class_on
     from corewalk.app.hosting.store import STORE
     from corewalk.app.streamlit.internals import run_command
-    from corewalk.app.workspace.samples import BUNDLE
+    from corewalk.app.workspace.samples import BUNDLE, as_own
 
-    STORE.documents = list(map(_without_path, documents))
+    STORE.documents = [as_own(_without_path(document)) for document in documents]
     STORE.exercises = by_name({file: read_bytes(file) for file in exercise_files})
     STORE.first_path = os.path.abspath(paths[0]) if paths else ""
     if host is not None:

@@ -23,8 +23,17 @@ def renumbering(old: Document, new: Document) -> dict[int, int]:
         return {
             mention: mention - (mention > gone) for mention in range(len(old.mentions)) if mention != gone
         }
+    return by_span(old, new)
+
+
+def by_span(old: Document, new: Document) -> dict[int, int]:
+    """The new number of each mention that both versions of one text have."""
     numbers = {span: mention for mention, span in enumerate(new.mentions)}
     return {mention: numbers[span] for mention, span in enumerate(old.mentions) if span in numbers}
+
+
+def named_mentions(corrections: Sequence[Correction]) -> set[int]:
+    return {mention for each in corrections for group in (*each.groups, each.mentions) for mention in group}
 
 
 def carried_over(
@@ -34,7 +43,7 @@ def carried_over(
 
     Where a removed mention stood for its entity, another mention of that entity takes its place.
     """
-    named = {mention for each in corrections for group in (*each.groups, each.mentions) for mention in group}
+    named = named_mentions(corrections)
     heirs = {gone: _heir(gone, corrections, model, old, decode) for gone in named - number.keys()}
     with_heirs = {**number, **{gone: number[heir] for gone, heir in heirs.items() if heir is not None}}
     moved = [_renumbered(each, number, with_heirs) for each in corrections]

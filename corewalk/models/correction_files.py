@@ -4,6 +4,7 @@ It gives a mention by its span and its words, so that it still fits when other m
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 import msgspec
 from msgspec.structs import replace
@@ -15,10 +16,13 @@ from corewalk.formats.stored.reading import parse_json, reading, require_version
 from corewalk.formats.stored.schemas import Correction, StoredCorrection, StoredCorrections, StoredMention
 from corewalk.models.corrections import check_mentions, in_place
 from corewalk.text.document import Document
+from corewalk.text.editing import add_mention
 
 FORMAT = "corewalk-corrections"
 # Version 1 has no `kind` or `mentions`, and reads as corrections that give only their groups.
 VERSION = 2
+
+Corrected = tuple[Document, tuple[Correction, ...]]
 
 
 def corrections_text(corrected: Mapping[Document, Sequence[Correction]]) -> str:
@@ -37,8 +41,11 @@ def _stored(correction: Correction, document: Document) -> StoredCorrection:
 
 def parse_corrections(
     content: str | bytes, source: str, documents: Sequence[Document]
-) -> dict[str, tuple[Correction, ...]]:
-    """The corrections by document name. With one document and one list, the names need not match."""
+) -> dict[str, Corrected]:
+    """By name, each document with any mentions that its corrections add, and those corrections.
+
+    With one document and one list, the names need not match.
+    """
     data = parse_json(content, source)
     with reading(source, "corrections"):
         require_version(data, FORMAT, VERSION)
@@ -69,27 +76,27 @@ def _on_tokens_as_read(stored: list[StoredCorrection], document: Document) -> li
     return [replace(each, groups=[list(map(moved, group)) for group in each.groups]) for each in stored]
 
 
-def _restored(stored: Sequence[StoredCorrection], document: Document) -> tuple[Correction, ...]:
-    numbers = {span: mention for mention, span in enumerate(document.mentions)}
+def _restored(stored: Sequence[StoredCorrection], document: Document) -> Corrected:
+    known = set(document.mentions)
+    for place, each in enumerate(stored, 1):
+        for wanted in chain(*each.groups, each.mentions):
+            span, words = (wanted.first, wanted.last), document.tokens[wanted.first : wanted.last + 1]
+            if " ".join(words) != wanted.text:
+                raise CorewalkError(
+                    f"correction {place}: {document.name} does not have the words {wanted.text!r} at tokens "
+                    f"{wanted.first} to {wanted.last}; use the text that the corrections were made on"
+                )
+            if span not in known:
+                document = add_mention(document, span)
+                known.add(span)
+    number = {span: mention for mention, span in enumerate(document.mentions)}
 
-    def find(place: int, wanted: StoredMention) -> int:
-        mention = numbers.get((wanted.first, wanted.last))
-        if mention is None or document.mention_texts[mention] != wanted.text:
-            raise CorewalkError(
-                f"correction {place}: {document.name} has no mention {wanted.text!r} at tokens "
-                f"{wanted.first} to {wanted.last}; use the text that the corrections were made on, with the "
-                "same kind of mentions (all or literary)"
-            )
-        return mention
+    def numbers(mentions: Sequence[StoredMention]) -> tuple[int, ...]:
+        return tuple(number[each.first, each.last] for each in mentions)
 
     restored = in_place(
-        Correction(
-            each.description,
-            tuple(tuple(find(place, mention) for mention in group) for group in each.groups),
-            each.kind,
-            tuple(find(place, mention) for mention in each.mentions),
-        )
-        for place, each in enumerate(stored, 1)
+        Correction(each.description, tuple(map(numbers, each.groups)), each.kind, numbers(each.mentions))
+        for each in stored
     )
     check_mentions(restored, document)
-    return restored
+    return document, restored

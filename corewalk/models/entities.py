@@ -11,13 +11,17 @@ from corewalk.text.document import Document
 
 
 class Entity(TypedDict):
-    """A cluster with a name. `aliases` counts its names as the text writes them, the commonest first."""
+    """A cluster with a name. `aliases` counts its names as the text writes them, the commonest first.
+
+    `offsets` has each mention's [start, end] in the document's `text`, the end excluded.
+    """
 
     name: str
     root: int
     size: int
     aliases: dict[str, int]
     mentions: list[int]
+    offsets: list[list[int]]
 
 
 def entity_of(document: Document, root: int, members: list[int]) -> Entity:
@@ -25,7 +29,10 @@ def entity_of(document: Document, root: int, members: list[int]) -> Entity:
     named = [name for member in members if (name := all_names[member])]
     called = full_name(Counter(named)) if named else description(document, root, members)
     aliases = dict(Counter(name.written for name in named).most_common())
-    return Entity(name=called, root=root, size=len(members), aliases=aliases, mentions=members)
+    offsets = [list(document.mention_offsets[member]) for member in members]
+    return Entity(
+        name=called, root=root, size=len(members), aliases=aliases, mentions=members, offsets=offsets
+    )
 
 
 def gold_name(document: Document, mention: int) -> str:

@@ -80,7 +80,7 @@ class Resolution:
 
     @cached_property
     def entities(self) -> list[Entity]:
-        """Each cluster's `name`, `root`, `size`, `aliases` and `mentions`, the largest first."""
+        """Each cluster's `name`, `root`, `size`, `aliases`, `mentions` and `offsets`, the largest first."""
         return [self.entity_of(group[0]) for group in sorted(self.groups, key=len, reverse=True)]
 
     def entity_of(self, mention: int) -> Entity:
@@ -213,6 +213,8 @@ class Resolution:
         result = document_to_json(self.document)
         result["predicted_clusters"] = [[list(span) for span in cluster] for cluster in self.clusters]
         result["roots"] = self.roots
+        result["mention_offsets"] = [list(span) for span in self.document.mention_offsets]
+        result["model"] = self.model.features.name
         if probabilities:
             result["root_probabilities"] = self.root_probabilities.tolist()
             result["transitions"] = self.transitions.tolist()

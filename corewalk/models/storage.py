@@ -1,5 +1,6 @@
 """Model files, and the models that ship."""
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
@@ -9,20 +10,20 @@ from typing import Any
 
 import msgspec
 
-from corewalk.core.exceptions import CorewalkError
+from corewalk.core.exceptions import CorewalkError, CorewalkWarning
 from corewalk.core.pairs import Graph
 from corewalk.encoder import source as encoders
 from corewalk.features.feature_set import FeatureSet
 from corewalk.formats.files import read_text
 from corewalk.formats.stored.reading import parse_json, reading, require_version
 from corewalk.formats.stored.schemas import StoredModel, TrainingRecord
+from corewalk.models import default
 from corewalk.models.model import FORMAT, VERSION, Model
 from corewalk.models.options import CHOICES, Kind, choose, require_graph
 from corewalk.text.document import Document
 
 TRAINED = Path(__file__).parent.parent / "trained"
 HEADS_FILE = "encoder-heads.safetensors"
-BEST = "rich"
 
 
 def load_model(
@@ -36,19 +37,25 @@ def load_model(
     """Load a model that ships with corewalk, or a model file.
 
     Args:
-        source: "basic", "rich" (the default), "encoder", or the path of a model file.
-        graph: "backward", "names-first" or "full". Each graph has its own shipped model, and the default is
-            "backward". A file's weights are put on this graph unchanged.
+        source: "basic", "rich", "encoder", or the path of a model file. The default is "encoder" once you
+            have accepted it, as with `corewalk fetch encoder`, and otherwise "rich". It is never downloaded.
+        graph: "backward", "names-first" or "full". Each graph has its own shipped model. The default is
+            "names-first", or "backward" for "basic". A file's weights are put on this graph unchanged.
         kind: which shipped model to load, "walk" (the default) or "max-antecedent". A file must match it.
         features: your own features, if the file's model uses any.
-        encoder: the name of the model's encoder, or a folder with a copy of it. The default encoder is
-            downloaded at first use. Any other encoder is loaded only if you agree by naming it here.
+        encoder: the name of the model's encoder, or a folder with a copy of it. The encoder of the shipped
+            model is downloaded at first use. Any other is loaded only if you agree by naming it here.
 
     >>> load_model("basic", graph="full").graph
     'full'
     """
-    if source is None or source in CHOICES["features"]:
-        model = shipped_model(str(source or BEST), kind or "walk", graph or "backward")
+    if source is None:
+        source = default.usable()
+        if default.is_missing():
+            warnings.warn(default.NOT_HERE, CorewalkWarning, stacklevel=2)
+    if source in CHOICES["features"]:
+        usual_graph: Graph = "backward" if source == "basic" else "names-first"
+        model = shipped_model(str(source), kind or "walk", graph or usual_graph)
     else:
         model = parse_model(read_text(fspath(source)), str(source), features)
         if kind not in (None, model.kind):
@@ -56,7 +63,7 @@ def load_model(
     parts = model.features.encoder
     if encoder is not None:
         if parts is None:
-            raise CorewalkError(f"{source or BEST}: this model uses no encoder; choose the model encoder")
+            raise CorewalkError(f"{source}: this model uses no encoder; choose the model encoder")
         model = with_parts(model, name=encoders.full_name(encoder))
     if parts is not None and (encoder is not None or parts.name == encoders.DEFAULT):
         encoders.fetch(encoder or parts.name)
@@ -64,7 +71,7 @@ def load_model(
 
 
 def default_model(document: Document, graph: Graph | None = None, kind: Kind | None = None) -> Model:
-    """The best shipped model, plus the document's pair features. Without text, only these, at weight 0."""
+    """The default model, plus the document's pair features. Without text, only these, at weight 0."""
     if document.is_bare:
         return zeros_on_own(document, graph, kind)
     model = load_model(graph=graph, kind=kind)

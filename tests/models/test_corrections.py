@@ -232,14 +232,14 @@ def test_a_mention_that_is_not_there_is_refused():
 def test_the_file_finds_its_mentions_after_others_have_gone():
     made = MODELS[1].resolve(NEWS).with_root(7).corrections
     edited = editing.remove_mention(NEWS, 2)
-    (read,) = parse_corrections(corrections_text({NEWS: made}), "c.json", [edited])["news"]
+    _, (read,) = parse_corrections(corrections_text({NEWS: made}), "c.json", [edited])["news"]
     assert (read.description, read.groups) == (made[0].description, ((6,),))
 
 
 def test_a_file_of_version_1_opens():
     read = parse_corrections((STORED / "corrections-1.json").read_bytes(), "c.json", [NEWS, sample("chain")])
     assert list(read) == ["chain"]
-    assert MODELS[0].resolve(sample("chain"), corrections=read["chain"]).roots == [0, 1, 0, 3, 4, 1, 1, 4]
+    assert MODELS[0].resolve(sample("chain"), corrections=read["chain"][1]).roots == [0, 1, 0, 3, 4, 1, 1, 4]
 
 
 @pytest.mark.parametrize(
@@ -247,7 +247,7 @@ def test_a_file_of_version_1_opens():
     [
         (
             lambda data: data["documents"]["news"][0]["groups"][0][0].update(text="Bo"),
-            "correction 1: news has no mention 'Bo'",
+            "correction 1: news does not have the words 'Bo'",
         ),
         (lambda data: data["documents"]["news"][0].update(groups=[[]]), "the corrections file is damaged"),
         (lambda data: data.update(version=3), "upgrade corewalk"),

@@ -33,9 +33,17 @@ def test_entities_come_largest_first_with_their_aliases():
             "size": 3,
             "aliases": {"Ada Quill": 1, "Ada": 1},
             "mentions": [1, 3, 5],
+            "offsets": [[10, 13], [26, 35], [47, 52]],
         },
-        {"name": "a boat", "root": 2, "size": 2, "aliases": {}, "mentions": [2, 4]},
-        {"name": "Bo", "root": 0, "size": 1, "aliases": {"Bo": 1}, "mentions": [0]},
+        {
+            "name": "a boat",
+            "root": 2,
+            "size": 2,
+            "aliases": {},
+            "mentions": [2, 4],
+            "offsets": [[18, 24], [43, 45]],
+        },
+        {"name": "Bo", "root": 0, "size": 1, "aliases": {"Bo": 1}, "mentions": [0], "offsets": [[0, 2]]},
     ]
     assert [each["name"] for each in matching(resolution.entities, " QUILL ")] == ["Ada Quill"]
     assert len(matching(resolution.entities, singletons=False)) == 2

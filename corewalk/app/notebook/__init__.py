@@ -18,7 +18,7 @@ def explore(document: Document, model: Model | None = None) -> "Explorer":
 
     Args:
         document: one document that has mentions.
-        model: the model to start with. By default, the model that the app would choose.
+        model: the model to start with. By default it is `load_model()`, or `basic` for a sample.
 
     Returns:
         A widget. Its `model`, `resolution` and `mention` are what it shows now.

@@ -15,8 +15,9 @@ from corewalk.app.controllers.tab import Tab
 from corewalk.app.snapshots.explore import PICTURE_TITLES, view_controls
 from corewalk.app.views.plot import PLOTLY_SCRIPT
 from corewalk.app.workspace import EditedModel, Workspace
+from corewalk.app.workspace.samples import is_sample
 from corewalk.figures.typesetting import USUAL_ROOM, Room
-from corewalk.models import Model, Resolution
+from corewalk.models import Model, Resolution, default_model
 from corewalk.models.options import CHOICES, HELP, graphs_of
 from corewalk.text.document import Document
 
@@ -29,7 +30,11 @@ class Explorer(anywidget.AnyWidget):
     _shown = traitlets.Dict().tag(sync=True)
 
     def __init__(self, document: Document, model: Model | None) -> None:
-        workspace = Workspace([document])
+        workspace, name = Workspace([document]), "your model"
+        if model is None and not (is_sample(document) or document.is_bare):
+            # Under its own name, a shipped model has a version for each graph.
+            model = default_model(document)
+            name = model.features.name
         if model is not None:
             model = model.with_features(
                 model.features.joined_by(() if document.is_bare else document.pair_features or ())
@@ -40,7 +45,7 @@ class Explorer(anywidget.AnyWidget):
                 model = model.with_features(
                     replace(model.features, given_names=tuple(document.pair_features))
                 )
-            workspace.state = workspace.state.using(EditedModel("your model", model))
+            workspace.state = workspace.state.using(EditedModel(name, model).in_slot_of(document))
         self._page = Tab(workspace).page(ExplorePage)
         self._room = USUAL_ROOM
         super().__init__(_shown=self._data())

@@ -22,11 +22,13 @@ def as_python(snapshot: ExploreSnapshot) -> str:
     function, arguments = snapshot.figure_call()
     call = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
     lines = [
-        *imports,
+        "import dataclasses",
+        *(imports or [""]),
         *(["import numpy as np", ""] if len(scores) > 1 else []),
         "import corewalk",
         "",
         f"(document,) = corewalk.loads({record!r})",
+        f"document = dataclasses.replace(document, original_text={document.text!r})",
         *making,
         *_resolving(snapshot),
         "",
