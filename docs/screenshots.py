@@ -25,7 +25,8 @@ def main() -> None:
             visitor.go("Debug").settle(2500).screenshot(IMAGES / "debug.png")
             visitor.go("Train").settle(1500).screenshot(IMAGES / "train.png")
         with serving(app_with(corpora.litbank_folder / f"{LITBANK_DOCUMENT}.conll")) as (url, _):
-            visitor = Visitor(browser, url).open().click("gold").select(ITS_MENTION)
+            visitor = Visitor(browser, url).open().choose("Model", "basic").click("backward")
+            visitor.click("gold").select(ITS_MENTION)
             visitor.screenshot(IMAGES / "explore-litbank.png")
         with serving() as (url, _):
             page = (visitor := Visitor(browser, url).open("/data")).page

@@ -11,6 +11,7 @@ from corewalk.app.workspace.workspace import changed_since
 from corewalk.core.exceptions import CorewalkError
 from corewalk.display.words import counted, shorten
 from corewalk.models import Resolution
+from corewalk.models.correction_edits import by_span
 from corewalk.models.correction_files import parse_corrections
 from corewalk.models.corrections import Correction, count_moved, without
 from corewalk.models.entities import Entity
@@ -81,9 +82,17 @@ def handle(event: CorrectionEvent, tab: Tab, snapshot: Callable[[], ExploreSnaps
             if dropped := len(made) - 1 - len(kept):
                 done += f". {counted(dropped, 'later split')} went too, as nothing was left to split"
         case LoadCorrections(_, name, content):
-            read = parse_corrections(content, name, [document]).get(document.name, ())
-            workspace.set_corrections(document, _with_added(made, read), f"the corrections of {name}")
+            grown, read = parse_corrections(content, name, [document]).get(document.name, (document, ()))
             done = f"Read {counted(len(read), 'correction')} from {name}"
+            if grown is document:
+                workspace.set_corrections(document, _with_added(made, read), f"the corrections of {name}")
+            else:
+                number = by_span(document, grown)
+                state = workspace.state.with_version(document, grown, number, tab.edited.base)[0]
+                listed = _with_added(state.corrections.get(grown.name, ()), read)
+                workspace.apply(f"the corrections of {name}", state.with_corrections(grown, listed))
+                tab.select(grown.name, number.get(tab.mention or 0))
+                done += f", which added {counted(len(grown.mentions) - len(document.mentions), 'mention')}"
     after = _resolution(document, snapshot)
     if before is not None and after is not None:
         moved = count_moved(before.roots, after.roots)

@@ -18,10 +18,10 @@ from corewalk.app.views.editor import editor_data
 from corewalk.app.views.plot import plot_data
 from corewalk.app.workspace import State
 from corewalk.app.workspace.edited_model import OWN_TEXT, slot_of
+from corewalk.app.workspace.samples import as_own
 from corewalk.app.workspace.storage import open_workspace, workspace_bytes
 from corewalk.core.exceptions import CorewalkError
 from corewalk.display.words import counted, first_few, shorten
-from corewalk.encoder import cache, source
 from corewalk.figures.typesetting import USUAL_ROOM, Room
 from corewalk.formats.archives import is_zip
 from corewalk.formats.plain_text import PROPOSED
@@ -35,8 +35,6 @@ from corewalk.text import editing
 from corewalk.text.document import Document, Span
 
 BY_CONTENT = "auto"
-# Plain text of this size or more is probably a book, so by default only literary mentions are found.
-BOOK_BYTES = 30_000
 _HEAVY_BYTES = 200_000
 _PASTED = "pasted"
 _NAME_LETTERS = 30
@@ -150,7 +148,7 @@ class DataPage(Page[DataState]):
 
     def forget_results(self) -> None:
         # Each message is kept with the documents or state that it describes, and is shown until they change.
-        self._report: tuple[tuple[Document, ...] | None, Report] = None, Report()
+        self._report: tuple[object, Report] = None, Report()
         self._last_change: tuple[State | None, str, str] = None, "", ""
 
     def handle(self, event: Event) -> None:
@@ -187,8 +185,12 @@ class DataPage(Page[DataState]):
                 super().handle(event)
 
     def data(self) -> Library:
-        documents, (reported_on, report) = self.workspace.documents, self._report
-        return Library(documents, self.tab.document, report if reported_on is documents else Report())
+        report = self._report[1] if self._report[0] == self._texts() else Report()
+        return Library(self.workspace.documents, self.tab.document, report)
+
+    def _texts(self) -> list[tuple[str, str]]:
+        """What a report is about. It leaves out the mentions, which an encoder may replace a moment later."""
+        return [(each.name, each.text_digest) for each in self.workspace.documents]
 
     def editor(self, document: Document, room: Room = USUAL_ROOM) -> EditorData:
         """What the Edit part shows for the selected document. `room` is the space for the picture."""
@@ -231,9 +233,8 @@ class DataPage(Page[DataState]):
             return document
         state = self.workspace.state
         try:
-            resolution = state.model_for(document).resolve(
-                document, state.decode, state.corrections[document.name]
-            )
+            model = self.workspace.answering(document).model_for(document)
+            resolution = model.resolve(document, state.decode, state.corrections[document.name])
         except CorewalkError as error:
             notes.append(f"{document.name}: the corrected clusters are left out, because {error}")
             return document
@@ -248,32 +249,23 @@ class DataPage(Page[DataState]):
 
     def _load(self, files: Sequence[tuple[str, bytes | str]]) -> None:
         format = self.state.format if self.state.format in FORMATS else None
-        mentions = self.state.mentions
-        if mentions == "auto":
-            mentions = "literary" if any(len(content) >= BOOK_BYTES for _, content in files) else "all"
-        edited = self.workspace.state.edited_in(OWN_TEXT)
-        parts = edited.base.features.encoder
         size = sum(len(content) for _, content in files)
         # A small zip can hold a lot of text.
         is_heavy = size > _HEAVY_BYTES or any(isinstance(data, bytes) and is_zip(data) for _, data in files)
-        # Reading holds up the page, and an encoder's finder takes minutes over a book.
-        is_short = size < BOOK_BYTES and not is_heavy
-        finder = edited.base.finder if is_short and parts and source.is_ready(parts.name) else None
-        room = self.workspace.room()
-        read = partial(read_uploads, files, format, mentions=mentions, finder=finder, room=room)
-        with cache.reading_for(self.workspace.owner):
-            reading = self.tab.wait_for(read, is_heavy)
+        # Always with the small finder, to open the text at once. `catch_up` brings an encoder's mentions.
+        read = partial(read_uploads, files, format, mentions=self.state.mentions, room=self.workspace.room())
+        reading = self.tab.wait_for(read, is_heavy)
         before, summary = len(self.workspace.documents), ""
-        if kept := self.workspace.add_documents(map(_named, reading.documents)):
+        if kept := self.workspace.add_documents(as_own(_named(each)) for each in reading.documents):
             self.tab.select(kept[0].name)
             formats = ", ".join(dict.fromkeys(map(title_of, reading.documents)))
             summary = f"Read {counted(len(kept), 'document')} as {formats}: {counts(kept)}."
             if known := len(kept) - (len(self.workspace.documents) - before):
                 summary += f" {known:,} {'was' if known == 1 else 'were'} loaded already."
             if slot_of(kept[0]) == OWN_TEXT:
-                self.tab.is_newly_read = True
+                self.tab.is_newly_read, edited = kept[0].proposed, self.workspace.state.edited_for(kept[0])
                 summary += f" Your text opens with the model {edited.name}, on the {edited.base.graph} graph."
-        self._report = self.workspace.documents, Report(summary, reading.failures, reading.warnings)
+        self._report = self._texts(), Report(summary, reading.failures, reading.warnings)
 
     def _read_text(self) -> None:
         if not self.state.text.strip():
@@ -298,7 +290,7 @@ class DataPage(Page[DataState]):
             report = Report(failures=[str(error)])
             # Failures are shown in the Documents part.
             self.change(part="Documents")
-        self._report = self.workspace.documents, report
+        self._report = self._texts(), report
 
     def _remove(self, documents: Sequence[Document]) -> None:
         """If the selected document is removed, the next one is selected."""
@@ -324,12 +316,14 @@ class DataPage(Page[DataState]):
             mention for mention, (first, last) in enumerate(document.mentions) if first <= token <= last
         ]
         mention = selected if selected in holders or not holders else holders[-1]
+        answering = self.workspace.answering(document)
         self._edit(document, edited, "changing a word", mention)
         state = self.workspace.state
         try:
             corrections = state.corrections.get(edited.name, ())
             before, after = (
-                state.model_for(each).resolve(each, state.decode, corrections) for each in (document, edited)
+                answering.model_for(each).resolve(each, state.decode, corrections)
+                for each in (document, edited)
             )
         except CorewalkError:
             # A document that the model refuses can still be edited, perhaps into one that the model accepts.

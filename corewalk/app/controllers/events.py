@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from corewalk.app.workspace import Job
-from corewalk.models import Fit, Model
+from corewalk.models import Fit
 from corewalk.text.document import Document
 
 
@@ -47,9 +47,15 @@ class UseRun(Event, frozen=True):
 
 
 class Encode(Event, frozen=True):
-    """Agree to this model's encoder, and have it read the document."""
+    """Agree to the encoder of the model in use, and have it read the document."""
 
-    model: Model
+    document: Document
+
+
+class ChooseDefault(Event, frozen=True):
+    """Answer the offer of the encoder that was shown with this document."""
+
+    name: str
     document: Document
 
 

@@ -2,6 +2,7 @@
 
 import secrets
 import weakref
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar, cast
@@ -10,6 +11,7 @@ import msgspec
 
 from corewalk.app.controllers.events import (
     Change,
+    ChooseDefault,
     Encode,
     Event,
     Go,
@@ -32,9 +34,9 @@ from corewalk.core.progress import Listener, Result, Work, ignore
 from corewalk.display.words import counted
 from corewalk.formats.stored.reading import as_far_as_it_fits
 from corewalk.formats.stored.schemas import Count
-from corewalk.models import Fit
+from corewalk.models import Fit, default
 from corewalk.regions.search import RegionSearch
-from corewalk.text.document import Document
+from corewalk.text.document import Document, text_order
 
 State = TypeVar("State", bound=msgspec.Struct)
 AnyPage = TypeVar("AnyPage", bound="Page[Any]")
@@ -97,6 +99,7 @@ class Tab:
     notices: what the person has yet to be told.
     destination: the page that an action asked to go to.
     download: the file that an action has made, until the browser has it.
+    reading: the job that the selected document's model is waiting for, as of `catch_up`.
     snapshot: the latest snapshot that any page made, with everything computed for it.
     is_newly_read: the selected text has yet to be shown, and opens at its largest entity.
     on_progress: hears the progress of `wait_for`, whose job may be waiting at `place_in_queue`.
@@ -109,12 +112,14 @@ class Tab:
         self.destination: str | None = None
         self.download: Download | None = None
         self.snapshot: ExploreSnapshot | None = None
+        self.reading: Job[Any] | None = None
         self.is_newly_read = False
         self.on_progress: Listener = ignore
         self.place_in_queue: int | None = None
         self.exercises: Mapping[str, str] = {}
         self._pages: dict[str, Page[Any]] = {}
         self._seen_revision = workspace.revision
+        self._seen_document: Document | None = None
         # A weak reference, because an event may hold a large upload.
         self._last_event: weakref.ref[Event] | None = None
 
@@ -169,8 +174,32 @@ class Tab:
 
     @property
     def edited(self) -> EditedModel:
-        """The model in use for the selected document."""
-        return self.workspace.state.edited_for(self.document)
+        """The model that answers for the selected document."""
+        return self.workspace.answering(self.document)
+
+    @property
+    def awaits_encoder(self) -> bool:
+        """Whether `rich` answers in place of the model in use."""
+        return self.edited.name != self.workspace.state.edited_for(self.document).name
+
+    def catch_up(self) -> None:
+        """Call it before drawing a page. If the mentions are replaced, the selection keeps its place."""
+        with self.workspace.lock:
+            before, seen = self.document, self._seen_document
+            # Another tab, or Undo, may have changed the mentions since this tab numbered its selection.
+            if before and seen and (seen.name, seen.text_digest) == (before.name, before.text_digest):
+                before = seen
+            self.reading = self.workspace.catch_up(self.document, QUICK_SECONDS) if self.document else None
+            now = self._seen_document = self.document
+            if before and now and before.found_by != now.found_by:
+                self._keep_place(before, now)
+
+    def _keep_place(self, before: Document, now: Document) -> None:
+        selection = self.state.selection
+        if selection.document == now.name and selection.mention < len(before.mentions):
+            place = bisect_left(now.mentions, text_order(before.mentions[selection.mention]), key=text_order)
+            mention = max(min(place, len(now.mentions) - 1), 0)
+            self.state.selection = msgspec.structs.replace(selection, mention=mention)
 
     def select(self, document: str, mention: int | None = None) -> None:
         self.is_newly_read = False
@@ -233,6 +262,7 @@ class Tab:
     def forget_results(self) -> None:
         """Drop every result that can be computed again."""
         self.snapshot, self.state.searches = None, {}
+        self.reading = self._seen_document = None
         for page in self._pages.values():
             page.forget_results()
 
@@ -278,8 +308,14 @@ class Page(Generic[State]):
             case UseRun(name, fit, page):
                 self._use_run(name, fit)
                 self.tab.destination = page
-            case Encode(model, document):
-                self.workspace.encoding(model, document, asked=True)
+            case Encode(document):
+                self.workspace.catch_up(document, asked=True)
+            case ChooseDefault(name, document):
+                default.choose(name)
+                if self.workspace.state.edited_for(document).name != name:
+                    state = self.workspace.state.with_default(document)
+                    self.workspace.apply(f"choosing the model {name}", state)
+                self.workspace.catch_up(document, asked=True)
             case Pin(document, mention, pinned):
                 self.workspace.pin(document, mention, pinned)
             case Stop(jobs):

@@ -122,7 +122,7 @@ class Store:
             visit.workspace.stop_jobs()
             # An encoding that is under way would go on filling the cache.
             for job in visit.workspace.running_jobs:
-                if isinstance(job, EncodingRun) and not job.is_downloading:
+                if isinstance(job, EncodingRun):
                     job.wait()
             with self._saving:
                 stamp = None

@@ -8,11 +8,14 @@ from pathlib import Path
 import streamlit as st
 from threadpoolctl import threadpool_limits
 
+from corewalk.app.controllers.explore import ExplorePage
 from corewalk.app.controllers.tab import Tab
-from corewalk.app.streamlit import address, direct, host, navigation, presentation, session
+from corewalk.app.streamlit import address, direct, host, navigation, presentation, readiness, session
 from corewalk.app.workspace import Workspace
 
 _FOLDER = Path(__file__).parent
+# The pages that show the model in use, or its answer.
+_USE_THE_MODEL = ("explore", "entities", "data", "train", "debug")
 
 # BLAS threads gain nothing on matrices this small, and their spinning takes a core from the browser.
 threadpool_limits(1)
@@ -34,8 +37,11 @@ def run(name: str, draw: Callable[[], None]) -> None:
         tab.destination = None
         navigation.go(destination)
     address.keep(tab, name)
+    tab.catch_up()
     tab.drawn()
     presentation.apply(name)
+    if name in _USE_THE_MODEL:
+        readiness.encoder_notice(tab.page(ExplorePage))
     draw()
     host.show_notices()
 
@@ -44,7 +50,6 @@ def warm_up() -> None:
     """Do each page's first-time work at start-up, where it cannot hold up a whole class for seconds."""
     for name in navigation.TITLES:
         import_module(f"corewalk.app.streamlit.pages.{name}")
-    from corewalk.app.controllers.explore import ExplorePage
     from corewalk.app.controllers.train.page import TrainPage
 
     tab = Tab(Workspace())

@@ -32,7 +32,7 @@ _FOLDER = Path(__file__).parent
 
 
 def fill(less: float, share: float = 1) -> str:
-    return f"max(12rem, (100vh - {less}rem) * {share})"
+    return f"max(12rem, (100vh - {less}rem - var(--notice, 0rem)) * {share})"
 
 
 def mount(

@@ -179,8 +179,8 @@ def undo_buttons(page: Page[Any]) -> None:
         button(page, label, event, key=f"repeat-{label}", help=hint, disabled=action is None)
 
 
-def stop_button(page: Page[Any], jobs: Sequence[Job[Any]], help: str) -> None:
-    button(page, "Stop", Stop(tuple(jobs)), help=help, disabled=all(job.stopping for job in jobs))
+def stop_button(page: Page[Any], jobs: Sequence[Job[Any]], help: str, **settings: Any) -> None:
+    button(page, "Stop", Stop(tuple(jobs)), help=help, disabled=all(job.stopping for job in jobs), **settings)
 
 
 def pin_list(page: Page[Any]) -> None:

@@ -50,7 +50,7 @@ def bar(tab: Tab, title: str, patience: float = 0.4) -> Iterator[None]:
 def for_features(tab: Tab) -> None:
     """Compute a long document's features now, with a progress bar, unless they are cached."""
     if (document := tab.document) is not None and is_pruned(document):
-        model = tab.workspace.state.model_for(document)
+        model = tab.edited.model_for(document)
         # The page will meet any error again, and show it.
         with suppress(CorewalkError), bar(tab, "Comparing the mentions…", patience=0):
             # Only the server's own process has the encoder loaded.

@@ -1,4 +1,4 @@
-"""The kinds of job: training, cross-validating, searching the regions, and reading with an encoder."""
+"""The kinds of job: training, cross-validating, searching the regions, and the work of an encoder."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -8,11 +8,12 @@ from typing import Any
 from corewalk.app.workspace import queues
 from corewalk.app.workspace.job import Job, load_of
 from corewalk.app.workspace.worker import Reporter
-from corewalk.core.progress import StoppedError
+from corewalk.core.progress import Progress, Result, StoppedError
 from corewalk.core.trace import Step
 from corewalk.encoder import cache, source
 from corewalk.evaluation import Evaluation, evaluate
 from corewalk.models import Fit, Model, TrainingOptions
+from corewalk.models.finding import found_again, needs_finding
 from corewalk.models.training import fit_quietly
 from corewalk.regions.search import RegionSearch, SearchResult
 from corewalk.text.document import Document
@@ -115,27 +116,39 @@ def _search(search: RegionSearch, progress: Reporter) -> SearchResult:
     return search.run(progress.on_step)
 
 
-class EncodingRun(Job[object]):
-    """Downloads the model's encoder if necessary, and has it read a document into the `visitor`'s cache.
-
-    It runs in the server's process, which keeps the encoder loaded. torch does not block the pages' threads.
-    """
-
-    def __init__(self, model: Model, document: Document, visitor: str | None) -> None:
-        super().__init__(partial(model.features.compute, document, model.graph), load_of([document]))
-        assert model.features.encoder is not None
-        self._encoder, self._visitor, self.is_downloading = model.features.encoder.name, visitor, True
-
-    def perform(self) -> bool:
-        assert self._work is not None
-        source.fetch(self._encoder, self._advance)
-        self.is_downloading, self.progress = False, 0.0
-        queue = queues.BRIEF if self._load == "brief" else queues.HEAVY
-        with queue.turn(self), cache.reading_for(self._visitor):
-            self._work(progress=self._advance)
-        return True
+class _InTheServer(Job[Result]):
+    """A job that runs in the server's process, which keeps the encoder loaded."""
 
     def _advance(self, fraction: float) -> None:
         self.progress = fraction
         if self.stopping:
-            raise StoppedError("stopped; what the encoder has read so far is kept")
+            raise StoppedError("this was stopped before its end")
+
+
+class DownloadRun(_InTheServer[bool]):
+    """Agrees to an encoder, and downloads it if necessary."""
+
+    def __init__(self, encoder: str) -> None:
+        super().__init__()
+        self.encoder = encoder
+
+    def perform(self) -> bool:
+        source.fetch(self.encoder, self._advance)
+        return True
+
+
+class EncodingRun(_InTheServer[Document]):
+    """Has a model read a document into the `visitor`'s cache. The result has that model's mentions."""
+
+    def __init__(self, model: Model, document: Document, visitor: str | None) -> None:
+        super().__init__(load=load_of([document]))
+        self._model, self.document, self._visitor = model, document, visitor
+
+    def perform(self) -> Document:
+        queue, model = queues.BRIEF if self._load == "brief" else queues.HEAVY, self._model
+        # The encoder runs in whichever step comes first, and takes nearly all of the time.
+        middle = 0.9 if needs_finding(self.document, model) else 0
+        with queue.turn(self), cache.reading_for(self._visitor):
+            document = found_again(self.document, model, Progress(self._advance, 0, middle).report)
+            model.features.compute(document, model.graph, Progress(self._advance, middle, 1).report)
+        return document

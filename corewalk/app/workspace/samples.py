@@ -31,3 +31,8 @@ def samples() -> dict[str, Sample]:
 def is_sample(document: Document) -> bool:
     """Whether this is one of the samples, unedited."""
     return document.name in samples() and samples()[document.name].document == document
+
+
+def as_own(document: Document) -> Document:
+    """Mark a loaded document to open with the default model. A sample stays as it is, and keeps `basic`."""
+    return document if is_sample(document) else replace(document, is_own=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain, count
 
 from propcache.api import cached_property
@@ -21,7 +21,8 @@ from corewalk.app.workspace.jobs import EvaluationRun, TrainingRun
 from corewalk.encoder import source
 from corewalk.features.feature_set import FeatureSet
 from corewalk.formats.stored.schemas import Correction, Response
-from corewalk.models import Model
+from corewalk.models import Model, default
+from corewalk.models.correction_edits import carried_over
 from corewalk.models.corrections import in_place
 from corewalk.models.options import Decoder
 from corewalk.text.document import Document
@@ -39,22 +40,23 @@ def _is_same(one: Document, other: Document) -> bool:
     return (one.gold_digest, one.predicted_labels) == (other.gold_digest, other.predicted_labels)
 
 
-def starting_model(pair_features: tuple[str, ...], has_text: bool = False) -> EditedModel:
-    """The default model: `basic`; the best installed for `OWN_TEXT`; `rich` or zeros for pair features."""
-    if pair_features == OWN_TEXT:
-        return _for_own_text("encoder" if source.is_ready(source.DEFAULT) else "rich")
-    return _for_given_mentions(pair_features, has_text and bool(pair_features))
+def _is_same_text(one: Document, other: Document) -> bool:
+    """Whether two documents differ at most in which finder proposed their mentions."""
+    first, second = ((each.mention_style, each.sentences, each.speakers) for each in (one, other))
+    return bool(one.mention_style) and first == second
 
 
-@cache
-def _for_own_text(name: str) -> EditedModel:
-    return EditedModel(name, shipped(name, "names-first"), for_own_text=True)
+def starting_model(slot: Signature, has_text: bool = False) -> EditedModel:
+    """The default model for a person's own text, zeros for pair features alone, and otherwise `basic`."""
+    is_own_text = slot == OWN_TEXT or (slot and has_text)
+    return _starting_model(slot, (default.chosen() or default.QUICK) if is_own_text else None)
 
 
 @lru_cache(maxsize=32)
-def _for_given_mentions(pair_features: tuple[str, ...], joins_rich: bool) -> EditedModel:
-    if joins_rich:
-        return EditedModel("rich", shipped("rich", "backward", pair_features))
+def _starting_model(slot: Signature, name: str | None) -> EditedModel:
+    pair_features = () if slot == OWN_TEXT else slot
+    if name is not None:
+        return EditedModel(name, shipped(name, "names-first", pair_features), for_own_text=slot == OWN_TEXT)
     if pair_features:
         return EditedModel(ZEROS, Model.zeros("walk", FeatureSet.given(pair_features)))
     return EditedModel("basic", shipped("basic"))
@@ -64,7 +66,7 @@ def _for_given_mentions(pair_features: tuple[str, ...], joins_rich: bool) -> Edi
 class State:
     """Attributes:
     models: the models that are in use, have moved weights or are kept, each under its `key`.
-    in_use: the name of the model chosen for each slot.
+    in_use: the name of the model chosen for each slot. A slot without one has its starting model.
     pins: for each document's name, the mentions fixed as roots.
     corrections: for each document's name, a person's corrections, the earliest first.
     runs, evaluations: finished and running, by name.
@@ -97,8 +99,11 @@ class State:
         """Add the new documents, under unique names. Also returns all the given documents as stored."""
         held, kept = dict(self._by_name), []
         for document in documents:
-            names = _numbered(document.name)
-            name = next(name for name in names if name not in held or _is_same(held[name], document))
+            name = next(
+                name
+                for name in _numbered(document.name)
+                if name not in held or _is_same(held[name], document) or _is_same_text(held[name], document)
+            )
             kept.append(
                 held.setdefault(name, document if name == document.name else replace(document, name=name))
             )
@@ -121,6 +126,15 @@ class State:
         )
         return state.with_pins(kept, pins).with_corrections(kept, corrections), kept
 
+    def with_version(
+        self, old: Document, new: Document, number: Mapping[int, int], model: Model
+    ) -> tuple["State", list[Correction]]:
+        """Replace a document, whose mentions get these numbers. Also returns the lost corrections."""
+        kept, lost = carried_over(self.corrections.get(old.name, ()), number, model, old, self.decode)
+        pins = [number[mention] for mention in self.pins.get(old.name, ()) if mention in number]
+        documents = tuple(new if document is old else document for document in self.documents)
+        return replace(self.with_pins(new, pins).with_corrections(new, kept), documents=documents), lost
+
     def with_pins(self, document: Document, mentions: Iterable[int]) -> "State":
         """Replace the document's pins. If two are in one gold cluster, the later pin is kept."""
         labels = document.label_numbers
@@ -140,6 +154,9 @@ class State:
     def edited_in(self, slot: Signature, document: Document | None = None) -> EditedModel:
         if slot in self.in_use:
             return self.models[slot, self.in_use[slot]]
+        if slot == OWN_TEXT and (saved := [each for each in self.models.values() if each.key[0] == slot]):
+            # A workspace that was saved with the default model keeps it until `with_default`.
+            return saved[0]
         if document is None or document.pair_features is None:
             return starting_model(slot)
         return starting_model(tuple(document.pair_features), not document.is_bare)
@@ -154,6 +171,20 @@ class State:
             key: other for key, other in self.models.items() if key[0] != slot or other.kept or other.changes
         }
         return replace(self, models={**models, edited.key: edited}, in_use={**self.in_use, slot: edited.name})
+
+    def with_default(self, document: Document) -> "State":
+        """Use today's default model for documents like this one, and follow the default if it changes."""
+        slot = slot_of(document)
+        models = {
+            key: each for key, each in self.models.items() if key[0] != slot or each.kept or each.changes
+        }
+        in_use = {other: name for other, name in self.in_use.items() if other != slot}
+        state = replace(self, models=models, in_use=in_use)
+        if any(key[0] == slot for key in models):
+            # A model with moved weights is kept only beside one that is in use.
+            starting = State().edited_for(document)
+            return state.using(models.get(starting.key, starting))
+        return state
 
     def beside_own_models(self, edited: EditedModel, name: str) -> EditedModel:
         """This model, renamed to `name` if using it would replace weights that the person has moved."""

@@ -63,8 +63,10 @@ def store_workspace(
     workspace: Workspace, state: State, pages: Mapping[str, Any], parts: Parts = _IN_PLACE
 ) -> StoredWorkspace:
     """Every model is stored whole, even a shipped one, so that a new release cannot change its weights."""
-    for document in [None, *(each for each in state.documents if slot_of(each) == OWN_TEXT)][:2]:
-        state = state.using(state.edited_for(document))
+    state = state.using(state.edited_for(None))
+    if any(slot_of(each) == OWN_TEXT for each in state.documents):
+        own = state.edited_in(OWN_TEXT)
+        state = replace(state, models={**state.models, own.key: own})
     fits = {name: run.result for name, run in state.runs.items() if run.result is not None}
     # A run keeps the documents as they were, which may since have been edited or removed.
     pool = {id(d): d for d in [*state.documents, *(d for fit in fits.values() for d in fit.documents)]}

@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any
 from weakref import WeakSet
 
-from corewalk.app.workspace.edited_model import EditedModel, signature_of
+from corewalk.app.workspace.edited_model import OWN_TEXT, EditedModel, signature_of, slot_of
 from corewalk.app.workspace.job import AnyJob, Job
-from corewalk.app.workspace.jobs import EncodingRun, EvaluationRun, TrainingRun
+from corewalk.app.workspace.jobs import DownloadRun, EncodingRun, EvaluationRun, TrainingRun
 from corewalk.app.workspace.merging import merged
 from corewalk.app.workspace.samples import samples
 from corewalk.app.workspace.state import State
@@ -20,11 +20,12 @@ from corewalk.debugging.surveys import Surveys
 from corewalk.display.words import counted, shorten
 from corewalk.encoder import source
 from corewalk.formats.source import RoomCheck
-from corewalk.models import Model, TrainingOptions
-from corewalk.models.correction_edits import carried_over, renumbering
+from corewalk.models import Model, TrainingOptions, default
+from corewalk.models.correction_edits import by_span, named_mentions, renumbering
 from corewalk.models.corrections import Correction
+from corewalk.models.finding import finder_id, needs_finding
 from corewalk.models.training import checked_pins
-from corewalk.text.document import Document, size_of
+from corewalk.text.document import Document, size_of, text_order
 
 UNDO_DEPTH = 200
 
@@ -69,7 +70,7 @@ class Workspace:
         self._jobs: WeakSet[Job[Any]] = WeakSet()
         self._jobs_lock = threading.Lock()
         self.reset(State().with_documents(given)[0])
-        self._given = {id(document) for document in self.documents}
+        self._given = {(document.name, document.text_digest) for document in self.documents}
 
     def reset(self, state: State) -> None:
         """Begin at this state, with no history and nothing computed."""
@@ -78,7 +79,9 @@ class Workspace:
         self._undo: deque[tuple[str, State]] = deque(maxlen=UNDO_DEPTH)
         self._redo: deque[tuple[str, State]] = deque()
         self._gesture: object = None
+        self._downloads: dict[str, DownloadRun] = {}
         self._encodings: dict[Hashable, EncodingRun] = {}
+        self._unread: set[Hashable] = set()
 
     def apply(self, action: str, state: State, gesture: object = None) -> None:
         """Move to a new state. All changes of one gesture, such as a drag, are undone together."""
@@ -102,7 +105,7 @@ class Workspace:
         return partial(_check_room, *self._own_size(self.state)) if machine.is_shared() else None
 
     def _own_size(self, state: State) -> tuple[int, int]:
-        return size_of([document for document in state.documents if id(document) not in self._given])
+        return size_of([each for each in state.documents if (each.name, each.text_digest) not in self._given])
 
     @property
     def undo_action(self) -> str | None:
@@ -141,6 +144,9 @@ class Workspace:
     def add_documents(self, documents: Iterable[Document]) -> list[Document]:
         """Add the new documents, under unique names. Returns all the given documents as stored."""
         state, kept = self.state.with_documents(documents)
+        own = [each for each in state.documents[len(self.documents) :] if slot_of(each) == OWN_TEXT]
+        if own and OWN_TEXT not in state.in_use:
+            state = state.with_default(own[0])
         self.apply(f"loading {count_or_name(state.documents[len(self.documents) :])}", state)
         return kept
 
@@ -156,18 +162,15 @@ class Workspace:
     def replace_document(self, shown: Document, edited: Document, action: str) -> list[str]:
         """Replace a document by its edited version. Pins and corrections follow their words.
 
-        Returns a description of each pin or correction that was lost.
+        From then on no finder replaces its mentions, so no edit is lost. Returns a description of each pin
+        or correction that went with the edit.
         """
         old, now = self.require(shown), self.state
         if edited == old and edited.predicted_labels == old.predicted_labels:
             return []
         number, pins = renumbering(old, edited), now.pins.get(old.name, ())
-        corrections, lost = carried_over(
-            now.corrections.get(old.name, ()), number, now.model_for(old), old, now.decode
-        )
-        state = now.with_pins(edited, [number[mention] for mention in pins if mention in number])
-        documents = tuple(edited if document is old else document for document in self.documents)
-        state = replace(state.with_corrections(edited, corrections), documents=documents)
+        model = self.answering(old).model_for(old)
+        state, lost = now.with_version(old, replace(edited, mention_style=""), number, model)
         self.apply(f"{action} in {old.name}", state)
         freed = (mention for mention in pins if number.get(mention) not in state.pins.get(old.name, ()))
         return [
@@ -220,12 +223,16 @@ class Workspace:
         gesture: object = None,
     ) -> None:
         """Change the model in use. Raises if the model or graph is no longer the one that was `shown`."""
-        now = self.state.edited_for(document)
+        now, chosen = self.answering(document), self.state.edited_for(document)
         if now.name != shown.name or now.base is not shown.base:
             raise changed_since("the model")
         edited = change(now)
         if (edited.base, edited.edits) != (now.base, now.edits):
-            self.apply(action, self.state.using(edited), gesture)
+            state = self.state.using(edited)
+            if chosen.name != edited.name:
+                # `rich` only stands in. It keeps its moved weights, and the encoder stays the chosen model.
+                state = state.using(chosen.on_graph(edited.base.graph))
+            self.apply(action, state, gesture)
 
     def train(
         self, documents: Sequence[Document], options: TrainingOptions, started_from: Model | None = None
@@ -260,18 +267,66 @@ class Workspace:
         self._in_every_state(lambda state: replace(state, evaluations={**state.evaluations, name: run}))
         return name
 
-    def encoding(self, model: Model, document: Document, asked: bool = False) -> EncodingRun | None:
-        """The job that encodes this document, shared by all tabs; None until the user agrees to the encoder.
+    def answering(self, document: Document | None) -> EditedModel:
+        """The model in use, or `rich` in its place while `catch_up` waits for that model's encoder."""
+        chosen = self.state.edited_for(document)
+        if document and chosen.base.features.encoder and self._reading_key(document) in self._unread:
+            stand_in = self.state.named_model(default.QUICK, document)
+            return stand_in.on_graph(chosen.base.graph) if stand_in else chosen
+        return chosen
 
-        `asked` means that the user agrees now. It also restarts a job that failed or was stopped.
+    def _reading_key(self, document: Document | None) -> Hashable:
+        """What the model in use must read before it can answer; None if it needs no reading."""
+        model = self.state.edited_for(document).base
+        if document is None or not (model.features.encoder or needs_finding(document, model)):
+            return None
+        return document.digest, finder_id(model), needs_finding(document, model) and document.mention_style
+
+    def catch_up(self, document: Document, patience: float = 0, asked: bool = False) -> Job[Any] | None:
+        """Have the model in use read this document in the background, and take in its mentions once it has.
+
+        Returns the job that stands in the way, which all tabs share. There is none if the model has read the
+        document, or if the person has yet to agree to the encoder. `asked` means that the person agrees now,
+        and restarts a job that failed or was stopped. A new job is given `patience` seconds to end.
         """
-        key, parts = (model.features, model.graph, document.digest), model.features.encoder
-        assert parts is not None
         with self.lock:
+            self._stop_unwanted_encodings()
+            if (key := self._reading_key(document)) is None:
+                return None
+            self._unread.add(key)
+            model = self.state.model_for(document)
+            if (parts := model.features.encoder) and not source.is_ready(parts.name):
+                download = self._downloads.get(parts.name)
+                if asked and not (download and download.running):
+                    download = self._downloads[parts.name] = self.start(DownloadRun(parts.name))
+                return download if download and not download.result else None
             run = self._encodings.get(key)
-            if (asked or source.is_ready(parts.name)) if run is None else (asked and run.error):
+            if run is None or (asked and run.error):
                 run = self._encodings[key] = self.start(EncodingRun(model, document, self.owner))
-            return run
+                run.wait(patience)
+            if run.result is None:
+                return run
+            self._unread.discard(key)
+            if needs_finding(document, model):
+                self._take_mentions(document, run, model)
+            return None
+
+    def _stop_unwanted_encodings(self) -> None:
+        """The person may have edited or removed a document, or chosen another model, since its job began."""
+        for key, run in list(self._encodings.items()):
+            if run.running and self._reading_key(self.state.find(run.document.name)) != key:
+                self._encodings.pop(key).stop()
+
+    def _take_mentions(self, old: Document, run: EncodingRun, model: Model) -> None:
+        """This is no step for Undo. An earlier state takes the same mentions when Undo returns to it."""
+        assert run.result is not None
+        corrected = (old.mentions[each] for each in named_mentions(self.state.corrections.get(old.name, ())))
+        mentions = tuple(sorted({*run.result.mentions, *corrected}, key=text_order))
+        new = replace(old, mentions=mentions, found_by=run.result.found_by)
+        self.state = self.state.with_version(old, new, by_span(old, new), model)[0]
+        self.revision += 1
+        self._encodings[self._reading_key(new)] = run
+        self._unread.discard(self._reading_key(new))
 
     def _in_every_state(self, change: Callable[[State], State]) -> None:
         """Change the undo history too. Starting a job cannot be undone, so Undo never loses a result."""

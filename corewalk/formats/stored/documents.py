@@ -37,8 +37,11 @@ def store_document(document: Document) -> StoredDocument:
 
 
 def store_for_others(document: Document) -> StoredDocument:
-    """Leave out the source and the warnings, which name local paths, and the original file's lines."""
-    return store_document(replace(document, source="", warnings=(), conllu_source=""))
+    """Leave out the source and the warnings, which name local paths, and the original file's lines.
+
+    Without its style, the document keeps these mentions, whichever model the other person uses.
+    """
+    return store_document(replace(document, source="", warnings=(), conllu_source="", mention_style=""))
 
 
 def restore_document(stored: StoredDocument) -> Document:
@@ -46,6 +49,8 @@ def restore_document(stored: StoredDocument) -> Document:
     check(list(stored.mentions) == sorted(set(stored.mentions), key=text_order), "mentions are out of order")
     columns = (stored.labels, stored.predicted_labels, *stored.attributes.values())
     check(all(column is None or len(column) == size for column in columns), "a list has the wrong length")
+    is_unmarked = stored.pair_features is None and all(column is None for column in columns)
+    check(is_unmarked or not stored.mention_style, "mentions that a finder may replace have labels")
     tokens = sum(map(len, stored.sentences))
     check(stored.speakers is None or len(stored.speakers) == tokens, "the speakers do not fit the tokens")
     if stored.pair_features is not None:

@@ -89,6 +89,9 @@ class StoredDocument(Struct, omit_defaults=True):
     original_text: str | None = None
     conllu_source: str = ""
     original_offsets: tuple[tuple[int, int], ...] | None = None
+    mention_style: Literal["", "all", "literary"] = ""
+    found_by: str = ""
+    is_own: bool = False
 
 
 class StoredStep(Struct, omit_defaults=True):

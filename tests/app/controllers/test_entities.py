@@ -12,7 +12,6 @@ import pytest
 import corewalk
 from corewalk.app.controllers.corrections import Correct, LoadCorrections, Menus, TakeBack
 from corewalk.app.controllers.data import (
-    BOOK_BYTES,
     AddText,
     DataPage,
     LoadFiles,
@@ -27,6 +26,7 @@ from corewalk.app.snapshots.explore import ExploreSnapshot
 from corewalk.app.snapshots.links import link_query
 from corewalk.app.snapshots.script import as_python
 from corewalk.formats import WRITE_FORMATS
+from corewalk.formats.source import BOOK_WORDS
 from corewalk.models import corrections as make
 from corewalk.models.correction_files import corrections_text, parse_corrections
 from corewalk.text.document import group_by_label
@@ -182,7 +182,8 @@ def test_datas_downloads_hold_the_corrected_clusters(tab, format):
     (read,) = corewalk.loads(download.text, format=format)
     labels = read.predicted_labels if format == "jsonl" else read.labels
     assert group_by_label(labels) == page.snapshot().resolution.groups
-    assert parse_corrections(download.corrections, "c.json", [own]) == tab.workspace.state.corrections
+    made = tab.workspace.state.corrections[own.name]
+    assert parse_corrections(download.corrections, "c.json", [own]) == {own.name: (own, made)}
 
 
 def test_a_download_says_where_the_gold_clusters_leave_no_room_for_corrections(tab):
@@ -264,7 +265,7 @@ def test_own_text_in_a_version_1_workspace_keeps_the_model_that_it_had(tab):
 def test_a_book_gets_literary_mentions_and_reports_its_progress(tab):
     heard, sentence = [], "Ada sold the idea to her mother. "
     tab.on_progress = heard.append
-    act(tab.page(DataPage), LoadFiles([("book.txt", sentence * (BOOK_BYTES // len(sentence) + 1))]))
+    act(tab.page(DataPage), LoadFiles([("book.txt", sentence * (BOOK_WORDS // len(sentence.split()) + 1))]))
     assert "the idea" not in tab.document.mention_texts
     assert heard == sorted(heard) != []
     assert "the idea" in paste(tab, sentence).mention_texts

@@ -219,6 +219,6 @@ def test_the_files_that_keep_what_was_asked_open_and_can_take_it_back():
     shown = explore(opened((STORED / "workspace-3.json").read_bytes())).snapshot()
     exercise = read_exercise((STORED / "exercise-3-explore.json").read_bytes(), "exercise.json")
     listed = parse_corrections((STORED / "corrections-2.json").read_bytes(), "c.json", [shown.document])
-    assert shown.corrections == exercise.view.corrections == listed["story"]
+    assert shown.corrections == exercise.view.corrections == listed["story"][1]
     assert shown.resolution.groups == [[0, 1], [2], [3], [4, 5]]
     assert shown.resolution.without(shown.corrections[0]).groups == [[0], [1], [2], [3], [4, 5]]

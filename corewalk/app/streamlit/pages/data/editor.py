@@ -7,7 +7,7 @@ import streamlit as st
 from corewalk.app.controllers.data import AcceptPredictions, DataPage, counts, editor_event
 from corewalk.app.controllers.events import Select
 from corewalk.app.snapshots.explore import CLUSTERS, GRAPHS
-from corewalk.app.streamlit import components, controls, readiness, safe
+from corewalk.app.streamlit import components, controls, safe
 from corewalk.app.streamlit.components import fill
 from corewalk.app.views.clicks import clicked
 
@@ -16,8 +16,6 @@ def draw(page: DataPage) -> None:
     document = page.tab.document
     if document is None:
         st.info("Nothing is loaded. Add a document under Documents, then edit it here.")
-        return
-    if not readiness.encoder_has_read(page):
         return
     data = page.editor(document, components.room("edit-graph"))
     text, graph = st.columns([53, 47], gap="small")

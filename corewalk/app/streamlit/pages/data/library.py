@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from corewalk.app.controllers.data import (
-    BOOK_BYTES,
     BY_CONTENT,
     AddDocuments,
     AddText,
@@ -24,6 +23,7 @@ from corewalk.app.workspace.samples import is_sample, samples
 from corewalk.core import limits
 from corewalk.display.words import counted, first_few, shorten
 from corewalk.formats.registry import FORMATS, WRITE_FORMATS, title_of
+from corewalk.formats.source import BOOK_WORDS
 from corewalk.formats.writing import file_content
 from corewalk.models.entities import gold_name
 from corewalk.text.document import Document
@@ -96,7 +96,7 @@ def _add(page: DataPage) -> None:
             ["auto", "all", "literary"],
             format_func=lambda kind: "by its length" if kind == "auto" else kind,
             help="What to find in plain text. **all** is every referring phrase; **literary** is people, "
-            f"places, organisations and vehicles, the default for a text of {BOOK_BYTES // 1000} kB or more.",
+            f"places, organisations and vehicles, the default for a text of {BOOK_WORDS:,} words or more.",
         )
     if way == "Paste":
         controls.button(

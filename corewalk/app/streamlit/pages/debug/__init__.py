@@ -4,7 +4,7 @@ import streamlit as st
 
 from corewalk.app.controllers.debug.page import DebugData, DebugPage
 from corewalk.app.controllers.debug.state import TakeBackFix
-from corewalk.app.streamlit import controls, navigation, readiness, safe, session
+from corewalk.app.streamlit import controls, navigation, safe, session
 from corewalk.app.streamlit.pages.debug import advice, compare, find, learned
 
 _SECTIONS = {
@@ -29,7 +29,8 @@ def draw() -> None:
     if data.document is None:
         navigation.nothing_to_show("No document is loaded yet.")
         return
-    if not readiness.encoder_has_read(page):
+    if page.tab.awaits_encoder:
+        st.info("Debug examines the model that you chose, so it opens once the encoder has read this text.")
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         controls.switch(page, "section", "Section", list(_SECTIONS), help=_HELP, label_visibility="collapsed")
