@@ -62,8 +62,11 @@ def measure(corpora: Corpora, moves: int = 600) -> list[Row]:
         bare.wait_for_selector(".cw-range")
         members = max(document.gold_groups, key=len)
         visitors = [Visitor(browser, url).open().select(members[len(members) // 2]) for _ in models]
-        for visitor, name in zip(visitors[1:], models[1:], strict=True):
-            visitor.choose("Model", name).page.wait_for_selector(".cw-plot")
+        for visitor, name in zip(visitors, models, strict=True):
+            if visitor.button("No thanks").is_visible():
+                visitor.click("No thanks")
+            # `rich` answers until the encoder has read the document.
+            visitor.choose("Model", name).page.wait_for_selector(".st-key-encoder-line", state="detached")
         basic, pages = visitors[0], [bare, *(visitor.page for visitor in visitors)]
         times: list[list[float]] = [[] for _ in pages]
         # The pages take turns, so that a busy moment of the machine slows them alike.

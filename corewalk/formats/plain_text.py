@@ -90,7 +90,7 @@ def _with_found_mentions(
         draft.warn(
             draft.line, "the text does not look like English, which proposals and features are made for"
         )
-    return draft.finish(proposed=True)
+    return draft.finish(proposed=True, mention_style=style)
 
 
 def _by_the_small_finder(

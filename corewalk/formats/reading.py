@@ -49,21 +49,7 @@ def load(
     progress: Listener | None = None,
     encoding: str | None = None,
 ) -> list[Document]:
-    """Read documents from files, folders (with their subfolders) and zips.
-
-    If documents share a name, the later ones get " (2)", " (3)" and so on. A file that cannot be read raises
-    `CorewalkError`. A file that can be read but looks wrong gives a `CorewalkWarning`.
-
-    Args:
-        paths: one path or several. "-" is standard input.
-        format: a format's name, such as "conll". By default each file's format is detected from its content.
-        mentions: what to find in a text that marks no mentions: "all" for every referring phrase, as in GUM,
-            or "literary" for people, places, organisations and vehicles, as in LitBank. "auto" is "literary"
-            for a document of 5,000 words or more, and "all" for a shorter one.
-        finder: an encoder model's `finder`, to find those mentions instead of the small built-in finder.
-        progress: a callback that gets the fraction done, rising to 1.
-        encoding: the files' encoding, such as "cp1250". Unicode and Windows-1252 need not be named.
-    """
+    """Read documents from files, folders and zips. `corewalk.load` lists the options."""
     reader = _Reader(_format_named(format), mentions, finder, encoding)
     listed = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str | bytes) else [paths]
     for path, part in _shared_out(listed, _whole(progress)):
@@ -83,13 +69,7 @@ def loads(
     progress: Listener | None = None,
     encoding: str | None = None,
 ) -> list[Document]:
-    """Read documents from a string, or from the bytes of a file.
-
-    `name` is used in messages, and names a lone document that has no name. For the other options, see `load`.
-
-    >>> loads("[Ada Quill]1 sold [[her]1 boat]2.")[0].mention_texts
-    ('Ada Quill', 'her boat', 'her')
-    """
+    """Read documents from a string, or from the bytes of a file. `corewalk.loads` lists the options."""
     if not isinstance(text, str | bytes):
         raise CorewalkError(f"text is needed, not {type(text).__name__}; corewalk.load reads paths")
     reader = _Reader(_format_named(format), mentions, finder, encoding)
@@ -286,7 +266,7 @@ class _Reader:
             skipped = f" ({self.reading.warnings[0]})" if self.reading.warnings else ""
             raise CorewalkError(f"{where}: no documents were found; give files of a known format{skipped}")
         for message in self.reading.warnings:
-            warnings.warn(message, CorewalkWarning, stacklevel=3)
+            warnings.warn(message, CorewalkWarning, stacklevel=4)
         return with_unique_names(self.reading.documents)
 
 

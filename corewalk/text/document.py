@@ -77,6 +77,9 @@ class Document:
         original_offsets: where each token lies in `original_text`, if the tokens do not spell that text
             because its markup was passed over or its letters were normalised. Use `token_offsets`.
         conllu_source: the CoNLL-U lines that were read, so that writing can keep their other columns.
+        mention_style: the style in which the mentions were found. Empty if a file or a person gave them.
+        found_by: in the app, the digest of the encoder that found them. Empty for the small finder.
+        is_own: the app opens it with the default model, although it marks its mentions as a sample does.
     """
 
     name: str
@@ -95,6 +98,9 @@ class Document:
     original_text: str | None = None
     conllu_source: str = ""
     original_offsets: tuple[tuple[int, int], ...] | None = None
+    mention_style: str = ""
+    found_by: str = ""
+    is_own: bool = False
 
     @classmethod
     def from_tokens(

@@ -148,7 +148,7 @@ def snapshot_of(tab: Tab, options: ViewOptions) -> ExploreSnapshot:
     document, mention, state = tab.document, tab.mention, tab.workspace.state
     if document is None or mention is None:
         raise CorewalkError("there are no mentions to show; load or mark some on the Data page")
-    edited, unfolded = state.edited_for(document), tab.page(ExplorePage).state.unfolded
+    edited, unfolded = tab.edited, tab.page(ExplorePage).state.unfolded
     chosen = options.view_options()
     if not document.has_gold:
         chosen["clusters"] = "predicted"

@@ -33,7 +33,7 @@ _LARGEST_FACTOR = 100
 
 # Decides which models fit a document: the names of the pair features that it brings, or () if it has none.
 Signature = tuple[str, ...]
-# Pasted text and labelled documents remember their models separately. No feature has this name.
+# A person's own texts and the samples remember their models separately. No feature has this name.
 OWN_TEXT: Signature = ("",)
 
 
@@ -46,7 +46,8 @@ def slot_of(document: Document | None) -> Signature:
     """A document's slot. Each slot has one model in use, which all of its documents share."""
     if document is None:
         return ()
-    return signature_of(document) or (OWN_TEXT if document.proposed or document.format == "text" else ())
+    is_own = document.is_own or document.proposed or document.format == "text"
+    return signature_of(document) or (OWN_TEXT if is_own else ())
 
 
 @lru_cache(maxsize=64)
@@ -87,7 +88,7 @@ class EditedModel:
     fixes: the debugger's fixes that made some of the changes, the earliest first.
     root_shares: ρ as its training left it, by each document's `gold_digest`.
     kept: the workspace has no other copy of it, so it stays when another model is chosen.
-    for_own_text: it is used for plain text, whose mentions corewalk found.
+    for_own_text: it is used for a person's own texts, and not for the samples.
     set_at: for a weight that was moved while its family was scaled, the factor then. The weight has exactly
         its given value at that factor, and is in proportion at any other.
     """
