@@ -8,13 +8,12 @@ from unittest import mock
 
 import corewalk
 from benchmarks import novels
-from benchmarks.proposals import mention_f1, raw_text_conll_f1
+from benchmarks.proposals import gap_f1, mention_f1, raw_text_conll_f1
 from corewalk.english.analysis import analyse
 from corewalk.features import candidates, pair_cache
 from corewalk.models import Model
 from corewalk.models.options import Decoder
 from corewalk.text.document import Document
-from recipes import everyday
 from recipes.corpora import Corpora, parser_with_corpora
 from recipes.encoder_heads import trained_features
 from recipes.models import trained
@@ -80,19 +79,19 @@ def comparison(corpora: Corpora, jobs: int) -> Iterator[list[str]]:
 
 
 def given_and_raw(corpora: Corpora, jobs: int, features: str) -> Iterator[list[str]]:
-    """The shipped recipes, trained again without LitBank's folds 2 and 3, on those folds and on GUM dev."""
+    """The shipped recipes, trained again without LitBank's folds 2 and 3, on those folds, GUM and GAP."""
     scores = ["given", "raw text", "mentions", "rooted at a name"]
     yield [
         *("Features", "Model", "Graph"),
         *(f"{name}, {each}" for name in ("LitBank", "GUM") for each in scores),
-        *("Everyday, given", "wholly right"),
+        "GAP",
     ]
-    litbank, short = corpora.litbank_folds(4, 5, 6, 7, 8, 9), everyday.read("dev")
+    litbank = corpora.litbank_folds(4, 5, 6, 7, 8, 9)
     chosen = corewalk.feature_set(features)
     if chosen.encoder:
-        chosen = trained_features(litbank, corpora.gum_train)
+        chosen = trained_features(corpora, litbank)
     for kind, graph in product(("max-antecedent", "walk"), ("backward", "names-first")):
-        model = trained(chosen, kind, graph, litbank + corpora.gum_train).model
+        model = trained(chosen, kind, graph, corpora, litbank).model
         row = [features, kind, graph]
         for style, held_out in (("literary", corpora.litbank_folds(2, 3)), ("all", corpora.gum_dev)):
             pairs = [(gold, found_in(running_text(gold), style, model.finder)) for gold in held_out]
@@ -102,8 +101,8 @@ def given_and_raw(corpora: Corpora, jobs: int, features: str) -> Iterator[list[s
                 _percent(mention_f1(pairs)),
                 _rooted_at_a_name(model, held_out),
             ]
-        right = sum(sorted(model.resolve(each).groups) == sorted(each.gold_groups) for each in short)
-        yield [*row, _score(model, short, "roots"), f"{right} of {len(short)}"]
+        passages = [(each, found_in(each.text, "all", model.finder)) for each in corpora.gap("validation")]
+        yield [*row, _percent(gap_f1(model, passages))]
 
 
 def dutch(corpora: Corpora, jobs: int) -> Iterator[list[str]]:

@@ -77,5 +77,7 @@ def _paragraph() -> Iterator[Row]:
         words = len(path.read_text(encoding="utf-8").split())
         seconds, megabytes = run_command("resolve", path, "--model-file", "encoder")
     work, unit = f"`resolve` with `encoder`, a paragraph of {words} words", yardstick_seconds()
-    yield Row(work, "yardstick", seconds / unit, 150, detail=f"{seconds:.1f} s; yardstick {1e3 * unit:.0f} ms")
+    yield Row(
+        work, "yardstick", seconds / unit, 150, detail=f"{seconds:.1f} s; yardstick {1e3 * unit:.0f} ms"
+    )
     yield Row(f"{work}: peak memory", "", megabytes, 1_200, "MB")

@@ -1,4 +1,4 @@
-"""Where LitBank and GUM lie within the corpora folder, and whom to credit for them."""
+"""Where LitBank, GUM and GAP lie within the corpora folder, and whom to credit for them."""
 
 import argparse
 from dataclasses import dataclass
@@ -8,7 +8,8 @@ from propcache.api import cached_property
 
 import corewalk
 from corewalk.text.document import Document
-from recipes.gap import Passage, read_passages
+from recipes.gap import Passage, documents_of, read_passages
+from recipes.running_text import retokenized
 
 ROOT = Path(__file__).parent.parent
 CREDITS = (
@@ -19,11 +20,16 @@ CREDITS = (
     "the Georgetown University annotators whom its LICENSE.txt names. Annotations CC BY 4.0, texts CC BY 4.0 "
     "or 2.5. github.com/amir-zeldes/gum, commit 72ce5ac.",
 )
+WIKIPEDIA_CREDITS = (
+    "GUM's biographies and travel guides, of the same split and commit. Their texts are CC BY-SA 3.0.",
+    "GAP (its development set), by Kellie Webster, Marta Recasens, Vera Axelrod and Jason Baldridge (Mind "
+    "the GAP, TACL 2018). Apache 2.0. github.com/google-research-datasets/gap-coreference, commit 83135f2.",
+)
 
 
 @dataclass(frozen=True)
 class Corpora:
-    """A folder with litbank/documents/, litbank/folds.tsv, gum/train/ and gum/dev/."""
+    """A folder with litbank/documents/, litbank/folds.tsv, gum/ and gap/: see docs/accuracy.md."""
 
     folder: Path
 
@@ -50,11 +56,15 @@ class Corpora:
 
     @cached_property
     def gum_more_train(self) -> list[Document]:
-        return corewalk.load(self.folder / "gum" / "more-train")
+        return list(map(retokenized, corewalk.load(self.folder / "gum" / "more-train")))
 
     def gap(self, split: str) -> list[Passage]:
         """`development` is for training, and `validation` for measuring."""
         return read_passages(self.folder / "gap" / f"gap-{split}.tsv")
+
+    @cached_property
+    def gap_train(self) -> list[Document]:
+        return list(documents_of(self.gap("development")))
 
     @cached_property
     def gum_dev(self) -> list[Document]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from corewalk.formats.source import Finder
+from corewalk.models import Model
 from corewalk.text.document import Document, Span
 from recipes.running_text import found_in
 
@@ -51,17 +51,26 @@ def mentions_of(passage: Passage, found: Document) -> list[int | None]:
     return [best(*place) for place in (passage.pronoun, *passage.names)]
 
 
-def documents_of(passages: Sequence[Passage], finder: Finder | None = None) -> Iterator[Document]:
-    """Each passage with the finder's mentions, of which only the pronoun and the two names have labels.
+def documents_of(passages: Sequence[Passage]) -> Iterator[Document]:
+    """Each passage with the small finder's mentions, of which only the pronoun and the two names have labels.
 
     A passage is left out if the pronoun means neither name, because its antecedent then has no label.
     """
     for passage in passages:
-        found = found_in(passage.text, "all", finder)
+        found = found_in(passage.text, "all")
         mentions = mentions_of(passage, found)
         if any(passage.answers) and len(set(mentions) - {None}) == 3:
-            label_of = dict(
-                zip(mentions, ("meant" if own else "other" for own in (True, *passage.answers)), strict=True)
-            )
-            labels = tuple(map(label_of.get, range(len(found.mentions))))
-            yield replace(found, name=f"gap-{passage.name}", labels=labels, proposed=False)
+            own = ("meant" if is_meant else "other" for is_meant in (True, *passage.answers))
+            labels = map(dict(zip(mentions, own, strict=True)).get, range(len(found.mentions)))
+            yield replace(found, name=f"gap-{passage.name}", labels=tuple(labels), proposed=False)
+
+
+def completed(document: Document, teacher: Model) -> Document:
+    """The passage with every mention model-labelled, if the teacher agrees with GAP's own three labels.
+
+    Both of GAP's names are of the pronoun's sex, so its labels alone would teach that sex does not matter.
+    """
+    roots = teacher.resolve(document).roots
+    pairs = {(label, root) for label, root in zip(document.labels, roots, strict=True) if label}
+    agrees = len(pairs) == len({root for _, root in pairs}) == 2
+    return replace(document, labels=tuple(map(str, roots))) if agrees else document

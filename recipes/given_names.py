@@ -1,4 +1,4 @@
-"""Learn from spelling which names are men's and which are women's, and write corewalk/trained/given-names.npz.
+"""Learn the sex of a name from its spelling, and write corewalk/trained/given-names.npz.
 
 The names are those that the package Faker lists for some sixty countries in Latin letters.
 """

@@ -1,4 +1,4 @@
-"""Train the shipped models on LitBank and GUM train, and write them to corewalk/trained/."""
+"""Train the shipped models on LitBank, GUM and GAP, and write them to corewalk/trained/."""
 
 from dataclasses import replace
 from functools import cache
@@ -11,13 +11,14 @@ from corewalk.models import Fit
 from corewalk.models.options import CHOICES, graphs_of
 from corewalk.models.storage import HEADS_FILE, TRAINED, shipped_file, with_parts
 from corewalk.text.document import Document
-from recipes import everyday
-from recipes.corpora import CREDITS, Corpora, parser_with_corpora
+from recipes import everyday, gap
+from recipes.corpora import CREDITS, WIKIPEDIA_CREDITS, Corpora, parser_with_corpora
 from recipes.encoder_heads import trained_features
 
 SHIPPED = {
     shipped_file(features, kind, graph).removesuffix(".json"): (features, kind, graph)
-    for features in CHOICES["features"]
+    # `rich` learns from passages that `encoder` has labelled, so `encoder` is trained first.
+    for features in reversed(CHOICES["features"])
     for kind in CHOICES["model"]
     for graph in graphs_of(kind)
 }
@@ -25,8 +26,11 @@ SHIPPED = {
 _FULL_GRAPH_MENTIONS = 350
 _EARLY = 6
 _STEPS_FROM_MAX_ANTECEDENT = 5
+# More of GAP's passages gain little on GAP, and cost accuracy on other text.
+_GAP_PASSAGES = 600
 _ALL_ENCODER = "encoder"
 _ENCODER_CREDIT = "The heads read FacebookAI/roberta-base (Liu et al. 2019, MIT licence)."
+_TEACHER_CREDIT = "The other mentions in GAP's passages are model-labelled, by corewalk's model encoder."
 
 
 def early_names(document: Document) -> list[int]:
@@ -40,15 +44,20 @@ def early_names(document: Document) -> list[int]:
     return pins
 
 
-def trained(features: FeatureSet, kind: str, graph: str, documents: list[Document]) -> Fit:
-    """By the recipe of a shipped model."""
+def trained(features: FeatureSet, kind: str, graph: str, corpora: Corpora, litbank: list[Document]) -> Fit:
+    """By the recipe of a shipped model. `litbank` is the part of LitBank to train on."""
+    documents = litbank + corpora.gum_train
     options: dict[str, Any] = {"features": features, "graph": graph, "credits": CREDITS}
-    if features.encoder:
-        options["credits"] += (_ENCODER_CREDIT,)
     reads_pasted_text = graph == "names-first" and features.name != "basic"
+    if reads_pasted_text or features.encoder:
+        options["credits"] += (*WIKIPEDIA_CREDITS, everyday.CREDIT)
+        options["credits"] += (_ENCODER_CREDIT if features.encoder else _TEACHER_CREDIT,)
     if reads_pasted_text:
-        documents = documents + everyday.repeated_for_training()
-        options["credits"] += (everyday.CREDIT,)
+        passages = corpora.gap_train[:_GAP_PASSAGES]
+        if not features.encoder:
+            teacher = corewalk.load_model("encoder", kind="max-antecedent")
+            passages = [gap.completed(each, teacher) for each in passages]
+        documents += [*corpora.gum_more_train, *everyday.repeated_for_training(), *passages]
     if kind == "max-antecedent":
         return corewalk.train(documents, model=kind, **options)
     if reads_pasted_text:
@@ -70,7 +79,7 @@ def encoder_features(corpora: Corpora, anew: bool) -> FeatureSet:
         return replace(
             corewalk.feature_set("encoder"), encoder=corewalk.load_model("encoder").features.encoder
         )
-    features = trained_features(corpora.litbank, corpora.gum_train)
+    features = trained_features(corpora, corpora.litbank)
     (TRAINED / HEADS_FILE).write_bytes(features.encoder.heads)
     return features
 
@@ -87,7 +96,7 @@ def main() -> None:
         if name not in arguments.only and not (anew and features == "encoder"):
             continue
         chosen = with_heads() if features == "encoder" else corewalk.feature_set(features)
-        fit = trained(chosen, kind, graph, corpora.litbank + corpora.gum_train)
+        fit = trained(chosen, kind, graph, corpora, corpora.litbank)
         model = fit.model if features != "encoder" else with_parts(fit.model, heads=None)
         model.save(TRAINED / f"{name}.json")
         print(

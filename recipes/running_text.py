@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from itertools import accumulate, chain
 from pathlib import Path
 
+from corewalk.english.tokenizer import tokenize
 from corewalk.formats import read_upload
 from corewalk.formats.source import Finder
 from corewalk.text.document import Document, Span
@@ -72,3 +73,11 @@ def _pieces(tokens: Sequence[str]) -> tuple[list[str], list[int]]:
 
 def found_in(text: str | bytes, style: str, finder: Finder | None = None) -> Document:
     return read_upload("text", text, "text", mentions=style, finder=finder).documents[0]
+
+
+def retokenized(document: Document) -> Document:
+    """The document on corewalk's own tokens. LitBank's are much the same, but GUM splits at hyphens."""
+    sentences, _ = tokenize(running_text(document))
+    spans = gold_spans_on(list(chain.from_iterable(sentences)), document)
+    clusters = [[spans[mention] for mention in members if spans[mention]] for members in document.gold_groups]
+    return Document.from_tokens(sentences, clusters=clusters, name=document.name)

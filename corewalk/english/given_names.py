@@ -45,7 +45,7 @@ def _weights() -> FloatArray:
 
 
 def leaning_of(name: Name) -> float:
-    """The chance that the name opens with a man's given name, less the chance that it opens with a woman's."""
+    """The chance that the name opens with a man's given name, less the chance of a woman's."""
     first, is_alone = name.words[0].partition("-")[0], len(name.words) == 1
     if not first.isalpha() or len(first) < 2 or (name.title and is_alone):
         return 0

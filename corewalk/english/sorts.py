@@ -161,8 +161,8 @@ def _sorts_alone(analysis: "Analysis", mentions: Sequence[int], learned: Mapping
 def _votes_on_names(analysis: "Analysis", sorts: list[Sort]) -> tuple[dict[int, Counter[Sort]], set[int]]:
     """The votes on the sort of each name's meaning, and the meanings that are known to be people.
 
-    A use with a clear sort counts most. "In" before a name, or a pronoun soon after it, counts a little, and so
-    does the spelling of a person's name.
+    A use with a clear sort counts most. "In" before a name, or a pronoun soon after it, counts a little.
+    So does the spelling of a person's name.
     """
     groups, sentences, roles = (
         analysis.naming.meaning.tolist(),

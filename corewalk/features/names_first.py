@@ -8,7 +8,8 @@ from corewalk.features.basic import points_forward
 from corewalk.features.encoding import Term
 from corewalk.features.facts import answerer, earlier_of_entity, earlier_with_bearer, entity, role
 from corewalk.features.feature import binned, choice, feature, first_true
-from corewalk.features.rich import dialogue, entities, meaning
+from corewalk.features.rich import context, dialogue, entities, meaning
+from corewalk.features.rich.constructions import construction
 from corewalk.features.rich.grammar import i_kind, j_kind, j_role
 from corewalk.features.rich.names import word_match
 from corewalk.features.sides import Array, Side, Text, per_mention
@@ -128,4 +129,12 @@ RICH_TERMS: tuple[Term, ...] = (
     (cues.i_opening, i_kind, meaning.sort_fit),
     (cues.i_opening, i_kind, entities.guess),
     (cues.i_opening, i_kind, j_kind),
+    (meaning.name_sex,),
+    # How a report differs from a story.
+    (context.i_passage, i_kind, j_kind),
+    (context.i_passage, word_match),
+    (context.i_passage, i_kind, entities.guess),
+    (context.i_passage, meaning.fitting_distance),
+    (context.i_passage, j_role),
+    (context.i_passage, construction),
 )

@@ -1,4 +1,4 @@
-"""Train the mention finder that ships, in about 40 minutes on one core. It needs torch and transformers."""
+"""Train the mention finder that ships, in an hour or two on one core. It needs torch and transformers."""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -12,6 +12,7 @@ from corewalk.english.finder.spans import find_mentions
 from recipes.corpora import CREDITS, ROOT, parser_with_corpora
 from recipes.finder.examples import HELD_OUT_FOLDS, TRAINING_FOLDS, Example, f1, labelled, unlabelled
 from recipes.finder.lexicon import Lexicon
+from recipes.finder.refine import refine
 from recipes.finder.student import Student, train_student
 from recipes.finder.teacher import ENCODER, Encoder, teach
 
@@ -75,6 +76,7 @@ def main() -> None:
     encoder = Encoder()
     taught = list(teach(encoder, gold, held_out, unlabelled(corpora)))
     distil(encoder, taught, held_out, arguments.epochs, arguments.output)
+    refine(corpora, arguments.output)
 
 
 if __name__ == "__main__":

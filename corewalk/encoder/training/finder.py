@@ -13,8 +13,9 @@ from corewalk.core.progress import Listener
 from corewalk.encoder.training.learning import IS_HALVED, Standardised, minimise
 from corewalk.encoder.training.span_scorer import BiLstm, SpanScorer, batches, dropped, presence
 
-_PASSES, _LEAST_STEPS = 6, 60
+_PASSES, _LEAST_STEPS = 9, 60
 _RATE, _BATCH_WORDS = 2e-3, 500
+_INPUT_DROPOUT, _DROPOUT = 0.45, 0.25
 
 
 class Sentence(NamedTuple):
@@ -41,9 +42,9 @@ class Finder(nn.Module):
             self.standardised(pad_sequence(list(sentences), batch_first=True)),
         )
         with torch.autocast("cpu", enabled=IS_HALVED and self.training):
-            words = nn.functional.gelu(self.narrow(dropped(standard, 0.25, self.training)))
-            states = torch.cat([words, self.lstm(dropped(words, 0.15, self.training), present)], -1)
-        return dropped(states.float(), 0.15, self.training), present
+            words = nn.functional.gelu(self.narrow(dropped(standard, _INPUT_DROPOUT, self.training)))
+            states = torch.cat([words, self.lstm(dropped(words, _DROPOUT, self.training), present)], -1)
+        return dropped(states.float(), _DROPOUT, self.training), present
 
     def scorer(self, style: str) -> SpanScorer:
         scorer = self.scorers[style]

@@ -22,8 +22,8 @@ from corewalk.encoder.training.span_scorer import dropped
 STEP_MENTIONS = 300
 _HIDDEN, _ATTENTION_HIDDEN = 192, 48
 _PASSES, _LEAST_STEPS = 8, 30
-_RATE, _PLAIN_RATE = 1e-3, 0.015
-_INPUT_DROPOUT = 0.3
+_RATE, _PLAIN_RATE = 1.5e-3, 0.015
+_INPUT_DROPOUT = 0.5
 _NEVER = -1e4
 
 

@@ -62,7 +62,6 @@ TERMS: tuple[Term, ...] = (
     (i_kind, meaning.sort_fit),
     (meaning.sort_fit, grammar.which_are_names),
     (meaning.i_sort, meaning.j_sort),
-    (meaning.name_sex,),
     (entities.mentions_apart,),
     (meaning.fitting_distance,),
     (i_kind, entities.mentions_apart),

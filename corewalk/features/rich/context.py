@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from corewalk.core.arrays import starts_from_counts
 from corewalk.english import words as lists
 from corewalk.features.facts import tense
 from corewalk.features.feature import choice, first_true
@@ -9,6 +10,8 @@ from corewalk.features.sides import Array, Side, Text, per_mention
 
 _MODIFIERS = lists.table("modifiers")
 _MODIFIER_LEVEL = {word: level for level, words in enumerate(_MODIFIERS.values(), 1) for word in words}
+# A passage reaches this many mentions to either side. Under this share of pronouns, it has few.
+_PASSAGE, _FEW_PRONOUNS = 40, 0.35
 
 
 @per_mention
@@ -40,3 +43,16 @@ def i_tense(i: Side) -> Array:
 def j_nesting(j: Side) -> Array:
     """Mention j lies within another mention, or has one within it."""
     return _nesting(j)
+
+
+@per_mention
+def _pronouns_around(text: Text) -> Array:
+    so_far = starts_from_counts(text.is_pronoun.astype(np.int32))
+    first, end = (text.index - _PASSAGE).clip(min=0), (text.index + _PASSAGE + 1).clip(max=text.size)
+    return first_true((so_far[end] - so_far[first]) / (end - first) < _FEW_PRONOUNS)
+
+
+@choice(None, "among_few_pronouns")
+def i_passage(i: Side) -> Array:
+    """Few of the mentions around i are pronouns, as in news or an encyclopaedia, and unlike in a story."""
+    return _pronouns_around(i)
