@@ -1,6 +1,9 @@
 """Measure the speed, and print the table of docs/performance.md. Exits with 1 if a target is missed."""
 
+import os
 import sys
+import tempfile
+from unittest import mock
 from collections.abc import Callable, Iterable
 
 from threadpoolctl import threadpool_limits
@@ -41,7 +44,12 @@ def main() -> int:
     arguments = parser.parse_args()
     rows: list[Row] = []
     for part in arguments.only:
-        with threadpool_limits(1):
+        # An empty home, so that the default model is rich whatever its user has chosen.
+        with (
+            threadpool_limits(1),
+            tempfile.TemporaryDirectory() as home,
+            mock.patch.dict(os.environ, COREWALK_HOME=home),
+        ):
             for row in PARTS[part](arguments.corpora):
                 # Progress, and what a run that is cut short leaves behind.
                 print(markdown_table([row]).splitlines()[-1], file=sys.stderr)

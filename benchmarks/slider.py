@@ -49,7 +49,8 @@ def measure(corpora: Corpora, moves: int = 600) -> list[Row]:
     """On the LitBank document whose largest cluster is of median size, with that cluster drawn."""
     by_size = sorted(corpora.litbank, key=lambda document: max(map(len, document.gold_groups)))
     document = by_size[len(by_size) // 2]
-    models = ["basic", "rich", *["encoder"] * source.is_ready(source.DEFAULT)]
+    source.fetch(source.DEFAULT)
+    models = ["basic", "rich", "encoder"]
     script = str(Path(__file__).with_name("slider_only.py"))
     bare_command = [sys.executable, "-m", "streamlit", "run", script, "--server.port"]
     with (

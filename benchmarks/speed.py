@@ -19,7 +19,9 @@ from recipes.corpora import ROOT, Corpora
 
 def objectives(corpora: Corpora) -> Iterator[Row]:
     """One value and gradient over LitBank, at the shipped weights."""
-    model, rival = corewalk.load_model("rich"), corewalk.load_model("rich", kind="max-antecedent")
+    model, rival = (
+        corewalk.load_model("rich", graph="backward", kind=kind) for kind in ("walk", "max-antecedent")
+    )
     pairs = [model.features.compute_for_training(document, "backward") for document in corpora.litbank]
     labels = [document.label_numbers for document in corpora.litbank]
     problem = Problem.build(pairs, labels, 1.0)

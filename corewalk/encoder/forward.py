@@ -76,7 +76,7 @@ def can_run(config: Mapping[str, Any]) -> bool:
 
 
 class Forward:
-    """Given a window's pieces, it returns their states after each of `layers`, and every layer's attention."""
+    """Given a window's pieces, it gives their states after each of `layers`, and every layer's attention."""
 
     def __init__(self, weights: Path, config: Mapping[str, Any], layers: Sequence[int]) -> None:
         self._path, self._layers = weights, layers

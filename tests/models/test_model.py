@@ -63,6 +63,15 @@ def test_the_games_score_is_read_off_p(graph):
     assert -np.inf < log_rewards(underflowing, shares_of_roots(resolution.document, roots)).min() < -800
 
 
+def test_a_root_that_no_walk_reaches_needs_no_solve_in_logarithms(monkeypatch):
+    (document,) = corewalk.loads("[Ada]1 left. [She]1 ran, and [she]1 hid.")
+    resolution = corewalk.load_model("basic").resolve(document)
+    monkeypatch.delattr("corewalk.models.game_score.objective_and_gradient")
+    logs = log_rewards(resolution, shares_of_roots(document, [1]))
+    assert logs[0] == -np.inf
+    np.testing.assert_allclose(np.exp(logs[1:]), resolution.root_probabilities[1:, 1])
+
+
 def test_a_saved_model_is_the_same_model(tmp_path):
     fit = corewalk.train([sample("news")], graph="full", credits=["Zoë's data"])
     fit.model.save(tmp_path / "model.json")
