@@ -3,8 +3,8 @@
 import os
 import sys
 import tempfile
-from unittest import mock
 from collections.abc import Callable, Iterable
+from unittest import mock
 
 from threadpoolctl import threadpool_limits
 

@@ -20,5 +20,5 @@ def test_corrections_of_version_1_find_their_mentions():
     group = [{"first": 5, "last": 8, "text": "Bo Fair - field"}, {"first": 14, "last": 14, "text": "She"}]
     listed = {"a": [{"description": "linked", "groups": [group]}]}
     content = json.dumps({"format": "corewalk-corrections", "version": 1, "documents": listed})
-    (correction,) = parse_corrections(content, "file", [DOCUMENT])["a"]
+    _, (correction,) = parse_corrections(content, "file", [DOCUMENT])["a"]
     assert [DOCUMENT.mention_texts[mention] for mention in correction.groups[0]] == ["Bo Fairfield", "She"]

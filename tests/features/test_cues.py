@@ -53,7 +53,7 @@ def test_you_is_the_other_speaker_even_before_that_one_has_spoken():
 @pytest.mark.parametrize(
     ("text", "clusters"),
     [
-        (CHAT, [["Bo", "Bo", "i"], ["you", "Cy", "i"], ["luke", "him"]]),
+        (CHAT, [["Bo", "Bo", "I"], ["you", "Cy", "I"], ["luke", "him"]]),
         ("Nokia cut 500 jobs. The company blamed its rivals.", [["Nokia", "The company", "its"]]),
         ("Ingrid, will you call me when you land?", [["Ingrid", "you", "you"]]),
         (

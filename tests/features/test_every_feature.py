@@ -32,6 +32,7 @@ STORY = (
     '"[Pip], come here," said [Joe].\n\n"[I]1 am coming," [I]1 said.\n\n'
     "[I]1 saw [an owl]. [The bird] flew to [[my]1 other roof]. [Marta], could [you] help?"
 )
+UNLISTED_NAMES = "[Kenji]1 met [Ingrid]2 and [Yuki]3. [She]2 knew [him]1."
 CHAT = replace(
     corewalk.Document.from_tokens(
         [["Bo", ":", "are", "you", "there"], ["Cy", ":", "I", "am", "with", "Luke"]],
@@ -60,7 +61,7 @@ class StandInEncoder:
 @cache
 def documents():
     samples = sorted(corewalk.load(SAMPLES), key=lambda document: document.name)
-    return [*samples, *corewalk.loads(STORY), CHAT]
+    return [*samples, *corewalk.loads(STORY), CHAT, *corewalk.loads(UNLISTED_NAMES)]
 
 
 def values(name, graph):

@@ -36,7 +36,10 @@ def as_read(text):
 def test_a_pasted_text_has_the_entities_of_its_twin(name):
     texts = ((PASTED / f"{name}{ending}").read_text(encoding="utf-8") for ending in (".txt", ".clean.txt"))
     pasted, twin = (corewalk.load_model("rich").resolve(document_of(text)) for text in texts)
-    assert pasted.entities == twin.entities
+    # The offsets count in each text as it was given.
+    assert [each | {"offsets": []} for each in pasted.entities] == [
+        each | {"offsets": []} for each in twin.entities
+    ]
     assert pasted.document.digest == twin.document.digest
 
 

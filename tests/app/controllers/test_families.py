@@ -181,7 +181,10 @@ def test_the_factors_travel_and_a_family_that_arrives_at_zero_can_be_turned_up(r
     carry(rich, other := new_tab([]))
     assert (families(other), model_of(other).weights) == (families(rich), model_of(rich).weights)
     scale(other, distance=1, gender=1)
-    assert model_of(other).weights == corewalk.load_model("rich").with_weights(gender_differs=-6).weights
+    assert (
+        model_of(other).weights
+        == corewalk.load_model("rich", graph="backward").with_weights(gender_differs=-6).weights
+    )
 
 
 def test_the_widget_has_the_scaled_model():
