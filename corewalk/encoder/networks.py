@@ -16,7 +16,7 @@ from corewalk.core.arrays import IntArray, starts_from_counts
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.progress import Listener, Progress
 from corewalk.encoder.finder import Finder, Weights, standardised, within
-from corewalk.encoder.heads import Head
+from corewalk.encoder.heads import Head, Outputs
 from corewalk.encoder.reading import NEAREST, Encoder, encoder_named
 from corewalk.encoder.terms import Floats, Terms, Texts
 from corewalk.encoder.windows import Window
@@ -44,14 +44,13 @@ class Networks:
             own = done + np.arange(len(mentions.vectors))
             done += len(own)
             vectors = standardised(self.weights, mentions.vectors)
-            outputs = [head.of_mentions(vectors) for head in self.heads]
-            *of_mentions, later_context, contexts[NEAREST + own] = (
-                np.stack(each, 1) for each in zip(*outputs, strict=True)
-            )
-            context = later_context[:, None] + contexts[own[:, None] + np.arange(NEAREST)[::-1]]
+            by_head = zip(*(head.of_mentions(vectors) for head in self.heads), strict=True)
+            outputs = Outputs(*(np.stack(each, axis=1) for each in by_head))
+            contexts[NEAREST + own] = outputs.earlier_context
+            context = outputs.later_context[:, None] + contexts[own[:, None] + np.arange(NEAREST)[::-1]]
             levels = mentions.attention.astype(np.float32)
             attention = [head.of_attention(levels, context[:, :, k]) for k, head in enumerate(self.heads)]
-            parts.append(_mixed(*of_mentions, np.stack(attention, 1), shares[own]))
+            parts.append(_mixed(outputs, np.stack(attention, axis=1), shares[own]))
             Progress(progress).report(encoded.window.end / len(document.tokens))
         return Terms(*map(np.concatenate, zip(*parts, strict=True)))
 
@@ -85,21 +84,14 @@ class Networks:
             yield from found
 
 
-def _mixed(
-    as_later: Floats,
-    as_earlier: Floats,
-    refers_back: Floats,
-    prominence: Floats,
-    attention: Floats,
-    shares: Floats,
-) -> Terms:
+def _mixed(outputs: Outputs, attention: Floats, shares: Floats) -> Terms:
     """Each array has a mention's values for every head, and `shares` says how much each head counts."""
-    flat = len(shares), HEADS * as_later.shape[-1]
+    flat = len(shares), HEADS * outputs.as_later.shape[-1]
     return Terms(
-        (as_later * shares[..., None]).reshape(flat),
-        as_earlier.reshape(flat),
-        (refers_back * shares).sum(1),
-        (prominence * shares).sum(1),
+        (outputs.as_later * shares[..., None]).reshape(flat),
+        outputs.as_earlier.reshape(flat),
+        (outputs.refers_back * shares).sum(1),
+        (outputs.prominence * shares).sum(1),
         (attention * shares[..., None]).sum(1),
     )
 

@@ -70,7 +70,7 @@ class Stretch:
         used, places = np.unique([pairs.sources, pairs.targets], return_inverse=True)
         between = pairs.sources - pairs.targets - 1
         is_near = between < NEAREST
-        is_near[is_near] = mentions.attention.any(axis=-1)[pairs.sources[is_near], between[is_near]]
+        is_near[is_near] = mentions.attention[pairs.sources[is_near], between[is_near]].any(axis=-1)
         patterns = (
             sparse.eye_array(len(pairs.names), format="csr") if pairs.patterns is None else pairs.patterns
         )
