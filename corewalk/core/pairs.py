@@ -107,7 +107,10 @@ class PairFeatures:
     @property
     def nbytes(self) -> int:
         matrices = [matrix for matrix in (self.usage, self.patterns) if matrix is not None]
-        held = sum(m.data.nbytes + m.indices.nbytes + m.indptr.nbytes for m in matrices)
+        # Read-only values are shared with other documents.
+        held = sum(
+            part.nbytes for m in matrices for part in (m.data, m.indices, m.indptr) if part.flags.writeable
+        )
         return int(held + 4 * self.targets.nbytes)
 
     def scores(self, weights: FloatArray) -> FloatArray:

@@ -9,7 +9,7 @@ import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from propcache.api import cached_property
@@ -32,6 +32,8 @@ CROSSED_VALUE = 0.5
 # Of a group's features together: a table of this size finds the patterns without sorting.
 _MOST_COMBINATIONS = 2**21
 _FEW_CLASSES = 8
+# Enough for any document that keeps all of its pairs.
+_SHARED_ONES = 3_000_000
 # Pairs worked on at once, which bounds the memory that the features' own arrays take.
 _BLOCK_PAIRS = 2**17
 
@@ -70,8 +72,23 @@ def encode(
         blocks.append(_encode_block(terms, i, j))
         if progress is not None:
             progress(min(1, (begin + _BLOCK_PAIRS) / len(sources)))
-    if len(blocks) == 1:
-        return blocks[0]
+    usage, patterns = blocks[0] if len(blocks) == 1 else _stacked(blocks)
+    # Without numeric features every value is 1. Sharing the ones saves more than half of the memory.
+    if usage.nnz <= _SHARED_ONES and np.all(usage.data == 1):
+        usage.data = _ones()[: usage.nnz]
+    return usage, patterns
+
+
+@cache
+def _ones() -> FloatArray:
+    ones = np.ones(_SHARED_ONES)
+    ones.flags.writeable = False
+    return ones
+
+
+def _stacked(
+    blocks: list[tuple[sparse.csr_array, sparse.csr_array]],
+) -> tuple[sparse.csr_array, sparse.csr_array]:
     patterns = sparse.vstack([patterns for _, patterns in blocks], format="csr")
     earlier = starts_from_counts(np.array([usage.shape[1] for usage, _ in blocks])).tolist()
     shifted = [

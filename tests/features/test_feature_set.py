@@ -12,7 +12,7 @@ from corewalk.core import limits
 from corewalk.features import encoding, pair_cache
 from corewalk.features.feature_set import FeatureSet, feature, feature_set
 from corewalk.features.sides import Side, Text
-from tests.support import SAMPLES
+from tests.support import SAMPLES, sample
 
 SETS = ["basic", "rich"]
 
@@ -279,3 +279,13 @@ def test_a_saved_set_gains_the_names_first_terms_that_it_lacks_whatever_else_has
         assert set(gained.terms) == {*earlier, *added}
     assert whole.for_graph("names-first") is whole
     assert today.for_graph("backward") is today
+
+
+def test_documents_share_the_ones_of_their_indicators():
+    """Otherwise the features of a class's 60 documents overflow the cache, and every move computes them."""
+    features = corewalk.load_model("rich").features
+    one, other = (features.compute(sample(name), "names-first") for name in ("news", "chain"))
+    assert np.shares_memory(one.usage.data, other.usage.data)
+    assert replace(one, usage=one.usage.copy()).nbytes == one.nbytes + one.usage.data.nbytes
+    weights = np.arange(len(one.names), dtype=float)
+    assert one.scores(weights) == pytest.approx(one.rows().toarray() @ weights)

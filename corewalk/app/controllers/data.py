@@ -22,6 +22,7 @@ from corewalk.app.workspace.samples import as_own
 from corewalk.app.workspace.storage import open_workspace, workspace_bytes
 from corewalk.core.exceptions import CorewalkError
 from corewalk.display.words import counted, first_few, shorten
+from corewalk.english.pasted import cleaned
 from corewalk.figures.typesetting import USUAL_ROOM, Room
 from corewalk.formats.archives import is_zip
 from corewalk.formats.plain_text import PROPOSED
@@ -341,7 +342,8 @@ def _named(document: Document) -> Document:
     """A pasted text has no file name, so it is named by its first words."""
     if (document.source, document.name) != (_PASTED, _PASTED):
         return document
-    opening = "".join(filter(str.isprintable, " ".join(document.text[:200].split())))
+    words = cleaned(document.text[:5_000]).text.split()[:_NAME_LETTERS]
+    opening = "".join(filter(str.isprintable, " ".join(words)))
     name = textwrap.shorten(opening, _NAME_LETTERS, placeholder="…")
     return replace(document, name=(shorten(opening, _NAME_LETTERS) if name == "…" else name) or _PASTED)
 

@@ -30,6 +30,7 @@ ZEROS = "all weights zero"
 # A model with no more weights than this has no families, and needs no search.
 FEW_WEIGHTS = 40
 _LARGEST_FACTOR = 100
+_MODELS_KEPT = 200
 
 # Decides which models fit a document: the names of the pair features that it brings, or () if it has none.
 Signature = tuple[str, ...]
@@ -129,20 +130,18 @@ class EditedModel:
 
     def model_for(self, document: Document | None) -> Model:
         """The model with the moved weights, and a feature for each of the document's attribute columns."""
-        base = self.base_for(document)
-        if base not in self._models:
-            families, factors = families_in(base), self.factors
-            changes = scaled_weights(base.features, base.weights, factors) if families and factors else {}
-            for name in self.changes.keys() & base.weights.keys():
-                factor = factors.get(families.get(name, ""), 1.0)
-                is_as_set = factor == self.set_at.get(name, 1.0)
-                changes[name] = self.changes[name] if is_as_set else self._unscaled(name) * factor + 0.0
-            self._models[base] = base.with_weights(changes) if changes else base
-        return self._models[base]
+        return self._applied_to(self.base_for(document))
 
-    @cached_property
-    def _models(self) -> dict[Model, Model]:
-        return {}
+    # One cache for all. If each kept its own model, every step of Undo would hold thousands of weights.
+    @cached(LRUCache(_MODELS_KEPT), lock=Lock())
+    def _applied_to(self, base: Model) -> Model:
+        families, factors = families_in(base), self.factors
+        changes = scaled_weights(base.features, base.weights, factors) if families and factors else {}
+        for name in self.changes.keys() & base.weights.keys():
+            factor = factors.get(families.get(name, ""), 1.0)
+            is_as_set = factor == self.set_at.get(name, 1.0)
+            changes[name] = self.changes[name] if is_as_set else self._unscaled(name) * factor + 0.0
+        return base.with_weights(changes) if changes else base
 
     @cached_property
     def factors(self) -> dict[str, float]:

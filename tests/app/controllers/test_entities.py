@@ -220,6 +220,7 @@ def test_a_search_finds_singletons_and_holds_for_one_document(tab):
         ("[Ada]1 left.\n[She]1 ran.", "Ada left. She ran."),
         ("# document: ferry\n[Ada]1 left.", "ferry"),
         ("A" * 50 + " left.", "A" * 29 + "…"),
+        ("# The **ﬁrst** day\n\nAda left.[1]", "The first day Ada left."),
     ],
 )
 def test_a_pasted_text_is_called_by_its_first_words(tab, text, name):

@@ -1,5 +1,7 @@
 """The sliders of whole families of weights."""
 
+import gc
+import weakref
 from dataclasses import replace
 from urllib.parse import parse_qs
 
@@ -225,3 +227,13 @@ def test_a_factor_is_refused_if_it_is_too_large_or_the_model_has_no_families(tab
         assert "“Distance”" in refused(
             explore(tab), MoveWeights(tab.edited, tab.document, {"family:distance": factor})
         )
+
+
+def test_the_steps_of_undo_do_not_keep_their_models(rich):
+    first = rich.edited.moved({"stop": 1}, None)
+    model = weakref.ref(first.model_for(None))
+    for step in range(200):
+        first.moved({"stop": step}, None)
+    gc.collect()
+    assert model() is None
+    assert first.model_for(None).stop == 1

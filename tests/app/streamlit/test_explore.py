@@ -51,6 +51,7 @@ def test_load_drag_train_and_reload(visitor, browser):
     upload(visitor, "ferry.conll", (CASES / "empty-last-column.conll").read_bytes()).go("Explore")
     expect(visitor.mention(1)).to_contain_text("the ferry")
 
+    visitor.choose("Model", "basic").click("backward")
     visitor.drag("stop", 0.99, release=False)
     expect(visitor.mention(2)).to_have_attribute("data-root", "2")
     page.mouse.up()
