@@ -125,8 +125,13 @@ class PairFeatures:
 
     @cached_property
     def _transposed(self) -> list[sparse.csc_array]:
-        # A transpose copies no data, but making one takes as long as a small product, so they are cached.
-        return [factor.T for factor in (self.usage, self.patterns) if factor is not None]
+        # Making a transpose takes as long as a small product, so they are cached.
+        factors = [factor for factor in (self.usage, self.patterns) if factor is not None]
+        transposes = [factor.T for factor in factors]
+        for transpose, factor in zip(transposes, factors, strict=True):
+            # SciPy has copied the values if they are a small part of an array that documents share.
+            transpose.data = factor.data
+        return transposes
 
     def rows(self, pairs: IntArray | slice = slice(None)) -> sparse.csr_array:
         """The rows of X for these pairs; by default, all of X."""

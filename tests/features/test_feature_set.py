@@ -286,6 +286,7 @@ def test_documents_share_the_ones_of_their_indicators():
     features = corewalk.load_model("rich").features
     one, other = (features.compute(sample(name), "names-first") for name in ("news", "chain"))
     assert np.shares_memory(one.usage.data, other.usage.data)
+    assert np.shares_memory(one._transposed[0].data, other.usage.data)
     assert replace(one, usage=one.usage.copy()).nbytes == one.nbytes + one.usage.data.nbytes
     weights = np.arange(len(one.names), dtype=float)
     assert one.scores(weights) == pytest.approx(one.rows().toarray() @ weights)
