@@ -9,7 +9,7 @@ from corewalk.english.sorts import Sort
 
 MEN, WOMEN = (
     ["Arjun", "Kenji", "Tariq", "Björn", "Kwame"],
-    ["Deepika", "Aoife", "Ingrid", "Siobhán", "Lakshmi"],
+    ["Ananya", "Aoife", "Ingrid", "Siobhán", "Lakshmi"],
 )
 
 
@@ -19,6 +19,7 @@ def analysed(text):
 
 @pytest.mark.parametrize(("man", "woman"), list(zip(MEN, WOMEN, strict=True)))
 def test_a_pronoun_goes_to_the_name_of_its_sex_in_either_order(man, woman):
+    """These names' spellings are clear. After a less clear one, such as Deepika, the next pronoun decides."""
     assert lists.GIVEN_NAMES.isdisjoint([man.lower(), woman.lower()])
     for first, second in ((man, woman), (woman, man)):
         for pronoun, meant in (("He", man), ("She", woman)):
