@@ -7,7 +7,7 @@ from pathlib import Path
 from propcache.api import cached_property
 
 import corewalk
-from corewalk.text.document import Document
+from corewalk.text.document import Document, Span
 from recipes.gap import Passage, documents_of, read_passages
 from recipes.running_text import retokenized
 
@@ -50,6 +50,30 @@ class Corpora:
     def litbank_folds(self, *folds: int) -> list[Document]:
         return [document for document in self.litbank if self.folds[document.name] in folds]
 
+    def speakers_in(self, document: Document) -> list[str | None]:
+        """For each token of a LitBank document, the gold label of whoever says it in a quotation."""
+        # A speaker is named as in `kinds`, which numbers the clusters otherwise than the CoNLL file does.
+        rows, gold = self._litbank_rows("kinds", document), dict(zip(document.mentions, document.labels or ()))
+        spans = {row[1]: _span(document, row) for row in rows if row[0] == "MENTION"}
+        labels = {row[2]: gold[span] for row in rows if row[0] == "COREF" and (span := spans.get(row[1])) in gold}
+        rows = self._litbank_rows("quotations", document)
+        speakers = {row[1]: labels.get(row[2]) for row in rows if row[0] == "ATTRIB"}
+        found: list[str | None] = [None] * len(document.tokens)
+        for row in rows:
+            if row[0] == "QUOTE":
+                first, last = _span(document, row)
+                found[first : last + 1] = [speakers.get(row[1])] * (last + 1 - first)
+        return found
+
+    def kinds_in(self, document: Document) -> dict[Span, str]:
+        """The kind of each mention of a LitBank document, such as "PER" or "GPE"."""
+        rows = self._litbank_rows("kinds", document)
+        return {_span(document, row): row[7] for row in rows if row[0] == "MENTION"}
+
+    def _litbank_rows(self, layer: str, document: Document) -> list[list[str]]:
+        path = self.folder / "litbank" / layer / f"{document.name}.ann"
+        return [line.split("\t") for line in path.read_text(encoding="utf-8").splitlines()]
+
     @cached_property
     def gum_train(self) -> list[Document]:
         return corewalk.load(self.folder / "gum" / "train")
@@ -69,6 +93,12 @@ class Corpora:
     @cached_property
     def gum_dev(self) -> list[Document]:
         return corewalk.load(self.folder / "gum" / "dev")
+
+
+def _span(document: Document, row: list[str]) -> Span:
+    """A row of LitBank gives a sentence and a token within it, for the start and for the end."""
+    first, last = (sum(map(len, document.sentences[: int(row[k])])) + int(row[k + 1]) for k in (2, 4))
+    return first, last
 
 
 def parser_with_corpora(description: str | None) -> argparse.ArgumentParser:

@@ -17,10 +17,12 @@ from propcache.api import cached_property
 
 from corewalk.core import limits
 from corewalk.core.arrays import BoolArray, IntArray
-from corewalk.english import bearers, constructions, cues, given_names, grammar, guesses, quotations, speakers
+from corewalk.english import bearers, constructions, cues, given_names, grammar, guesses, narrator, quotations, speakers, turn_taking
 from corewalk.english.names import NAME_COLUMN
 from corewalk.english.phrases import MentionType, Phrase, as_name, plain_word, read_phrase
 from corewalk.english.sorts import find_sorts
+from corewalk.english.speeches import find_speeches, speech_numbers
+from corewalk.english.stage import find_stage
 from corewalk.text.document import Document, Span
 
 # A rule may look this many tokens past either end of the document.
@@ -33,6 +35,7 @@ class Analysis:
 
     Attributes:
         spans: each mention's first and last token.
+        paragraph_starts: each paragraph's first token. Empty if the paragraphs are not known.
         listed_speakers: who says each token, if the file tells.
         declared_names: the document's own column that says which mentions are names, if it has one.
         is_bare: the document has pair features and no text, so its tokens are only labels.
@@ -41,6 +44,7 @@ class Analysis:
     tokens: tuple[str, ...]
     sentence_lengths: tuple[int, ...]
     spans: tuple[Span, ...]
+    paragraph_starts: tuple[int, ...]
     listed_speakers: tuple[str, ...] | None
     declared_names: tuple[str, ...] | None
     is_bare: bool
@@ -71,6 +75,10 @@ class Analysis:
     @cached_property
     def sentence_of_token(self) -> IntArray:
         return np.repeat(np.arange(len(self.sentence_lengths), dtype=np.int32), self.sentence_lengths)
+
+    @cached_property
+    def paragraph_of_token(self) -> IntArray:
+        return np.searchsorted(self.paragraph_starts, np.arange(len(self.tokens)), side="right")
 
     @cached_property
     def sentence(self) -> IntArray:
@@ -130,8 +138,13 @@ class Analysis:
     sorts = cached_property(find_sorts)
     third_person_guesses = cached_property(guesses.guess_third_persons)
 
+    speeches = cached_property(find_speeches)
+    speech = cached_property(speech_numbers)
+    is_narrator = cached_property(narrator.find_own_mentions)
+    is_narrators_name = cached_property(narrator.find_names)
+    stage = cached_property(find_stage)
+    turns = cached_property(turn_taking.weigh_turns)
     voices = cached_property(speakers.find_voices)
-    is_unquoted_i = cached_property(speakers.find_unquoted_i)
     dialogue = cached_property(speakers.find_dialogue)
     participants = cached_property(speakers.find_participants)
     answerers = cached_property(speakers.find_answerers)
@@ -143,7 +156,7 @@ class Analysis:
 
 @cached(
     LRUCache(2 * limits.MENTIONS, lambda analysis: analysis.size + 100),
-    key=lambda document: document.digest,
+    key=lambda document: document.features_key,
     lock=Lock(),
 )
 def analyse(document: Document) -> Analysis:
@@ -152,6 +165,7 @@ def analyse(document: Document) -> Analysis:
         tokens=document.tokens,
         sentence_lengths=tuple(map(len, document.sentences)),
         spans=document.mentions,
+        paragraph_starts=document.paragraph_starts,
         listed_speakers=document.speakers,
         declared_names=document.attributes.get(NAME_COLUMN),
         is_bare=document.is_bare,

@@ -7,7 +7,7 @@ from corewalk.english import words as lists
 from corewalk.english.analysis import analyse
 from corewalk.english.names import Name, is_given_name
 from corewalk.english.phrases import is_pronoun
-from corewalk.english.speakers import is_narrator
+from corewalk.english.narrator import is_narrator
 from corewalk.text.document import Document
 
 _SHORT_LABEL = 24

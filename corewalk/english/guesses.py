@@ -5,7 +5,7 @@ Names are grouped by their bearers, noun phrases by their words, and "he" and "s
 """
 
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from corewalk.english.grammar import Form, Role
@@ -28,8 +28,14 @@ _OWN_SUBJECT_AS_OBJECT = 0.05
 _OWN_SUBJECT_AS_OWNER = 3
 
 
-def guess_third_persons(analysis: "Analysis") -> list[int]:
-    """Each mention's entity, as the number of its first mention. "I" and "you" are left alone."""
+def guess_third_persons(
+    analysis: "Analysis", speakers: Mapping[int, int] | None = None, present: Sequence[Sequence[int]] = ()
+) -> list[int]:
+    """Each mention's entity, as the number of its first mention. "I" and "you" are left alone.
+
+    Once turns are known, `speakers` gives the entity of each tag, and `present` each mention's speaker and
+    hearer, whom its "he" or "she" hardly means.
+    """
     forms, sorts, roles = analysis.forms.tolist(), analysis.sorts.tolist(), analysis.roles.tolist()
     names, quoted = analysis.naming.meaning.tolist(), (analysis.quotation >= 0).tolist()
     sentences, ends, clauses = analysis.sentence.tolist(), analysis.end.tolist(), analysis.clauses.tolist()
@@ -66,11 +72,14 @@ def guess_third_persons(analysis: "Analysis") -> list[int]:
                 scores[entities[subject]] *= _OWN_SUBJECT_AS_OBJECT
             elif reflexive[mention] or roles[mention] == Role.POSSESSOR:
                 scores[entities[subject]] *= _OWN_SUBJECT_AS_OWNER
+        for entity in scores.keys() & (present[mention] if present else ()):
+            scores[entity] *= _OWN_SUBJECT_AS_OBJECT
         return max(scores, key=scores.__getitem__, default=mention)
 
     for mention, phrase in enumerate(analysis.phrases):
         if Form.HE <= forms[mention] <= Form.THEY:
-            entity = entities[mention] = most_prominent(mention)
+            entity = speakers[mention] if speakers and mention in speakers else most_prominent(mention)
+            entities[mention] = entity
             if forms[mention] <= Form.SHE:
                 entity_sorts[entity] = sorts[mention]
         elif forms[mention] == Form.NAME:

@@ -1,37 +1,37 @@
 """Who says each mention and to whom, and so whom "I" and "you" mean.
 
-A quotation's speaker is found by `conversation.py`. Outside quotations, the speaker is whoever the file
-lists, or else the narrator. Speakers and hearers are given as the numbers of guessed entities.
+In a quotation they are the likeliest speaker and hearer by `turn_taking.py`. Outside quotations, the speaker
+is whoever the file lists, or else the narrator. They are given as the numbers of guessed entities, and people
+who are never mentioned get numbers past the mentions'.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Iterator
+from enum import IntEnum
+from itertools import chain, count, groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from corewalk.core.arrays import BoolArray, IntArray
-from corewalk.english.conversation import NOBODY, Clue, Narration, find_hearer, find_turns
+from corewalk.core.arrays import IntArray
 from corewalk.english.grammar import Form, Role
+from corewalk.english.guesses import guess_third_persons
+from corewalk.english.speeches import Gap, Hint, Speech
+from corewalk.english.stage import NOBODY
 
 if TYPE_CHECKING:
     from corewalk.english.analysis import Analysis
 
-# An entity is the narrator if this share of its mentions are "I", even though somebody calls it "sir".
-_NARRATOR_SHARE = 0.8
 
+class Clue(IntEnum):
+    """How a speaker was found."""
 
-def _listed_hearers(narration: Narration) -> dict[int, int]:
-    """For each unquoted mention whose speaker the file lists: who spoke last, or else who speaks next."""
-    labels, starts = narration.analysis.listed_speakers, narration.starts
-    spoken = [m for m, start in enumerate(starts) if labels and labels[start] and narration.narrated[m]]
-    turns = [(who, list(run)) for who, run in groupby(spoken, lambda m: narration.listed_speaker(starts[m]))]
-    return {
-        mention: turns[number - 1 if number else 1][0] if len(turns) > 1 else NOBODY
-        for number, (_, mentions) in enumerate(turns)
-        for mention in mentions
-    }
+    NARRATED = 0  # There is only the narrator.
+    LISTED = 1  # The file lists the speaker.
+    TAGGED = 2  # A tag such as "said Ada" names the speaker.
+    CONTINUED = 3  # The speech goes on after its tag.
+    ALTERNATING = 4  # The speakers take turns.
+    GUESSED = 5  # The narration nearby suggests the speaker.
 
 
 class Dialogue(NamedTuple):
@@ -45,32 +45,106 @@ class Dialogue(NamedTuple):
 
 
 def find_dialogue(analysis: "Analysis") -> Dialogue:
-    narration = Narration(analysis)
-    turns = find_turns(narration)
-    hearers = [find_hearer(narration, turns, number) for number in range(len(turns))]
-    listed_hearers = _listed_hearers(narration)
-    rows = []
+    unnamed = count(analysis.size)
+    pairs = list(_likeliest_pairs(analysis, unnamed))
+    entities = _third_persons(analysis, pairs)
+    listed = _listed_speakers(analysis, entities, unnamed)
+    listed_hearers = _listed_hearers(listed)
+    own = np.flatnonzero(analysis.is_narrator).tolist()
+    narrator = own[0] if own else next(unnamed)
+    forms, roles, rows = analysis.forms.tolist(), analysis.roles.tolist(), []
     # By speaker: whom "we" means, and whom "you" means where no hearer is known.
     groups: dict[int, int] = {}
-    audiences: dict[int, int] = {}
-    for mention, quote in enumerate(analysis.quotation.tolist()):
-        if quote >= 0:
-            (speaker, tag, clue), hearer = turns[quote], hearers[quote]
+    audiences: dict[int, int] = defaultdict(unnamed.__next__)
+    for mention, number in enumerate(analysis.speech.tolist()):
+        if number >= 0:
+            speech = analysis.speeches[number]
+            (speaker, hearer), tag, clue = pairs[number], speech.tag, _clue(analysis, speech, mention)
         else:
-            speaker, tag = narration.listed_speaker(narration.starts[mention]), -1
-            clue = Clue.LISTED if mention in listed_hearers else Clue.NARRATED
-            hearer = listed_hearers.get(mention, NOBODY)
+            speaker, hearer, tag = listed.get(mention, narrator), listed_hearers.get(mention, NOBODY), -1
+            clue = Clue.LISTED if mention in listed else Clue.NARRATED
         if hearer == NOBODY:
-            hearer = audiences.setdefault(speaker, narration.somebody_new())
-        entity, own = narration.entities[mention], narration.forms[mention]
-        if own == Form.I:
+            hearer = audiences[speaker]
+        entity, form = entities[mention], forms[mention]
+        if form == Form.I:
             entity = speaker
-        elif own == Form.WE:
+        elif form == Form.WE:
             entity = groups.setdefault(speaker, mention)
-        elif own == Form.YOU or (narration.roles[mention] == Role.VOCATIVE and own != Form.NAME):
+        elif form == Form.YOU or (roles[mention] == Role.VOCATIVE and form != Form.NAME):
             entity = hearer
         rows.append((entity, speaker, hearer, tag, clue))
     return Dialogue(*np.array(rows, dtype=np.int32).reshape(-1, 5).T.copy())
+
+
+def _likeliest_pairs(analysis: "Analysis", unnamed: Iterator[int]) -> Iterator[tuple[int, int]]:
+    """Each speech's speaker and hearer. Strangers whom the text never mentions are taken to speak in turn."""
+    people, turns = analysis.stage.people.tolist(), analysis.turns
+    speaker = hearer = NOBODY
+    for speech, own, speaks, hears in zip(analysis.speeches, people, turns.speaker, turns.hearer, strict=True):
+        answers = speech.gap != Gap.MUCH_NARRATION
+        strangers = [each if answers and each >= analysis.size else next(unnamed) for each in (hearer, speaker)]
+        place = int(speaks.argmax())
+        other = next(each for each in np.argsort(-hears, kind="stable").tolist() if each != place or not each)
+        speaker, hearer = own[place] if place else strangers[0], own[other] if other else strangers[1]
+        yield speaker, hearer
+
+
+def _third_persons(analysis: "Analysis", pairs: list[tuple[int, int]]) -> list[int]:
+    """The guesses, made again now that it is known who speaks."""
+    if not pairs:
+        return analysis.stage.entities.tolist()
+    tags = {
+        speech.tag: speaker
+        for speech, (speaker, _) in zip(analysis.speeches, pairs, strict=True)
+        if speaker < analysis.size and (speech.tag, Hint.TAG) in speech.hints
+    }
+    present = [pairs[number] if number >= 0 else () for number in analysis.speech.tolist()]
+    again = np.array(guess_third_persons(analysis, tags, present), dtype=int)
+    is_narrator = analysis.is_narrator | analysis.is_narrators_name
+    return np.where(is_narrator[again], analysis.stage.entities[again], again).tolist()
+
+
+def _clue(analysis: "Analysis", speech: Speech, mention: int) -> Clue:
+    if speech.tag >= 0:
+        return Clue.CONTINUED if speech.first < analysis.start[speech.tag] < analysis.start[mention] else Clue.TAGGED
+    return Clue.ALTERNATING if speech.gap in (Gap.NOTHING, Gap.A_TAG) else Clue.GUESSED
+
+
+def _listed_speakers(analysis: "Analysis", entities: list[int], unnamed: Iterator[int]) -> dict[int, int]:
+    """The speaker of each unquoted mention for which the file lists one."""
+    if analysis.listed_speakers is None:
+        return {}
+    known: dict[str, int] = {}
+    found = {}
+    for mention in np.flatnonzero(analysis.quotation < 0).tolist():
+        if label := analysis.listed_speakers[analysis.spans[mention][0]].lower():
+            if label not in known:
+                entity = next((entities[each] for each in _spelling(analysis, label)), NOBODY)
+                known[label] = next(unnamed) if entity in (NOBODY, *known.values()) else entity
+            found[mention] = known[label]
+    return found
+
+
+def _spelling(analysis: "Analysis", label: str) -> Iterator[int]:
+    """The mentions that spell a speaker's name, and then those that end as that name does."""
+    phrases, letters = analysis.phrases, _letters(label)
+    spelt = (m for m, phrase in enumerate(phrases) if phrase.content and _letters(phrase.text) == letters)
+    ending = (m for m, p in enumerate(phrases) if p.name_words and len(p.head) > 2 and label.endswith(p.head))
+    return chain(spelt, ending)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
+
+
+def _listed_hearers(listed: dict[int, int]) -> dict[int, int]:
+    """For each mention whose speaker the file lists: who spoke last, or else who speaks next."""
+    turns = [(who, list(run)) for who, run in groupby(listed, listed.__getitem__)]
+    return {
+        mention: turns[number - 1 if number else 1][0] if len(turns) > 1 else NOBODY
+        for number, (_, mentions) in enumerate(turns)
+        for mention in mentions
+    }
 
 
 def find_voices(analysis: "Analysis") -> IntArray:
@@ -82,16 +156,6 @@ def find_voices(analysis: "Analysis") -> IntArray:
     )
     unquoted = np.array([numbers.setdefault(label, len(numbers)) for label in labels], dtype=np.int32)
     return np.where(analysis.quotation >= 0, analysis.quotation, -1 - unquoted)
-
-
-def find_unquoted_i(analysis: "Analysis") -> BoolArray:
-    """Each "I", "me" and "my" outside the quotations. In a story they mean the narrator."""
-    return (analysis.forms == Form.I) & (analysis.quotation < 0)
-
-
-def is_narrator(analysis: "Analysis", members: Sequence[int]) -> bool:
-    """Whether the entity with these mentions is known almost only as "I"."""
-    return bool((analysis.forms[list(members)] == Form.I).mean() > _NARRATOR_SHARE)
 
 
 def find_participants(analysis: "Analysis") -> IntArray:

@@ -14,6 +14,7 @@ from corewalk.english.analysis import analyse
 from corewalk.english.bearers import Naming
 from corewalk.english.name_evidence import Form
 from corewalk.english.phrases import MentionType, Phrase, belongs_to_its_scene
+from corewalk.features import turns
 from corewalk.features.sides import Text
 from corewalk.text.document import Document, listed_pairs
 
@@ -29,6 +30,7 @@ _KEYS = 2
 REACH, COMMON_HEAD = 1_000, 20
 # A story is told in the first person if this share of its mentions are a narrator's.
 _NARRATOR_SHARE = 0.05
+_LIKELY_TURN = 0.1
 
 # Pairs, as their i and their j.
 _Pairs = tuple[IntArray, IntArray]
@@ -126,7 +128,10 @@ def _likely_names_first(text: Text) -> list[_Pairs]:
     lasts = is_other & ~np.array(list(map(belongs_to_its_scene, text.phrases)), dtype=bool)
     far = lasts[far_sources] & (is_common[far_sources] | (far_sources - far_targets <= REACH))
     narrators = np.flatnonzero(is_narrator).tolist()
+    own_names = np.flatnonzero(text.analysis.is_narrators_name).tolist()
     return [
+        _by_turns(text),
+        _as_arrays([(i, j) for i in narrators[:1] for j in own_names]),
         (sources[near], targets[near]),
         (far_sources[far], far_targets[far]),
         _same_bearer(text.analysis.naming),
@@ -138,8 +143,16 @@ def _likely_names_first(text: Text) -> list[_Pairs]:
 
 def _narrators_own(text: Text) -> BoolArray:
     """In a story that is told in the first person, each "I", "me" and "my" outside the quotations."""
-    own = text.analysis.is_unquoted_i
-    return own & (own.sum() >= _NARRATOR_SHARE * text.size and text.document.speakers is None)
+    own = text.analysis.is_narrator
+    return own & (own.sum() >= _NARRATOR_SHARE * text.size)
+
+
+def _by_turns(text: Text) -> _Pairs:
+    """However far away they are, "I" and "you" keep a mention of each likely speaker or hearer."""
+    sources, places = np.nonzero(turns.meant(text)[:, 1:] >= _LIKELY_TURN)
+    targets = text.analysis.stage.mentions[turns.speech(text)[sources], places + 1]
+    allowed = (targets < sources) | text.is_name[targets]
+    return sources[allowed], targets[allowed]
 
 
 def _first_and_latest(mentions: list[int], end: int | None = None) -> list[int]:

@@ -56,7 +56,7 @@ FAMILIES = {
         "Who is speaking",
         "Who says each mention and to whom, and so whom “I” and “you” mean.",
         "same_speaker speaker_clue j_speaker_clue speaker_cue address_cue",
-        modules="dialogue",
+        modules="dialogue turns",
     ),
     "grammar": Family(
         "Sentence structure",

@@ -181,7 +181,7 @@ class FeatureSet:
 
     def _cache_key(self, document: Document, graph: Graph, training: bool) -> tuple[Hashable, ...]:
         gold = training and is_pruned(document) and document.gold_digest
-        return document.digest, self._key, graph, training, gold
+        return *document.features_key, self._key, graph, training, gold
 
     def compute_for_training(self, document: Document, graph: Graph) -> PairFeatures:
         """As `compute`, but with the pairs that every gold cluster needs: see `candidates`."""

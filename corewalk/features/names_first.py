@@ -3,7 +3,7 @@
 import numpy as np
 
 from corewalk.english.grammar import Role
-from corewalk.features import cues
+from corewalk.features import cues, turns
 from corewalk.features.basic import points_forward
 from corewalk.features.encoding import Term
 from corewalk.features.facts import answerer, earlier_of_entity, earlier_with_bearer, entity, role
@@ -80,7 +80,7 @@ def j_name_use(j: Side) -> Array:
 @per_mention
 def _standing(text: Text) -> Array:
     is_first = earlier_of_entity(text) == 0
-    is_narrator = text.analysis.is_unquoted_i
+    is_narrator = text.analysis.is_narrator
     opens = is_first & (np.bincount(entity(text))[entity(text)] > 2)
     levels = first_true(is_narrator & is_first, is_narrator, opens, is_first, text.is_pronoun)
     return levels * ~text.is_name
@@ -114,6 +114,10 @@ RICH_TERMS: tuple[Term, ...] = (
     (i_standing, name_ahead, meaning.sort_fit),
     (answers_to_name,),
     (answers_to_name, i_standing),
+    (turns.narrators_name,),
+    (turns.narrators_name, i_standing),
+    (turns.turn_chance, turns.i_in_speech),
+    (turns.turn_chance, turns.i_in_speech, turns.j_guess_basis),
     (compatible_names,),
     (compatible_names, entities.sentences_apart),
     (compatible_names, entities.mentions_apart),

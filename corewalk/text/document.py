@@ -19,6 +19,7 @@ from corewalk.core.exceptions import CorewalkError
 from corewalk.display import html
 from corewalk.display.colours import CLUSTERS, share_out
 from corewalk.display.words import counted, first_few
+from corewalk.text.boundaries import paragraph_starts
 from corewalk.text.rewriting import offsets_in
 
 # The first and the last token, both included, counted through the whole document.
@@ -205,6 +206,13 @@ class Document:
         return tuple((offsets[first][0], offsets[last][1]) for first, last in self.mentions)
 
     @cached_property
+    def paragraph_starts(self) -> tuple[int, ...]:
+        """The first token of each paragraph. Empty if `text` shows no more than one."""
+        if not self.keeps_original_text:
+            return ()
+        return paragraph_starts(self.text, self.token_offsets, list(map(len, self.sentences)))
+
+    @cached_property
     def mention_texts(self) -> tuple[str, ...]:
         """Each mention's tokens, joined by spaces."""
         return tuple(" ".join(self.tokens[first : last + 1]) for first, last in self.mentions)
@@ -269,7 +277,7 @@ class Document:
 
     @cached_property
     def digest(self) -> str:
-        """A hash of all that features may read, which excludes the document's name and labels."""
+        """A hash of the sentences, the mentions and what the file says of them, apart from their labels."""
         visible = [self.sentences, self.mentions, self.speakers, dict(self.attributes)]
         digest = hashlib.sha256(json.dumps(visible).encode())
         for name, matrix in (self.pair_features or {}).items():
@@ -277,6 +285,11 @@ class Document:
             kind = b"sparse" if sparse.issparse(matrix) else b""
             digest.update(json.dumps(name).encode() + kind + values.tobytes())
         return digest.hexdigest()[:32]
+
+    @cached_property
+    def features_key(self) -> tuple[str, int]:
+        """Equal for two documents only if all that features may read is equal, which includes paragraphs."""
+        return self.digest, hash(self.paragraph_starts)
 
     @cached_property
     def gold_digest(self) -> str:

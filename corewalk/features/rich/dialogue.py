@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from corewalk.english.conversation import Clue
+from corewalk.english.speakers import Clue
 from corewalk.english.grammar import Role
 from corewalk.features.facts import clue, entity, form, hearer, role, speaker, tag, voice
 from corewalk.features.feature import choice, first_true, level_names
