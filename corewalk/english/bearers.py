@@ -9,7 +9,7 @@ bearer to another.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -25,11 +25,9 @@ if TYPE_CHECKING:
     from corewalk.english.analysis import Analysis
 
 _PLAIN_TITLES = lists.words("mr mrs ms")
-# A full name joins a given name and a surname only if it has this share of the rarer one's uses.
-_BRIDGE_SHARE = 0.02
-_SURNAME_SHARE = 0.02
 # A form also keeps a less likely bearer, if that bearer has this share of the likeliest one's mentions.
 _RIVAL_SHARE = 0.25
+_FEWEST_ANSWERS, _ANSWER_SHARE = 3, 0.4
 # Only the latest so many bearers of one word are tried, so that a long list of names is still quick.
 _MOST_NAMESAKES = 50
 
@@ -66,7 +64,7 @@ def find_naming(analysis: "Analysis") -> Naming:
     """In a document with no text the names are only labels, so they all get the same bearer."""
     names = read_names(analysis)
     meant: list[frozenset[int] | None] = [name and frozenset([0]) for name in names]
-    evidence = Evidence(analysis.tokens, analysis.spans, names)
+    evidence = Evidence(analysis, names)
     sorter = _Sorter(evidence)
     if not analysis.is_bare:
         meant = _meant_by_each(names, sorter.sort())
@@ -114,12 +112,9 @@ class _Sorter:
         self.evidence, self.counts = evidence, evidence.counts
         self.bearers: list[_Bearer] = []
         self.by_word: dict[str, list[int]] = defaultdict(list)
-        titled = Counter[str]()
-        for form, count in self.counts.items():
-            if form.title and form.title not in lists.BEFORE_GIVEN_NAMES:
-                titled[form.words[-1]] += count
-        # One "Doctor Jo" does not make a surname of "Jo".
-        self.surnames = {word for word in titled if titled[word] >= _SURNAME_SHARE * evidence.alone(word)}
+        titled = [form for form in self.counts if form.title]
+        self.surnames = {form.words[-1] for form in titled if form.title not in lists.BEFORE_GIVEN_NAMES}
+        self.daughters = {form.words[-1] for form in titled if form.title == "miss"}
 
     def sort(self) -> dict[Form, list[int]]:
         """For each form, the bearers that it can mean, the likeliest first."""
@@ -131,7 +126,23 @@ class _Sorter:
                 bearer.forms.append(form)
                 bearer.titles[form.title] += self.counts[form]
                 bearer.gender = bearer.gender or self.evidence.gender(form)
-        return fitting
+        same = dict(self._answering_to_others(fitting))
+        return {form: list(dict.fromkeys(same.get(n, n) for n in fits)) for form, fits in fitting.items()}
+
+    def _answering_to_others(self, fitting: dict[Form, list[int]]) -> Iterator[tuple[int, int]]:
+        """Pairs of bearers that are one person: when "Miss Honeychurch" is called, "Lucy" keeps answering."""
+        answers: dict[int, Counter[int]] = defaultdict(Counter)
+        for (called, answering), count in self.evidence.answers().items():
+            own, other = fitting[called][0], fitting[answering][0]
+            sexes = {self.bearers[own].gender, self.bearers[other].gender} - {Gender.UNKNOWN}
+            if len(sexes) < 2 and called.words[-1] not in lists.PEOPLE:
+                answers[own][other] += count
+        for own, counts in answers.items():
+            other, count = counts.most_common(1)[0]
+            is_clear = count >= max(_FEWEST_ANSWERS, _ANSWER_SHARE * counts.total()) and not counts[own]
+            forms = self.bearers[other].forms
+            if is_clear and not any(self.evidence.are_apart(form, forms) for form in self.bearers[own].forms):
+                yield own, other
 
     def gender_of(self, bearers: frozenset[int]) -> Gender:
         genders = {self.bearers[number].gender for number in bearers if self.bearers}
@@ -146,9 +157,8 @@ class _Sorter:
 
     def _new_bearer(self, form: Form) -> int:
         self.bearers.append(_Bearer())
-        if not self.evidence.is_run_together(form):
-            for key in {*form.words, _initials(form.words), *_full_names(form.words[0])} - {""}:
-                self.by_word[key].append(len(self.bearers) - 1)
+        for key in {*form.words, _initials(form.words), *_full_names(form.words[0])} - {""}:
+            self.by_word[key].append(len(self.bearers) - 1)
         return len(self.bearers) - 1
 
     def _bearers_of(self, form: Form) -> list[int]:
@@ -179,29 +189,28 @@ class _Sorter:
         return all(titles_agree(form.title, title, bool(gender and bearer.gender)) for title in bearer.titles)
 
     def _are_two(self, form: Form, bearer: _Bearer) -> bool:
+        if form.words == bearer.forms[0].words[: len(form.words)]:
+            return False  # A name and its own full form do meet: "Anne said that she was Anne Shirley".
         return self.evidence.are_apart(form, bearer.forms) or self._is_a_relative(form, bearer)
 
     def _is_a_relative(self, form: Form, bearer: _Bearer) -> bool:
-        """Whether a surname, with or without a title, is more likely another member of the family."""
+        """Whether a title and a surname are more likely another member of the family."""
         full = bearer.forms[0].words
-        if len(form.words) > 1 or len(full) < 2 or form.words[0] != full[-1]:
+        if not form.title or len(full) < 2 or form.words != full[-1:]:
             return False
         by_given_name = sum(self.counts[each] for each in bearer.forms if each.words == full[:1])
-        in_full = Counter[str]()
-        for each in bearer.forms:
-            if len(each.words) > 1:
-                in_full[each.title] += self.counts[each]
-        if form.title == "mrs" and by_given_name > 1 and not in_full["mrs"]:
-            return True  # The mother of "Diana" Barry.
-        if form.title and min(by_given_name, in_full[form.title]) >= HABITUAL:
-            return True  # "Mr. John Knightley" is spelt out, to tell him from "Mr. Knightley".
-        return in_full.total() < _BRIDGE_SHARE * min(by_given_name, self.counts[form])
+        in_full = sum(self.counts[each] for each in bearer.forms if each.title == form.title and each.words[1:])
+        if form.title == "mrs" and by_given_name > 1 and not in_full:
+            # She is the mother of "Diana" Barry, unless the family has no "Miss" and a long text never parts them.
+            return self.counts[form] < HABITUAL or full[-1] in self.daughters
+        # "Mr. John Knightley" is spelt out, to tell him from "Mr. Knightley".
+        return min(by_given_name, in_full) >= HABITUAL
 
     def _words_fit(self, form: Form, bearer: _Bearer, loosely: bool) -> bool:
         """`loosely` lets a nickname stand for a given name."""
         short, full = form.words, bearer.forms[0].words
-        # "Tom" is the son of "Sir Thomas".
-        loosely = loosely and lists.NOBLE_TITLES.isdisjoint([form.title, *bearer.titles])
+        if self.evidence.is_named_after(short, bearer.forms[0]):
+            return False
         if len(short) > 1:
             rest = iter(full)
             same_start = same_given_name(short[0], full[0], loosely)
@@ -214,11 +223,7 @@ class _Sorter:
             return True
         if form.title:
             takes_given_name = form.title in lists.BEFORE_GIVEN_NAMES or is_given_name(word)
-            outranks = form.title in lists.NOBLE_TITLES and len(full) == 1 and self.counts[form] >= HABITUAL
-            return takes_given_name and not outranks and same_given_name(word, full[0], loosely)
-        # Whoever is mostly "Lady Catherine" is not plain "Catherine".
-        if 2 * sum(bearer.titles[title] for title in lists.NOBLE_TITLES) > max(bearer.mentions, 2):
-            return False
+            return takes_given_name and same_given_name(word, full[0], loosely)
         return word in full or (len(word) > 1 and same_given_name(word, full[0], loosely))
 
     def _likely(self, form: Form, fits: list[int]) -> list[int]:
@@ -228,12 +233,7 @@ class _Sorter:
             women = [
                 n for n in self._as_surname(form, fits) if self.bearers[n].titles.keys() & {"mrs", "miss"}
             ]
-            others = [number for number in fits if number not in women]
-            if not others and count >= HABITUAL:
-                return []
-            fits = others or fits
-        if form.words[0] in self.surnames:
-            fits = self._as_surname(form, fits) or fits
+            fits = [number for number in fits if number not in women] or fits
         fits = sorted(fits, key=lambda number: -self.bearers[number].mentions)
         likeliest = self.bearers[fits[0]]
         # The form by which somebody is mostly called means that person alone.

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from propcache.api import cached_property
 
@@ -11,7 +11,9 @@ from corewalk.english import words as lists
 from corewalk.english.names import Name
 from corewalk.english.phrases import plain_word
 from corewalk.english.pronouns import Gender
-from corewalk.text.document import Span
+
+if TYPE_CHECKING:
+    from corewalk.english.analysis import Analysis
 
 # "Him" is left out: after a name it mostly means somebody else.
 _PRONOUN_GENDERS = dict.fromkeys(("he", "his", "himself"), Gender.MALE) | dict.fromkeys(
@@ -23,6 +25,7 @@ _FEWEST_VOTES, _MAJORITY = 5, 0.7
 _FEWEST_MEETINGS, _MEETING_SHARE = 3, 0.02
 _MEETING_WITHIN = 12
 _BREAKS = frozenset(".!?;:\"“”‘’'")
+_NAMED_AFTER_OTHERS = lists.listed("others", "named after others")
 # An author who uses a form this often means one particular person by it.
 HABITUAL = 10
 
@@ -39,9 +42,14 @@ class Form(NamedTuple):
 
 
 class Evidence:
-    def __init__(self, tokens: Sequence[str], spans: Sequence[Span], names: Sequence[Name | None]) -> None:
-        self._tokens = tokens
-        self._uses = [(Form.of(name), *span) for name, span in zip(names, spans, strict=True) if name]
+    def __init__(self, analysis: "Analysis", names: Sequence[Name | None]) -> None:
+        self._analysis, self._tokens = analysis, analysis.tokens
+        self._uses = [(Form.of(name), *span) for name, span in zip(names, analysis.spans, strict=True) if name]
+        self._after_of = {
+            Form.of(name): name.words[-len(rest.removeprefix("the ").split()) :]
+            for name in filter(None, names)
+            if (rest := name.written.partition(" of ")[2])
+        }
         self.counts = Counter(form for form, _, _ in self._uses)
 
     def gender(self, form: Form) -> Gender:
@@ -55,6 +63,8 @@ class Evidence:
             if count >= _MAJORITY * votes.total():
                 return gender
         first = form.words[0]
+        if not form.title and len(form.words) > 1 and form.words[-1] in _NAMED_AFTER_OTHERS:
+            return Gender.NEUTER
         if first in lists.GIVEN_NAMES and not (form.title and len(form.words) == 1):
             return Gender.MALE if first in lists.MALE_NAMES else Gender.FEMALE
         is_thing = not form.title and len(form.words) > 1 and form.words[-1] in lists.THINGS
@@ -66,27 +76,48 @@ class Evidence:
         fewer = min(self.counts[form], sum(self.counts[other] for other in others))
         return meetings >= max(_FEWEST_MEETINGS, _MEETING_SHARE * fewer)
 
-    def is_run_together(self, form: Form) -> bool:
-        """A name that is met once and is made of two common ones, as in "To Jane Elizabeth said"."""
-        alone = [self.alone(word) for word in form.words]
-        return not form.title and self.counts[form] == 1 and len(alone) > 1 and min(alone) >= HABITUAL
+    def is_named_after(self, words: tuple[str, ...], form: Form) -> bool:
+        """Whether the form only borrows these words: "London Bridge" and "the Vicar of London" are not London."""
+        if words[-1] == form.words[-1]:
+            return words == self._after_of.get(form)
+        return not form.title and form.words[-1] in _NAMED_AFTER_OTHERS and len(words) < len(form.words)
+
+    def answers(self) -> Counter[tuple[Form, Form]]:
+        """How often one form is called in a paragraph, and the other speaks in the one before or after."""
+        paragraph, tags = self._analysis.paragraph_of_token, self._tags
+        calls = {
+            (paragraph[first], form)
+            for form, first, last in self._uses
+            if first in self._quoted and self._is_set_off(first, last)
+        }
+        beside = ((form, tags.get(own + step), tags.get(own)) for own, form in sorted(calls) for step in (-1, 1))
+        return Counter((form, other) for form, other, caller in beside if other and other != caller)
+
+    @cached_property
+    def _quoted(self) -> set[int]:
+        return set(self._analysis.start[self._analysis.quotation >= 0].tolist())
+
+    @cached_property
+    def _tags(self) -> dict[int, Form]:
+        """The form that stands beside "said" or the like, for each paragraph that has one."""
+        words, paragraph = self._analysis.words, self._analysis.paragraph_of_token
+        return {
+            paragraph[first]: form
+            for form, first, last in reversed(self._uses)
+            if first not in self._quoted and not lists.SPEECH_VERBS.isdisjoint((words[first - 1], words[last + 1]))
+        }
+
+    def _is_set_off(self, first: int, last: int) -> bool:
+        """By commas or the like, as a name that is called out is."""
+        words = self._analysis.words
+        return not (words[first - 1][-1:].isalnum() or words[last + 1][-1:].isalnum())
 
     def calls(self, form: Form) -> int:
-        """How often it is set off by commas or the like, as a name that is called out is."""
         return self._calls[form]
 
     @cached_property
     def _calls(self) -> Counter[Form]:
-        tokens = ("", *self._tokens, "")
-        return Counter(
-            form
-            for form, first, last in self._uses
-            if not (tokens[first][-1:].isalnum() or tokens[last + 2][-1:].isalnum())
-        )
-
-    def alone(self, word: str) -> int:
-        """How often the word is a name by itself."""
-        return self.counts[Form("", (word,))]
+        return Counter(form for form, first, last in self._uses if self._is_set_off(first, last))
 
     @cached_property
     def _votes(self) -> dict[Form, Counter[Gender]]:
@@ -103,8 +134,9 @@ class Evidence:
 
     @cached_property
     def _meetings(self) -> Counter[frozenset[Form]]:
-        """How often two forms are the neighbouring names of a clause. "A and B" is proof by itself."""
-        meetings: Counter[frozenset[Form]] = Counter()
+        """How often two forms are the neighbouring names of a clause, or speak in turn. "A and B" is proof."""
+        tags = self._tags
+        meetings = Counter(frozenset((form, tags[own + 1])) for own, form in tags.items() if own + 1 in tags)
         for (one, _, last), (other, first, _) in pairwise(self._uses):
             if one != other and 1 < first - last <= _MEETING_WITHIN:
                 between = self._tokens[last + 1 : first]

@@ -6,12 +6,13 @@ that "Ham" can be a man and "Oh Jo" is Jo.
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate, chain
+from itertools import accumulate, chain, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from propcache.api import cached_property
 
 from corewalk.english import words as lists
+from corewalk.english.finder.network import shipped_network
 from corewalk.english.phrases import POSSESSIVE_MARKS, MentionType, Phrase, plain_word
 from corewalk.english.pronouns import PRONOUNS
 from corewalk.text.document import Span
@@ -88,6 +89,11 @@ class _NameReader:
         )
         return lower, capital
 
+    @cached_property
+    def _surnames(self) -> set[str]:
+        """The words that follow "Mr.". Such a word is a name by itself too, even if it is "Hall"."""
+        return {plain_word(word) for title, word in pairwise(self.tokens) if title in ("Mr.", "Mr")}
+
     def _is_name_word(self, place: int) -> bool:
         token, before = self.tokens[place], self.tokens[place - 1] if place else ""
         word = plain_word(token)
@@ -117,11 +123,14 @@ class _NameReader:
         title, words = _split(self.tokens[begin : head + 1])
         if not title and words[0] == "m" and len(words) > 1 and self._uses[1].keys() & _FRENCH_TITLES:
             title, words = "mr", words[1:]
-        end = head if title or words[0] in lists.GIVEN_NAMES else self._end_after_of(head, last)
+        # In "Josiah Bounderby of Coketown" the place is no part of the name, as it is in "the Bank of England".
+        is_somebody = words[0] in lists.GIVEN_NAMES or (len(words) > 1 and phrase.first_word == words[0] and words[-1] not in shipped_network().vocabulary)
+        end = head if title or is_somebody else self._end_after_of(head, last)
         if end > head:
             words += _split(self.tokens[head + 2 : end + 1])[1]
         if not title and len(words) == 1 and words[0] in _NO_NAME_ALONE and words[0] not in lists.GIVEN_NAMES:
-            return None
+            if first < head or words[0] in lists.TITLES or words[0] not in self._surnames:
+                return None
         if not title and phrase.first_word in lists.INDEFINITES | lists.QUANTIFIERS:
             return None
         return Name(self._written(begin, end), title, words)

@@ -46,16 +46,18 @@ class Dialogue(NamedTuple):
 
 def find_dialogue(analysis: "Analysis") -> Dialogue:
     unnamed = count(analysis.size)
-    pairs = list(_likeliest_pairs(analysis, unnamed))
+    # By speaker: whom "we" means, and whom "you" means where no hearer is known.
+    groups: dict[int, int] = {}
+    audiences: dict[int, int] = defaultdict(unnamed.__next__)
+    pairs = list(_likeliest_pairs(analysis, unnamed, audiences))
     entities = _third_persons(analysis, pairs)
     listed = _listed_speakers(analysis, entities, unnamed)
+    said_as_i = {mention: who for mention, who in listed.items() if analysis.forms[mention] == Form.I}
+    pairs = [(said_as_i.get(speaker, speaker), said_as_i.get(hearer, hearer)) for speaker, hearer in pairs]
     listed_hearers = _listed_hearers(listed)
     own = np.flatnonzero(analysis.is_narrator).tolist()
     narrator = own[0] if own else next(unnamed)
     forms, roles, rows = analysis.forms.tolist(), analysis.roles.tolist(), []
-    # By speaker: whom "we" means, and whom "you" means where no hearer is known.
-    groups: dict[int, int] = {}
-    audiences: dict[int, int] = defaultdict(unnamed.__next__)
     for mention, number in enumerate(analysis.speech.tolist()):
         if number >= 0:
             speech = analysis.speeches[number]
@@ -76,16 +78,21 @@ def find_dialogue(analysis: "Analysis") -> Dialogue:
     return Dialogue(*np.array(rows, dtype=np.int32).reshape(-1, 5).T.copy())
 
 
-def _likeliest_pairs(analysis: "Analysis", unnamed: Iterator[int]) -> Iterator[tuple[int, int]]:
+def _likeliest_pairs(analysis: "Analysis", unnamed: Iterator[int], audiences: dict[int, int]) -> Iterator[tuple[int, int]]:
     """Each speech's speaker and hearer. Strangers whom the text never mentions are taken to speak in turn."""
     people, turns = analysis.stage.people.tolist(), analysis.turns
     speaker = hearer = NOBODY
     for speech, own, speaks, hears in zip(analysis.speeches, people, turns.speaker, turns.hearer, strict=True):
-        answers = speech.gap != Gap.MUCH_NARRATION
-        strangers = [each if answers and each >= analysis.size else next(unnamed) for each in (hearer, speaker)]
-        place = int(speaks.argmax())
+        place, before = int(speaks.argmax()), speaker
+        if place:
+            speaker = own[place]
+        elif speech.gap != Gap.MUCH_NARRATION and hearer >= analysis.size:
+            speaker = hearer
+            audiences[speaker] = before
+        else:
+            speaker = next(unnamed)
         other = next(each for each in np.argsort(-hears, kind="stable").tolist() if each != place or not each)
-        speaker, hearer = own[place] if place else strangers[0], own[other] if other else strangers[1]
+        hearer = own[other] if other else audiences[speaker]
         yield speaker, hearer
 
 

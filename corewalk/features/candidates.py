@@ -205,6 +205,8 @@ def _same_bearer(named: Naming) -> _Pairs:
             known = [same] if same else sorted(filter(None, map(of_bearer.get, bearers)), key=itemgetter(-1))
             pairs += [(i, j) for earlier in known[-_KEYS:] for j in _first_and_latest(earlier)]
             if len(bearers) == 1:
+                # Otherwise a form's first use would decide alone whether the form joins the bearer's others.
+                pairs += [(i, j) for j in _first_and_latest(of_bearer[min(bearers)])]
                 same.append(i)
                 of_bearer[min(bearers)].append(i)
     return _as_arrays(pairs)
