@@ -18,6 +18,7 @@ from propcache.api import cached_property
 from corewalk.core import limits
 from corewalk.core.arrays import BoolArray, IntArray
 from corewalk.english import bearers, constructions, cues, given_names, grammar, guesses, narrator, quotations, speakers, turn_taking
+from corewalk.english.bynames import find_bynames
 from corewalk.english.names import NAME_COLUMN
 from corewalk.english.phrases import MentionType, Phrase, as_name, plain_word, read_phrase
 from corewalk.english.sorts import find_sorts
@@ -144,6 +145,7 @@ class Analysis:
     is_narrators_name = cached_property(narrator.find_names)
     stage = cached_property(find_stage)
     turns = cached_property(turn_taking.weigh_turns)
+    bynames = cached_property(find_bynames)
     voices = cached_property(speakers.find_voices)
     dialogue = cached_property(speakers.find_dialogue)
     participants = cached_property(speakers.find_participants)

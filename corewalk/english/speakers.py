@@ -53,7 +53,9 @@ def find_dialogue(analysis: "Analysis") -> Dialogue:
     entities = _third_persons(analysis, pairs)
     listed = _listed_speakers(analysis, entities, unnamed)
     said_as_i = {mention: who for mention, who in listed.items() if analysis.forms[mention] == Form.I}
-    pairs = [(said_as_i.get(speaker, speaker), said_as_i.get(hearer, hearer)) for speaker, hearer in pairs]
+    same = said_as_i | {entities[uses[0]]: owner for uses, owner in analysis.bynames if owner >= 0}
+    pairs = [(same.get(speaker, speaker), same.get(hearer, hearer)) for speaker, hearer in pairs]
+    entities = [same.get(entity, entity) for entity in entities]
     listed_hearers = _listed_hearers(listed)
     own = np.flatnonzero(analysis.is_narrator).tolist()
     narrator = own[0] if own else next(unnamed)

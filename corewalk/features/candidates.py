@@ -12,7 +12,8 @@ from corewalk.core.arrays import BoolArray, IntArray, starts_from_counts
 from corewalk.core.pairs import Graph, all_candidates, names_first
 from corewalk.english.analysis import analyse
 from corewalk.english.bearers import Naming
-from corewalk.english.name_evidence import Form
+from corewalk.english.grammar import Form
+from corewalk.english.speeches import CAN_SPEAK
 from corewalk.english.phrases import MentionType, Phrase, belongs_to_its_scene
 from corewalk.features import turns
 from corewalk.features.sides import Text
@@ -117,34 +118,46 @@ def _likely_backward(text: Text) -> list[_Pairs]:
 def _likely_names_first(text: Text) -> list[_Pairs]:
     """Over a whole book, a small chance of a wrong move at each of many steps adds up to a wrong root.
 
-    So a name moves only to names of its bearer, and a narrator's "I" only to another such "I".
+    So a name moves only to names of its bearer. The narrator's "I" and a byname move only to their own earlier
+    uses, and to their person's name. A description of a person does not move to a pronoun.
     """
-    is_narrator = _narrators_own(text)
-    is_other = ~text.is_name & ~is_narrator
+    chains = _chains(text)
+    is_other = ~text.is_name
+    for uses, _ in chains:
+        is_other[uses] = False
     sources, targets = _at_distances(text.size, np.arange(-NEAREST_BEFORE, NEAREST_AFTER + 1))
     near = is_other[sources] & ((targets < sources) | text.is_name[targets])
+    analysis = text.analysis
+    is_description = (analysis.forms == Form.DEFINITE) & np.isin(analysis.sorts, CAN_SPEAK)
+    near &= ~(is_description[sources] & text.is_pronoun[targets])
     far_sources, far_targets = _same_head(text.phrases, NEAREST_BEFORE)
     is_common = np.bincount(text.head.codes)[text.head.codes] >= COMMON_HEAD
     lasts = is_other & ~np.array(list(map(belongs_to_its_scene, text.phrases)), dtype=bool)
     far = lasts[far_sources] & (is_common[far_sources] | (far_sources - far_targets <= REACH))
-    narrators = np.flatnonzero(is_narrator).tolist()
-    own_names = np.flatnonzero(text.analysis.is_narrators_name).tolist()
+    turn_sources, turn_targets = _by_turns(text)
     return [
-        _by_turns(text),
-        _as_arrays([(i, j) for i in narrators[:1] for j in own_names]),
         (sources[near], targets[near]),
         (far_sources[far], far_targets[far]),
-        _same_bearer(text.analysis.naming),
-        _as_arrays(
-            [(i, j) for place, i in enumerate(narrators) for j in _first_and_latest(narrators, place)]
-        ),
+        (turn_sources[is_other[turn_sources]], turn_targets[is_other[turn_sources]]),
+        _same_bearer(analysis.naming),
+        *(_along(uses, names) for uses, names in chains),
     ]
 
 
-def _narrators_own(text: Text) -> BoolArray:
-    """In a story that is told in the first person, each "I", "me" and "my" outside the quotations."""
-    own = text.analysis.is_narrator
-    return own & (own.sum() >= _NARRATOR_SHARE * text.size)
+def _chains(text: Text) -> list[tuple[list[int], IntArray]]:
+    """The uses of each byname, and of the "I" of a story told in the first person, with that person's names."""
+    analysis, names = text.analysis, np.flatnonzero(text.is_name)
+    found = [(uses, names[analysis.stage.entities[names] == owner]) for uses, owner in analysis.bynames]
+    if analysis.is_narrator.sum() >= _NARRATOR_SHARE * text.size:
+        found.append((np.flatnonzero(analysis.is_narrator).tolist(), np.flatnonzero(analysis.is_narrators_name)))
+    return found
+
+
+def _along(uses: list[int], names: IntArray) -> _Pairs:
+    pairs = [(i, j) for place, i in enumerate(uses) for j in _first_and_latest(uses, place)]
+    if len(names):
+        pairs += zip(uses, names[np.searchsorted(names, uses).clip(max=len(names) - 1)].tolist(), strict=True)
+    return _as_arrays(pairs)
 
 
 def _by_turns(text: Text) -> _Pairs:
@@ -194,21 +207,15 @@ def _same_head(phrases: list[Phrase], nearest: int) -> _Pairs:
 
 
 def _same_bearer(named: Naming) -> _Pairs:
-    """A repeated name pairs with its earlier uses. A new or ambiguous name pairs with its bearers' names."""
+    """A name pairs with the first and the latest names of each bearer that it can mean, in whatever form."""
     of_bearer: dict[int, list[int]] = defaultdict(list)
-    of_form: dict[tuple[int, Form], list[int]] = defaultdict(list)
     pairs = []
-    for i, name in enumerate(named.names):
-        if name is not None:
-            bearers = named.meanings[named.meaning[i]]
-            same = of_form[min(bearers), Form.of(name)] if len(bearers) == 1 else []
-            known = [same] if same else sorted(filter(None, map(of_bearer.get, bearers)), key=itemgetter(-1))
-            pairs += [(i, j) for earlier in known[-_KEYS:] for j in _first_and_latest(earlier)]
-            if len(bearers) == 1:
-                # Otherwise a form's first use would decide alone whether the form joins the bearer's others.
-                pairs += [(i, j) for j in _first_and_latest(of_bearer[min(bearers)])]
-                same.append(i)
-                of_bearer[min(bearers)].append(i)
+    for i in np.flatnonzero(named.meaning >= 0).tolist():
+        bearers = named.meanings[named.meaning[i]]
+        known = sorted(filter(None, map(of_bearer.get, bearers)), key=itemgetter(-1))
+        pairs += [(i, j) for earlier in known[-_KEYS:] for j in _first_and_latest(earlier)]
+        if len(bearers) == 1:
+            of_bearer[min(bearers)].append(i)
     return _as_arrays(pairs)
 
 

@@ -4,8 +4,22 @@
 `corewalk/english/analysis.py` says where each is worked out.
 """
 
+import numpy as np
+
 from corewalk.english.analysis import count_earlier
-from corewalk.features.sides import per_mention
+from corewalk.features.sides import Array, per_mention
+
+# Weights are learned on passages of about this many mentions, so in a book things are counted that far.
+PASSAGE = 300
+
+
+def count_nearby(keys: Array, counted: Array | None = None) -> tuple[Array, Array]:
+    """For each mention, how many of the `counted` ones have its key: within a `PASSAGE` before it, and after it."""
+    places = keys.astype(np.int64) * (len(keys) + PASSAGE) + np.arange(len(keys))
+    ordered = np.sort(places if counted is None else places[counted])
+    begin, own, after, end = np.searchsorted(ordered, places + np.array([[-PASSAGE], [0], [1], [PASSAGE + 1]]))
+    return own - begin, end - after
+
 
 form = per_mention(lambda text: text.analysis.forms)
 kind = per_mention(lambda text: text.analysis.kinds)

@@ -6,7 +6,7 @@ from corewalk.english.grammar import Role
 from corewalk.features import cues, turns
 from corewalk.features.basic import points_forward
 from corewalk.features.encoding import Term
-from corewalk.features.facts import answerer, earlier_of_entity, earlier_with_bearer, entity, role
+from corewalk.features.facts import answerer, count_nearby, earlier_of_entity, earlier_with_bearer, entity, role
 from corewalk.features.feature import binned, choice, feature, first_true
 from corewalk.features.rich import context, dialogue, entities, meaning
 from corewalk.features.rich.constructions import construction
@@ -78,6 +78,48 @@ def j_name_use(j: Side) -> Array:
 
 
 @per_mention
+def _names_of_entity(text: Text) -> Array:
+    return binned(sum(count_nearby(entity(text), text.is_name)) + text.is_name, (1, 2, 4, 10))
+
+
+@choice("j_never_named", "j_named_once", "j_named_2_to_3", "j_named_4_to_9", "j_named_10_on")
+def j_times_named(j: Side) -> Array:
+    """How often j's guessed entity is named in the passage around j."""
+    return _names_of_entity(j)
+
+
+@per_mention
+def _talk_of_entity(text: Text) -> Array:
+    is_told_of = text.is_name & (role(text) != Role.VOCATIVE)
+    quoted, narrated = (sum(count_nearby(entity(text), is_told_of & part)) for part in (text.analysis.quotation >= 0, text.analysis.quotation < 0))
+    return first_true(quoted > narrated, quoted > 0)
+
+
+@choice("j_not_talked_of", "j_mostly_talked_of", "j_also_talked_of")
+def j_talked_of(j: Side) -> Array:
+    """Whether j's guessed entity is named in the quotations around j, and more often there than outside them."""
+    return _talk_of_entity(j)
+
+
+@per_mention
+def _sole_bearer(text: Text) -> Array:
+    naming = text.analysis.naming
+    return np.array([*(min(each) if len(each) == 1 else -1 for each in naming.meanings), -1])[naming.meaning]
+
+
+@per_mention
+def _is_often_named(text: Text) -> Array:
+    return np.bincount(_sole_bearer(text) + 1)[_sole_bearer(text) + 1] >= 5
+
+
+@choice(None, "one_bearer_often_named", "one_bearer_seldom_named")
+def one_bearer(i: Side, j: Side) -> Array:
+    """Both are names that can mean only one and the same person, who is named five times or more, or less."""
+    same = (_sole_bearer(i) == _sole_bearer(j)) & (_sole_bearer(i) >= 0)
+    return first_true(same & _is_often_named(i), same)
+
+
+@per_mention
 def _standing(text: Text) -> Array:
     is_first = earlier_of_entity(text) == 0
     is_narrator = text.analysis.is_narrator
@@ -114,6 +156,9 @@ RICH_TERMS: tuple[Term, ...] = (
     (i_standing, name_ahead, meaning.sort_fit),
     (answers_to_name,),
     (answers_to_name, i_standing),
+    (one_bearer,),
+    (i_kind, j_times_named),
+    (turns.i_in_speech, j_talked_of),
     (turns.narrators_name,),
     (turns.narrators_name, i_standing),
     (turns.turn_chance, turns.i_in_speech),

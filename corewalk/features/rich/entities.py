@@ -4,7 +4,7 @@ import numpy as np
 
 from corewalk.english.grammar import Form, Role
 from corewalk.english.sorts import Sort
-from corewalk.features.facts import earlier_of_entity, entity, form, role, subject
+from corewalk.features.facts import count_nearby, entity, form, role, subject
 from corewalk.features.feature import binned, choice, first_true
 from corewalk.features.rich.meaning import sort
 from corewalk.features.sides import Array, Side, Text, per_mention
@@ -22,7 +22,7 @@ def _next_of_entity(text: Text) -> Array:
 
 @per_mention
 def _prominence(text: Text) -> Array:
-    return binned(earlier_of_entity(text), (1, 3, 10))
+    return binned(count_nearby(entity(text))[0], (1, 3, 10))
 
 
 @per_mention
@@ -61,7 +61,7 @@ def i_case(i: Side) -> Array:
 
 @per_mention
 def _later_of_entity(text: Text) -> Array:
-    return binned(np.bincount(entity(text))[entity(text)] - earlier_of_entity(text) - 1, (1, 3, 10))
+    return binned(count_nearby(entity(text))[1], (1, 3, 10))
 
 
 @choice("i_entity_ends", "i_entity_returns", "i_entity_stays", "i_entity_dominates")
