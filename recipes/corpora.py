@@ -53,9 +53,14 @@ class Corpora:
     def speakers_in(self, document: Document) -> list[str | None]:
         """For each token of a LitBank document, the gold label of whoever says it in a quotation."""
         # A speaker is named as in `kinds`, which numbers the clusters otherwise than the CoNLL file does.
-        rows, gold = self._litbank_rows("kinds", document), dict(zip(document.mentions, document.labels or ()))
+        rows, gold = (
+            self._litbank_rows("kinds", document),
+            dict(zip(document.mentions, document.labels or (), strict=True)),
+        )
         spans = {row[1]: _span(document, row) for row in rows if row[0] == "MENTION"}
-        labels = {row[2]: gold[span] for row in rows if row[0] == "COREF" and (span := spans.get(row[1])) in gold}
+        labels = {
+            row[2]: gold[span] for row in rows if row[0] == "COREF" and (span := spans.get(row[1])) in gold
+        }
         rows = self._litbank_rows("quotations", document)
         speakers = {row[1]: labels.get(row[2]) for row in rows if row[0] == "ATTRIB"}
         found: list[str | None] = [None] * len(document.tokens)

@@ -7,7 +7,7 @@ from typing import Any
 import corewalk
 from corewalk.english.analysis import analyse
 from corewalk.features.feature_set import FeatureSet
-from corewalk.models import Fit
+from corewalk.models import Fit, Model
 from corewalk.models.options import CHOICES, graphs_of
 from corewalk.models.storage import HEADS_FILE, TRAINED, shipped_file, with_parts
 from corewalk.text.document import Document
@@ -28,6 +28,9 @@ _EARLY = 6
 _STEPS_FROM_MAX_ANTECEDENT = 5
 # More of GAP's passages gain little on GAP, and cost accuracy on other text.
 _GAP_PASSAGES = 600
+# No labelled document is long enough to have this feature, so its weight is set. At 4, a link between two
+# names of one character is 55 times as likely as the other weights would make it.
+_ONE_CHARACTER = 4
 _ALL_ENCODER = "encoder"
 _ENCODER_CREDIT = "The heads read FacebookAI/roberta-base (Liu et al. 2019, MIT licence)."
 _TEACHER_CREDIT = "The other mentions in GAP's passages are model-labelled, by corewalk's model encoder."
@@ -73,6 +76,13 @@ def trained(features: FeatureSet, kind: str, graph: str, corpora: Corpora, litba
     return corewalk.train(documents, roots="first", **options)
 
 
+def as_shipped(model: Model) -> Model:
+    """The encoder's models share one file of heads, so each is saved without them."""
+    if "one_character" in model.weights:
+        model = model.with_weights(one_character=_ONE_CHARACTER)
+    return with_parts(model, heads=None) if model.features.encoder else model
+
+
 def encoder_features(corpora: Corpora, anew: bool) -> FeatureSet:
     """With the heads that all the encoder models share: trained and written `anew`, or as they ship."""
     if not anew:
@@ -97,8 +107,7 @@ def main() -> None:
             continue
         chosen = with_heads() if features == "encoder" else corewalk.feature_set(features)
         fit = trained(chosen, kind, graph, corpora, corpora.litbank)
-        model = fit.model if features != "encoder" else with_parts(fit.model, heads=None)
-        model.save(TRAINED / f"{name}.json")
+        as_shipped(fit.model).save(TRAINED / f"{name}.json")
         print(
             f"{name}: {fit.stop_reason} after {fit.search.best.steps} steps at {fit.objective:.1f}",
             flush=True,

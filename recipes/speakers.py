@@ -1,7 +1,8 @@
 """Learn who speaks and to whom, and write corewalk/trained/speakers.json.
 
-LitBank says who speaks each quotation, and its "you" says who hears it. But it has lost its paragraphs. So
-unlabelled fiction teaches what paragraphs tell: some of its tags and calls are hidden, and must be predicted.
+LitBank says who speaks each quotation, and its "you" says who hears it. But it has lost its paragraphs. Two
+other sources have them: short model-written dialogues, and unlabelled fiction in which some of the tags and
+calls are hidden and must be predicted.
 """
 
 import json
@@ -32,18 +33,20 @@ from corewalk.english.turn_taking import (
 )
 from corewalk.models.storage import TRAINED
 from corewalk.text.document import Document
+from recipes import everyday
 from recipes.corpora import Corpora, parser_with_corpora
 
 # Folds 2 and 3 are left out, because docs/accuracy.md measures on them.
 FOLDS = (4, 5, 6, 7, 8, 9)
 _CREDIT = (
-    "LitBank (folds 4 to 9) and its quotations, labelled by David Bamman, Olivia Lewke, Anya Mansoor and Matthew "
-    "Sims (LREC 2020; arXiv 2004.13980). CC BY 4.0. Also unlabelled passages of the same public-domain books."
+    "LitBank (folds 4 to 9) and its quotations, labelled by David Bamman, Olivia Lewke, Anya Mansoor and "
+    "Matthew Sims (LREC 2020; arXiv 2004.13980). CC BY 4.0. Also unlabelled passages of the same "
+    "public-domain books, and the model-written, model-labelled dialogues in corewalk's recipes/everyday/."
 )
 _HIDDEN_SHARE = 0.3
 _PASSAGE_WEIGHT = 0.15
-_PENALTY = 0.3
-_STEPS = 60
+_PENALTY = 1
+_STEPS = 35
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,15 @@ def _example(stage: Stage, speakers: BoolArray, hearers: BoolArray, weight: floa
     return Example(stage, allowed, weight)
 
 
-def from_litbank(document: Document, speaker_of_token: list[str | None]) -> Example:
+def from_dialogue(document: Document) -> Example:
+    """A speech's speaker is whoever its "I" means."""
+    analysis, spoken = analyse(document), list[str | None]([None] * len(document.tokens))
+    for mention in np.flatnonzero((analysis.forms == Form.I) & (analysis.quotation >= 0)).tolist():
+        spoken[analysis.start[mention]] = document.labels and document.labels[mention]
+    return from_labels(document, spoken)
+
+
+def from_labels(document: Document, speaker_of_token: list[str | None]) -> Example:
     analysis, labels = analyse(document), np.array([*(document.labels or ()), None])
     stage = analysis.stage
     speakers, hearers = np.ones((2, *stage.people.shape), bool)
@@ -81,7 +92,11 @@ def from_passage(document: Document, chance: random.Random) -> Example:
     analysis = analyse(document)
     forms, hidden, speeches = analysis.forms, {}, []
     for number, speech in enumerate(analysis.speeches):
-        tags = [m for m, hint in speech.hints if hint == Hint.TAG and forms[m] in (Form.NAME, Form.I, Form.HE, Form.SHE)]
+        tags = [
+            m
+            for m, hint in speech.hints
+            if hint == Hint.TAG and forms[m] in (Form.NAME, Form.I, Form.HE, Form.SHE)
+        ]
         calls = [m for m, hint in speech.hints if hint == Hint.CALLED and forms[m] == Form.NAME]
         gone = [each for each in (tags, calls) if each and chance.random() < _HIDDEN_SHARE]
         hidden |= {mention: (number, each is calls) for each in gone for mention in each}
@@ -152,7 +167,9 @@ def learn(examples: list[Example]) -> Weights:
 def passages(corpora: Corpora) -> Iterator[Document]:
     with warnings.catch_warnings(action="ignore", category=corewalk.CorewalkWarning):
         for line in (corpora.folder / "fiction-passages.jsonl").read_text(encoding="utf-8").splitlines():
-            yield from corewalk.loads(json.loads(line)["text"], format="text", mentions="literary", finder=None)
+            yield from corewalk.loads(
+                json.loads(line)["text"], format="text", mentions="literary", finder=None
+            )
 
 
 def save(weights: Weights) -> None:
@@ -171,7 +188,8 @@ def save(weights: Weights) -> None:
 
 def main() -> None:
     corpora, chance = parser_with_corpora(__doc__).parse_args().corpora, random.Random(0)
-    examples = [from_litbank(each, corpora.speakers_in(each)) for each in corpora.litbank_folds(*FOLDS)]
+    examples = [from_labels(each, corpora.speakers_in(each)) for each in corpora.litbank_folds(*FOLDS)]
+    examples += map(from_dialogue, everyday.read("dialogues"))
     save(learn(examples + [from_passage(each, chance) for each in passages(corpora)]))
 
 

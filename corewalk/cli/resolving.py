@@ -19,11 +19,14 @@ from corewalk.formats.files import read_bytes
 from corewalk.formats.json_lines import json_line
 from corewalk.models import Model, Resolution
 from corewalk.models.correction_files import parse_corrections
-from corewalk.models.entities import Entity, entities_csv, matching, timeline
+from corewalk.models.entities import Entity, matching, timeline
+from corewalk.models.network import LEAST_PROBABILITY, Tie
 from corewalk.models.options import choose
+from corewalk.models.tables import Listed, entities_csv, mentions_csv, quotations_csv
 from corewalk.text.document import Document
 
 _RESOLVE_FORMATS = (*WRITE_FORMATS, "substituted")
+_ENTITY_FORMATS = ("csv", "mentions", "quotations", "graphml")
 _BARS = " ▁▂▃▄▅▆▇█"
 _TIMELINE_PARTS = 24
 
@@ -101,36 +104,81 @@ def entities_command(
         bool, typer.Option("--no-singletons", help="Leave out entities of one mention.")
     ] = False,
     as_json: options.AsJson = False,
-    to: Annotated[str | None, typer.Option("--to", metavar="csv", help="Print a CSV table.")] = None,
+    to: Annotated[
+        str | None,
+        typer.Option(
+            "--to",
+            metavar="FORMAT",
+            help="csv, mentions or quotations: a CSV table with a row for each entity, mention or quotation. "
+            "graphml: the network of the people.",
+        ),
+    ] = None,
+    network: Annotated[
+        Tie,
+        typer.Option(
+            "--network", help="For graphml: tie people who appear together, or speak to each other."
+        ),
+    ] = "together",
+    least_probability: Annotated[
+        float,
+        typer.Option("--least-probability", min=0, max=1, help="For graphml: count only what is this sure."),
+    ] = LEAST_PROBABILITY,
     out: options.Out = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
     mentions: options.Mentions = "auto",
 ) -> None:
-    """List the entities and their aliases, largest first."""
-    if to not in (None, "csv"):
-        raise unknown_name("format", to, ["csv"])
+    """List the entities and their aliases, largest first, or who says each quotation."""
+    if to not in (None, *_ENTITY_FORMATS):
+        raise unknown_name("format", to, _ENTITY_FORMATS)
     if to and as_json:
-        raise CorewalkError("--json and --to csv ask for two outputs; give one of them")
+        raise CorewalkError(f"--json and --to {to} ask for two outputs; give one of them")
     choice = options.ModelChoice(model_file, model, graph, weight, encoder)
     documents = choice.offer_encoder(choice.read(paths, format, encoding, mentions))
     models = choice.for_each(documents)
-    found = [
-        (each.document, matching(each.entities, search, not no_singletons))
-        for each in _resolved(documents, models, decode, corrections)
-    ]
+    resolutions = _resolved(documents, models, decode, corrections)
+    found = ((each, matching(each.entities, search, not no_singletons)) for each in resolutions)
     if as_json:
-        names = [model_file or own.features.name for own in models]
-        listed = [
-            {"doc_key": document.name, "model": name, "entities": entities}
-            for name, (document, entities) in zip(names, found, strict=True)
-        ]
-        output.write_json({"model": ", ".join(dict.fromkeys(names)), "documents": listed}, out)
+        listed = [_record(*each, model_file or each[0].model.features.name) for each in found]
+        names = dict.fromkeys(model_file or own.features.name for own in models)
+        output.write_json({"model": ", ".join(names), "documents": listed}, out)
+    elif to == "graphml":
+        output.write_data(_graphml(found, network, least_probability), to, out)
+    elif to == "quotations":
+        output.write_data(quotations_csv(found, every=not search.strip()), "csv", out)
     elif to:
-        output.write_data(entities_csv((document.name, entities) for document, entities in found), to, out)
+        output.write_data((entities_csv if to == "csv" else mentions_csv)(found), "csv", out)
     else:
-        output.write_report("\n".join(_cast(document, entities) for document, entities in found), out)
+        output.write_report("\n".join(_cast(each.document, entities) for each, entities in found), out)
     choice.say_which_answered()
+
+
+def _record(resolution: Resolution, entities: Sequence[Entity], model: str) -> dict[str, object]:
+    return {
+        "doc_key": resolution.document.name,
+        "model": model,
+        "entities": entities,
+        "quotations": resolution.quotation_walks.listed([entity["root"] for entity in entities]),
+        "chapters": resolution.chapters,
+    }
+
+
+def _graphml(found: Listed, by: Tie, least_probability: float) -> str:
+    """With several documents, each has its own part of the graph, and a node's id begins with its name."""
+    # Imported here, as NetworkX is slow to import.
+    import networkx as nx
+
+    from corewalk.formats.graphml import graphml_text
+
+    graphs = [
+        resolution.entity_network(by, least_probability).subgraph(entity["root"] for entity in entities)
+        for resolution, entities in found
+    ]
+    if len(graphs) == 1:
+        return graphml_text(graphs[0])
+    whole = nx.union_all(graphs, rename=[f"{each.graph['document']}:" for each in graphs])
+    whole.graph.clear()
+    return graphml_text(whole)
 
 
 def _resolved(

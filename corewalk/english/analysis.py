@@ -17,12 +17,24 @@ from propcache.api import cached_property
 
 from corewalk.core import limits
 from corewalk.core.arrays import BoolArray, IntArray
-from corewalk.english import bearers, constructions, cues, given_names, grammar, guesses, narrator, quotations, speakers, turn_taking
+from corewalk.english import (
+    bearers,
+    constructions,
+    cues,
+    given_names,
+    grammar,
+    guesses,
+    narrator,
+    quotations,
+    speakers,
+    turn_taking,
+)
 from corewalk.english.bynames import find_bynames
+from corewalk.english.kinds import find_votes
 from corewalk.english.names import NAME_COLUMN
 from corewalk.english.phrases import MentionType, Phrase, as_name, plain_word, read_phrase
 from corewalk.english.sorts import find_sorts
-from corewalk.english.speeches import find_speeches, speech_numbers
+from corewalk.english.speeches import find_speeches
 from corewalk.english.stage import find_stage
 from corewalk.text.document import Document, Span
 
@@ -121,8 +133,22 @@ class Analysis:
         """How many earlier mentions have the same head."""
         return count_earlier(phrase.head for phrase in self.phrases)
 
+    @cached_property
+    def quotation(self) -> IntArray:
+        """The number of the quotation that holds each mention, or -1."""
+        return self.quotation_of_token[self.start]
+
+    @cached_property
+    def speech_of_quotation(self) -> list[int]:
+        return [number for number, speech in enumerate(self.speeches) for _ in speech.quotations]
+
+    @cached_property
+    def speech(self) -> IntArray:
+        """The number of the speech that holds each mention, or -1."""
+        return np.array([*self.speech_of_quotation, -1], dtype=np.int32)[self.quotation]
+
     quotation_spans = cached_property(quotations.find_quotations)
-    quotation = cached_property(quotations.quotation_numbers)
+    quotation_of_token = cached_property(quotations.number_tokens)
 
     parents = cached_property(grammar.find_parents)
     forms = cached_property(grammar.find_forms)
@@ -137,10 +163,10 @@ class Analysis:
 
     name_leanings = cached_property(given_names.find_leanings)
     sorts = cached_property(find_sorts)
+    kind_votes = cached_property(find_votes)
     third_person_guesses = cached_property(guesses.guess_third_persons)
 
     speeches = cached_property(find_speeches)
-    speech = cached_property(speech_numbers)
     is_narrator = cached_property(narrator.find_own_mentions)
     is_narrators_name = cached_property(narrator.find_names)
     stage = cached_property(find_stage)

@@ -112,9 +112,6 @@ class _Sorter:
         self.evidence, self.counts = evidence, evidence.counts
         self.bearers: list[_Bearer] = []
         self.by_word: dict[str, list[int]] = defaultdict(list)
-        titled = [form for form in self.counts if form.title]
-        self.surnames = {form.words[-1] for form in titled if form.title not in lists.BEFORE_GIVEN_NAMES}
-        self.daughters = {form.words[-1] for form in titled if form.title == "miss"}
 
     def sort(self) -> dict[Form, list[int]]:
         """For each form, the bearers that it can mean, the likeliest first."""
@@ -152,7 +149,7 @@ class _Sorter:
         """Of single words, given names come first: "Tom" has more claim to Tom Tulliver than his father."""
         if len(form.words) > 1:
             return -len(form.words), not form.title, -self.counts[form]
-        is_given = not form.title and form.words[0] not in self.surnames
+        is_given = not form.title and form.words[0] not in self.evidence.surnames
         return 0, 0 if is_given else 1 if form.title else 2, -self.counts[form]
 
     def _new_bearer(self, form: Form) -> int:
@@ -199,16 +196,20 @@ class _Sorter:
         if not form.title or len(full) < 2 or form.words != full[-1:]:
             return False
         by_given_name = sum(self.counts[each] for each in bearer.forms if each.words == full[:1])
-        in_full = sum(self.counts[each] for each in bearer.forms if each.title == form.title and each.words[1:])
+        in_full = sum(
+            self.counts[each] for each in bearer.forms if each.title == form.title and each.words[1:]
+        )
         if form.title == "mrs" and by_given_name > 1 and not in_full:
-            # She is the mother of "Diana" Barry, unless the family has no "Miss" and a long text never parts them.
-            return self.counts[form] < HABITUAL or full[-1] in self.daughters
+            # "Mrs. Barry" is the mother of "Diana" Barry, unless a long text has no "Miss Barry" at all.
+            return self.counts[form] < HABITUAL or full[-1] in self.evidence.daughters
         # "Mr. John Knightley" is spelt out, to tell him from "Mr. Knightley".
         return min(by_given_name, in_full) >= HABITUAL
 
     def _words_fit(self, form: Form, bearer: _Bearer, loosely: bool) -> bool:
         """`loosely` lets a nickname stand for a given name."""
         short, full = form.words, bearer.forms[0].words
+        # "Tom" is the son of "Sir Thomas".
+        loosely = loosely and lists.NOBLE_TITLES.isdisjoint([form.title, *bearer.titles])
         if self.evidence.is_named_after(short, bearer.forms[0]):
             return False
         if len(short) > 1:
@@ -217,7 +218,7 @@ class _Sorter:
             later = short[1:] if same_start and next(rest) else short
             return all(any(same_given_name(word, other, False) for other in rest) for word in later)
         (word,) = short
-        if word == full[-1] and (len(full) > 1 or word in self.surnames):
+        if word == full[-1] and (len(full) > 1 or word in self.evidence.surnames):
             return True
         if not form.title and word.replace(".", "") == _initials(full):
             return True

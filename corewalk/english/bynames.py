@@ -41,17 +41,22 @@ def find_bynames(analysis: "Analysis") -> list[Byname]:
 
 
 def _owner(analysis: "Analysis", head: str, speeches: list[int]) -> int:
-    """Whoever has that title, as "Dr. Quill" for "the doctor", or else takes its turns and never answers it."""
+    """Whoever has that title, as "Dr. Quill" for "the doctor", or takes its turns and seldom answers it."""
     stage, names, votes = analysis.stage, analysis.naming.names, Counter[int]()
     named = set(stage.entities[analysis.is_name].tolist())
-    titled = {stage.entities[m] for m, name in enumerate(names) if name and name.title == lists.TITLES.get(head)}
+    titled = {
+        stage.entities[m] for m, name in enumerate(names) if name and name.title == lists.TITLES.get(head)
+    }
     for number in speeches:
         for person, chance in zip(stage.people[number].tolist(), analysis.turns.speaker[number], strict=True):
             votes[person] += (person in named) * chance + (person in titled)
         for other in (number - 1, number + 1):
-            if 0 <= other < len(analysis.speeches) and analysis.speeches[max(other, number)].gap == Gap.NOTHING:
+            if (
+                0 <= other < len(analysis.speeches)
+                and analysis.speeches[max(other, number)].gap == Gap.NOTHING
+            ):
                 tag = analysis.speeches[other].tag
                 if tag >= 0 and analysis.is_name[tag]:
                     votes[stage.entities[tag]] -= 1
     owner, count = votes.most_common(1)[0]
-    return int(owner) if count >= _OWNERS_SHARE * len(speeches) else -1
+    return int(owner) if count >= max(_OWNERS_SHARE * len(speeches), 2) else -1

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from corewalk.english import words as lists
 from corewalk.english.analysis import analyse
+from corewalk.english.name_evidence import HABITUAL
 from corewalk.english.names import Name, is_given_name
-from corewalk.english.phrases import is_pronoun
 from corewalk.english.narrator import is_narrator
+from corewalk.english.phrases import is_pronoun
 from corewalk.text.document import Document
 
 _SHORT_LABEL = 24
@@ -24,7 +25,7 @@ def written(document: Document, mention: int) -> str:
     return words.removesuffix("'s").removesuffix("’s").rstrip() or words
 
 
-def full_name(names: Counter[Name]) -> str:
+def full_name(document: Document, names: Counter[Name]) -> str:
     """The commonest full name that holds the commonest name: "Emma Woodhouse", and not "Miss Woodhouse"."""
     ranked = [name for name, _ in names.most_common()]
 
@@ -33,7 +34,16 @@ def full_name(names: Counter[Name]) -> str:
         # Capitals mark a heading, a signature or a playbill.
         return (len(name.words) > 1 or is_surname) and not name.written.rpartition(" ")[2].isupper()
 
-    holding = (name for name in ranked if is_full(name) and set(ranked[0].words) <= set(name.words))
+    def is_stray(name: Name) -> bool:
+        """One "Tom Thumb" does not rename a Tom who is named all through a book."""
+        is_rare = names[name] == 1 and names[ranked[0]] >= HABITUAL
+        return is_rare and not name.title and name.words[-1] not in analyse(document).naming.evidence.surnames
+
+    holding = (
+        name
+        for name in ranked
+        if is_full(name) and not is_stray(name) and set(ranked[0].words) <= set(name.words)
+    )
     return next(holding, ranked[0]).written
 
 

@@ -12,8 +12,8 @@ from corewalk.english.analysis import Analysis
 from corewalk.english.bearers import same_given_name, titles_agree
 from corewalk.english.name_evidence import HABITUAL, Form
 from corewalk.english.names import Name, is_given_name
-from corewalk.english.pronouns import Gender
 from corewalk.english.narrator import is_narrator
+from corewalk.english.pronouns import Gender
 
 _MOST_FORMS = 6
 _SHORTEST_STEM = 3

@@ -44,13 +44,18 @@ class Form(NamedTuple):
 class Evidence:
     def __init__(self, analysis: "Analysis", names: Sequence[Name | None]) -> None:
         self._analysis, self._tokens = analysis, analysis.tokens
-        self._uses = [(Form.of(name), *span) for name, span in zip(names, analysis.spans, strict=True) if name]
+        self._uses = [
+            (Form.of(name), *span) for name, span in zip(names, analysis.spans, strict=True) if name
+        ]
         self._after_of = {
             Form.of(name): name.words[-len(rest.removeprefix("the ").split()) :]
             for name in filter(None, names)
             if (rest := name.written.partition(" of ")[2])
         }
         self.counts = Counter(form for form, _, _ in self._uses)
+        titled = [form for form in self.counts if form.title]
+        self.surnames = {form.words[-1] for form in titled if form.title not in lists.BEFORE_GIVEN_NAMES}
+        self.daughters = {form.words[-1] for form in titled if form.title == "miss"}
 
     def gender(self, form: Form) -> Gender:
         """By its title, or else by the pronouns that follow it, or else by its words."""
@@ -77,7 +82,7 @@ class Evidence:
         return meetings >= max(_FEWEST_MEETINGS, _MEETING_SHARE * fewer)
 
     def is_named_after(self, words: tuple[str, ...], form: Form) -> bool:
-        """Whether the form only borrows these words: "London Bridge" and "the Vicar of London" are not London."""
+        """Whether the form only borrows these words, as "London Bridge" and "the Mayor of London" do."""
         if words[-1] == form.words[-1]:
             return words == self._after_of.get(form)
         return not form.title and form.words[-1] in _NAMED_AFTER_OTHERS and len(words) < len(form.words)
@@ -90,7 +95,9 @@ class Evidence:
             for form, first, last in self._uses
             if first in self._quoted and self._is_set_off(first, last)
         }
-        beside = ((form, tags.get(own + step), tags.get(own)) for own, form in sorted(calls) for step in (-1, 1))
+        beside = (
+            (form, tags.get(own + step), tags.get(own)) for own, form in sorted(calls) for step in (-1, 1)
+        )
         return Counter((form, other) for form, other, caller in beside if other and other != caller)
 
     @cached_property
@@ -104,7 +111,8 @@ class Evidence:
         return {
             paragraph[first]: form
             for form, first, last in reversed(self._uses)
-            if first not in self._quoted and not lists.SPEECH_VERBS.isdisjoint((words[first - 1], words[last + 1]))
+            if first not in self._quoted
+            and not lists.SPEECH_VERBS.isdisjoint((words[first - 1], words[last + 1]))
         }
 
     def _is_set_off(self, first: int, last: int) -> bool:
@@ -134,7 +142,7 @@ class Evidence:
 
     @cached_property
     def _meetings(self) -> Counter[frozenset[Form]]:
-        """How often two forms are the neighbouring names of a clause, or speak in turn. "A and B" is proof."""
+        """How often two forms are neighbours in a clause, or speak in turn. "A and B" is proof by itself."""
         tags = self._tags
         meetings = Counter(frozenset((form, tags[own + 1])) for own, form in tags.items() if own + 1 in tags)
         for (one, _, last), (other, first, _) in pairwise(self._uses):

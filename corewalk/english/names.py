@@ -92,7 +92,8 @@ class _NameReader:
     @cached_property
     def _surnames(self) -> set[str]:
         """The words that follow "Mr.". Such a word is a name by itself too, even if it is "Hall"."""
-        return {plain_word(word) for title, word in pairwise(self.tokens) if title in ("Mr.", "Mr")}
+        titled = {plain_word(word) for title, word in pairwise(self.tokens) if title in ("Mr.", "Mr")}
+        return titled - lists.TITLES.keys()
 
     def _is_name_word(self, place: int) -> bool:
         token, before = self.tokens[place], self.tokens[place - 1] if place else ""
@@ -123,14 +124,16 @@ class _NameReader:
         title, words = _split(self.tokens[begin : head + 1])
         if not title and words[0] == "m" and len(words) > 1 and self._uses[1].keys() & _FRENCH_TITLES:
             title, words = "mr", words[1:]
-        # In "Josiah Bounderby of Coketown" the place is no part of the name, as it is in "the Bank of England".
-        is_somebody = words[0] in lists.GIVEN_NAMES or (len(words) > 1 and phrase.first_word == words[0] and words[-1] not in shipped_network().vocabulary)
+        # The place is part of the name in "the Bank of England", but not in "Josiah Quill of Leeds".
+        is_somebody = words[0] in lists.GIVEN_NAMES or (
+            len(words) > 1 and phrase.first_word == words[0] and words[-1] not in shipped_network().vocabulary
+        )
         end = head if title or is_somebody else self._end_after_of(head, last)
         if end > head:
             words += _split(self.tokens[head + 2 : end + 1])[1]
-        if not title and len(words) == 1 and words[0] in _NO_NAME_ALONE and words[0] not in lists.GIVEN_NAMES:
-            if first < head or words[0] in lists.TITLES or words[0] not in self._surnames:
-                return None
+        is_common = len(words) == 1 and words[0] in _NO_NAME_ALONE and words[0] not in lists.GIVEN_NAMES
+        if not title and is_common and (first < head or words[0] not in self._surnames):
+            return None
         if not title and phrase.first_word in lists.INDEFINITES | lists.QUANTIFIERS:
             return None
         return Name(self._written(begin, end), title, words)

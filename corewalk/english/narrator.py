@@ -31,7 +31,7 @@ def find_own_mentions(analysis: "Analysis") -> BoolArray:
 
 
 def find_names(analysis: "Analysis") -> BoolArray:
-    """The names that are called in the speeches just before and after the narrator's, and are not narrated."""
+    """The names that are called in the speeches next to the narrator's, and are not narrated."""
     speeches, meaning = analysis.speeches, analysis.naming.meaning
     is_own = [speech.tag >= 0 and bool(analysis.is_narrator[speech.tag]) for speech in speeches]
     to_narrator, by_narrator, calls = Counter[int](), Counter[int](), Counter[int]()

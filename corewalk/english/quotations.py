@@ -14,7 +14,7 @@ from corewalk.text.document import Span
 if TYPE_CHECKING:
     from corewalk.english.analysis import Analysis
 
-_OPENING = {"“": "double", "``": "double", "«": "double", "„": "double", "‘": "single", "`": "single"}
+_OPENING = {"“": "double", "``": "double", "«": "double", "‘": "single", "`": "single"}
 _CLOSING = {"”": "double", "''": "double", "»": "double", "’": "single"}
 _STRAIGHT = {'"': "double", "'": "single"}
 MARKS = _OPENING | _CLOSING | _STRAIGHT
@@ -34,12 +34,12 @@ def find_quotations(analysis: "Analysis") -> list[Span]:
     return dashed if len(dashed) > len(marked) else marked
 
 
-def quotation_numbers(analysis: "Analysis") -> IntArray:
-    """The number of the quotation that holds each mention, or -1."""
+def number_tokens(analysis: "Analysis") -> IntArray:
+    """The number of the quotation that holds each token, or -1."""
     of_token = np.full(len(analysis.tokens), -1, dtype=np.int32)
     for number, (first, last) in enumerate(analysis.quotation_spans):
-        of_token[first + (analysis.tokens[first] in MARKS) : last + 1] = number
-    return of_token[analysis.start]
+        of_token[first : last + 1] = number
+    return of_token
 
 
 def _between_marks(analysis: "Analysis") -> Iterator[Span]:

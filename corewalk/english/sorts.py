@@ -32,7 +32,7 @@ _OF_PRONOUN = {
 }
 _OF_FORM = {Form.WE: Sort.PEOPLE, Form.YOU: Sort.PERSON, Form.THEY: Sort.PLURAL}
 _PLACE_SYNONYMS = (row | {first} for first, row in lists.table("synonyms for places").items())
-_PLACES = lists.listed("others", "places").union(*_PLACE_SYNONYMS)
+PLACES = lists.listed("others", "places").union(*_PLACE_SYNONYMS)
 _PLACE_NAMES = lists.listed("others", "place names")
 _TIMES = lists.listed("others", "times")
 _USUALLY_MEN = lists.listed("people", "usually men")
@@ -64,14 +64,14 @@ def _sort_of_words(phrase: Phrase, learned: Mapping[str, str]) -> Sort:
     if phrase.type == MentionType.PRONOUN:
         return _OF_PRONOUN[phrase.head]
     head = singular(phrase.head)
-    if head not in lists.PEOPLE and head not in _PLACES and phrase.type != MentionType.NAME:
+    if head not in lists.PEOPLE and head not in PLACES and phrase.type != MentionType.NAME:
         head = head.rpartition("-")[2]
     if phrase.head in _PLACE_NAMES and not phrase.title and not phrase.is_list:
         return Sort.PLACE
     if phrase.number == Number.PLURAL:
         if head in lists.PEOPLE or head in lists.GROUPS or head.endswith(("man", "ist", "ian")):
             return Sort.PEOPLE
-        is_inanimate = head in _PLACES or head in _TIMES or head.endswith(_ABSTRACT_ENDINGS)
+        is_inanimate = head in PLACES or head in _TIMES or head.endswith(_ABSTRACT_ENDINGS)
         return Sort.THINGS if is_inanimate else Sort.PLURAL
     if phrase.gender in (Gender.MALE, Gender.FEMALE):
         return Sort(phrase.gender)
@@ -81,7 +81,7 @@ def _sort_of_words(phrase: Phrase, learned: Mapping[str, str]) -> Sort:
         return Sort.PERSON
     for nouns, found in (
         (lists.GROUPS, Sort.GROUP),
-        (_PLACES, Sort.PLACE),
+        (PLACES, Sort.PLACE),
         (_TIMES, Sort.TIME),
     ):
         if head in nouns:

@@ -80,11 +80,15 @@ def find_dialogue(analysis: "Analysis") -> Dialogue:
     return Dialogue(*np.array(rows, dtype=np.int32).reshape(-1, 5).T.copy())
 
 
-def _likeliest_pairs(analysis: "Analysis", unnamed: Iterator[int], audiences: dict[int, int]) -> Iterator[tuple[int, int]]:
+def _likeliest_pairs(
+    analysis: "Analysis", unnamed: Iterator[int], audiences: dict[int, int]
+) -> Iterator[tuple[int, int]]:
     """Each speech's speaker and hearer. Strangers whom the text never mentions are taken to speak in turn."""
     people, turns = analysis.stage.people.tolist(), analysis.turns
     speaker = hearer = NOBODY
-    for speech, own, speaks, hears in zip(analysis.speeches, people, turns.speaker, turns.hearer, strict=True):
+    for speech, own, speaks, hears in zip(
+        analysis.speeches, people, turns.speaker, turns.hearer, strict=True
+    ):
         place, before = int(speaks.argmax()), speaker
         if place:
             speaker = own[place]
@@ -115,7 +119,11 @@ def _third_persons(analysis: "Analysis", pairs: list[tuple[int, int]]) -> list[i
 
 def _clue(analysis: "Analysis", speech: Speech, mention: int) -> Clue:
     if speech.tag >= 0:
-        return Clue.CONTINUED if speech.first < analysis.start[speech.tag] < analysis.start[mention] else Clue.TAGGED
+        return (
+            Clue.CONTINUED
+            if speech.first < analysis.start[speech.tag] < analysis.start[mention]
+            else Clue.TAGGED
+        )
     return Clue.ALTERNATING if speech.gap in (Gap.NOTHING, Gap.A_TAG) else Clue.GUESSED
 
 

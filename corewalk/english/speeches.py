@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from corewalk.core.arrays import IntArray
 from corewalk.english import words as lists
 from corewalk.english.grammar import Form, Role
 from corewalk.english.quotations import DASHES, MARKS
@@ -28,9 +27,7 @@ Hint = IntEnum(
     start=0,
 )
 # What lies between a speech and the one before it.
-Gap = IntEnum(
-    "Gap", "NOTHING SAME_PARAGRAPH A_TAG A_LITTLE_NARRATION SOME_NARRATION MUCH_NARRATION", start=0
-)
+Gap = IntEnum("Gap", "NOTHING SAME_PARAGRAPH A_TAG A_LITTLE_NARRATION SOME_NARRATION MUCH_NARRATION", start=0)
 
 CAN_SPEAK = (Sort.UNKNOWN, Sort.MAN, Sort.WOMAN, Sort.PERSON, Sort.DOER)
 _NARRATION_TOKENS = (40, 200)
@@ -67,12 +64,6 @@ def find_speeches(analysis: "Analysis") -> list[Speech]:
     for speech, after, until in zip(speeches, ends, starts, strict=False):
         speech.hints += narration.hints_around(speech, after + 1, until - 1)
     return speeches
-
-
-def speech_numbers(analysis: "Analysis") -> IntArray:
-    """The number of the speech that holds each mention, or -1."""
-    of_quotation = [number for number, speech in enumerate(analysis.speeches) for _ in speech.quotations]
-    return np.array([*of_quotation, -1], dtype=np.int32)[analysis.quotation]
 
 
 class _Narration:
@@ -117,7 +108,9 @@ class _Narration:
         for mention in self._narrated(begin, min(begin + _LONGEST_TAG_VERB, until))[:1]:
             first, last = self.analysis.spans[mention]
             verb = words[begin:first] or words[last + 1 : last + 3]
-            runs_on = ending == "," or (tokens[begin].islower() and self.sentence[begin] == self.sentence[close])
+            runs_on = ending == "," or (
+                tokens[begin].islower() and self.sentence[begin] == self.sentence[close]
+            )
             if self.roles[mention] == Role.POSSESSOR or self.sentence[first] != self.sentence[begin]:
                 return None
             if not lists.SPEECH_VERBS.isdisjoint(verb) and (runs_on or ending != "."):
@@ -197,14 +190,16 @@ class _Narration:
             end = len(self.paragraph) - 1
             begin = max(bisect_left(self.paragraph, self.paragraph[first], hi=end), after)
             end = min(bisect_left(self.paragraph, self.paragraph[last] + 1, hi=end) - 1, until)
-            add(self._main_subjects(begin, first)[-1:], Hint.SUBJECT_BESIDE_BEFORE)
-            add(self._main_subjects(first, end)[:1], Hint.SUBJECT_BESIDE_AFTER)
-            add(self._people(max(begin, first - _NARRATION_TOKENS[0]), end), Hint.OTHER_BESIDE)
+            # Only without a tag does such narration serve to show the speaker: `Ada smiled. "Yes."`
+            if speech.tag < 0:
+                add(self._main_subjects(begin, first)[-1:], Hint.SUBJECT_BESIDE_BEFORE)
+                add(self._main_subjects(first, end)[:1], Hint.SUBJECT_BESIDE_AFTER)
+                add(self._people(max(begin, first - _NARRATION_TOKENS[0]), end), Hint.OTHER_BESIDE)
             # The narration in a neighbouring speech's paragraph tells of that speech.
             if after and self.paragraph[after - 1] == self.paragraph[max(begin - 1, 0)]:
-                after = first
+                after = begin
             if self.paragraph[until + 1] == self.paragraph[end + 1]:
-                until = last
+                until = end
         if after < first:
             add(self._main_subjects(after, first)[-1:], Hint.SUBJECT_BEFORE)
             add(self._people(max(self._sentence_around(first - 1)[0], after), first), Hint.OTHER_BEFORE)
@@ -217,7 +212,7 @@ class _Narration:
         for mention in self._within(first, last):
             sentence = self.sentence[self.starts[mention]]
             opens = self.sentence[self.starts[mention] - 1] != sentence
-            if self.is_narrated[mention] and self.is_somebody[mention]:
-                if opens or self.roles[mention] == Role.SUBJECT:
-                    found.setdefault(sentence, mention)
+            is_person = self.is_narrated[mention] and self.is_somebody[mention]
+            if is_person and (opens or self.roles[mention] == Role.SUBJECT):
+                found.setdefault(sentence, mention)
         return list(found.values())

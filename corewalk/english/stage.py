@@ -63,6 +63,7 @@ CONDITIONS = (
     "always",
     "with no tag",
     "with a pronoun as its tag",
+    "with a subject in its paragraph",
     "after a question",
     "after a call",
 )
@@ -104,9 +105,13 @@ def stage_for(analysis: "Analysis", speeches: list[Speech], hidden: frozenset[in
             for mention, hint in speech.hints:
                 if (match := cast.match(mention, person)) is not None:
                     facts[number, place, hint * len(_MATCHES) + match] = True
-    conditions = [_conditions(analysis, *pair) for pair in zip(speeches[:1] + speeches, speeches, strict=False)]
+    conditions = [
+        _conditions(analysis, *pair) for pair in zip(speeches[:1] + speeches, speeches, strict=False)
+    ]
     shape = len(speeches), len(CONDITIONS)
-    return Stage(np.array(cast.entities, int), people, mentions, facts, np.array(conditions, bool).reshape(shape))
+    return Stage(
+        np.array(cast.entities, int), people, mentions, facts, np.array(conditions, bool).reshape(shape)
+    )
 
 
 def _conditions(analysis: "Analysis", before: Speech, speech: Speech) -> list[bool]:
@@ -116,6 +121,7 @@ def _conditions(analysis: "Analysis", before: Speech, speech: Speech) -> list[bo
         True,
         speech.tag < 0,
         speech.tag >= 0 and analysis.forms[speech.tag] in (Form.HE, Form.SHE),
+        any(hint in (Hint.SUBJECT_BESIDE_BEFORE, Hint.SUBJECT_BESIDE_AFTER) for _, hint in speech.hints),
         is_answer and "?" in analysis.words[before.last - 1 : before.last + 1],
         is_answer and any(hint == Hint.CALLED for _, hint in before.hints),
     ]
@@ -159,8 +165,10 @@ class _Cast:
         for count, person in enumerate(reversed(self.met_entities[max(here - _LOOK_BACK, 0) : here])):
             ago.setdefault(person, count)
         ranks = {person: rank for rank, person in enumerate(ago)}
-        near, wider = ({*self.tags[max(number - n, 0) : number], *self.tags[number + 1 : number + n + 1]}
-                       for n in _SPEECHES_NEARBY)
+        near, wider = (
+            {*self.tags[max(number - n, 0) : number], *self.tags[number + 1 : number + n + 1]}
+            for n in _SPEECHES_NEARBY
+        )
         hinted = [self.entities[m] for m, hint in speech.hints if hint in _BRING_ON and self.is_met[m]]
         ahead = self.met_entities[here : here + _LOOK_AHEAD]
         nearest = sorted({*ago, *ahead}, key=lambda p: self._remoteness(p, ago, ahead, near, wider))
@@ -180,7 +188,9 @@ class _Cast:
         }
 
     def _remoteness(self, person: int, ago: dict[int, int], ahead: list[int], *tagged: set[int]) -> float:
-        distance = min(ago.get(person, _LOOK_BACK), 3 * ahead.index(person) if person in ahead else _LOOK_BACK)
+        distance = min(
+            ago.get(person, _LOOK_BACK), 3 * ahead.index(person) if person in ahead else _LOOK_BACK
+        )
         reasons = sum(person in each for each in (*tagged, self.named, {self.narrator}, self.tag_counts))
         return (distance + 2) / 2.5**reasons
 

@@ -72,7 +72,9 @@ def state_chances(stage: Stage, weights: Weights) -> FloatArray:
         forward[speech] *= forward[speech - 1] @ factors[speech].take(handovers(stage, speech))
         forward[speech] /= forward[speech].sum()
     for speech in range(len(own) - 1, 0, -1):
-        backward[speech - 1] = factors[speech].take(handovers(stage, speech)) @ (own[speech] * backward[speech])
+        backward[speech - 1] = factors[speech].take(handovers(stage, speech)) @ (
+            own[speech] * backward[speech]
+        )
         backward[speech - 1] /= backward[speech - 1].sum()
     return forward * backward / (forward * backward).sum(axis=1, keepdims=True)
 

@@ -8,13 +8,13 @@ from operator import itemgetter
 import numpy as np
 from scipy import sparse
 
-from corewalk.core.arrays import BoolArray, IntArray, starts_from_counts
+from corewalk.core.arrays import IntArray, starts_from_counts
 from corewalk.core.pairs import Graph, all_candidates, names_first
 from corewalk.english.analysis import analyse
 from corewalk.english.bearers import Naming
 from corewalk.english.grammar import Form
-from corewalk.english.speeches import CAN_SPEAK
 from corewalk.english.phrases import MentionType, Phrase, belongs_to_its_scene
+from corewalk.english.speeches import CAN_SPEAK
 from corewalk.features import turns
 from corewalk.features.sides import Text
 from corewalk.text.document import Document, listed_pairs
@@ -32,6 +32,8 @@ REACH, COMMON_HEAD = 1_000, 20
 # A story is told in the first person if this share of its mentions are a narrator's.
 _NARRATOR_SHARE = 0.05
 _LIKELY_TURN = 0.1
+# A name that a book uses once is a candidate only this near, and never for a phrase with a common head.
+_NEAR_A_PASSING_NAME = 8
 
 # Pairs, as their i and their j.
 _Pairs = tuple[IntArray, IntArray]
@@ -118,8 +120,8 @@ def _likely_backward(text: Text) -> list[_Pairs]:
 def _likely_names_first(text: Text) -> list[_Pairs]:
     """Over a whole book, a small chance of a wrong move at each of many steps adds up to a wrong root.
 
-    So a name moves only to names of its bearer. The narrator's "I" and a byname move only to their own earlier
-    uses, and to their person's name. A description of a person does not move to a pronoun.
+    So a name moves only to names of its bearer. The narrator's "I" and a byname move only to their
+    earlier uses and to their person's name. A description of a person does not move to a pronoun.
     """
     chains = _chains(text)
     is_other = ~text.is_name
@@ -130,10 +132,15 @@ def _likely_names_first(text: Text) -> list[_Pairs]:
     analysis = text.analysis
     is_description = (analysis.forms == Form.DEFINITE) & np.isin(analysis.sorts, CAN_SPEAK)
     near &= ~(is_description[sources] & text.is_pronoun[targets])
-    far_sources, far_targets = _same_head(text.phrases, NEAREST_BEFORE)
     is_common = np.bincount(text.head.codes)[text.head.codes] >= COMMON_HEAD
+    meaning = analysis.naming.meaning + 1
+    is_passing = text.is_name & (np.bincount(meaning)[meaning] == 1)
+    recurs = is_common & ~text.is_pronoun
+    near &= ~(is_passing[targets] & (recurs[sources] | (np.abs(sources - targets) > _NEAR_A_PASSING_NAME)))
+    far_sources, far_targets = _same_head(text.phrases, NEAREST_BEFORE)
     lasts = is_other & ~np.array(list(map(belongs_to_its_scene, text.phrases)), dtype=bool)
     far = lasts[far_sources] & (is_common[far_sources] | (far_sources - far_targets <= REACH))
+    far &= ~is_passing[far_targets]
     turn_sources, turn_targets = _by_turns(text)
     return [
         (sources[near], targets[near]),
@@ -145,11 +152,13 @@ def _likely_names_first(text: Text) -> list[_Pairs]:
 
 
 def _chains(text: Text) -> list[tuple[list[int], IntArray]]:
-    """The uses of each byname, and of the "I" of a story told in the first person, with that person's names."""
+    """The uses of each byname, and of the "I" of a story told in the first person, each with its names."""
     analysis, names = text.analysis, np.flatnonzero(text.is_name)
     found = [(uses, names[analysis.stage.entities[names] == owner]) for uses, owner in analysis.bynames]
     if analysis.is_narrator.sum() >= _NARRATOR_SHARE * text.size:
-        found.append((np.flatnonzero(analysis.is_narrator).tolist(), np.flatnonzero(analysis.is_narrators_name)))
+        found.append(
+            (np.flatnonzero(analysis.is_narrator).tolist(), np.flatnonzero(analysis.is_narrators_name))
+        )
     return found
 
 

@@ -14,10 +14,12 @@ PASSAGE = 300
 
 
 def count_nearby(keys: Array, counted: Array | None = None) -> tuple[Array, Array]:
-    """For each mention, how many of the `counted` ones have its key: within a `PASSAGE` before it, and after it."""
+    """For each mention, how many `counted` ones have its key in the `PASSAGE` before it, and after it."""
     places = keys.astype(np.int64) * (len(keys) + PASSAGE) + np.arange(len(keys))
     ordered = np.sort(places if counted is None else places[counted])
-    begin, own, after, end = np.searchsorted(ordered, places + np.array([[-PASSAGE], [0], [1], [PASSAGE + 1]]))
+    begin, own, after, end = np.searchsorted(
+        ordered, places + np.array([[-PASSAGE], [0], [1], [PASSAGE + 1]])
+    )
     return own - begin, end - after
 
 

@@ -3,10 +3,19 @@
 import numpy as np
 
 from corewalk.english.grammar import Role
+from corewalk.english.name_evidence import HABITUAL
 from corewalk.features import cues, turns
 from corewalk.features.basic import points_forward
+from corewalk.features.candidates import is_pruned
 from corewalk.features.encoding import Term
-from corewalk.features.facts import answerer, count_nearby, earlier_of_entity, earlier_with_bearer, entity, role
+from corewalk.features.facts import (
+    answerer,
+    count_nearby,
+    earlier_of_entity,
+    earlier_with_bearer,
+    entity,
+    role,
+)
 from corewalk.features.feature import binned, choice, feature, first_true
 from corewalk.features.rich import context, dialogue, entities, meaning
 from corewalk.features.rich.constructions import construction
@@ -91,32 +100,31 @@ def j_times_named(j: Side) -> Array:
 @per_mention
 def _talk_of_entity(text: Text) -> Array:
     is_told_of = text.is_name & (role(text) != Role.VOCATIVE)
-    quoted, narrated = (sum(count_nearby(entity(text), is_told_of & part)) for part in (text.analysis.quotation >= 0, text.analysis.quotation < 0))
+    quoted, narrated = (
+        sum(count_nearby(entity(text), is_told_of & part))
+        for part in (text.analysis.quotation >= 0, text.analysis.quotation < 0)
+    )
     return first_true(quoted > narrated, quoted > 0)
 
 
 @choice("j_not_talked_of", "j_mostly_talked_of", "j_also_talked_of")
 def j_talked_of(j: Side) -> Array:
-    """Whether j's guessed entity is named in the quotations around j, and more often there than outside them."""
+    """Whether j's guessed entity is named in the quotations nearby, and more there than outside them."""
     return _talk_of_entity(j)
 
 
 @per_mention
-def _sole_bearer(text: Text) -> Array:
+def _character(text: Text) -> Array:
+    """In a long document, the one bearer whom a name can mean, if often named. Otherwise -1."""
     naming = text.analysis.naming
-    return np.array([*(min(each) if len(each) == 1 else -1 for each in naming.meanings), -1])[naming.meaning]
+    sole = np.array([*(min(each) if len(each) == 1 else -1 for each in naming.meanings), -1])[naming.meaning]
+    return np.where(is_pruned(text.document) & (np.bincount(sole + 1)[sole + 1] >= HABITUAL), sole, -1)
 
 
-@per_mention
-def _is_often_named(text: Text) -> Array:
-    return np.bincount(_sole_bearer(text) + 1)[_sole_bearer(text) + 1] >= 5
-
-
-@choice(None, "one_bearer_often_named", "one_bearer_seldom_named")
-def one_bearer(i: Side, j: Side) -> Array:
-    """Both are names that can mean only one and the same person, who is named five times or more, or less."""
-    same = (_sole_bearer(i) == _sole_bearer(j)) & (_sole_bearer(i) >= 0)
-    return first_true(same & _is_often_named(i), same)
+@feature
+def one_character(i: Side, j: Side) -> Array:
+    """In a long document, two names that can mean only one person, who is named ten times or more."""
+    return (_character(i) == _character(j)) & (_character(i) >= 0)
 
 
 @per_mention
@@ -156,7 +164,7 @@ RICH_TERMS: tuple[Term, ...] = (
     (i_standing, name_ahead, meaning.sort_fit),
     (answers_to_name,),
     (answers_to_name, i_standing),
-    (one_bearer,),
+    (one_character,),
     (i_kind, j_times_named),
     (turns.i_in_speech, j_talked_of),
     (turns.narrators_name,),

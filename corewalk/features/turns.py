@@ -42,7 +42,9 @@ def part(text: Text) -> Array:
 def meant(text: Text) -> FloatArray:
     """(mentions, places): the chance that each of the people at hand has the part that the mention names."""
     turns, parts = text.analysis.turns, part(text)[:, None]
-    speaks, hears = (np.vstack([each, np.zeros(each.shape[1])])[speech(text)] for each in (turns.speaker, turns.hearer))
+    speaks, hears = (
+        np.vstack([each, np.zeros(each.shape[1])])[speech(text)] for each in (turns.speaker, turns.hearer)
+    )
     return speaks * np.isin(parts, (1, 2, 3, 6)) + hears * (parts >= 4)
 
 
@@ -51,13 +53,21 @@ def _levels(text: Text) -> Array:
     return np.digitize(meant(text), _CHANCES).astype(np.int8)
 
 
-@choice(None, "i_is_quoted_i", "i_is_pronoun_tag", "i_is_described_tag", "i_is_quoted_you", "i_is_call", "i_is_quoted_he_she")
+@choice(
+    None,
+    "i_is_quoted_i",
+    "i_is_pronoun_tag",
+    "i_is_described_tag",
+    "i_is_quoted_you",
+    "i_is_call",
+    "i_is_quoted_he_she",
+)
 def i_in_speech(i: Side) -> Array:
     """What mention i is to a speech: its "I", the "she" or "the man" of "said…", its "you", and so on."""
     return part(i)
 
 
-@choice(None, *(f"j_{level}_in_that_part" for level in _LEVELS), "same_part_of_speech")
+@choice(None, *(f"j_{level}_in_that_part" for level in _LEVELS), "same_part_in_one_speech")
 def turn_chance(i: Side, j: Side) -> Array:
     """How likely j's guessed entity is to be the speaker or hearer that i stands for, by turn-taking."""
     found, asked = np.zeros(len(i.mentions), np.int8), np.flatnonzero(part(i))
@@ -78,7 +88,13 @@ def _sureness(text: Text) -> Array:
     return first_true(is_exact, is_turn & (chance > 0.8), is_turn, text.is_pronoun)
 
 
-@choice("j_entity_by_its_words", "j_entity_by_name", "j_entity_by_sure_turn", "j_entity_by_unsure_turn", "j_entity_by_prominence")
+@choice(
+    "j_entity_by_its_words",
+    "j_entity_by_name",
+    "j_entity_by_sure_turn",
+    "j_entity_by_unsure_turn",
+    "j_entity_by_prominence",
+)
 def j_guess_basis(j: Side) -> Array:
     """What the guess at j's entity rests on: a name, whose turn it is to speak, or who is most prominent."""
     return _sureness(j)

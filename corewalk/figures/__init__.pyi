@@ -1,4 +1,5 @@
 from .entities import entity_timeline as entity_timeline
+from .network import entity_network as entity_network
 from .regions.comparison import optimizer_comparison as optimizer_comparison
 from .regions.map import region_map as region_map
 from .regions.profile import step_profile as step_profile

@@ -105,7 +105,7 @@ class ClusterGraphs:
     def name(self, mention: int) -> str:
         """What this mention's cluster is called."""
         resolution = self.resolution
-        return gold_name(resolution.document, mention) if self.gold else resolution.entity_of(mention)["name"]
+        return gold_name(resolution.document, mention) if self.gold else resolution.name_of(mention)
 
     def reach(self, roots: Sequence[int]) -> FloatArray:
         """P[:, roots]."""

@@ -37,7 +37,12 @@ def named_mentions(corrections: Sequence[Correction]) -> set[int]:
 
 
 def carried_over(
-    corrections: Sequence[Correction], number: Mapping[int, int], model: Model, old: Document, decode: Decoder
+    corrections: Sequence[Correction],
+    number: Mapping[int, int],
+    model: Model,
+    old: Document,
+    new: Document,
+    decode: Decoder,
 ) -> tuple[list[Correction], list[Correction]]:
     """Returns the corrections that remain, with their mentions' new numbers, and the corrections that go.
 
@@ -48,7 +53,15 @@ def carried_over(
     with_heirs = {**number, **{gone: number[heir] for gone, heir in heirs.items() if heir is not None}}
     moved = [_renumbered(each, number, with_heirs) for each in corrections]
     lost = [each for each, now in zip(corrections, moved, strict=True) if now is None]
-    return [each for each in moved if each is not None], lost
+    return [_on_new_tokens(each, old, new) for each in moved if each is not None], lost
+
+
+def _on_new_tokens(correction: Correction, old: Document, new: Document) -> Correction:
+    """An edit that turns one word into several shifts the quotations after it."""
+    token = correction.quotation
+    if token is None or old.tokens[: token + 1] == new.tokens[: token + 1]:
+        return correction
+    return replace(correction, quotation=token + len(new.tokens) - len(old.tokens))
 
 
 def _renumbered(
@@ -56,6 +69,12 @@ def _renumbered(
 ) -> Correction | None:
     if correction.kind in ("root", "link") and correction.mentions[0] not in number:
         return None
+    if correction.kind == "speaker":
+        speaker, *own = correction.groups[0]
+        if (heir := with_heirs.get(speaker)) is None:
+            return None
+        group = tuple(dict.fromkeys([heir, *(number[each] for each in own if each in number)]))
+        return replace(correction, groups=(group,), mentions=(with_heirs.get(correction.mentions[0], heir),))
     groups = []
     for group in correction.groups:
         # A side of a split needs no heir, as it lists all of its names.

@@ -21,6 +21,7 @@ from corewalk.text.editing import add_mention
 FORMAT = "corewalk-corrections"
 # Version 1 has no `kind` or `mentions`, and reads as corrections that give only their groups.
 VERSION = 2
+_QUOTED_TOKENS = 6
 
 Corrected = tuple[Document, tuple[Correction, ...]]
 
@@ -36,7 +37,11 @@ def _stored(correction: Correction, document: Document) -> StoredCorrection:
         return [StoredMention(*document.mentions[each], document.mention_texts[each]) for each in mentions]
 
     groups = list(map(spans, correction.groups))
-    return StoredCorrection(correction.description, groups, correction.kind, spans(correction.mentions))
+    stored = StoredCorrection(correction.description, groups, correction.kind, spans(correction.mentions))
+    if (first := correction.quotation) is not None:
+        words = document.tokens[first : first + _QUOTED_TOKENS]
+        stored.quotation = StoredMention(first, first + len(words) - 1, " ".join(words))
+    return stored
 
 
 def parse_corrections(
@@ -79,14 +84,14 @@ def _on_tokens_as_read(stored: list[StoredCorrection], document: Document) -> li
 def _restored(stored: Sequence[StoredCorrection], document: Document) -> Corrected:
     known = set(document.mentions)
     for place, each in enumerate(stored, 1):
-        for wanted in chain(*each.groups, each.mentions):
+        for wanted in chain(*each.groups, each.mentions, filter(None, [each.quotation])):
             span, words = (wanted.first, wanted.last), document.tokens[wanted.first : wanted.last + 1]
             if " ".join(words) != wanted.text:
                 raise CorewalkError(
                     f"correction {place}: {document.name} does not have the words {wanted.text!r} at tokens "
                     f"{wanted.first} to {wanted.last}; use the text that the corrections were made on"
                 )
-            if span not in known:
+            if span not in known and wanted is not each.quotation:
                 document = add_mention(document, span)
                 known.add(span)
     number = {span: mention for mention, span in enumerate(document.mentions)}
@@ -95,7 +100,13 @@ def _restored(stored: Sequence[StoredCorrection], document: Document) -> Correct
         return tuple(number[each.first, each.last] for each in mentions)
 
     restored = in_place(
-        Correction(each.description, tuple(map(numbers, each.groups)), each.kind, numbers(each.mentions))
+        Correction(
+            each.description,
+            tuple(map(numbers, each.groups)),
+            each.kind,
+            numbers(each.mentions),
+            quotation=each.quotation and each.quotation.first,
+        )
         for each in stored
     )
     check_mentions(restored, document)

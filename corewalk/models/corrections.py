@@ -6,6 +6,7 @@ when an earlier correction is taken back.
 """
 
 from collections.abc import Iterable, Sequence
+from numbers import Integral
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -18,6 +19,7 @@ from corewalk.english.analysis import analyse
 from corewalk.english.captions import written
 from corewalk.formats.stored.schemas import Correction, CorrectionKind
 from corewalk.models.options import Decoder
+from corewalk.models.quotations import following_the_speaker, quotation_at
 from corewalk.models.ties import Ties
 from corewalk.text.document import Document
 
@@ -30,7 +32,7 @@ Groups = tuple[tuple[int, ...], ...]
 
 _LETTERS = 40
 # For each kind: how many mentions the person names, and how many groups the correction may have.
-_SHAPES = {"root": (1, {1, 2}), "link": (2, {1}), "merge": (2, {1}), "split": (1, {2})}
+_SHAPES = {"root": (1, {1, 2}), "link": (2, {1}), "merge": (2, {1}), "split": (1, {2}), "speaker": (1, {1})}
 
 
 def root(resolution: "Resolution", mention: int) -> Correction:
@@ -45,6 +47,38 @@ def link(resolution: "Resolution", mention: int, other: int) -> Correction:
 def merge(resolution: "Resolution", mention: int, other: int) -> Correction:
     words = f"Merge {_entity(resolution, mention)} and {_entity(resolution, other)}"
     return _made(resolution, words, "merge", mention, other)
+
+
+def speaker(resolution: "Resolution", quotation: int, mention: int) -> Correction:
+    """The quotation's "I" and the "he" or "she" of its tag are linked to the speaker."""
+    document, before, walks = resolution.document, resolution.corrections, resolution.quotation_walks
+    spans = walks.analysis.quotation_spans
+    if not isinstance(quotation, Integral) or not 0 <= quotation < len(spans):
+        known = f"0 to {len(spans) - 1}" if spans else "none"
+        raise CorewalkError(
+            f"{document.name}: there is no quotation {quotation!r}; its quotations are {known}"
+        )
+    quoted = shorten(" ".join(document.text[slice(*walks.offsets(quotation))].split()), _LETTERS)
+    token = spans[quotation][0]
+    groups = _speaker_groups(resolution.model, document, resolution.decode, before, token, mention)
+    words = f"Give {quoted} to {_entity(resolution, mention)}"
+    return Correction(words, groups, "speaker", (mention,), len(before), token)
+
+
+def _speaker_groups(
+    model: "Model",
+    document: Document,
+    decode: Decoder,
+    before: Sequence[Correction],
+    token: int,
+    mention: int,
+) -> Groups:
+    analysis, ties = analyse(document), model.ties(document, before)
+    own = following_the_speaker(analysis, quotation_at(analysis, token), before)
+    for each in own:
+        ties = ties.without_link(each)
+    other = ties.anchor(root_of(model.walk(document, ties.rows()), mention, decode))
+    return ((other, *(each for each in own if each != other)),)
 
 
 def split(resolution: "Resolution", mention: int, alias: str) -> Correction:
@@ -127,6 +161,10 @@ def made_again(
     def outcome(correction: Correction, before: Sequence[Correction]) -> Groups | None:
         if correction.kind in ("root", "link", "merge"):
             return _groups(model, document, decode, before, correction.kind, correction.mentions)
+        if correction.quotation is not None:
+            return _speaker_groups(
+                model, document, decode, before, correction.quotation, *correction.mentions
+            )
         again = _split_again(model.resolve(document, decode, before), correction)
         return None if again is None else again.groups
 
@@ -152,6 +190,9 @@ def made_again(
 def _again(resolution: "Resolution", correction: Correction) -> Correction:
     if correction.kind == "split":
         return _split_again(resolution, correction) or correction
+    if (token := correction.quotation) is not None:
+        number = quotation_at(analyse(resolution.document), token)
+        return speaker(resolution, number, *correction.mentions) if number >= 0 else correction
     if correction.kind == "root":
         return root(resolution, *correction.mentions)
     return (link if correction.kind == "link" else merge)(resolution, *correction.mentions)
@@ -176,9 +217,13 @@ def in_place(corrections: Iterable[Correction]) -> tuple[Correction, ...]:
 
 
 def replaced(corrections: Sequence[Correction]) -> set[int]:
-    """The places of the links and roots that a later link or root for the same mention has replaced."""
-    own = {p: each.mentions[0] for p, each in enumerate(corrections) if each.kind in ("link", "root")}
-    latest = {mention: place for place, mention in own.items()}
+    """The places of the corrections that a later one for the same mention or quotation has replaced."""
+    own = {
+        place: ("mention", each.mentions[0]) if each.quotation is None else ("quotation", each.quotation)
+        for place, each in enumerate(corrections)
+        if each.kind in ("link", "root", "speaker")
+    }
+    latest = {subject: place for place, subject in own.items()}
     return own.keys() - latest.values()
 
 
@@ -193,6 +238,10 @@ def check_mentions(corrections: Iterable[Correction], document: Document) -> Non
         named = (mention for group in (*correction.groups, correction.mentions) for mention in group)
         if not all(0 <= mention < len(document.mentions) for mention in named):
             raise CorewalkError(f"{which} names a mention that the document lacks; make it again")
+        if (correction.kind == "speaker") != (correction.quotation is not None) or (
+            correction.quotation or 0
+        ) >= max(len(document.tokens), 1):
+            raise CorewalkError(f"{which} does not fit the document's quotations; make it again")
         if correction.kind is not None:
             mentions, groups = _SHAPES.get(correction.kind, (None, set()))
             fits = len(correction.mentions) == mentions and len(correction.groups) in groups
@@ -210,4 +259,4 @@ def _mention(resolution: "Resolution", mention: int) -> str:
 
 
 def _entity(resolution: "Resolution", mention: int) -> str:
-    return f"“{shorten(resolution.entity_of(mention)['name'], _LETTERS)}”"
+    return f"“{shorten(resolution.name_of(mention), _LETTERS)}”"

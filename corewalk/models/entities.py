@@ -1,19 +1,21 @@
 """Clusters as entities: what each is called, and its aliases."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TypedDict
 
-from corewalk.english.analysis import analyse
+from corewalk.english.analysis import Analysis, analyse
 from corewalk.english.captions import description, full_name
-from corewalk.formats.tables import csv_text
+from corewalk.english.kinds import EntityKind, kind_of
+from corewalk.english.names import Name
 from corewalk.text.document import Document
 
 
 class Entity(TypedDict):
     """A cluster with a name. `aliases` counts its names as the text writes them, the commonest first.
 
-    `offsets` has each mention's [start, end] in the document's `text`, the end excluded.
+    `offsets` has each mention's [start, end] in the document's `text`, the end excluded. `kind` is "person",
+    "place", "organisation" or "other".
     """
 
     name: str
@@ -22,24 +24,44 @@ class Entity(TypedDict):
     aliases: dict[str, int]
     mentions: list[int]
     offsets: list[list[int]]
+    kind: EntityKind
 
 
 def entity_of(document: Document, root: int, members: list[int]) -> Entity:
-    all_names = analyse(document).naming.names
-    named = [name for member in members if (name := all_names[member])]
-    called = full_name(Counter(named)) if named else description(document, root, members)
-    aliases = dict(Counter(name.written for name in named).most_common())
-    offsets = [list(document.mention_offsets[member]) for member in members]
+    analysis = analyse(document)
+    names = _names_among(analysis, members)
+    aliases: Counter[str] = Counter()
+    for name, count in names.items():
+        aliases[name.written] += count
     return Entity(
-        name=called, root=root, size=len(members), aliases=aliases, mentions=members, offsets=offsets
+        name=_called(document, root, members, names),
+        root=root,
+        size=len(members),
+        aliases=dict(aliases.most_common()),
+        mentions=members,
+        offsets=[list(document.mention_offsets[member]) for member in members],
+        kind=kind_of(analysis, members),
     )
+
+
+def name_of(document: Document, root: int, members: list[int]) -> str:
+    """The `name` of an entity, which is much quicker than the whole of it."""
+    return _called(document, root, members, _names_among(analyse(document), members))
+
+
+def _names_among(analysis: Analysis, members: list[int]) -> Counter[Name]:
+    return Counter(filter(None, map(analysis.naming.names.__getitem__, members)))
+
+
+def _called(document: Document, root: int, members: list[int], names: Counter[Name]) -> str:
+    return full_name(document, names) if names else description(document, root, members)
 
 
 def gold_name(document: Document, mention: int) -> str:
     """The name of this mention's gold cluster, or the mention's own name if it is in no gold cluster."""
     label = document.label_numbers[mention]
     members = document.gold_groups[label] if label >= 0 else [mention]
-    return entity_of(document, members[0], members)["name"]
+    return name_of(document, members[0], members)
 
 
 def matching(entities: Iterable[Entity], search: str = "", singletons: bool = True) -> list[Entity]:
@@ -60,19 +82,3 @@ def timeline(document: Document, entity: Entity, parts: int) -> tuple[list[int],
         part = document.mentions[mention][0] * parts // len(document.tokens)
         counts[part], firsts[part] = counts[part] + 1, mention
     return counts, firsts
-
-
-def entities_csv(by_document: Iterable[tuple[str, Sequence[Entity]]]) -> str:
-    rows = (
-        [
-            document,
-            entity["name"],
-            entity["root"],
-            entity["size"],
-            "; ".join(f"{alias} ({count})" for alias, count in entity["aliases"].items()),
-            " ".join(map(str, entity["mentions"])),
-        ]
-        for document, entities in by_document
-        for entity in entities
-    )
-    return csv_text(["document", "name", "root", "size", "aliases", "mentions"], rows)

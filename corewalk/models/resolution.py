@@ -15,6 +15,7 @@ from corewalk.core.walk import roots
 from corewalk.core.walk.transitions import Walk
 from corewalk.display import html
 from corewalk.display.words import counted, first_few, shorten
+from corewalk.english.chapters import Chapter, find_chapters
 from corewalk.english.substitution import Replacement, substituted
 from corewalk.features.candidates import is_pruned
 from corewalk.formats import document_to_json
@@ -22,8 +23,10 @@ from corewalk.models import corrections
 from corewalk.models.chains import ClusterGraphs
 from corewalk.models.colouring import colour_numbers
 from corewalk.models.corrections import Correction
-from corewalk.models.entities import Entity, entity_of
+from corewalk.models.entities import Entity, entity_of, name_of
+from corewalk.models.network import LEAST_PROBABILITY, Tie, entity_network
 from corewalk.models.options import Decoder
+from corewalk.models.quotations import Quotation, QuotationWalks
 from corewalk.text.document import Document, Span, group_by_label, require_mention
 
 if TYPE_CHECKING:
@@ -80,7 +83,7 @@ class Resolution:
 
     @cached_property
     def entities(self) -> list[Entity]:
-        """Each cluster's `name`, `root`, `size`, `aliases`, `mentions` and `offsets`, the largest first."""
+        """Each cluster's `name`, `root`, `size`, `aliases`, `mentions`, `offsets` and `kind`, by size."""
         return [self.entity_of(group[0]) for group in sorted(self.groups, key=len, reverse=True)]
 
     def entity_of(self, mention: int) -> Entity:
@@ -97,6 +100,56 @@ class Resolution:
     @cached_property
     def _members(self) -> dict[int, list[int]]:
         return {self.roots[group[0]]: group for group in self.groups}
+
+    def name_of(self, mention: int) -> str:
+        """The `name` of the entity that contains this mention."""
+        root = self.roots[mention]
+        if root not in self._names:
+            self._names[root] = name_of(self.document, root, self._members[root])
+        return self._names[root]
+
+    @cached_property
+    def _names(self) -> dict[int, str]:
+        return {}
+
+    @cached_property
+    def probabilities(self) -> FloatArray:
+        """Each mention's chance of ending at its root."""
+        return roots.chances_of(self.walk, np.array(self.roots, dtype=int))
+
+    @cached_property
+    def quotations(self) -> list[Quotation]:
+        """Each quotation's `start` and `end`, its `speaker` as a place in `entities`, and that `probability`.
+
+        >>> import corewalk
+        >>> (story,) = corewalk.loads('[Ada]1 met [Tom]2. "[I]2 am late," said [Tom]2.')
+        >>> resolution = corewalk.load_model().resolve(story)
+        >>> resolution.entities[resolution.quotations[0]["speaker"]]["name"]
+        'Tom'
+        """
+        return self.quotation_walks.listed([entity["root"] for entity in self.entities])
+
+    @cached_property
+    def quotation_walks(self) -> QuotationWalks:
+        return QuotationWalks(self)
+
+    @property
+    def chapters(self) -> list[Chapter]:
+        """Each chapter's `title`, `start` and `end`. A text with no headings has no chapters."""
+        return find_chapters(self.document.text)
+
+    def entity_network(
+        self, by: Tie = "together", least_probability: float = LEAST_PROBABILITY
+    ) -> "nx.Graph":
+        """The people as a NetworkX graph. A node's key is a root, and it has `label`, `mentions` and `kind`.
+
+        Args:
+            by: with "together", an edge's `weight` counts the paragraphs that mention both people, or the
+                sentences if the text has no paragraphs. With "speech", it counts the speeches of either
+                to the other.
+            least_probability: a mention, a speaker or a hearer counts only if it is at least this sure.
+        """
+        return entity_network(self, by, least_probability)
 
     def with_root(self, mention: int) -> "Resolution":
         """Make this mention a root: every walk that reaches it stops there."""
@@ -119,6 +172,10 @@ class Resolution:
     def with_split(self, mention: int, alias: str) -> "Resolution":
         """Split a name off this mention's entity, as a new entity. `alias` is one of its `aliases`."""
         return self._with(corrections.split(self, require_mention(self.document, mention), alias))
+
+    def with_speaker(self, quotation: int, mention: int) -> "Resolution":
+        """Give a quotation, by its place in `quotations`, to this mention's entity. Its "I" goes with it."""
+        return self._with(corrections.speaker(self, quotation, require_mention(self.document, mention)))
 
     def without(self, correction: Correction) -> "Resolution":
         """Take back one of the `corrections`. The result is as if that correction had never been made."""
@@ -162,8 +219,8 @@ class Resolution:
             "start_char": offsets[:, 0],
             "end_char": offsets[:, 1],
             "root": np.array(self.roots, dtype=int),
-            "probability": roots.chances_of(self.walk, np.array(self.roots, dtype=int)),
-            "entity": [self.entity_of(root)["name"] for root in self.roots],
+            "probability": self.probabilities,
+            "entity": list(map(self.name_of, self.roots)),
             "gold": list(document.labels or [None] * len(self.roots)),
         }
         return pd.DataFrame(columns).rename_axis("mention")
@@ -233,7 +290,7 @@ class Resolution:
         rows, colours = [], colour_numbers(document, self.roots)
         for group in linked[:_CLUSTERS_SHOWN]:
             root = self.roots[group[0]]
-            called = escape(shorten(self.entity_of(root)["name"], 40))
+            called = escape(shorten(self.name_of(root), 40))
             name = html.mention(called, root, root, colours[root])
             others = first_few([texts[member] for member in group], _MEMBERS_SHOWN, 30)
             rows.append([name, f"{len(group):,}", escape(others)])

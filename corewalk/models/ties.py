@@ -70,6 +70,8 @@ class Ties:
             case "link":
                 mention = correction.mentions[0]
                 self.links[mention] = next((other for other in first if other != mention), mention)
+            case "speaker":
+                self.links |= dict.fromkeys(first[1:], first[0])
             case "merge":
                 self.merges.append((first[0], first[-1]))
             case "root":

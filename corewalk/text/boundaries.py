@@ -26,7 +26,9 @@ def outside_mentions(breaks: Sequence[int], mentions: Sequence[tuple[int, int]])
     return kept
 
 
-def paragraph_starts(text: str, offsets: Sequence[tuple[int, int]], lengths: Sequence[int]) -> tuple[int, ...]:
+def paragraph_starts(
+    text: str, offsets: Sequence[tuple[int, int]], lengths: Sequence[int]
+) -> tuple[int, ...]:
     """The first token of each paragraph, given the tokens' offsets and the lengths of the sentences.
 
     In a text whose lines are wrapped, an empty line ends a paragraph. In any other, every line end does.

@@ -1,4 +1,4 @@
-"""Short model-written, model-labelled texts of the kinds that people paste: news, fables, letters and chats.
+"""Short model-written, model-labelled texts such as people paste: news, fables, chats and dialogues.
 
 The corpora have long documents only, and no chats. The files mark what corefers; the finder adds the rest.
 """
@@ -16,12 +16,13 @@ _REPEATS = 5
 
 
 def read(split: str) -> list[Document]:
-    """`train` or `dev`, read as pasted text is, with its speakers."""
+    """`train`, `dialogues` or `dev`, read as pasted text is, with its speakers."""
     return list(map(_with_singletons, corewalk.load(Path(__file__).with_name(f"{split}.txt"))))
 
 
 def repeated_for_training() -> list[Document]:
-    return [replace(each, name=f"{each.name} ({turn})") for each in read("train") for turn in range(_REPEATS)]
+    texts = read("train") + read("dialogues")
+    return [replace(each, name=f"{each.name} ({turn})") for each in texts for turn in range(_REPEATS)]
 
 
 def _with_singletons(gold: Document) -> Document:

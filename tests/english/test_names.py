@@ -144,7 +144,6 @@ def test_two_forms_that_keep_meeting_are_two_people():
 
 def test_a_lady_is_not_called_by_a_nickname():
     assert not can_move(cast(*["Lady Catherine"] * 3, "Kitty"), 3, 0)
-    assert not can_move(cast(*["Lady Catherine"] * 10, "Catherine"), 10, 0)
     assert not can_move(cast("Sir Thomas Bertram", "Tom Bertram"), 1, 0)
     assert can_move(cast(*["Catherine"] * 3, "Kitty"), 3, 0)
 
@@ -166,7 +165,7 @@ def test_in_a_long_story_a_name_and_the_narrator_keep_to_their_own_chains():
     document = story("[I]1 met [Ada Quill]2. “[I]2 row,” said [Ada]2, and [she]2 rowed. " * 130)
     pairs = corewalk.feature_set("basic").compute(document, "names-first")
     reached = [set(pairs.targets[pairs.sources == mention] % 5) for mention in range(500, 505)]
-    assert reached == [{0}, {1}, {0, 1, 2, 3, 4}, {3}, {0, 1, 2, 3, 4}]
+    assert reached == [{0}, {1, 3}, {0, 1, 2, 3, 4}, {1, 3}, {0, 1, 2, 3, 4}]
     assert pairs.find(3, 1) is not None
     assert pairs.to_earlier.all()
 

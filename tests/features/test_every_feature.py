@@ -26,10 +26,12 @@ from corewalk.features.feature_set import FeatureSet
 from tests.support import SAMPLES
 
 PINNED = Path(__file__).with_name("pinned_values.json")
+# The second acts only in a long document, and tests/models/test_books.py has one.
+ALIKE_HERE = ("constant", "one_character")
 TABLES = {"pronoun": {"islanders": "he"}, "repeats": {"boat": "often"}, "refers": {"council": "seldom"}}
 # The samples have no name that is only called, no first "the bird", and no listed speakers.
 STORY = (
-    '"[Pip], come here," said [Joe].\n\n"[I]1 am coming," [I]1 said.\n\n'
+    '"[Pip], come here," said [Joe].\n\n"[I]1 am coming, as [Joe] knows," [I]1 said.\n\n'
     "[I]1 saw [an owl]. [The bird] flew to [[my]1 other roof]. [Marta], could [you] help?"
 )
 UNLISTED_NAMES = "[Kenji]1 met [Ingrid]2 and [Yuki]3. [She]2 knew [him]1."
@@ -85,7 +87,7 @@ def test_a_feature_gives_its_pinned_values_and_the_same_ones_on_every_graph(name
     by_graph = {graph: values(name, graph) for graph in GRAPHS}
     for rows in by_graph.values():
         assert rows.items() <= by_graph["full"].items()
-    assert len(set(by_graph["full"].values())) > 1 or name == "constant", "no text above exercises it"
+    assert len(set(by_graph["full"].values())) > 1 or name in ALIKE_HERE, "no text above exercises it"
     assert BUILT_IN[name].help.endswith((".", '..."'))
     pinned = json.loads(PINNED.read_text("utf-8")).get(name)
     assert {graph: digest(name, rows) for graph, rows in by_graph.items()} == pinned, __doc__

@@ -21,8 +21,9 @@ from corewalk.figures.entities import timeline_spec
 from corewalk.figures.style import FIXED
 from corewalk.figures.typesetting import USUAL_ROOM, Room
 from corewalk.models import Resolution
-from corewalk.models.entities import Entity, entities_csv, matching
+from corewalk.models.entities import Entity, matching
 from corewalk.models.suggestions import Suggestions
+from corewalk.models.tables import entities_csv
 
 Side = Literal["Graph", "Timeline", "Suggestions", "Corrections"]
 
@@ -52,7 +53,7 @@ class EntitiesData:
     plot: dict[str, Any] | None
 
     def csv(self) -> str:
-        return entities_csv([(self.snapshot.document.name, self.entities)])
+        return entities_csv([(self.snapshot.resolution, self.entities)])
 
 
 class EntitiesPage(Page[EntitiesState]):

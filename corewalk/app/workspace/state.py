@@ -130,7 +130,7 @@ class State:
         self, old: Document, new: Document, number: Mapping[int, int], model: Model
     ) -> tuple["State", list[Correction]]:
         """Replace a document, whose mentions get these numbers. Also returns the lost corrections."""
-        kept, lost = carried_over(self.corrections.get(old.name, ()), number, model, old, self.decode)
+        kept, lost = carried_over(self.corrections.get(old.name, ()), number, model, old, new, self.decode)
         pins = [number[mention] for mention in self.pins.get(old.name, ()) if mention in number]
         documents = tuple(new if document is old else document for document in self.documents)
         return replace(self.with_pins(new, pins).with_corrections(new, kept), documents=documents), lost

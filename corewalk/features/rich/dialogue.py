@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from corewalk.english.speakers import Clue
 from corewalk.english.grammar import Role
+from corewalk.english.speakers import Clue
 from corewalk.features.facts import clue, entity, form, hearer, role, speaker, tag, voice
 from corewalk.features.feature import choice, first_true, level_names
 from corewalk.features.sides import Array, Side, Text, per_mention

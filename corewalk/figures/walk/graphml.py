@@ -1,17 +1,11 @@
 """A walk graph as GraphML, for Gephi, yEd or NetworkX: every move, at full precision."""
 
-import io
-import re
 from collections.abc import Sequence
 
-import networkx as nx
-
 from corewalk.core.walk.roots import require_dense
+from corewalk.formats.graphml import graphml_text
 from corewalk.models import Resolution
 from corewalk.models.chains import ELSEWHERE, ClusterGraphs
-
-# XML has no way to write these.
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def graphml(
@@ -31,20 +25,12 @@ def graphml(
     """
     require_dense(resolution.walk.size, f"{resolution.document.name}: the moves")
     graph = ClusterGraphs(resolution, gold, roots).to_networkx(mention, folded=False)
-    graph.graph["document"] = _NOT_XML.sub("\ufffd", resolution.document.name)
     if len(graph) == resolution.walk.size + 2:
         graph.remove_node(ELSEWHERE)
     for node, facts in graph.nodes(data=True):
         del facts["mentions"]
-        facts["label"] = _NOT_XML.sub("\ufffd", facts["label"])
         if node in resolution.walk.fixed:
             facts["corrected"] = True
     for *_, facts in graph.edges(data=True):
         facts["weight"] = facts.pop("probability")
-    writer, written = nx.GraphMLWriter(graph), io.BytesIO()
-    # NetworkX writes Python's "True", which is not a valid boolean in GraphML.
-    for key in writer.xml.findall("key[@attr.type='boolean']"):
-        for value in writer.xml.findall(f".//data[@key='{key.get('id')}']"):
-            value.text = value.text.lower()
-    writer.dump(written)
-    return written.getvalue().decode()
+    return graphml_text(graph)

@@ -156,7 +156,7 @@ class AppliedFix(Struct, frozen=True):
     after: dict[str, Weight]
 
 
-CorrectionKind = Literal["root", "link", "merge", "split"]
+CorrectionKind = Literal["root", "link", "merge", "split", "speaker"]
 
 
 class Correction(Struct, frozen=True, omit_defaults=True):
@@ -168,10 +168,11 @@ class Correction(Struct, frozen=True, omit_defaults=True):
         description: the correction in words, for display.
         groups: groups of mention numbers. In each group, the earliest mention stops with probability 1,
             and the other mentions move to it with probability 1.
-        kind: what the person asked for: "root", "link", "merge" or "split". With None, the groups replace
-            their members' rows of Q, whatever the earlier corrections said.
+        kind: what the person asked for: "root", "link", "merge", "split" or "speaker". With None, the
+            groups replace their members' rows of Q, whatever the earlier corrections said.
         mentions: the mentions that the person named.
         after: how many corrections came before this one when its groups were worked out.
+        quotation: for "speaker", a token of the quotation. Its walker moves to the group's first mention.
     """
 
     description: str
@@ -179,6 +180,7 @@ class Correction(Struct, frozen=True, omit_defaults=True):
     kind: CorrectionKind | None = None
     mentions: tuple[Count, ...] = ()
     after: Count = 0
+    quotation: Token | None = None
 
 
 class StoredMention(Struct):
@@ -192,6 +194,7 @@ class StoredCorrection(Struct, omit_defaults=True):
     groups: list[Annotated[list[StoredMention], Meta(min_length=1)]]
     kind: CorrectionKind | None = None
     mentions: list[StoredMention] = []
+    quotation: StoredMention | None = None
 
 
 class StoredCorrections(Struct):
