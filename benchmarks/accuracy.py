@@ -7,7 +7,7 @@ from typing import Any
 from unittest import mock
 
 import corewalk
-from benchmarks import novels
+from benchmarks import dialogism
 from benchmarks.proposals import gap_f1, mention_f1, raw_text_conll_f1
 from corewalk.english.analysis import analyse
 from corewalk.features import candidates, pair_cache
@@ -150,7 +150,8 @@ TABLES = {
     "raw-text": partial(given_and_raw, features="rich"),
     "encoder": partial(given_and_raw, features="encoder"),
     "dutch": dutch,
-    "casts": lambda corpora, jobs: novels.casts(corpora),
+    "novels": lambda corpora, jobs: dialogism.table(corpora, "rich"),
+    "novels-encoder": lambda corpora, jobs: dialogism.table(corpora, "encoder"),
 }
 
 

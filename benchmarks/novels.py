@@ -1,10 +1,9 @@
-"""Whole novels from their raw text: how whole the chief characters are, and how long it all takes."""
+"""How long whole novels take, from their raw text."""
 
 import os
 import statistics
 import time
 import warnings
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,25 +11,11 @@ from unittest import mock
 
 import corewalk
 from benchmarks.timing import Row, run_command, yardstick_seconds
-from corewalk.models.entities import Entity
 from corewalk.text.document import Document
 from recipes.corpora import Corpora
 
 _SHORT, _LONG = "pride_and_prejudice", "david_copperfield"
 _MOVES = 9
-# For measuring only: each novel's ten chief characters, by the name that it most often gives them.
-# The lists are model-written.
-CHIEF = {
-    _SHORT: "Elizabeth, Mr. Darcy, Jane, Mr. Bingley, Wickham, Lydia, Mrs. Bennet, Mr. Collins, "
-    "Lady Catherine, Mr. Bennet",
-    "emma": "Emma, Harriet, Mr. Knightley, Jane, Mrs. Weston, Mr. Elton, Frank Churchill, Mr. Weston, "
-    "Mrs. Elton, Mr. Woodhouse",
-    "the_hound_of_the_baskervilles": "Holmes, Sir Henry, Watson, Sir Charles, Dr. Mortimer, Stapleton, "
-    "Barrymore, Mrs. Laura Lyons, Selden, Miss Stapleton",
-    "little_women": "Jo, Meg, Amy, Laurie, Beth, John, Mrs. March, Hannah, Mr. Bhaer, Mr. Laurence",
-    _LONG: "Copperfield, Mr. Micawber, Dora, Traddles, Peggotty, Agnes, Steerforth, Mr. Peggotty, Uriah, "
-    "Mrs. Micawber",
-}
 
 # The sliders' input, or a click on a button, until the frame after the graph is drawn again.
 _UNTIL_DRAWN = """async (button) => {
@@ -60,34 +45,8 @@ def read(corpora: Corpora, title: str) -> Document:
         return corewalk.load(path_of(corpora, title), mentions="literary")[0]
 
 
-def casts(corpora: Corpora) -> Iterator[list[str]]:
-    """The table of docs/entities.md."""
-    yield ["Novel", "Mentions", "Entities for the ten", "Least share of a name in its entity", "Of all names"]
-    model = corewalk.load_model(graph="names-first")
-    for title, listed in CHIEF.items():
-        document = read(corpora, title)
-        entities = model.resolve(document).entities
-        homes = [_home(entities, name) for name in listed.split(", ")]
-        counts = sum((Counter(entity["aliases"]) for entity in entities), Counter[str]())
-        least = min((_home(entities, name)[1], name) for name, count in counts.items() if count >= 50)
-        yield [
-            _in_print(title),
-            f"{len(document.mentions):,}",
-            str(len({root for root, _ in homes})),
-            f"{min(share for _, share in homes):.0%}",
-            f"{least[0]:.0%}" + f" ({least[1]})" * (least[0] < 1),
-        ]
-
-
 def _in_print(title: str) -> str:
     return title.replace("_", " ").title().replace(" And", " and").replace(" Of The", " of the")
-
-
-def _home(entities: list[Entity], name: str) -> tuple[int, float]:
-    """The root of the entity that has most of this name, and its share of it."""
-    counts = Counter({entity["root"]: entity["aliases"].get(name, 0) for entity in entities})
-    root, count = counts.most_common(1)[0]
-    return root, count / counts.total()
 
 
 def measure(corpora: Corpora) -> Iterator[Row]:

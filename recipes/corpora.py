@@ -50,6 +50,11 @@ class Corpora:
     def litbank_folds(self, *folds: int) -> list[Document]:
         return [document for document in self.litbank if self.folds[document.name] in folds]
 
+    @property
+    def dialogism(self) -> list[Path]:
+        """Whole novels, each with its labels beside it. They are for measuring, and never for training."""
+        return sorted((self.folder / "dialogism").glob("*.txt"))
+
     def speakers_in(self, document: Document) -> list[str | None]:
         """For each token of a LitBank document, the gold label of whoever says it in a quotation."""
         # A speaker is named as in `kinds`, which numbers the clusters otherwise than the CoNLL file does.

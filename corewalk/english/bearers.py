@@ -17,7 +17,7 @@ import numpy as np
 
 from corewalk.core.arrays import BoolArray, IntArray
 from corewalk.english import words as lists
-from corewalk.english.name_evidence import HABITUAL, Evidence, Form
+from corewalk.english.name_evidence import DESCRIBED, HABITUAL, NARRATOR, Evidence, Form
 from corewalk.english.names import Name, is_given_name, read_names
 from corewalk.english.pronouns import Gender
 
@@ -27,7 +27,9 @@ if TYPE_CHECKING:
 _PLAIN_TITLES = lists.words("mr mrs ms")
 # A form also keeps a less likely bearer, if that bearer has this share of the likeliest one's mentions.
 _RIVAL_SHARE = 0.25
-_FEWEST_ANSWERS, _ANSWER_SHARE = 3, 0.4
+# Another bearer must give this many of the answers to a call, and the called name itself next to none.
+_FEWEST_ANSWERS, _ANSWER_SHARE, _OWN_SHARE = 3, 0.4, 0.1
+_UNNAMED = {NARRATOR: -1, DESCRIBED: -2}
 # Only the latest so many bearers of one word are tried, so that a long list of names is still quick.
 _MOST_NAMESAKES = 50
 
@@ -127,19 +129,39 @@ class _Sorter:
         return {form: list(dict.fromkeys(same.get(n, n) for n in fits)) for form, fits in fitting.items()}
 
     def _answering_to_others(self, fitting: dict[Form, list[int]]) -> Iterator[tuple[int, int]]:
-        """Pairs of bearers that are one person: when "Miss Honeychurch" is called, "Lucy" keeps answering."""
+        """Pairs of bearers that are one person: when "Miss Honeychurch" is called, "Lucy" keeps answering.
+
+        The names that the narrator answers to are one person too, unless the narration uses them.
+        """
         answers: dict[int, Counter[int]] = defaultdict(Counter)
         for (called, answering), count in self.evidence.answers().items():
-            own, other = fitting[called][0], fitting[answering][0]
-            sexes = {self.bearers[own].gender, self.bearers[other].gender} - {Gender.UNKNOWN}
-            if len(sexes) < 2 and called.words[-1] not in lists.PEOPLE:
+            own, other = fitting[called][0], _UNNAMED.get(answering) or fitting[answering][0]
+            if called.words[-1] not in lists.PEOPLE and (other < 0 or self._sexes_agree(own, other)):
                 answers[own][other] += count
-        for own, counts in answers.items():
-            other, count = counts.most_common(1)[0]
-            is_clear = count >= max(_FEWEST_ANSWERS, _ANSWER_SHARE * counts.total()) and not counts[own]
-            forms = self.bearers[other].forms
-            if is_clear and not any(self.evidence.are_apart(form, forms) for form in self.bearers[own].forms):
+        narrator = -1
+        for own, counts in sorted(answers.items(), key=lambda pair: -pair[1][-1]):
+            (other, count), forms = counts.most_common(1)[0], self.bearers[own].forms
+            if (
+                count < max(_FEWEST_ANSWERS, _ANSWER_SHARE * counts.total())
+                or counts[own] > _OWN_SHARE * count
+            ):
+                continue
+            if other == _UNNAMED[DESCRIBED]:
+                continue
+            if other < 0:
+                if (
+                    sum(self.evidence.narrated[form] for form in forms)
+                    > _OWN_SHARE * self.bearers[own].mentions
+                ):
+                    continue
+                narrator = other = own if narrator < 0 else narrator
+            if self._sexes_agree(own, other) and not any(
+                self.evidence.are_apart(form, self.bearers[other].forms) for form in forms
+            ):
                 yield own, other
+
+    def _sexes_agree(self, one: int, other: int) -> bool:
+        return len({self.bearers[one].gender, self.bearers[other].gender} - {Gender.UNKNOWN}) < 2
 
     def gender_of(self, bearers: frozenset[int]) -> Gender:
         genders = {self.bearers[number].gender for number in bearers if self.bearers}

@@ -1,4 +1,4 @@
-"""Characters who are known by a description, as "the stranger" is. Such a description is a *byname*."""
+"""Characters who are known by a description, a *byname*, such as "the stranger" or "my aunt"."""
 
 from collections import Counter, defaultdict
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from corewalk.english.analysis import Analysis
 
 # "The girl" and "the father" mean another person in each scene.
-_OF_ANYBODY = lists.listed("others", "general") | lists.KIN
+_OF_ANYBODY = lists.listed("others", "general") | lists.KIN | lists.words("other latter former")
 _FEWEST_USES, _FEWEST_TAGS = 8, 3
 # A byname belongs to a named person who, by turn-taking, speaks this share of its speeches.
 _OWNERS_SHARE = 0.2
@@ -28,8 +28,9 @@ class Byname(NamedTuple):
 
 def find_bynames(analysis: "Analysis") -> list[Byname]:
     uses: dict[str, list[int]] = defaultdict(list)
-    for mention in np.flatnonzero(analysis.forms == Form.DEFINITE).tolist():
-        if analysis.phrases[mention].head not in _OF_ANYBODY:
+    is_narrators = (analysis.possessors >= 0) & analysis.is_narrator[analysis.possessors] & ~analysis.is_name
+    for mention in np.flatnonzero((analysis.forms == Form.DEFINITE) | is_narrators).tolist():
+        if is_narrators[mention] or analysis.phrases[mention].head not in _OF_ANYBODY:
             uses[analysis.phrases[mention].text].append(mention)
     tagged = {speech.tag: number for number, speech in enumerate(analysis.speeches)}
     found = []

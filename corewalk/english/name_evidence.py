@@ -41,6 +41,10 @@ class Form(NamedTuple):
         return cls(name.title, name.words)
 
 
+# These stand for the speakers in "said I" and "said my mother".
+NARRATOR, DESCRIBED = Form("", ("I",)), Form("", ())
+
+
 class Evidence:
     def __init__(self, analysis: "Analysis", names: Sequence[Name | None]) -> None:
         self._analysis, self._tokens = analysis, analysis.tokens
@@ -77,9 +81,15 @@ class Evidence:
 
     def are_apart(self, form: Form, others: Sequence[Form]) -> bool:
         """Whether the text treats this form as a different person from the bearer of the other forms."""
+        if {self._sex_by_votes([form]), self._sex_by_votes(others)} == {Gender.MALE, Gender.FEMALE}:
+            return True
         meetings = sum(self._meetings[frozenset((form, other))] for other in others)
         fewer = min(self.counts[form], sum(self.counts[other] for other in others))
         return meetings >= max(_FEWEST_MEETINGS, _MEETING_SHARE * fewer)
+
+    def _sex_by_votes(self, forms: Sequence[Form]) -> Gender:
+        votes = sum((self._votes.get(form, Counter()) for form in forms), Counter[Gender]())
+        return votes.most_common(1)[0][0] if votes.total() >= HABITUAL else Gender.UNKNOWN
 
     def is_named_after(self, words: tuple[str, ...], form: Form) -> bool:
         """Whether the form only borrows these words, as "London Bridge" and "the Mayor of London" do."""
@@ -101,16 +111,25 @@ class Evidence:
         return Counter((form, other) for form, other, caller in beside if other and other != caller)
 
     @cached_property
+    def narrated(self) -> Counter[Form]:
+        return Counter(form for form, first, _ in self._uses if first not in self._quoted)
+
+    @cached_property
     def _quoted(self) -> set[int]:
         return set(self._analysis.start[self._analysis.quotation >= 0].tolist())
 
     @cached_property
     def _tags(self) -> dict[int, Form]:
-        """The form that stands beside "said" or the like, for each paragraph that has one."""
-        words, paragraph = self._analysis.words, self._analysis.paragraph_of_token
+        """By paragraph, what stands beside "said" or the like: a name's form, `NARRATOR` or `DESCRIBED`."""
+        analysis, words = self._analysis, self._analysis.words
+        others = [
+            (NARRATOR if phrase.text == "i" else DESCRIBED, *span)
+            for phrase, span in zip(analysis.unnamed_phrases, analysis.spans, strict=True)
+            if phrase.text == "i" or phrase.head in lists.PEOPLE
+        ]
         return {
-            paragraph[first]: form
-            for form, first, last in reversed(self._uses)
+            analysis.paragraph_of_token[first]: form
+            for form, first, last in (*others, *reversed(self._uses))
             if first not in self._quoted
             and not lists.SPEECH_VERBS.isdisjoint((words[first - 1], words[last + 1]))
         }

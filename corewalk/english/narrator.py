@@ -21,6 +21,8 @@ _RARELY = 0.2
 _LEAST_CALLED = 0.4
 # A second name, such as a nickname, must be called this often.
 _ANOTHER_NAME = 5
+# Many of a narrator's speeches have no tag, so only this share of the calls need be next to one that has.
+_LEAST_ANSWERED = 0.1
 
 
 def find_own_mentions(analysis: "Analysis") -> BoolArray:
@@ -50,7 +52,8 @@ def find_names(analysis: "Analysis") -> BoolArray:
     fitting = [
         (name, count)
         for name, count in to_narrator.most_common()
-        if narrated[name] + by_narrator[name] <= _RARELY * calls[name] <= count
+        if narrated[name] + by_narrator[name] <= _RARELY * calls[name]
+        and count >= _LEAST_ANSWERED * calls[name]
         and calls[name] >= _LEAST_CALLED * uses[name]
     ]
     return np.isin(meaning, [name for name, count in fitting if count >= min(fitting[0][1], _ANOTHER_NAME)])

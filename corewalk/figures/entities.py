@@ -1,5 +1,6 @@
 """Where each entity appears, from the start of the text to its end."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 import plotly.graph_objects as go
@@ -12,6 +13,7 @@ from corewalk.models.options import require_whole
 from corewalk.text.document import Document
 
 _MOST_PARTS = 60
+_MOST_NUMBERS = 8
 _ROW_PX = 34
 _TALLEST, _LOWEST = 0.85, 0.1
 
@@ -24,6 +26,7 @@ def entity_timeline(resolution: Resolution, most: int = 15) -> go.Figure:
     """Where in the text each of the `most` largest entities is mentioned.
 
     Each entity has a row of bars, which count its mentions in equal parts of the text, all on one scale.
+    If the text has chapters, a line marks where each begins.
 
     >>> import corewalk
     >>> (story,) = corewalk.loads("[Ada]1 left. [She]1 ran.")
@@ -42,7 +45,7 @@ def timeline_spec(resolution: Resolution, entities: Sequence[Entity], selected: 
     parts, colours = count_parts(document), style.cluster_colours(document, resolution.roots)
     rows = [timeline(document, entity, parts) for entity in entities]
     tallest = max((max(counts) for counts, _ in rows), default=1)
-    bars = []
+    bars: list[Spec] = []
     for row, (entity, (counts, firsts)) in enumerate(zip(entities, rows, strict=True)):
         met = [part for part in range(parts) if counts[part]]
         bars.append(
@@ -60,9 +63,24 @@ def timeline_spec(resolution: Resolution, entities: Sequence[Entity], selected: 
             }
         )
     places = [] if selected is None else [100 * document.mentions[selected][0] / len(document.tokens)]
+    starts, titles = _chapter_places(resolution)
+    axis = style.axis("place in the text", range=[0, 100], ticksuffix="%", dtick=25, zeroline=False)
+    if starts:
+        numbered = range(0, len(starts), -(-len(starts) // _MOST_NUMBERS))
+        ticks = {"tickvals": [starts[n] for n in numbered], "ticktext": [str(n + 1) for n in numbered]}
+        axis = style.axis("chapter", range=[0, 100], showgrid=False, zeroline=False, ticks="outside", **ticks)
+        for bar in bars:
+            within = (
+                bisect_right(starts, 100 * document.mentions[m][0] / len(document.tokens))
+                for m in bar["customdata"]
+            )
+            bar["hovertext"] = [
+                f"{hover}<br>{titles[n]}" for hover, n in zip(bar["hovertext"], within, strict=True)
+            ]
+    lines = [style.vertical_line(start, color=style.GRID, width=1) | {"layer": "below"} for start in starts]
     layout = style.layout(
         f"Mentions along the text (tallest bar: {tallest:,})",
-        xaxis=style.axis("place in the text", range=[0, 100], ticksuffix="%", dtick=25, zeroline=False),
+        xaxis=axis,
         yaxis=style.axis(
             tickvals=[-row for row in range(len(entities))],
             ticktext=[plain(entity["name"], 22) for entity in entities],
@@ -73,6 +91,13 @@ def timeline_spec(resolution: Resolution, entities: Sequence[Entity], selected: 
             fixedrange=True,
         ),
         barmode="overlay",
-        shapes=[style.vertical_line(place, color=style.SELECTED, width=2) for place in places],
+        shapes=[*(style.vertical_line(place, color=style.SELECTED, width=2) for place in places), *lines],
     )
     return {"data": bars, "layout": layout}
+
+
+def _chapter_places(resolution: Resolution) -> tuple[list[float], list[str]]:
+    """Where each chapter begins, in percent of the tokens, and the titles. Title 0 is for the opening."""
+    chapters, offsets = resolution.chapters, resolution.document.token_offsets
+    starts = [100 * bisect_left(offsets, (each["start"], 0)) / len(offsets) for each in chapters]
+    return starts, ["Before the first chapter", *(plain(each["title"], 50) for each in chapters)]

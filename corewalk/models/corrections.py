@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.core.walk.roots import root_of
 from corewalk.core.walk.transitions import Walk
-from corewalk.display.words import shorten
+from corewalk.display.words import counted, shorten
 from corewalk.english.analysis import analyse
 from corewalk.english.captions import written
 from corewalk.formats.stored.schemas import Correction, CorrectionKind
@@ -252,6 +252,11 @@ def check_mentions(corrections: Iterable[Correction], document: Document) -> Non
 def count_moved(before: Sequence[int], after: Sequence[int]) -> int:
     """How many mentions have another root."""
     return sum(old != new for old, new in zip(before, after, strict=True))
+
+
+def moved_words(before: Sequence[int], after: Sequence[int]) -> str:
+    moved = count_moved(before, after)
+    return f"{counted(moved, 'mention') if moved else 'No mention'} moved to another root"
 
 
 def _mention(resolution: "Resolution", mention: int) -> str:

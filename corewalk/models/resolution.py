@@ -8,7 +8,7 @@ import numpy as np
 from propcache.api import cached_property
 
 from corewalk import metrics
-from corewalk.core.arrays import FloatArray
+from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.pairs import PairFeatures
 from corewalk.core.walk import roots
@@ -102,11 +102,17 @@ class Resolution:
         return {self.roots[group[0]]: group for group in self.groups}
 
     def name_of(self, mention: int) -> str:
-        """The `name` of the entity that contains this mention."""
-        root = self.roots[mention]
+        """The `name` of the entity that contains this mention. For a few mentions it is quicker."""
+        root = self.roots[require_mention(self.document, mention)]
         if root not in self._names:
-            self._names[root] = name_of(self.document, root, self._members[root])
+            self._names[root] = name_of(
+                self.document, root, np.flatnonzero(self._root_array == root).tolist()
+            )
         return self._names[root]
+
+    @cached_property
+    def _root_array(self) -> IntArray:
+        return np.array(self.roots, dtype=int)
 
     @cached_property
     def _names(self) -> dict[int, str]:
@@ -115,7 +121,7 @@ class Resolution:
     @cached_property
     def probabilities(self) -> FloatArray:
         """Each mention's chance of ending at its root."""
-        return roots.chances_of(self.walk, np.array(self.roots, dtype=int))
+        return roots.chances_of(self.walk, self._root_array)
 
     @cached_property
     def quotations(self) -> list[Quotation]:
@@ -220,7 +226,7 @@ class Resolution:
             "end_char": offsets[:, 1],
             "root": np.array(self.roots, dtype=int),
             "probability": self.probabilities,
-            "entity": list(map(self.name_of, self.roots)),
+            "entity": [self.entity_of(root)["name"] for root in self.roots],
             "gold": list(document.labels or [None] * len(self.roots)),
         }
         return pd.DataFrame(columns).rename_axis("mention")

@@ -1,7 +1,9 @@
-"""The corrections most worth a look: entities that may be the same, and links that many walks depend on."""
+"""The corrections most worth a look. Each is a question, ranked by how many mentions its answer may move."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from heapq import nlargest
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -9,22 +11,43 @@ from corewalk.core.arrays import FloatArray
 from corewalk.core.walk.roots import absorb
 from corewalk.core.walk.solves import solve
 from corewalk.english.analysis import analyse
+from corewalk.english.grammar import Form
 from corewalk.english.kinship import Character
 from corewalk.models.entities import Entity
+from corewalk.models.network import is_character
+from corewalk.models.quotations import mentions_in
 from corewalk.models.resolution import Resolution
 
 # Only this many of the largest entities are looked at, with a column of P for each.
 _LARGE = 80
 # Suggest merging an unnamed entity with a named one if this share of either's walks ends at the other.
 _LEAST_OVERLAP = 0.15
-_UNSURE = 0.7
+_UNSURE, _UNSURE_SPEAKER = 0.7, 0.9
+# Most walks through a mention have other ways to their root, so its link moves only about this share of them.
+_LINK_SHARE = 0.3
+# How often a suggested merge is right, and how often an entity with no name is somebody who has one.
+_MERGE_CHANCE, _NAMELESS_CHANCE = 0.3, 0.3
+_FEWEST_NAMELESS = 10
+_ONE_SCENE = 100
+
+# Entities with their probabilities, the present answer first.
+Choices = list[tuple[Entity, float]]
 
 
 @dataclass(frozen=True)
 class LikelyMerge:
+    """`worth`, here and below, is the number of mentions at stake times the chance that they are wrong."""
+
     one: Entity
     other: Entity
     reason: str
+    worth: float
+
+
+@dataclass(frozen=True)
+class Nameless:
+    entity: Entity
+    worth: float
 
 
 @dataclass(frozen=True)
@@ -32,41 +55,51 @@ class UnsureLink:
     """`walks` is the expected number of walks through the mention, including the walk that starts there."""
 
     mention: int
-    entity: Entity
-    probability: float
-    rival: Entity
-    rival_probability: float
+    choices: Choices
     walks: float
+    worth: float
 
 
 @dataclass(frozen=True)
-class Suggestions:
-    merges: list[LikelyMerge]
-    links: list[UnsureLink]
+class UnsureSpeaker:
+    quotation: int
+    choices: Choices
+    worth: float
 
-    @classmethod
-    def of(cls, resolution: Resolution, most: int) -> "Suggestions":
-        large = resolution.entities[:_LARGE]
-        if len(large) < 2:
-            return cls([], [])
-        ends = absorb(resolution.walk, np.arange(resolution.walk.size)[:, None] == [e["root"] for e in large])
-        return cls(_merges(resolution, large, ends)[:most], _links(resolution, large, ends, most))
+
+Suggestion = LikelyMerge | Nameless | UnsureLink | UnsureSpeaker
+
+
+def suggestions(resolution: Resolution, most: int) -> list[Suggestion]:
+    large = resolution.entities[:_LARGE]
+    if len(large) < 2:
+        return []
+    ends = absorb(resolution.walk, np.arange(resolution.walk.size)[:, None] == [e["root"] for e in large])
+    found: Iterator[Suggestion] = chain(
+        _merges(resolution, large, ends),
+        _nameless(resolution, large),
+        _links(resolution, large, ends, most),
+        _speakers(resolution, large, ends),
+    )
+    return nlargest(most, found, key=lambda each: each.worth)
 
 
 def _merges(resolution: Resolution, large: list[Entity], ends: FloatArray) -> list[LikelyMerge]:
-    """Each smaller entity with its likeliest partner. Likely merges that move many mentions come first."""
+    """Each smaller entity with its likeliest partner."""
     overlaps = np.array([ends[entity["mentions"]].mean(axis=0) for entity in large])
     characters = [Character(analyse(resolution.document), entity["mentions"]) for entity in large]
-    best: dict[int, tuple[float, LikelyMerge]] = {}
+    best: dict[int, LikelyMerge] = {}
     for larger, smaller in combinations(range(len(large)), 2):
         one, other = large[larger], large[smaller]
         source = one if overlaps[larger, smaller] >= overlaps[smaller, larger] else other
         overlap = max(overlaps[larger, smaller], overlaps[smaller, larger])
         strength, reason = _likeness(characters[larger], characters[smaller], overlap, source)
-        if strength > best.get(smaller, (0, None))[0] and not _were_parted(resolution, one, other):
-            best[smaller] = strength, LikelyMerge(one, other, reason)
-    ranked = sorted(best.values(), key=lambda found: -found[0] * found[1].other["size"] ** 0.5)
-    return [merge for _, merge in ranked]
+        worth = _MERGE_CHANCE * strength * other["size"]
+        if worth > (best[smaller].worth if smaller in best else 0) and not _were_parted(
+            resolution, one, other
+        ):
+            best[smaller] = LikelyMerge(one, other, reason, worth)
+    return list(best.values())
 
 
 def _likeness(one: Character, other: Character, overlap: float, source: Entity) -> tuple[float, str]:
@@ -92,27 +125,47 @@ def _were_parted(resolution: Resolution, one: Entity, other: Entity) -> bool:
     )
 
 
-def _links(resolution: Resolution, large: list[Entity], ends: FloatArray, most: int) -> list[UnsureLink]:
-    """Ranked by the walks through the mention times the rival's chance. One link per pair of entities."""
-    walk = resolution.walk
+def _nameless(resolution: Resolution, large: list[Entity]) -> Iterator[Nameless]:
+    for entity in large:
+        is_open = not entity["aliases"] and entity["root"] not in resolution.walk.fixed
+        if is_open and entity["size"] >= _FEWEST_NAMELESS and is_character(resolution, entity):
+            yield Nameless(entity, _NAMELESS_CHANCE * entity["size"])
+
+
+def _links(resolution: Resolution, large: list[Entity], ends: FloatArray, most: int) -> Iterator[UnsureLink]:
+    """Neighbours in one chain raise the same question, so only the best of them is asked."""
+    walk, analysis = resolution.walk, analyse(resolution.document)
     walks = solve(walk, np.ones((walk.size, 1)), transposed=True)[:, 0]
     members = np.concatenate([entity["mentions"] for entity in large])
     own = np.repeat(np.arange(len(large)), [entity["size"] for entity in large])
     rows, everyone = ends[members], np.arange(len(members))
     chances = rows[everyone, own].copy()
     rows[everyone, own] = -1
-    rivals = rows.argmax(axis=1)
-    rival_chances = rows[everyone, rivals]
-    is_open = (chances < _UNSURE) & (rival_chances > 0.25 * chances) & ~np.isin(members, list(walk.fixed))
-    found: dict[frozenset[int], UnsureLink] = {}
-    for place in np.flatnonzero(is_open)[
-        np.argsort(-(walks[members] * rival_chances)[is_open], kind="stable")
-    ]:
-        mention, entity, rival = int(members[place]), large[own[place]], large[rivals[place]]
-        link = UnsureLink(
-            mention, entity, float(chances[place]), rival, float(rival_chances[place]), float(walks[mention])
-        )
-        found.setdefault(frozenset((entity["root"], rival["root"])), link)
-        if len(found) == most:
-            break
-    return list(found.values())
+    rivals, rival_chances = rows.argmax(axis=1), rows.max(axis=1)
+    # A quoted "I" is asked about with its speaker.
+    is_speaker = ((analysis.forms == Form.I) & (analysis.quotation >= 0))[members]
+    is_open = (chances < _UNSURE) & (rival_chances > 0.25 * chances) & ~is_speaker
+    worths = _LINK_SHARE * walks[members] * rival_chances * (is_open & ~np.isin(members, list(walk.fixed)))
+    asked: list[tuple[int, set[int]]] = []
+    for place in np.argsort(-worths, kind="stable")[: np.count_nonzero(worths)].tolist():
+        mention, both = int(members[place]), {own[place], rivals[place]}
+        if any(abs(mention - other) < _ONE_SCENE and both == pair for other, pair in asked):
+            continue
+        asked.append((mention, both))
+        choices = [(large[each], float(ends[mention, each])) for each in (own[place], rivals[place])]
+        yield UnsureLink(mention, choices, float(walks[mention]), float(worths[place]))
+        if len(asked) == most:
+            return
+
+
+def _speakers(resolution: Resolution, large: list[Entity], ends: FloatArray) -> Iterator[UnsureSpeaker]:
+    walks = resolution.quotation_walks
+    for speech in walks.analysis.speeches:
+        number = speech.quotations[0]
+        move = walks.first_move(number)
+        chances = np.array(list(move.values())) @ ends[list(move)]
+        best = np.argsort(-chances, kind="stable")[:2].tolist()
+        if number not in walks.corrected and 0 < chances[best[0]] < _UNSURE_SPEAKER:
+            at_stake = 1 + len(mentions_in(walks.analysis, speech.quotations, Form.I))
+            choices = [(large[each], float(chances[each])) for each in best]
+            yield UnsureSpeaker(number, choices, at_stake * (1 - choices[0][1]))

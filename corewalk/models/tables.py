@@ -56,5 +56,5 @@ def _quotation_rows(
     for number, (root, chance) in enumerate(walks.speakers):
         if every or root in wanted:
             start, end = walks.offsets(number)
-            name = "" if root is None else resolution.entity_of(root)["name"]
+            name = "" if root is None else resolution.name_of(root)
             yield [document.name, number, start, end, document.text[start:end], name, root, chance]

@@ -1,7 +1,7 @@
 """Correcting the selected mention or its entity, which Explore and Entities share."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from corewalk.app.controllers.events import Event
@@ -13,7 +13,7 @@ from corewalk.display.words import counted, shorten
 from corewalk.models import Resolution
 from corewalk.models.correction_edits import by_span
 from corewalk.models.correction_files import parse_corrections
-from corewalk.models.corrections import Correction, count_moved, without
+from corewalk.models.corrections import Correction, moved_words, without
 from corewalk.models.entities import Entity
 from corewalk.text.document import Document
 
@@ -51,22 +51,31 @@ class Menus:
     @classmethod
     def of(cls, resolution: Resolution, mention: int) -> "Menus":
         entity = resolution.entity_of(mention)
-        near = map(resolution.entity_of, resolution.roots[max(mention - _NEAR, 0) : mention + _NEAR])
-        labels = {
-            each["root"]: f"{shorten(each['name'], 40)} ({each['size']:,})"
-            for each in (*resolution.entities[:_LARGEST], *near)
-            if each is not entity
-        }
-        uses = Counter(labels.values())
-        others = {root: f"{label} ★{root}" if uses[label] > 1 else label for root, label in labels.items()}
+        others = _labels(each for each in _offered(resolution, mention) if each is not entity)
         aliases = list(entity["aliases"])
         return cls(entity, others, aliases if len(aliases) > 1 else [])
+
+    @staticmethod
+    def speakers(resolution: Resolution, mention: int) -> dict[int, str]:
+        """The options for who speaks near this mention. The people come first."""
+        return _labels(sorted(_offered(resolution, mention), key=lambda each: each["kind"] != "person"))
+
+
+def _offered(resolution: Resolution, mention: int) -> list[Entity]:
+    near = map(resolution.entity_of, resolution.roots[max(mention - _NEAR, 0) : mention + _NEAR])
+    return [*resolution.entities[:_LARGEST], *near]
+
+
+def _labels(entities: Iterable[Entity]) -> dict[int, str]:
+    labels = {each["root"]: f"{shorten(each['name'], 40)} ({each['size']:,})" for each in entities}
+    uses = Counter(labels.values())
+    return {root: f"{label} ★{root}" if uses[label] > 1 else label for root, label in labels.items()}
 
 
 def handle(event: CorrectionEvent, tab: Tab, snapshot: Callable[[], ExploreSnapshot]) -> None:
     """Apply the event, and say how many mentions moved. `snapshot` returns what the page currently shows."""
     workspace, document = tab.workspace, tab.workspace.require(event.document)
-    before, made = _resolution(document, snapshot), workspace.state.corrections.get(document.name, ())
+    before, made = _shown(document, snapshot), workspace.state.corrections.get(document.name, ())
     match event:
         case Correct(_, correction):
             # Repeating an older correction is a new step, which can be taken back alone.
@@ -76,7 +85,7 @@ def handle(event: CorrectionEvent, tab: Tab, snapshot: Callable[[], ExploreSnaps
         case TakeBack(_, correction):
             if before is None or correction not in made:
                 raise changed_since("that correction")
-            kept = without(before, correction)
+            kept = without(before.on_show, correction)
             workspace.set_corrections(document, kept, "taking back a correction")
             done = f"Took back: {correction.description}"
             if dropped := len(made) - 1 - len(kept):
@@ -93,23 +102,28 @@ def handle(event: CorrectionEvent, tab: Tab, snapshot: Callable[[], ExploreSnaps
                 workspace.apply(f"the corrections of {name}", state.with_corrections(grown, listed))
                 tab.select(grown.name, number.get(tab.mention or 0))
                 done += f", which added {counted(len(grown.mentions) - len(document.mentions), 'mention')}"
-    after = _resolution(document, snapshot)
-    if before is not None and after is not None:
-        moved = count_moved(before.roots, after.roots)
-        done += f". {counted(moved, 'mention') if moved else 'No mention'} moved to another root"
+    after = _shown(document, snapshot)
+    if before is not None and after is not None and not before.is_draft:
+        if after.is_draft:
+            tab.count_moves_later(after, before.resolution.roots)
+        else:
+            done += f". {moved_words(before.resolution.roots, after.resolution.roots)}"
     tab.tell(done)
 
 
 def _with_added(made: Sequence[Correction], added: Sequence[Correction]) -> list[Correction]:
     """A correction that is added again moves to the end, so that it is not listed twice."""
-    repeated = {(each.description, each.groups) for each in added}
-    return [*(each for each in made if (each.description, each.groups) not in repeated), *added]
+    repeated = {(each.description, each.groups, each.quotation) for each in added}
+    return [
+        *(each for each in made if (each.description, each.groups, each.quotation) not in repeated),
+        *added,
+    ]
 
 
-def _resolution(document: Document, snapshot: Callable[[], ExploreSnapshot]) -> Resolution | None:
+def _shown(document: Document, snapshot: Callable[[], ExploreSnapshot]) -> ExploreSnapshot | None:
     """None if another document is shown, or if the model cannot resolve this document."""
     try:
         shown = snapshot()
-        return shown.resolution if shown.document is document else None
+        return shown if shown.document is document and shown.on_show else None
     except CorewalkError:
         return None

@@ -201,7 +201,7 @@ class DataPage(Page[DataState]):
         snapshot = snapshot_of(self.tab, options)
         gold = gold_roots(document, snapshot.model.graph, snapshot.rewarded)
         try:
-            plot, predicted = plot_data(snapshot.figure(room), "edit-graph", "points"), snapshot.resolution
+            predicted, plot = snapshot.resolution, plot_data(snapshot.figure(room), "edit-graph", "points")
         except CorewalkError as error:
             return EditorData(editor_data(document, gold, gold, snapshot.mention), refusal=str(error))
         state, name, message = self._last_change

@@ -74,6 +74,10 @@ class Present(Event, frozen=True):
     shows_join_code: bool = True
 
 
+class Finish(Event, frozen=True):
+    """The person has paused at a draft, so find the rest of the roots."""
+
+
 class Go(Event, frozen=True):
     """Leave for another page."""
 

@@ -8,7 +8,7 @@ from typing import Any
 from propcache.api import cached_property
 
 from corewalk.app.controllers import corrections
-from corewalk.app.controllers.events import Change, Event, Pin, Redo, Undo
+from corewalk.app.controllers.events import Change, Event, Finish, Pin, Redo, Undo
 from corewalk.app.controllers.tab import Page, Tab
 from corewalk.app.snapshots.explore import ExploreSnapshot, Picture, ViewOptions
 from corewalk.app.snapshots.links import read_link
@@ -222,7 +222,7 @@ class ExplorePage(Page[ExploreState]):
                 self.change(picture="States")
                 snapshot = self.snapshot()
                 count = min(self._released(snapshot) + count, _MOST_WALKERS)
-                release(snapshot.resolution.walk, snapshot.mention, count)
+                release(snapshot.on_show.walk, snapshot.mention, count)
                 self._walkers = (snapshot.document, snapshot.mention), count
             case OpenLink(query):
                 snapshot, edited = read_link(query)
@@ -271,6 +271,8 @@ class ExplorePage(Page[ExploreState]):
         for name in ("search", "all_weights", "family", "listed"):
             if name in message:
                 return Change(name, message[name])
+        if "finish" in message:
+            return Finish()
         if "move" in message:
             return Change("move", (document.name, self.shown.mention, *message["move"]))
         if "button" in message:
@@ -304,6 +306,7 @@ class ExplorePage(Page[ExploreState]):
             snapshot = self.shown = self.snapshot()
             self.shown_model = self.tab.edited
         try:
+            resolution = self.tab.on_show(snapshot)
             figure, walkers = self._picture(snapshot, room)
             plot = plot_data(figure, "walk-graph", "points")
             scores, board = snapshot.scores(), None
@@ -312,7 +315,7 @@ class ExplorePage(Page[ExploreState]):
                 board = scoreboard_data(
                     scores, snapshot.game_scores(), trained_on, bool(snapshot.corrections)
                 )
-            return ExploreData(self._sliders(snapshot.resolution), snapshot.text(), plot, board, walkers)
+            return ExploreData(self._sliders(resolution), snapshot.text(), plot, board, walkers)
         except CorewalkError as error:
             return ExploreData(self._sliders(None), refusal=str(error))
 

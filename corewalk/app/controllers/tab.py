@@ -14,6 +14,7 @@ from corewalk.app.controllers.events import (
     ChooseDefault,
     Encode,
     Event,
+    Finish,
     Go,
     Pin,
     Present,
@@ -34,7 +35,8 @@ from corewalk.core.progress import Listener, Result, Work, ignore
 from corewalk.display.words import counted
 from corewalk.formats.stored.reading import as_far_as_it_fits
 from corewalk.formats.stored.schemas import Count
-from corewalk.models import Fit, default
+from corewalk.models import Fit, Resolution, default
+from corewalk.models.corrections import moved_words
 from corewalk.regions.search import RegionSearch
 from corewalk.text.document import Document, text_order
 
@@ -101,6 +103,7 @@ class Tab:
     download: the file that an action has made, until the browser has it.
     reading: the job that the selected document's model is waiting for, as of `catch_up`.
     snapshot: the latest snapshot that any page made, with everything computed for it.
+    finishing: the snapshot whose draft the person has paused at.
     is_newly_read: the selected text has yet to be shown, and opens at its largest entity.
     on_progress: hears the progress of `wait_for`, whose job may be waiting at `place_in_queue`.
     exercises: the text of each exercise that the server offers, by name.
@@ -112,6 +115,8 @@ class Tab:
         self.destination: str | None = None
         self.download: Download | None = None
         self.snapshot: ExploreSnapshot | None = None
+        self.finishing: ExploreSnapshot | None = None
+        self._uncounted: tuple[ExploreSnapshot, list[int]] | None = None
         self.reading: Job[Any] | None = None
         self.is_newly_read = False
         self.on_progress: Listener = ignore
@@ -194,6 +199,18 @@ class Tab:
             if before and now and before.found_by != now.found_by:
                 self._keep_place(before, now)
 
+    def on_show(self, snapshot: ExploreSnapshot, in_full: bool = False) -> Resolution:
+        """The resolution to draw. Finishing a draft takes seconds, so do not hold the workspace's lock."""
+        resolution = snapshot.resolution if in_full or snapshot is self.finishing else snapshot.on_show
+        if not snapshot.is_draft:
+            uncounted, self._uncounted, self.finishing = self._uncounted, None, None
+            if uncounted and uncounted[0] is snapshot:
+                self.tell(moved_words(uncounted[1], resolution.roots))
+        return resolution
+
+    def count_moves_later(self, draft: ExploreSnapshot, before: list[int]) -> None:
+        self._uncounted = draft, before
+
     def _keep_place(self, before: Document, now: Document) -> None:
         selection = self.state.selection
         if selection.document == now.name and selection.mention < len(before.mentions):
@@ -262,7 +279,7 @@ class Tab:
     def forget_results(self) -> None:
         """Drop every result that can be computed again."""
         self.snapshot, self.state.searches = None, {}
-        self.reading = self._seen_document = None
+        self.reading = self._seen_document = self.finishing = self._uncounted = None
         for page in self._pages.values():
             page.forget_results()
 
@@ -327,6 +344,8 @@ class Page(Generic[State]):
                 self.tab.state.selection = msgspec.structs.replace(
                     self.tab.state.selection, presenting=on, shows_join_code=shows_code
                 )
+            case Finish():
+                self.tab.finishing = self.tab.snapshot
             case Go(page):
                 self.tab.destination = page
             case _:

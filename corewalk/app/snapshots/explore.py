@@ -29,7 +29,7 @@ from corewalk.figures.walk.scene import MOST_EDGES, Scope, build_scene, plan_row
 from corewalk.formats.stored.documents import restore_document, store_for_others
 from corewalk.formats.stored.reading import check
 from corewalk.formats.stored.schemas import Count, Json, Share, StoredDocument, Unfolded
-from corewalk.models import Model, Resolution
+from corewalk.models import Model, Resolution, drafts
 from corewalk.models.chains import ClusterGraphs
 from corewalk.models.corrections import Correction, check_mentions
 from corewalk.models.game_score import (
@@ -147,11 +147,14 @@ class ExploreSnapshot(ExploreSettings, frozen=True, dict=True):
             return self
         known, own = vars(earlier), vars(self)
         same_walk = (earlier.model, earlier.corrections) == (self.model, self.corrections)
+        same_model = earlier.model.training is self.model.training and earlier.model.graph == self.model.graph
         if "resolution" in known and same_walk and earlier.decode == self.decode:
             own["resolution"] = earlier.resolution
+        elif same_model and self._can_be_drafted:
+            basis = known.get("resolution") or known.get("_draft")
+            own["_roots_before"] = basis.roots if basis else known.get("_roots_before")
         only_weights = (
-            earlier.model.training is self.model.training
-            and earlier.model.graph == self.model.graph
+            same_model
             and earlier.mention == self.mention
             and earlier.settings() | {"scaling": self.scaling} == self.settings()
         )
@@ -162,7 +165,33 @@ class ExploreSnapshot(ExploreSettings, frozen=True, dict=True):
 
     @cached_property
     def resolution(self) -> Resolution:
+        if drafted := vars(self).get("_draft"):
+            return drafts.finished(drafted)
         return self.model.resolve(self.document, self.decode, self.corrections)
+
+    @property
+    def _can_be_drafted(self) -> bool:
+        """Scores and the other pictures need every root."""
+        is_plain = self.picture == "States" and self.decode == "roots" and not self.document.has_gold
+        return (
+            is_plain and self.model.kind == "walk" and len(self.document.mentions) >= drafts.FEWEST_MENTIONS
+        )
+
+    @cached_property
+    def _draft(self) -> Resolution:
+        return drafts.draft(
+            self.model, self.document, self.corrections, vars(self)["_roots_before"], self.mention
+        )
+
+    @property
+    def is_draft(self) -> bool:
+        """Whether the roots that are far from the selected mention are still those of an earlier snapshot."""
+        return vars(self).get("_roots_before") is not None and "resolution" not in vars(self)
+
+    @property
+    def on_show(self) -> Resolution:
+        """What is drawn: the `resolution`, or a draft until somebody has asked for that."""
+        return self._draft if self.is_draft else self.resolution
 
     @property
     def gold(self) -> bool:
@@ -180,15 +209,18 @@ class ExploreSnapshot(ExploreSettings, frozen=True, dict=True):
             return []
         return leading_roots(self.document, self.model.graph, self.shares)
 
-    @cached_property
+    @property
     def graphs(self) -> ClusterGraphs:
         """The graphs of the clusters that are shown, predicted or gold."""
-        return ClusterGraphs(self.resolution, self.gold, self.rewarded)
+        kept, resolution = vars(self).get("_graphs"), self.on_show
+        if kept is None or kept.resolution is not resolution:
+            kept = vars(self)["_graphs"] = ClusterGraphs(resolution, self.gold, self.rewarded)
+        return kept
 
-    @cached_property
+    @property
     def roots(self) -> list[int]:
         """Each mention's root, among the clusters that are shown."""
-        return self.graphs.labelled_roots.tolist() if self.gold else self.resolution.roots
+        return self.graphs.labelled_roots.tolist() if self.gold else self.on_show.roots
 
     @cached_property
     def _plans(self) -> dict[Room, Plan]:
@@ -257,7 +289,7 @@ class ExploreSnapshot(ExploreSettings, frozen=True, dict=True):
         marks the pins, and shows ρ if the selected mention's cluster has not settled on one root.
         """
         marks, notes = {}, {}
-        if self.model.kind == "max-antecedent" and self.mention not in self.resolution.walk.fixed:
+        if self.model.kind == "max-antecedent" and self.mention not in self.on_show.walk.fixed:
             choices, new = self.choices
             marks = {int(c.antecedent): "selected" for c in choices if c.probability >= _WORTH_AN_OUTLINE}
             notes = {int(c.antecedent): probability(c.probability) for c in choices}
@@ -270,7 +302,7 @@ class ExploreSnapshot(ExploreSettings, frozen=True, dict=True):
         if self.gold:
             notes |= {pin: ", ".join(filter(None, ["pinned", notes.get(pin)])) for pin in self.pins}
         elif self.corrections:
-            notes |= dict.fromkeys(self.resolution.walk.fixed, FIXED)
+            notes |= dict.fromkeys(self.on_show.walk.fixed, FIXED)
         return text_data(
             self.document,
             self.roots,
@@ -278,6 +310,7 @@ class ExploreSnapshot(ExploreSettings, frozen=True, dict=True):
             marks=marks,
             notes=notes,
             name_of=self.graphs.name,
+            is_draft=self.is_draft,
         )
 
     @cached_property

@@ -1,6 +1,7 @@
 """The controls that correct the selected mention or its entity, and the list of corrections."""
 
-from collections.abc import Callable, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -16,28 +17,38 @@ from corewalk.models.correction_files import corrections_text
 from corewalk.models.corrections import Correction
 
 
-def actions(page: Page[Any], snapshot: ExploreSnapshot) -> None:
-    """The buttons and menus. A menu applies its correction as soon as an option is chosen."""
-    resolution, mention, document = snapshot.resolution, snapshot.mention, snapshot.document
-    menus = Menus.of(resolution, mention)
+def menu(
+    page: Page[Any], label: str, options: Mapping[Any, str], event: Callable[[Any], Correct], **settings: Any
+) -> None:
+    """A menu that applies its correction as soon as an option is chosen. `options` has their titles."""
+    controls.bound(
+        page,
+        st.selectbox,
+        label,
+        list(options),
+        value=None,
+        event=lambda chosen: None if chosen is None else event(chosen),
+        format_func=options.get,
+        index=None,
+        placeholder=f"{label}…",
+        label_visibility="collapsed",
+        disabled=not options,
+        **settings,
+    )
 
-    def menu(label: str, options: Sequence[Any], make: Callable[..., Correction], **settings: Any) -> None:
-        controls.bound(
-            page,
-            st.selectbox,
-            label,
-            options,
-            key=f"correct-{make.__name__}",
-            value=None,
-            event=lambda chosen: (
-                None if chosen is None else Correct(document, make(resolution, mention, chosen))
-            ),
-            index=None,
-            placeholder=f"{label}…",
-            label_visibility="collapsed",
-            disabled=not options,
-            **settings,
-        )
+
+def actions(page: Page[Any], snapshot: ExploreSnapshot) -> None:
+    """The buttons and menus that correct the selected mention and its entity."""
+    mention, document = snapshot.mention, snapshot.document
+    menus = Menus.of(snapshot.on_show, mention)
+
+    def offer(label: str, options: Mapping[Any, str], make: Callable[..., Correction], hint: str) -> None:
+        def correct(chosen: Any) -> Correct:
+            # Only a split lists an entity's mentions, so the others need not wait for the whole book.
+            resolution = snapshot.resolution if make is corrections.split else snapshot.on_show
+            return Correct(document, make(resolution, mention, chosen))
+
+        menu(page, label, options, correct, key=f"correct-{make.__name__}", help=hint)
 
     words, name = safe.quoted(document.mention_texts[mention]), safe.quoted(menus.entity["name"])
     with st.container(gap="xsmall", key="corrections"):
@@ -46,17 +57,17 @@ def actions(page: Page[Any], snapshot: ExploreSnapshot) -> None:
             controls.button(
                 page,
                 "Make it a root",
-                lambda: Correct(document, corrections.root(resolution, mention)),
+                lambda: Correct(document, corrections.root(snapshot.on_show, mention)),
                 help="Every walk that reaches this mention stops there, so it starts a new entity.",
             )
             hint = "This mention joins the entity that you choose, and so does every walk that reaches it."
-            menu("Link it to", list(menus.others), corrections.link, format_func=menus.others.get, help=hint)
+            offer("Link it to", menus.others, corrections.link, hint)
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(f"Entity **{name}**", width="stretch")
             hint = "All mentions with the name that you choose become a separate entity."
-            menu("Split off", menus.aliases, corrections.split, help=hint)
+            offer("Split off", {alias: alias for alias in menus.aliases}, corrections.split, hint)
             hint = "The two entities become one: the later root always moves to the earlier root."
-            menu("Merge with", list(menus.others), corrections.merge, format_func=menus.others.get, help=hint)
+            offer("Merge with", menus.others, corrections.merge, hint)
 
 
 def listing(page: Page[Any], snapshot: ExploreSnapshot) -> None:
@@ -72,6 +83,8 @@ def listing(page: Page[Any], snapshot: ExploreSnapshot) -> None:
             subject = correction.mentions[:1] or [
                 mention for group in correction.groups[:1] for mention in group
             ]
+            if correction.quotation is not None:
+                subject = [bisect_left(document.mentions[:-1], (correction.quotation, 0))]
             show = Select(document.name, max(subject, default=None))
             controls.button(page, "Show", show, key=f"show-{place}", size="small", help="Select its mention.")
             controls.button(

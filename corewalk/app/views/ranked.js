@@ -24,6 +24,12 @@ function render(root, data, emit) {
     if (!data.cards.length) element("p", "cw-empty", root, data.empty);
     view.more = data.more ? element("button", "cw-button cw-more", root, data.more) : {};
   }
+  const picked = view.cards[data.cards.findIndex(({ id }) => JSON.stringify(id) === JSON.stringify(data.picked))];
+  if (data.follows && picked && picked !== view.followed) {
+    view.followed = picked;
+    const top = picked.getBoundingClientRect().top - root.getBoundingClientRect().top;
+    if (top < 0 || top > root.clientHeight - 40) root.scrollTop += top - root.clientHeight / 3;
+  }
   view.more.onclick = () => emit({ more: true });
   view.cards.forEach((card, index) => {
     const { id } = data.cards[index];

@@ -1,6 +1,7 @@
 // The text with its mentions. The words are laid out once; a new weight only repaints mentions.
 
 const SHORT_TOKENS = 120;
+const FINISH_MS = 700;
 const NO_SPACE_BEFORE = /^([.,;:!?%)\]}”’…]+|['’](s|d|m|re|ve|ll)|n['’]t)$/i;
 const NO_SPACE_AFTER = /^[(\[{“‘]$/;
 
@@ -104,6 +105,9 @@ function render(root, data, emit) {
     build(root, data, view);
   }
   paint(data, view);
+  root.classList.toggle("cw-draft", Boolean(data.draft));
+  clearTimeout(view.finishing);
+  if (data.draft) view.finishing = setTimeout(() => root.isConnected && view.emit({ finish: true }), FINISH_MS);
   root.onclick = (event) => {
     const node = event.target.closest(".cw-mention");
     if (node) emit({ mention: Number(node.dataset.mention) });

@@ -24,6 +24,7 @@ def text_data(
     notes: Mapping[int, str] | None = None,
     name_of: Callable[[int], str] | None = None,
     tag_of: Callable[[int], str] | None = None,
+    is_draft: bool = False,
 ) -> dict[str, Any]:
     """The data of text.js, which emits {"mention": number}.
 
@@ -33,6 +34,7 @@ def text_data(
         notes: a few words shown after a mention.
         name_of: what the cluster with a root is called, for the tooltips.
         tag_of: what to write after a mention, in place of its root's number.
+        is_draft: the view says that more roots will follow, and soon emits {"finish": true}.
     """
     size = len(document.mentions)
     begin = (selected or 0) // PAGE * PAGE
@@ -63,6 +65,7 @@ def text_data(
         "names": {str(root): name_of(root) for root in named} if name_of else {},
         "tags": tag_of and list(map(tag_of, range(begin, end))),
         "selected": selected,
+        "draft": is_draft,
         "marks": {str(mention): mark for mention, mark in (marks or {}).items()},
         "notes": {str(mention): note for mention, note in (notes or {}).items()},
     }

@@ -90,6 +90,16 @@ def decode_roots(walk: Walk) -> IntArray:
     return _decode_ordered(walk)
 
 
+def roots_after_change(walk: Walk, before: IntArray, mentions: IntArray) -> IntArray:
+    """The exact roots of `mentions`, in an ordered graph. The others follow their roots from `before`."""
+    links = before.copy()
+    links[list(walk.fixed)] = list(walk.fixed.values())
+    links[mentions] = found = earliest_maximum(_visits(walk, mentions) * walk.stops)
+    # By Theorem 1, whatever is somebody's root is its own.
+    links[found] = found
+    return _follow(links)
+
+
 def root_of(walk: Walk, mention: int, decode: str) -> int:
     """One mention's root under either decoder, without finding all the others."""
     if decode != "roots":
