@@ -1,6 +1,7 @@
 """Work that could grow with the square of its size: ten times the input may take 15 times as long."""
 
 import random
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -8,6 +9,7 @@ from functools import partial
 import numpy as np
 
 import corewalk
+from benchmarks.novels import path_of
 from benchmarks.speed import joined
 from benchmarks.timing import Row, median_seconds
 from corewalk.app.controllers.data import DataPage, LoadFiles, counts
@@ -32,6 +34,9 @@ def measure(corpora: Corpora) -> Iterator[Row]:
         # A tenth is still too long for the dense solve, whose slowness would flatter the ratio.
         yield _ratio(work, 22_000, partial(training_step, corpora.litbank, graph), repeats=7)
     yield _ratio("Adding {:,} small documents on Data", 5_000, adding_documents, repeats=3)
+    yield _ratio(
+        "`to_networkx()` on {:,} characters of a novel", 1_900_000, partial(whole_graph, corpora), repeats=3
+    )
     pair_cache.clear()
 
 
@@ -73,6 +78,13 @@ def training_step(corpus: Sequence[Document], graph: Graph, size: int) -> _Work:
         l2=1,
     )
     return partial(stage.value_and_gradient, stage.start(np.append(model.vector, model.stop)))
+
+
+def whole_graph(corpora: Corpora, characters: int) -> _Work:
+    text = path_of(corpora, "david_copperfield").read_text(encoding="utf-8")[:characters]
+    with warnings.catch_warnings(action="ignore", category=corewalk.CorewalkWarning):
+        (document,) = corewalk.loads(text, finder=None)
+    return corewalk.load_model("rich").resolve(document).to_networkx
 
 
 def adding_documents(count: int) -> _Work:

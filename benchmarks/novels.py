@@ -3,21 +3,19 @@
 import os
 import statistics
 import time
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest import mock
 
-import corewalk
 from benchmarks.timing import Row, run_command, yardstick_seconds
-from corewalk.text.document import Document
 from recipes.corpora import Corpora
 
 _SHORT, _LONG = "pride_and_prejudice", "david_copperfield"
 _MOVES = 9
 
-# The sliders' input, or a click on a button, until the frame after the graph is drawn again.
+# The sliders' input, or a click on a button, until the frame after the graph is drawn again,
+# and until the rest of the book has followed.
 _UNTIL_DRAWN = """async (button) => {
     const start = performance.now();
     const drawn = new Promise((done, fail) => {
@@ -31,18 +29,18 @@ _UNTIL_DRAWN = """async (button) => {
         slider.dispatchEvent(new Event("input"));
     }
     await drawn;
-    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-    return (performance.now() - start) / 1000;
+    const seconds = async () => {
+        await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+        return (performance.now() - start) / 1000;
+    };
+    const first = await seconds();
+    while (document.querySelector(".cw-draft")) await seconds();
+    return [first, await seconds()];
 }"""
 
 
 def path_of(corpora: Corpora, title: str) -> Path:
     return next((corpora.folder / "novels").glob(f"*_{title}.txt"))
-
-
-def read(corpora: Corpora, title: str) -> Document:
-    with warnings.catch_warnings(action="ignore", category=corewalk.CorewalkWarning):
-        return corewalk.load(path_of(corpora, title), mentions="literary")[0]
 
 
 def _in_print(title: str) -> str:
@@ -97,6 +95,6 @@ def _in_the_app(corpora: Corpora, title: str) -> Iterator[Row]:
         time.sleep(1)
         yardstick = yardstick_seconds()
     for work, times in (("A slider move", moves), ("A correction", corrections)):
-        seconds, name = statistics.median(times), _in_print(title)
-        detail = f"{seconds:.2f} s; yardstick {1000 * yardstick:.0f} ms"
+        (seconds, in_all), name = map(statistics.median, zip(*times, strict=True)), _in_print(title)
+        detail = f"{seconds:.2f} s, and {in_all:.1f} s for every root; yardstick {1000 * yardstick:.0f} ms"
         yield Row(f"{work} to repaint, *{name}*", "yardstick", seconds / yardstick, 25, detail=detail)

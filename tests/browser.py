@@ -113,7 +113,7 @@ class Visitor:
                 const idle = document.querySelector('[data-test-script-state="notRunning"]');
                 const busy = !idle || document.querySelector(
                     '.cw-plot:empty, [data-testid="stSkeleton"], .stBidiComponent:not(:has(.cw)),'
-                    + '.cw[aria-busy="true"]');
+                    + '.cw[aria-busy="true"], .cw-draft');
                 if (busy || window.settling?.since !== since) window.settling = {since, at: Date.now()};
                 return Date.now() - window.settling.at > quiet;
             }""",

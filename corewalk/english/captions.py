@@ -37,7 +37,8 @@ def full_name(document: Document, names: Counter[Name]) -> str:
     def is_stray(name: Name) -> bool:
         """One "Tom Thumb" does not rename a Tom who is named all through a book."""
         is_rare = names[name] == 1 and names[ranked[0]] >= HABITUAL
-        return is_rare and not name.title and name.words[-1] not in analyse(document).naming.evidence.surnames
+        is_known = bool(name.title) or name.words[-1] in analyse(document).naming.evidence.surnames
+        return is_rare and (len(name.words) > 2 or not is_known)
 
     holding = (
         name

@@ -107,7 +107,14 @@ def network_spec(
     reach = 1 / (1 - 2 * _NAME_SHARE)
     layout = style.layout(
         f"{title}: {len(people)} of {len(sizes):,} people" if len(sizes) > len(people) else title,
-        xaxis=style.axis(legend, range=[-reach, reach], showgrid=False, zeroline=False, showticklabels=False),
+        xaxis=style.axis(
+            legend,
+            range=[-reach, reach],
+            showgrid=False,
+            zeroline=False,
+            linecolor=style.CLEAR,
+            showticklabels=False,
+        ),
         yaxis={"visible": False, "range": [-1.05, 1.05]},
         meta={"room": list(room)},
     )

@@ -2,7 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from threading import Lock
 from typing import TypedDict
+
+from cachetools import LRUCache, cached
 
 from corewalk.english.analysis import Analysis, analyse
 from corewalk.english.captions import description, full_name
@@ -44,6 +47,12 @@ def entity_of(document: Document, root: int, members: list[int]) -> Entity:
     )
 
 
+# A moved weight leaves most clusters as they were. The key holds no document, so that none is kept in memory.
+@cached(
+    LRUCache(8_192),
+    key=lambda document, root, members: (document.digest, hash(document.text), root, hash(tuple(members))),
+    lock=Lock(),
+)
 def name_of(document: Document, root: int, members: list[int]) -> str:
     """The `name` of an entity, which is much quicker than the whole of it."""
     return _called(document, root, members, _names_among(analyse(document), members))

@@ -84,7 +84,12 @@ class Resolution:
     @cached_property
     def entities(self) -> list[Entity]:
         """Each cluster's `name`, `root`, `size`, `aliases`, `mentions`, `offsets` and `kind`, by size."""
-        return [self.entity_of(group[0]) for group in sorted(self.groups, key=len, reverse=True)]
+        return self.largest_entities()
+
+    def largest_entities(self, most: int | None = None, singletons: bool = True) -> list[Entity]:
+        """The first `most` of `entities`. In a novel this is quicker than making them all."""
+        groups = sorted(self.groups, key=len, reverse=True)[:most]
+        return [self.entity_of(group[0]) for group in groups if singletons or len(group) > 1]
 
     def entity_of(self, mention: int) -> Entity:
         """The entry of `entities` that contains this mention."""

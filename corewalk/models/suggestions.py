@@ -71,7 +71,7 @@ Suggestion = LikelyMerge | Nameless | UnsureLink | UnsureSpeaker
 
 
 def suggestions(resolution: Resolution, most: int) -> list[Suggestion]:
-    large = resolution.entities[:_LARGE]
+    large = resolution.largest_entities(_LARGE)
     if len(large) < 2:
         return []
     ends = absorb(resolution.walk, np.arange(resolution.walk.size)[:, None] == [e["root"] for e in large])

@@ -63,7 +63,7 @@ class Menus:
 
 def _offered(resolution: Resolution, mention: int) -> list[Entity]:
     near = map(resolution.entity_of, resolution.roots[max(mention - _NEAR, 0) : mention + _NEAR])
-    return [*resolution.entities[:_LARGEST], *near]
+    return [*resolution.largest_entities(_LARGEST), *near]
 
 
 def _labels(entities: Iterable[Entity]) -> dict[int, str]:

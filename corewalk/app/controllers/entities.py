@@ -161,7 +161,10 @@ class EntitiesPage(Page[EntitiesState]):
     def listed(self, resolution: Resolution) -> tuple[list[Entity], Kinds]:
         """The entities to list, and their kind. A search, or a text with no people, lists all kinds."""
         is_searching, kind = bool(self.search.strip()), self.state.kind
-        entities = matching(resolution.entities, self.search, is_searching or not self.state.hide_singletons)
+        entities = matching(
+            resolution.largest_entities(singletons=is_searching or not self.state.hide_singletons),
+            self.search,
+        )
         of_kind = [entity for entity in entities if entity["kind"] == kind]
         if is_searching or kind == "all" or (kind == "person" and not of_kind):
             return entities, "all"

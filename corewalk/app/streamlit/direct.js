@@ -15,7 +15,9 @@ const shared = /** @type {Document & {corewalkReply?: Reply}} */ (document);
 // biome-ignore lint/correctness/noUnusedVariables: mount.js, which follows this script, calls it.
 function newest({ line, view }) {
   const reply = shared.corewalkReply;
-  return (line && reply?.secret === line.secret && reply.moves > line.moves && reply.views[line.key]) || view;
+  const newer = line && reply?.secret === line.secret && reply.moves > line.moves && reply.views[line.key];
+  // A reply leaves out the text's words, which no move changes.
+  return newer ? { ...view, ...newer } : view;
 }
 
 /**

@@ -22,6 +22,7 @@ from corewalk.app.hosting.store import STORE
 from corewalk.app.hosting.turns import REPLIES
 from corewalk.app.hosting.visit import Visit
 from corewalk.app.streamlit import session
+from corewalk.app.views.text import WORDS
 from corewalk.figures.typesetting import Room
 
 PATH = "move"
@@ -74,6 +75,8 @@ class _Line:
             moves = self.moves = self.moves + 1
         with REPLIES.take():
             views = _views(page.data(frame.room)) if self.frame is frame else {}
+        if "text" in views:
+            views["text"] = {key: value for key, value in views["text"].items() if key not in WORDS}
         fits = views.keys() == frame.keys and not tab.notices and STORE.problem(self.visit) == frame.problem
         reply = msgspec.json.encode({"moves": moves, "views": views if fits else None})
         # Compressed here, as Streamlit would use a slower level in the one thread that serves all requests.

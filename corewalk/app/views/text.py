@@ -11,6 +11,8 @@ from corewalk.text.document import Document
 
 # A longer document is shown this many mentions at a time, around the selected one.
 PAGE = 800
+# The parts of the data that depend only on which words are shown.
+WORDS = ("tokens", "breaks", "gaps", "spans", "unread")
 # A line this long that ends within a sentence shows that the text was hard-wrapped.
 _WRAPPED_LINE = 55
 

@@ -7,7 +7,7 @@ from corewalk.core.arrays import BoolArray, FloatArray, IntArray, reduce_runs
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.walk.screening import proved_roots
 from corewalk.core.walk.solves import all_visits, solve
-from corewalk.core.walk.sweep import sweep
+from corewalk.core.walk.sweep import chances_in_order, sweep
 from corewalk.core.walk.transitions import Walk
 
 # Values within this relative distance are tied, and the earliest mention wins.
@@ -52,14 +52,7 @@ def chances_of(walk: Walk, roots: IntArray) -> FloatArray:
     """P[i, roots[i]] for each mention."""
     if not walk.is_ordered:
         return root_probabilities(walk)[np.arange(walk.size), roots]
-    chances = np.zeros(walk.size)
-
-    def read(block: IntArray, columns: IntArray, piece: FloatArray) -> BoolArray:
-        chances[block] = piece.sum(axis=1, where=roots[block, None] == columns)
-        return roots[block] == block
-
-    sweep(walk, read, np.inf, roots)
-    return chances
+    return chances_in_order(walk, roots)
 
 
 def require_dense(size: int, what: str) -> None:

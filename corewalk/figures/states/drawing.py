@@ -79,7 +79,7 @@ class Drawing:
         if not is_strong:
             opacity = next(opacity for below, opacity in _HAIRLINES if chance < below)
             self._paths[0, style.CLEAR, style.translucent(style.NEUTRAL, opacity), 1, "solid"].append(
-                _path(points)
+                _hairline(points.tobytes())
             )
             return
         width = round(max(1.2, self.thickest * _WIDTHS[bisect_left(_WIDTH_EDGES, chance)]), 1)
@@ -212,6 +212,11 @@ def _overlap(one: Box, other: Box) -> bool:
 def _outline(oval: Oval) -> str:
     x, y, across, up = oval
     return _path(np.array([x + across * np.cos(_CIRCLE), y + up * np.sin(_CIRCLE)]).T) + "Z"
+
+
+@lru_cache(maxsize=8192)
+def _hairline(curve: bytes) -> str:
+    return _path(np.frombuffer(curve))
 
 
 @lru_cache(maxsize=8192)

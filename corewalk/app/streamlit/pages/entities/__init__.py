@@ -37,7 +37,7 @@ def draw() -> None:
             _downloads(page, data.snapshot)
     on, above = (page, partial(page.event_of, data.snapshot)), 7.0 if presenting else 12.2
     above_lists = 3.6 if presenting else 15.2
-    cast, text, side = st.columns([24, 33, 43] if presenting else [24, 37, 39], gap="small")
+    cast, text, side = st.columns([24, 33, 43] if presenting else [23.5, 39, 37.5], gap="small")
     with cast, st.container(gap="xsmall", key="entities-cast"):
         if not presenting:
             _filters(page, data.kind)
@@ -46,7 +46,7 @@ def draw() -> None:
         if not presenting:
             corrections.actions(page, data.snapshot)
         components.mount("text", data.text, key="entities-text", on=on, height=fill(above_lists))
-    with side, st.container(gap="xsmall", key="entities-side"):
+    with side, st.container(gap="xsmall", key="entities-beside"):
         controls.switch(page, "side", "Show", get_args(Side), help=_SIDE_HELP, label_visibility="collapsed")
         if shown == "Network":
             _network_controls(page)

@@ -64,9 +64,15 @@ def _why(resolution: Resolution, number: int) -> None:
         ]
         opening = f"Its walk ends at {safe.quoted(resolution.name_of(root))} with Σ q·P = **{chance:.3f}**."
         st.markdown("\n".join([f"{opening} It first moves", *terms]))
-    st.caption("Turn-taking weighs these facts, and also who speaks and is addressed before and after.")
-    for mention, chance, weights in walks.reasons(number)[:_PEOPLE_EXPLAINED]:
+    people = walks.reasons(number)[:_PEOPLE_EXPLAINED]
+    st.caption(
+        "Turn-taking gives these chances, from who speaks before and after, and from what differs here."
+    )
+    for mention, chance, weights in people:
         name = NOBODY if mention < 0 else safe.quoted(texts[mention])
-        ranked = sorted(weights.items(), key=lambda item: -abs(item[1]))
-        facts = "; ".join(f"{fact} {with_minus(weight, '+.1f')}" for fact, weight in ranked)
+        own = [fact for fact in weights if not all(fact in other.weights for other in people)]
+        own.sort(key=lambda fact: -abs(weights[fact]))
+        facts = (
+            "; ".join(f"{fact}: {with_minus(weights[fact], '.1f')}" for fact in own) or "no fact of its own"
+        )
         st.markdown(f"**{name} {safe.markdown(probability(chance))}**  \n:small[{facts}]")

@@ -82,16 +82,19 @@ def _unsure(
             partial(_correct, snapshot, make.speaker, asked.quotation),
             page.picking(snapshot, asked.quotation),
         )
-    with st.container(horizontal=True, gap="xsmall"):
+    with st.container(horizontal=True, gap="xxsmall", vertical_alignment="center"):
         for entity, chance in asked.choices:
             controls.button(
                 page,
-                f"{safe.quoted(entity['name'], 20)} {safe.markdown(probability(chance))}",
+                f"{safe.quoted(entity['name'], 16)} {safe.markdown(probability(chance))}",
                 partial(correct, entity["root"]),
                 key=f"link-{place}-{entity['root']}",
                 size="small",
                 help="Choose this entity. The number is the chance that the walk ends there now.",
             )
+        others = Menus.speakers(snapshot.resolution, show.mention or 0)
+        hint = "Choose any other entity."
+        corrections.menu(page, "Other", others, correct, key=f"other-{place}", help=hint, width=105)
         _show(page, show, place)
 
 
