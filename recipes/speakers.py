@@ -43,6 +43,7 @@ _CREDIT = (
     "Matthew Sims (LREC 2020; arXiv 2004.13980). CC BY 4.0. Also unlabelled passages of the same "
     "public-domain books, and the model-written, model-labelled dialogues in corewalk's recipes/everyday/."
 )
+_TELLING = (Form.NAME, Form.I, Form.HE, Form.SHE)
 _HIDDEN_SHARE = 0.3
 _PASSAGE_WEIGHT = 0.15
 _PENALTY = 1
@@ -88,23 +89,18 @@ def from_labels(document: Document, speaker_of_token: list[str | None]) -> Examp
 
 
 def from_passage(document: Document, chance: random.Random) -> Example:
-    """A hidden name or "I" gives the person. A hidden "he" or "she" gives only the sex."""
+    """The tags and calls are the labels, hidden or not. A "he" or a "she" gives only the sex."""
     analysis = analyse(document)
-    forms, hidden, speeches = analysis.forms, {}, []
+    forms, labels, hidden, speeches = analysis.forms, dict[int, tuple[int, bool]](), set[int](), []
     for number, speech in enumerate(analysis.speeches):
-        tags = [
-            m
-            for m, hint in speech.hints
-            if hint == Hint.TAG and forms[m] in (Form.NAME, Form.I, Form.HE, Form.SHE)
-        ]
+        tags = [m for m, hint in speech.hints if hint == Hint.TAG and forms[m] in _TELLING]
         calls = [m for m, hint in speech.hints if hint == Hint.CALLED and forms[m] == Form.NAME]
-        gone = [each for each in (tags, calls) if each and chance.random() < _HIDDEN_SHARE]
-        hidden |= {mention: (number, each is calls) for each in gone for mention in each}
-        hints = [(m, hint) for m, hint in speech.hints if m not in hidden]
-        speeches.append(replace(speech, hints=hints))
+        labels |= dict.fromkeys(tags, (number, False)) | dict.fromkeys(calls[:1], (number, True))
+        hidden.update(*(each for each in (tags, calls) if each and chance.random() < _HIDDEN_SHARE))
+        speeches.append(replace(speech, hints=[(m, hint) for m, hint in speech.hints if m not in hidden]))
     stage = stage_for(analysis, speeches, frozenset(hidden))
     allowed, sorts = np.ones((2, *stage.people.shape), bool), analysis.sorts[stage.mentions]
-    for mention, (number, is_call) in hidden.items():
+    for mention, (number, is_call) in labels.items():
         if forms[mention] in (Form.HE, Form.SHE):
             other_sex = Sort.WOMAN if forms[mention] == Form.HE else Sort.MAN
             fits = (sorts[number] != other_sex) & ~analysis.is_narrator[stage.mentions[number]]

@@ -1,6 +1,6 @@
 """Scores a novel's entities against data/dialogism. Arguments: NAME.txt, and a JSON file of the answer.
 
-The answer is {"entities": [[[start, end], ...], ...], "quotations": [[start, end, entity number or null], ...]},
+The answer is {"entities": [[[start, end], ...], ...], "quotations": [[start, end, entity or null], ...]},
 in characters of the text, ends exclusive. "quotations" may be left out.
 
 An entity stands for the character that has most of its names. An entity with no name stands for nobody.

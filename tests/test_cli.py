@@ -1,8 +1,10 @@
+import csv
 import io
 import json
 import subprocess
 import sys
 
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -114,7 +116,9 @@ def test_entities_takes_rich_on_names_first(run, tmp_path):
     entities = corewalk.load_model("rich", graph="names-first").resolve(document).entities
     assert json.loads(run("entities", path, "--json")) == {
         "model": "rich",
-        "documents": [{"doc_key": "ferry", "model": "rich", "entities": entities}],
+        "documents": [
+            {"doc_key": "ferry", "model": "rich", "entities": entities, "quotations": [], "chapters": []}
+        ],
     }
     assert (entities[0]["name"], entities[0]["aliases"]) == ("Ada Quill", {"Ada Quill": 1, "Ada": 1})
     assert "Ada Quill 1, Ada 1" in run("entities", path).splitlines()[2]
@@ -125,6 +129,36 @@ def test_entities_takes_rich_on_names_first(run, tmp_path):
     assert "her hat" in run("entities", path)
     assert "her hat" not in run("entities", path, "--mentions", "literary")
     assert "one of them" in run("entities", path, "--json", "--to", "csv", status=2)
+
+
+def test_entities_gives_speakers_chapters_tables_and_a_network(run, tmp_path):
+    text = 'Chapter I\n\nAda met Tom. She smiled.\n\n"I am late," said Tom.\n\n"You are," said Ada.'
+    for name in ("one", "two"):
+        (path := tmp_path / f"{name}.txt").write_text(text)
+
+    def speakers(*options):
+        (found,) = json.loads(run("entities", path, "--json", *options))["documents"]
+        assert found["chapters"] == [{"title": "Chapter I", "start": 0, "end": len(text)}]
+        assert [text[each["start"] : each["end"]] for each in found["quotations"]] == [
+            '"I am late,"',
+            '"You are,"',
+        ]
+        places = [each["speaker"] for each in found["quotations"]]
+        return [None if place is None else found["entities"][place]["name"] for place in places]
+
+    def column(name, *options):
+        return [row[name] for row in csv.DictReader(run("entities", path, "--to", *options).splitlines())]
+
+    assert (speakers(), speakers("--search", "ada")) == (["Tom", "Ada"], [None, "Ada"])
+    assert (column("entity", "quotations"), column("entity", "quotations", "--search", "ada")) == (
+        ["Tom", "Ada"],
+        ["Ada"],
+    )
+    assert column("text", "mentions", "--search", "ada") == ["Ada", "She", "Ada"]
+    spoken = nx.parse_graphml(run("entities", path, "--to", "graphml", "--network", "speech"))
+    assert [weight for *_, weight in spoken.edges(data="weight")] == [2]
+    assert nx.parse_graphml(run("entities", tmp_path, "--to", "graphml")).number_of_edges() == 2
+    assert "least-probability" in run("entities", path, "--least-probability", "7", status=2)
 
 
 def test_both_commands_take_a_file_of_corrections(run):

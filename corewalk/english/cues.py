@@ -1,5 +1,6 @@
 """What settles a short everyday text: the latest subject, another word for a thing, and who is called."""
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,6 +9,7 @@ from corewalk.core.arrays import BoolArray, IntArray
 from corewalk.english import words as lists
 from corewalk.english.grammar import Form, Role
 from corewalk.english.sorts import FITS, Sort
+from corewalk.english.speeches import Gap
 
 if TYPE_CHECKING:
     from corewalk.english.analysis import Analysis
@@ -47,12 +49,17 @@ def find_described(analysis: "Analysis") -> IntArray:
     is_first = (analysis.forms == Form.DEFINITE) & (analysis.earlier_with_head == 0)
     ends_at_head = [phrase.head_place for phrase in analysis.phrases] == analysis.end - analysis.start
     found, around = np.full(analysis.size, -1, dtype=np.int32), analysis.parents
+    # In `"No," said Ada.` and then `"Yes," said the queen.`, the queen is somebody else.
+    exchanges = {
+        (one.tag, other.tag) for one, other in pairwise(analysis.speeches) if other.gap == Gap.NOTHING
+    }
     for mention in np.flatnonzero(is_first & ends_at_head & (analysis.end - analysis.start <= 2)).tolist():
         fitting = [
             earlier
             for earlier in range(mention - 1, max(mention - _LOOK_BACK, 0) - 1, -1)
             if sentences[earlier] >= sentences[mention] - _SENTENCES_BACK
             and around[mention] != earlier
+            and (earlier, mention) not in exchanges
             and _can_describe(analysis, mention, earlier, sorts)
         ]
         found[mention] = min(fitting, key=lambda earlier: roles[earlier] != Role.SUBJECT, default=-1)

@@ -81,7 +81,7 @@ def _is_spoken(analysis: "Analysis", first: int, last: int) -> bool:
     words = analysis.words
     return last > first and (
         not (first and words[first - 1][-1:].isalpha())
-        or not lists.SPEECH_VERBS.isdisjoint(words[max(first - 3, 0) : first])
+        or not lists.SPEECH_VERBS.isdisjoint(words[max(first - 2, 0) : first])
         or not _ABOUT_THE_SPEAKERS.isdisjoint(words[first:last])
         or analysis.sentence_of_token[first - 1] != analysis.sentence_of_token[last]
         or words[last - 1] in ("!", "?")

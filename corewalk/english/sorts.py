@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
+from itertools import product, takewhile
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from corewalk.core.arrays import IntArray
 from corewalk.english import words as lists
 from corewalk.english.grammar import Form, Role
-from corewalk.english.phrases import MentionType, Phrase, singular
+from corewalk.english.phrases import MentionType, Phrase, read_phrase, singular
 from corewalk.english.pronouns import Gender, Number
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ _USUALLY_MEN = lists.listed("people", "usually men")
 _ABSTRACT_ENDINGS = ("tion", "sion", "ment", "ness", "ity", "ance", "ence", "ism", "ing", "ogy", "ure")
 _AGENT_ENDINGS = ("er", "or", "ist", "ian", "ant", "ent", "ee", "ess", "mate", "son", "boy", "girl")
 _SOMEBODY = lists.words("somebody someone anybody anyone everybody everyone nobody")
+_IS_A = frozenset(product(("is", "was"), ("a", "an")))
 _OPEN = (Sort.UNKNOWN, Sort.DOER, Sort.PERSON)
 _PLACE_PREPOSITIONS = lists.words("in at near into through")
 # The sorts for which each pronoun can stand. Other mentions can stand for their own sort.
@@ -158,11 +160,20 @@ def _sorts_alone(analysis: "Analysis", mentions: Sequence[int], learned: Mapping
     return sorts
 
 
+def _stated_sort(analysis: "Analysis", mention: int) -> Sort:
+    """The sort of "a small village" in "Elmby was a small village", whether or not that is a mention."""
+    verb = analysis.spans[mention][1] + 1
+    if analysis.roles[mention] != Role.SUBJECT or tuple(analysis.words[verb : verb + 2]) not in _IS_A:
+        return Sort.UNKNOWN
+    words = takewhile(lambda token: token[:1].isalpha(), analysis.tokens[verb + 1 : verb + 7])
+    return _sort_of_words(read_phrase(tuple(words)), {})
+
+
 def _votes_on_names(analysis: "Analysis", sorts: list[Sort]) -> tuple[dict[int, Counter[Sort]], set[int]]:
     """The votes on the sort of each name's meaning, and the meanings that are known to be people.
 
-    A use with a clear sort counts most. "In" before a name, or a pronoun soon after it, counts a little.
-    So does the spelling of a person's name.
+    A use with a clear sort counts most, and so does "Elmby was a village". "In" before a name, or a pronoun
+    soon after it, counts a little. So does the spelling of a person's name.
     """
     groups, sentences, roles = (
         analysis.naming.meaning.tolist(),
@@ -176,6 +187,8 @@ def _votes_on_names(analysis: "Analysis", sorts: list[Sort]) -> tuple[dict[int, 
             continue
         if sorts[mention] not in _OPEN:
             votes[group][sorts[mention]] += 10
+        elif (stated := _stated_sort(analysis, mention)) in (Sort.MAN, Sort.WOMAN, Sort.PLACE, Sort.GROUP):
+            votes[group][stated] += 10
         elif (
             analysis.words[analysis.start[mention] - 1] in _PLACE_PREPOSITIONS
             and roles[mention] == Role.AFTER_PREPOSITION

@@ -16,7 +16,7 @@ import numpy as np
 from corewalk.core.arrays import IntArray
 from corewalk.english.grammar import Form, Role
 from corewalk.english.guesses import guess_third_persons
-from corewalk.english.speeches import Gap, Hint, Speech
+from corewalk.english.speeches import Gap, Hint
 from corewalk.english.stage import NOBODY
 
 if TYPE_CHECKING:
@@ -62,8 +62,7 @@ def find_dialogue(analysis: "Analysis") -> Dialogue:
     forms, roles, rows = analysis.forms.tolist(), analysis.roles.tolist(), []
     for mention, number in enumerate(analysis.speech.tolist()):
         if number >= 0:
-            speech = analysis.speeches[number]
-            (speaker, hearer), tag, clue = pairs[number], speech.tag, _clue(analysis, speech, mention)
+            (speaker, hearer), (tag, clue) = pairs[number], _tag_and_clue(analysis, pairs, number, mention)
         else:
             speaker, hearer, tag = listed.get(mention, narrator), listed_hearers.get(mention, NOBODY), -1
             clue = Clue.LISTED if mention in listed else Clue.NARRATED
@@ -117,14 +116,16 @@ def _third_persons(analysis: "Analysis", pairs: list[tuple[int, int]]) -> list[i
     return np.where(is_narrator[again], analysis.stage.entities[again], again).tolist()
 
 
-def _clue(analysis: "Analysis", speech: Speech, mention: int) -> Clue:
+def _tag_and_clue(
+    analysis: "Analysis", pairs: list[tuple[int, int]], number: int, mention: int
+) -> tuple[int, Clue]:
+    speech = analysis.speeches[number]
     if speech.tag >= 0:
-        return (
-            Clue.CONTINUED
-            if speech.first < analysis.start[speech.tag] < analysis.start[mention]
-            else Clue.TAGGED
-        )
-    return Clue.ALTERNATING if speech.gap in (Gap.NOTHING, Gap.A_TAG) else Clue.GUESSED
+        goes_on = speech.first < analysis.start[speech.tag] < analysis.start[mention]
+        return speech.tag, Clue.CONTINUED if goes_on else Clue.TAGGED
+    if speech.gap == Gap.A_TAG and pairs[number][0] == pairs[number - 1][0]:
+        return analysis.speeches[number - 1].tag, Clue.CONTINUED
+    return -1, Clue.ALTERNATING if speech.gap in (Gap.NOTHING, Gap.A_TAG) else Clue.GUESSED
 
 
 def _listed_speakers(analysis: "Analysis", entities: list[int], unnamed: Iterator[int]) -> dict[int, int]:

@@ -24,6 +24,7 @@ PLACES = 9
 NOBODY, EMPTY = -1, -2
 _LOOK_BACK, _LOOK_AHEAD = 150, 25
 _BRING_ON = (Hint.TAG, Hint.LIKELY_TAG, Hint.SUBJECT_BESIDE_BEFORE, Hint.SUBJECT_BESIDE_AFTER, Hint.CALLED)
+_ANSWERING = (Gap.NOTHING, Gap.A_TAG, Gap.A_LITTLE_NARRATION)
 _SPEECHES_NEARBY = (3, 12)
 
 _HINTS = {
@@ -45,6 +46,7 @@ _STANDINGS = (
     "is the narrator",
     "has a name",
     "is only a pronoun",
+    "was called in the speech just before",
     "is met only later",
     "is the last person met",
     "is the second last person met",
@@ -65,7 +67,6 @@ CONDITIONS = (
     "with a pronoun as its tag",
     "with a subject in its paragraph",
     "after a question",
-    "after a call",
 )
 
 
@@ -115,15 +116,13 @@ def stage_for(analysis: "Analysis", speeches: list[Speech], hidden: frozenset[in
 
 
 def _conditions(analysis: "Analysis", before: Speech, speech: Speech) -> list[bool]:
-    is_answer = speech.gap in (Gap.NOTHING, Gap.A_TAG, Gap.A_LITTLE_NARRATION)
     return [
         *(speech.gap == gap for gap in Gap),
         True,
         speech.tag < 0,
         speech.tag >= 0 and analysis.forms[speech.tag] in (Form.HE, Form.SHE),
         any(hint in (Hint.SUBJECT_BESIDE_BEFORE, Hint.SUBJECT_BESIDE_AFTER) for _, hint in speech.hints),
-        is_answer and "?" in analysis.words[before.last - 1 : before.last + 1],
-        is_answer and any(hint == Hint.CALLED for _, hint in before.hints),
+        speech.gap in _ANSWERING and "?" in analysis.words[before.last - 1 : before.last + 1],
     ]
 
 
@@ -170,6 +169,8 @@ class _Cast:
             for n in _SPEECHES_NEARBY
         )
         hinted = [self.entities[m] for m, hint in speech.hints if hint in _BRING_ON and self.is_met[m]]
+        before = self.speeches[number - 1].hints if number and speech.gap in _ANSWERING else []
+        called = {self.entities[mention] for mention, hint in before if hint == Hint.CALLED}
         ahead = self.met_entities[here : here + _LOOK_AHEAD]
         nearest = sorted({*ago, *ahead}, key=lambda p: self._remoteness(p, ago, ahead, near, wider))
         return {
@@ -177,6 +178,7 @@ class _Cast:
                 person == self.narrator,
                 person in self.named,
                 person not in self.sure,
+                person in called,
                 person not in ago,
                 *(ranks.get(person) == rank for rank in range(3)),
                 *(ago.get(person, _LOOK_BACK) < limit for limit in (10, 40)),

@@ -19,12 +19,11 @@ def entities_csv(listed: Listed) -> str:
             entity["size"],
             "; ".join(f"{alias} ({count})" for alias, count in entity["aliases"].items()),
             " ".join(map(str, entity["mentions"])),
-            entity["kind"],
         ]
         for resolution, entities in listed
         for entity in entities
     )
-    return csv_text(["document", "name", "root", "size", "aliases", "mentions", "kind"], rows)
+    return csv_text(["document", "name", "root", "size", "aliases", "mentions"], rows)
 
 
 def mentions_csv(listed: Listed) -> str:

@@ -64,6 +64,9 @@ def test_a_name_is_read_without_what_stands_around_it(text, written):
         ("Hillary Clinton", "Mrs. Clinton"),
         ("Sir Henry Baskerville", "Sir Henry"),
         ("the United Nations", "UN"),
+        ("Netherfield Park", "Netherfield"),
+        ("Josiah Bounderby of Coketown", "Mr. Bounderby"),
+        ("Mr. Hall", "Hall"),
     ],
     ids=str,
 )
@@ -87,6 +90,10 @@ def test_forms_of_one_name_are_compatible_in_either_order(names):
         ("J. Quill", "Ada Quill"),
         ("Mr. Lucas", "Lucas House"),
         ("the Bank of England", "the Bank of France"),
+        ("London", "London Bridge"),
+        ("Helstone", "the Vicar of Helstone"),
+        ("Fanny", "Frances Street"),
+        ("Chelsea", "Chelsea Hospital"),
     ],
     ids=str,
 )
@@ -140,6 +147,22 @@ def test_two_forms_that_keep_meeting_are_two_people():
     opening = "We met [Tom Tulliver]1 there. We met [Mr. Tulliver]2 too. We met [Tom]1 again. "
     assert can_move(story(opening), 2, 1)
     assert not can_move(story(opening + "So [Tom]1 and [Mr. Tulliver]2 left."), 2, 1)
+
+
+def test_a_mrs_is_the_mother_unless_a_long_text_has_no_miss():
+    uses = ["Edna Quill", *["Edna", "Mrs. Quill"] * 10]
+    assert can_move(cast(*uses), 2, 1)
+    assert not can_move(cast(*uses[:7]), 2, 1)
+    assert not can_move(cast(*uses, "Miss Ada Quill"), 2, 1)
+
+
+def test_two_forms_whose_pronouns_differ_in_sex_are_two_people():
+    told = (
+        "Then [Ham]1 took off his hat. " * 7
+        + "Then [Ham]1 saw her. " * 4
+        + "Then [Peggotty]2 took her hat. " * 11
+    )
+    assert not can_move(story("We met [Ham Peggotty]1. " + told), 12, 1)
 
 
 def test_a_lady_is_not_called_by_a_nickname():

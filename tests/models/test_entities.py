@@ -11,7 +11,7 @@ from corewalk.formats import read_upload
 from corewalk.models import Model
 from corewalk.models.corrections import Correction
 from corewalk.models.entities import matching, timeline
-from corewalk.models.suggestions import Suggestions
+from corewalk.models.suggestions import LikelyMerge, Nameless, UnsureLink, suggestions
 from tests.support import DATA, needs_corpora, reference, sample
 
 
@@ -20,6 +20,10 @@ def as_labelled(text):
     (document,) = corewalk.loads(text, format="brackets")
     gold = [Correction("gold", (tuple(members),)) for members in document.gold_groups]
     return corewalk.load_model("basic", graph="names-first").resolve(document, corrections=gold)
+
+
+def suggested(resolution, kind):
+    return [each for each in suggestions(resolution, 9) if isinstance(each, kind)]
 
 
 def test_entities_come_largest_first_with_their_aliases():
@@ -34,6 +38,7 @@ def test_entities_come_largest_first_with_their_aliases():
             "aliases": {"Ada Quill": 1, "Ada": 1},
             "mentions": [1, 3, 5],
             "offsets": [[10, 13], [26, 35], [47, 52]],
+            "kind": "person",
         },
         {
             "name": "a boat",
@@ -42,8 +47,17 @@ def test_entities_come_largest_first_with_their_aliases():
             "aliases": {},
             "mentions": [2, 4],
             "offsets": [[18, 24], [43, 45]],
+            "kind": "other",
         },
-        {"name": "Bo", "root": 0, "size": 1, "aliases": {"Bo": 1}, "mentions": [0], "offsets": [[0, 2]]},
+        {
+            "name": "Bo",
+            "root": 0,
+            "size": 1,
+            "aliases": {"Bo": 1},
+            "mentions": [0],
+            "offsets": [[0, 2]],
+            "kind": "person",
+        },
     ]
     assert [each["name"] for each in matching(resolution.entities, " QUILL ")] == ["Ada Quill"]
     assert len(matching(resolution.entities, singletons=False)) == 2
@@ -143,25 +157,59 @@ def test_a_nickname_is_offered_for_merging_and_a_brother_is_not():
     resolution = as_labelled(
         "[Elizabeth]1 read. [She]1 slept. We woke [Lizzy]2. We met [Mr. Bennet]3. We met [Miss Bennet]4."
     )
-    (merge,) = Suggestions.of(resolution, 5).merges
+    (merge,) = suggested(resolution, LikelyMerge)
     assert (merge.one["name"], merge.other["name"]) == ("Elizabeth", "Lizzy")
     merged = resolution.with_merge(merge.one["root"], merge.other["root"])
-    assert Suggestions.of(merged, 5).merges == []
-    assert Suggestions.of(merged.with_split(0, "Lizzy"), 5).merges == []
+    assert suggested(merged, LikelyMerge) == []
+    assert suggested(merged.with_split(0, "Lizzy"), LikelyMerge) == []
 
 
 def test_the_least_sure_link_is_the_one_that_others_hang_on():
     (story,) = corewalk.loads("We met [Ada]1 and [Eve]2. [She]1 sang. [She]1 danced. [She]1 left.")
     model = Model.zeros("walk", corewalk.feature_set("basic"), "names-first")
     resolution = model.with_weights(gender_agrees=4, same_pronoun=12, pronoun_distance=-0.5).resolve(story)
-    link = Suggestions.of(resolution, 5).links[0]
+    link = suggested(resolution, UnsureLink)[0]
     assert (link.mention, link.walks) == (
         2,
         pytest.approx(np.linalg.inv(np.eye(5) - resolution.transitions)[:, 2].sum()),
     )
-    chances = resolution.root_distribution(2)[[link.entity["root"], link.rival["root"]]]
-    assert [link.probability, link.rival_probability] == pytest.approx(chances)
-    assert Suggestions.of(resolution.with_link(2, link.rival["root"]), 5).links == []
+    chances = resolution.root_distribution(2)[[entity["root"] for entity, _ in link.choices]]
+    assert [chance for _, chance in link.choices] == pytest.approx(chances)
+    assert suggested(resolution.with_link(2, link.choices[1][0]["root"]), UnsureLink) == []
+
+
+def test_a_large_entity_with_no_name_is_asked_about():
+    (story,) = corewalk.loads("[Ada]1 slept. [A sailor]2 came. " + "[He]2 sang. " * 12)
+    (asked,) = suggested(corewalk.load_model("rich").resolve(story), Nameless)
+    assert asked.entity["name"] == "A sailor"
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("[The baker]1 left.", "person"),
+        ("[Zorbo]1 said that [he]1 was late.", "person"),
+        ("We lived in [Helstone]1.", "place"),
+        ("[Elmby]1 was a small village. [Her]2 father lived there.", "place"),
+        ("We saw [the garden]1.", "place"),
+        ("[The town council]1 met, and [it]1 voted.", "organisation"),
+        ("[The ferry]1 sank.", "other"),
+        ("[An idea]1 came.", "other"),
+    ],
+)
+def test_an_entity_has_a_kind(text, kind):
+    assert as_labelled(text).entities[0]["kind"] == kind
+
+
+def test_a_name_that_is_used_once_does_not_rename_a_character():
+    assert as_labelled("We saw [Tom]1. " * 10 + "We saw [Tom Thumb]1.").entities[0]["name"] == "Tom"
+
+
+def test_the_timeline_marks_chapters():
+    resolution = as_labelled("Chapter 1\n\n[Ada]1 left.\n\nChapter 2\n\n[She]1 came.")
+    figure = corewalk.figures.entity_timeline(resolution)
+    assert (figure.layout.xaxis.ticktext, [line.x0 for line in figure.layout.shapes]) == (("1", "2"), [0, 50])
+    assert figure.data[0].hovertext[1].endswith("Chapter 2")
 
 
 @pytest.mark.slow

@@ -164,7 +164,8 @@ def snapshot_of(tab: Tab, options: ViewOptions) -> ExploreSnapshot:
         scaling=edited.scaling_for(document),
         **chosen,
     )
-    if tab.snapshot is None or now != tab.snapshot:
+    # Two documents are equal even if their paragraphs differ.
+    if tab.snapshot is None or now != tab.snapshot or document is not tab.snapshot.document:
         tab.snapshot = now.after(tab.snapshot)
     if tab.is_newly_read:
         # If the model refuses the document, the page shows the error when it draws.

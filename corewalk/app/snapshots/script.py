@@ -8,6 +8,7 @@ from corewalk.app.snapshots.shipped import as_shipped
 from corewalk.app.workspace.edited_model import SHIPPED
 from corewalk.core import limits
 from corewalk.formats import document_to_json
+from corewalk.text.document import Document
 
 
 def as_python(snapshot: ExploreSnapshot) -> str:
@@ -28,7 +29,7 @@ def as_python(snapshot: ExploreSnapshot) -> str:
         "import corewalk",
         "",
         f"(document,) = corewalk.loads({record!r})",
-        f"document = dataclasses.replace(document, original_text={document.text!r})",
+        f"document = dataclasses.replace(document, {_as_given(document)})",
         *making,
         *_resolving(snapshot),
         "",
@@ -40,6 +41,12 @@ def as_python(snapshot: ExploreSnapshot) -> str:
         "figure.show()",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _as_given(document: Document) -> str:
+    """The text tells where the paragraphs are. If markup was passed over, that takes the offsets too."""
+    offsets = f", original_offsets={document.original_offsets!r}" if document.original_offsets else ""
+    return f"original_text={document.text if document.keeps_original_text else None!r}{offsets}"
 
 
 def _model(snapshot: ExploreSnapshot) -> tuple[list[str], list[str]]:

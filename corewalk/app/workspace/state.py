@@ -37,12 +37,17 @@ def _numbered(name: str) -> Iterator[str]:
 
 
 def _is_same(one: Document, other: Document) -> bool:
-    return (one.gold_digest, one.predicted_labels) == (other.gold_digest, other.predicted_labels)
+    first, second = (
+        (each.gold_digest, each.predicted_labels, each.paragraph_starts) for each in (one, other)
+    )
+    return first == second
 
 
 def _is_same_text(one: Document, other: Document) -> bool:
     """Whether two documents differ at most in which finder proposed their mentions."""
-    first, second = ((each.mention_style, each.sentences, each.speakers) for each in (one, other))
+    first, second = (
+        (each.mention_style, each.sentences, each.speakers, each.paragraph_starts) for each in (one, other)
+    )
     return bool(one.mention_style) and first == second
 
 

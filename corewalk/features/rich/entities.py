@@ -66,7 +66,7 @@ def _later_of_entity(text: Text) -> Array:
 
 @choice("i_entity_ends", "i_entity_returns", "i_entity_stays", "i_entity_dominates")
 def i_future(i: Side) -> Array:
-    """How often i's guessed entity comes after i: never, once or twice, up to nine times, or more."""
+    """How often i's guessed entity comes soon after i: never, once or twice, up to nine times, or more."""
     return _later_of_entity(i)
 
 
@@ -115,7 +115,7 @@ def j_latest(i: Side, j: Side) -> Array:
 
 @choice("j_entity_new", "j_entity_seen", "j_entity_familiar", "j_entity_central")
 def j_prominence(j: Side) -> Array:
-    """How often j's guessed entity came before j: never, once or twice, up to nine times, or more."""
+    """How often j's guessed entity came shortly before j: never, once or twice, up to nine times, or more."""
     return _prominence(j)
 
 

@@ -28,7 +28,9 @@ from corewalk.app.snapshots.script import as_python
 from corewalk.formats import WRITE_FORMATS
 from corewalk.formats.source import BOOK_WORDS
 from corewalk.models import corrections as make
+from corewalk.models import drafts
 from corewalk.models.correction_files import corrections_text, parse_corrections
+from corewalk.models.tables import entities_csv
 from corewalk.text.document import group_by_label
 from tests.app.controllers.support import (
     act,
@@ -64,19 +66,84 @@ def paste(tab, text=PASTED):
 
 def test_the_list_is_searched_and_its_csv_is_what_it_shows(tab):
     explore(tab, "news")
-    page = tab.page(EntitiesPage)
+    page = choose(tab.page(EntitiesPage), kind="all")
     several = page.data().entities
     everyone = choose(page, hide_singletons=False).data().entities
     assert everyone == page.snapshot().resolution.entities
     assert several == [entity for entity in everyone if entity["size"] > 1] != everyone
     data = choose(page, search=several[0]["name"].upper()).data()
-    rows = list(csv.DictReader(io.StringIO(data.csv())))
+    rows = list(csv.DictReader(io.StringIO(entities_csv([(data.snapshot.resolution, data.entities)]))))
     assert [row["name"] for row in rows] == [row["name"] for row in data.cast["rows"]]
     assert (rows[0]["name"], int(rows[0]["size"])) == (several[0]["name"], several[0]["size"])
 
 
-def test_a_click_opens_the_entity_in_the_text_and_the_graph(tab):
+TALK = 'Ada met Tom in London. She liked London.\n\n"I am late," said Tom.\n\n"Go on," said Ada.\n\n"I will."'
+
+
+def test_the_list_opens_on_the_people_if_there_are_any(tab):
+    paste(tab, TALK)
     page = tab.page(EntitiesPage)
+    assert {each["name"] for each in page.data().entities} == {"Ada", "Tom"}
+    assert [each["name"] for each in choose(page, search="lond").data().entities] == ["London"]
+    assert [each["name"] for each in choose(page, search="", kind="place").data().entities] == ["London"]
+    paste(tab, "The ferry sank. It was old.")
+    data = choose(page, kind="person").data()
+    assert (data.kind, data.entities[0]["name"]) == ("all", "The ferry")
+
+
+def test_the_same_words_in_other_paragraphs_are_another_document(tab):
+    first = paste(tab, TALK)
+    assert paste(tab, TALK) is first
+    assert paste(tab, TALK.replace("\n\n", " ")).paragraph_starts == ()
+
+
+def test_a_quotation_is_picked_corrected_and_kept_in_the_workspace(tab):
+    paste(tab, TALK)
+    page = choose(tab.page(EntitiesPage), side="Quotations")
+
+    def listed():
+        return [card["tag"] for card in page.quotations(page.snapshot()).cards["cards"]]
+
+    assert listed() == ["Tom", "Ada", "Tom"]
+    act(page, page.event_of(page.snapshot(), {"pick": [2]}))
+    assert (page.quotations(page.snapshot()).picked, tab.document.mention_texts[tab.mention]) == (2, "I")
+    correct(page, make.speaker, 2, 0)
+    choose(page, only_own=True)
+    assert listed() == ["Ada", "✎ Ada"]
+    restored = new_tab()
+    act(restored.page(DataPage), OpenWorkspace("saved", tab.page(DataPage).workspace_file()))
+    assert restored.workspace.state.corrections == tab.workspace.state.corrections
+
+
+def test_a_script_gives_the_numbers_of_a_text_with_markup_and_paragraphs(tab):
+    paste(tab, TALK.replace("Ada met", "**Ada** met"))
+    snapshot, names = explore(tab).snapshot(), {}
+    exec(as_python(snapshot).replace("figure.show()", ""), names)
+    assert names["document"].paragraph_starts == snapshot.document.paragraph_starts != ()
+    assert names["resolution"].root_probabilities == pytest.approx(snapshot.resolution.root_probabilities)
+
+
+def test_a_books_correction_shows_as_a_draft_until_the_view_asks_for_the_rest(tab, monkeypatch):
+    monkeypatch.setattr(drafts, "FEWEST_MENTIONS", 100)
+    paste(tab, "Ada sang. She left. Tom came. He sat. " * 50)
+    page = tab.page(EntitiesPage)
+    assert not page.data().text["draft"]
+    correct(page, make.merge, 0, 2)
+    assert page.data().text["draft"]
+    act(page, page.event_of(page.snapshot(), {"finish": True}))
+    data = page.data()
+    assert (data.text["draft"], set(data.text["roots"])) == (False, {0})
+    assert [notice.text for notice in tab.take_notices()][-1] == "100 mentions moved to another root"
+
+    sliders = explore(tab)
+    move(tab, stop=40)
+    assert sliders.data().text["draft"]
+    assert len(sliders.shown.resolution.groups) == 199
+    assert not sliders.data().text["draft"]
+
+
+def test_a_click_opens_the_entity_in_the_text_and_the_graph(tab):
+    page = choose(tab.page(EntitiesPage), kind="all")
     row = page.data().cast["rows"][1]
     act(page, page.event_of(page.snapshot(), {"mention": row["root"]}))
     data = page.data()

@@ -43,6 +43,9 @@ def test_a_reply_holds_what_streamlit_would_draw(url):
         before = shown(usual, "text")
         reply = await posted(direct, move(stop=9))
         await usual.tell("weights", move(stop=9))
+        # As direct.js does, take the words from the earlier data.
+        assert "tokens" not in reply["views"]["text"]
+        reply["views"]["text"] = before | reply["views"]["text"]
         assert reply["views"] == {
             key: shown(usual, key) for key in ("walk-graph", "text", "scores", "weights")
         }

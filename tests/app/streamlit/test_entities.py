@@ -21,6 +21,8 @@ def pick(visitor, menu, option):
 
 def test_a_reader_opens_corrects_and_saves_the_cast(visitor, capsys):
     page = visitor.open("/entities").page
+    expect(names(visitor)).to_have_text(["Ada Quill", "passengers"])
+    visitor.click("All")
     expect(names(visitor)).to_have_text(["Ada Quill", "an old ferry", "passengers"])
     names(visitor).nth(1).click()
     expect(page.locator(".cw-selected")).to_contain_text("an old ferry")
@@ -49,9 +51,11 @@ def test_a_reader_opens_corrects_and_saves_the_cast(visitor, capsys):
 
 def test_a_users_words_stay_words(visitor):
     text = " ".join(f"[Ada {word}]{number} met [Ada]{number}." for number, word in enumerate(HOSTILE[:2]))
+    text += f' "{HOSTILE[0]}!" said [Ada]0.'
     visitor.open("/data").click("Paste").page.get_by_label("Text in any format", exact=True).fill(text)
     page = visitor.click("Add the text").click("Who is who").click("Make it a root").page
-    for side in ("Timeline", "Suggestions", "Corrections"):
+    for side in ("Timeline", "Network", "Quotations", "Why", "Suggestions", "Corrections"):
+        page.keyboard.press("Escape")
         visitor.click(side)
         assert page.locator('[data-testid="stMain"] img, .katex').count() == 0
     expect(page.locator(".st-key-entities-advice")).to_contain_text("<img src")
