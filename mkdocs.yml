@@ -20,6 +20,7 @@ nav:
       - docs/notebooks.md
   - Guides:
       - docs/entities.md
+      - docs/speakers.md
       - docs/debugging.md
       - docs/encoder.md
       - docs/teaching.md

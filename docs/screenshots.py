@@ -33,7 +33,7 @@ def main() -> None:
             page.locator("input[type=file]").set_input_files(path_of(corpora, "pride_and_prejudice"))
             page.get_by_text("Read 1 document").wait_for()
             visitor.click("Who is who").page.locator(".cw-strip").nth(1).click()
-            visitor.settle().click("Suggestions").screenshot(IMAGES / "entities.png")
+            visitor.settle().click("Quotations").screenshot(IMAGES / "entities.png")
 
 
 if __name__ == "__main__":

@@ -28,7 +28,8 @@ _PLAIN_TITLES = lists.words("mr mrs ms")
 # A form also keeps a less likely bearer, if that bearer has this share of the likeliest one's mentions.
 _RIVAL_SHARE = 0.25
 # Another bearer must give this many of the answers to a call, and the called name itself next to none.
-_FEWEST_ANSWERS, _ANSWER_SHARE, _OWN_SHARE = 3, 0.4, 0.1
+_FEWEST_ANSWERS, _ANSWER_SHARE, _NEXT_TO_NONE = 3, 0.4, 0.1
+# Numbers for the speakers who are no bearers.
 _UNNAMED = {NARRATOR: -1, DESCRIBED: -2}
 # Only the latest so many bearers of one word are tried, so that a long list of names is still quick.
 _MOST_NAMESAKES = 50
@@ -133,31 +134,31 @@ class _Sorter:
 
         The names that the narrator answers to are one person too, unless the narration uses them.
         """
+        narrator: int | None = None
+        for own, other in self._usual_answerers(fitting):
+            bearer = self.bearers[own]
+            if other == _UNNAMED[NARRATOR]:
+                if (
+                    sum(self.evidence.narrated[form] for form in bearer.forms)
+                    > _NEXT_TO_NONE * bearer.mentions
+                ):
+                    continue
+                narrator = other = own if narrator is None else narrator
+            are_apart = any(self.evidence.are_apart(form, self.bearers[other].forms) for form in bearer.forms)
+            if self._sexes_agree(own, other) and not are_apart:
+                yield own, other
+
+    def _usual_answerers(self, fitting: dict[Form, list[int]]) -> Iterator[tuple[int, int]]:
+        """Each bearer for whom somebody else answers, and who that is. The narrator's commonest is first."""
         answers: dict[int, Counter[int]] = defaultdict(Counter)
         for (called, answering), count in self.evidence.answers().items():
             own, other = fitting[called][0], _UNNAMED.get(answering) or fitting[answering][0]
             if called.words[-1] not in lists.PEOPLE and (other < 0 or self._sexes_agree(own, other)):
                 answers[own][other] += count
-        narrator = -1
-        for own, counts in sorted(answers.items(), key=lambda pair: -pair[1][-1]):
-            (other, count), forms = counts.most_common(1)[0], self.bearers[own].forms
-            if (
-                count < max(_FEWEST_ANSWERS, _ANSWER_SHARE * counts.total())
-                or counts[own] > _OWN_SHARE * count
-            ):
-                continue
-            if other == _UNNAMED[DESCRIBED]:
-                continue
-            if other < 0:
-                if (
-                    sum(self.evidence.narrated[form] for form in forms)
-                    > _OWN_SHARE * self.bearers[own].mentions
-                ):
-                    continue
-                narrator = other = own if narrator < 0 else narrator
-            if self._sexes_agree(own, other) and not any(
-                self.evidence.are_apart(form, self.bearers[other].forms) for form in forms
-            ):
+        for own, counts in sorted(answers.items(), key=lambda pair: -pair[1][_UNNAMED[NARRATOR]]):
+            other, count = counts.most_common(1)[0]
+            is_usual = count >= max(_FEWEST_ANSWERS, _ANSWER_SHARE * counts.total())
+            if is_usual and counts[own] <= _NEXT_TO_NONE * count and other != _UNNAMED[DESCRIBED]:
                 yield own, other
 
     def _sexes_agree(self, one: int, other: int) -> bool:

@@ -1,6 +1,6 @@
 """Whether an entity is a person, a place, an organisation or something else, by a vote of its mentions."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
@@ -30,7 +30,7 @@ def find_votes(analysis: "Analysis") -> list[Vote]:
 
 
 def kind_of(analysis: "Analysis", members: Sequence[int]) -> EntityKind:
-    totals: dict[EntityKind, float] = Counter()
+    totals: dict[EntityKind, float] = defaultdict(float)
     for kind, strength in map(analysis.kind_votes.__getitem__, members):
         totals[kind] += strength
     return max(totals, key=totals.__getitem__)

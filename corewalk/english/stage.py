@@ -1,6 +1,6 @@
 """Who is at hand for each speech, and what is known of them: the inputs of `turn_taking.py`.
 
-People are given as the numbers of guessed entities. Nothing here is weighed, so it can be trained on.
+People are given as the numbers of guessed entities. No learned weight is used here.
 """
 
 from bisect import bisect_left
@@ -190,6 +190,7 @@ class _Cast:
         }
 
     def _remoteness(self, person: int, ago: dict[int, int], ahead: list[int], *tagged: set[int]) -> float:
+        """Mentions away, where those ahead count three times. Each sign of being a speaker divides it."""
         distance = min(
             ago.get(person, _LOOK_BACK), 3 * ahead.index(person) if person in ahead else _LOOK_BACK
         )

@@ -1,7 +1,6 @@
 """The text with each pronoun replaced by its entity's name: "her boat" becomes "Ada's boat"."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -28,8 +27,6 @@ _ADJECTIVES_IN_LY = lists.words(
 )
 _CONTRACTIONS = {"'m": " am", "'re": " are", "'ve": " have", "'ll": " will"}
 _BEFORE_A_SENTENCE = frozenset("\"'“‘([_")
-# Some books mark speech only by a dash at the start of its paragraph.
-_DASH_SPEECH = re.compile(r"^[ \t]*+[—–―-].*+(?>(?:\n(?![ \t]*+[—–―-]).++)*)", re.MULTILINE)
 
 
 class Replacement(NamedTuple):
@@ -56,12 +53,11 @@ def _replacements(
     tokens, offsets = (*document.tokens, ""), document.token_offsets
     openers = set(_sentence_openers(document))
     opens_a_mention = {first for first, last in document.mentions if last > first}
-    dashes = [edge for speech in _DASH_SPEECH.finditer(document.text) for edge in speech.span()]
     for entity in entities:
         if is_pronoun(entity.words):
             continue
         ends = {document.mentions[mention][1] for mention in entity.mentions}
-        for place, last in map(document.mentions.__getitem__, _meaning_the_same(document, entity, dashes)):
+        for place, last in map(document.mentions.__getitem__, _meaning_the_same(document, entity)):
             word, after = plain_word(tokens[place]), plain_word(tokens[place + 1])
             stresses = word.endswith(("self", "selves")) and place - 1 in ends
             # The "'s" of "let's" is "us", but has no place for a name.
@@ -79,7 +75,7 @@ def _replacements(
                 yield offsets[place][0], offsets[place][1], name
 
 
-def _meaning_the_same(document: Document, entity: Replacement, dashes: list[int]) -> list[int]:
+def _meaning_the_same(document: Document, entity: Replacement) -> list[int]:
     """The mentions at which the entity's words would mean it. "My key" does so only in its owner's speech."""
     words = [word.lower() for word in re.findall(r"\w+", entity.words) if word != "US"]
     persons = {PRONOUNS[word].person for word in words if word in PRONOUNS} - {3}
@@ -87,10 +83,9 @@ def _meaning_the_same(document: Document, entity: Replacement, dashes: list[int]
         return entity.mentions
     analysis = analyse(document)
 
-    def voice(mention: int) -> tuple[int, int, int]:
-        edges = bisect_right(dashes, document.mention_offsets[mention][0])
+    def voice(mention: int) -> tuple[int, int]:
         hearer = analysis.dialogue.hearer[mention] if 2 in persons else 0
-        return analysis.voices[mention], edges if edges % 2 else 0, hearer
+        return analysis.voices[mention], hearer
 
     sources = (m for m in entity.mentions if entity.words.lower() == written(document, m).lower())
     voices = set(map(voice, sources))

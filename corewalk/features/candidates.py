@@ -127,20 +127,22 @@ def _likely_names_first(text: Text) -> list[_Pairs]:
     is_other = ~text.is_name
     for uses, _ in chains:
         is_other[uses] = False
+    analysis, meaning = text.analysis, text.analysis.naming.meaning + 1
+    is_description = (analysis.forms == Form.DEFINITE) & np.isin(analysis.sorts, CAN_SPEAK)
+    is_passing = text.is_name & (np.bincount(meaning)[meaning] == 1)
+    is_common = np.bincount(text.head.codes)[text.head.codes] >= COMMON_HEAD
+    recurs = is_common & ~text.is_pronoun
+
     sources, targets = _at_distances(text.size, np.arange(-NEAREST_BEFORE, NEAREST_AFTER + 1))
     near = is_other[sources] & ((targets < sources) | text.is_name[targets])
-    analysis = text.analysis
-    is_description = (analysis.forms == Form.DEFINITE) & np.isin(analysis.sorts, CAN_SPEAK)
     near &= ~(is_description[sources] & text.is_pronoun[targets])
-    is_common = np.bincount(text.head.codes)[text.head.codes] >= COMMON_HEAD
-    meaning = analysis.naming.meaning + 1
-    is_passing = text.is_name & (np.bincount(meaning)[meaning] == 1)
-    recurs = is_common & ~text.is_pronoun
     near &= ~(is_passing[targets] & (recurs[sources] | (np.abs(sources - targets) > _NEAR_A_PASSING_NAME)))
+
     far_sources, far_targets = _same_head(text.phrases, NEAREST_BEFORE)
     lasts = is_other & ~np.array(list(map(belongs_to_its_scene, text.phrases)), dtype=bool)
     far = lasts[far_sources] & (is_common[far_sources] | (far_sources - far_targets <= REACH))
     far &= ~is_passing[far_targets]
+
     turn_sources, turn_targets = _by_turns(text)
     return [
         (sources[near], targets[near]),

@@ -101,7 +101,7 @@ def j_times_named(j: Side) -> Array:
 def _talk_of_entity(text: Text) -> Array:
     is_told_of = text.is_name & (role(text) != Role.VOCATIVE)
     quoted, narrated = (
-        sum(count_nearby(entity(text), is_told_of & part))
+        np.add(*count_nearby(entity(text), is_told_of & part))
         for part in (text.analysis.quotation >= 0, text.analysis.quotation < 0)
     )
     return first_true(quoted > narrated, quoted > 0)

@@ -62,7 +62,8 @@ def network_spec(
     unit = "speech" if by == "speech" else "paragraph" if resolution.document.paragraph_starts else "sentence"
     traces = [
         style.line_trace(
-            *zip(at[one], at[other], strict=True),
+            [at[one][0], at[other][0]],
+            [at[one][1], at[other][1]],
             {
                 "width": max(1, _WIDEST_LINE * count / drawn[0][2] * min(1, 0.3 * drawn[0][2])),
                 "color": style.translucent(

@@ -105,7 +105,7 @@ def _restored(stored: Sequence[StoredCorrection], document: Document) -> Correct
             tuple(map(numbers, each.groups)),
             each.kind,
             numbers(each.mentions),
-            quotation=each.quotation and each.quotation.first,
+            quotation=each.quotation.first if each.quotation else None,
         )
         for each in stored
     )

@@ -4,7 +4,7 @@ Its walker first moves to a mention j with probability q_j, and then walks as an
 the root r with probability Σ_j q_j P[j,r]. No mention moves to a quotation, so P itself is unchanged.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, TypedDict
@@ -65,7 +65,7 @@ class QuotationWalks:
     @cached_property
     def corrected(self) -> dict[int, int]:
         """The mention to which each corrected quotation moves for certain."""
-        found, made = {}, self.resolution.corrections
+        found, made = dict[int, int](), self.resolution.corrections
         for place, each in enumerate(made):
             if each.quotation is not None and (number := quotation_at(self.analysis, each.quotation)) >= 0:
                 found |= dict.fromkeys(_together_with(self.analysis, number, made[:place]), each.groups[0][0])
@@ -102,7 +102,7 @@ class QuotationWalks:
         roots, asking = self.resolution.roots, dict[int, list[int]]()
         found = [Ending(None, max(1 - sum(move.values()), 0.0)) for move in moves]
         for place, move in enumerate(moves):
-            shares: dict[int, float] = Counter()
+            shares: dict[int, float] = defaultdict(float)
             for mention, chance in move.items():
                 shares[roots[mention]] += chance
             for root, share in shares.items():

@@ -2,14 +2,18 @@
 
 import csv
 import io
+from unittest import mock
 
 import msgspec
 import networkx as nx
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import corewalk
 from corewalk import CorewalkError
+from corewalk.features import candidates
 from corewalk.formats.graphml import graphml_text
 from corewalk.formats.tables import restored
 from corewalk.models import tables
@@ -159,3 +163,49 @@ def test_a_text_with_nobody_to_tie_still_has_a_network_and_its_figure(text):
     resolution = corewalk.load_model("rich").resolve(corewalk.loads(text)[0])
     assert (resolution.entity_network("speech").number_of_edges(), resolution.quotations) == (0, [])
     assert "No two people" in corewalk.figures.entity_network(resolution).layout.xaxis.title.text
+
+
+_PIECES = [
+    '"',
+    "“",
+    "”",
+    "'",
+    "—",
+    "--",
+    "-",
+    ",",
+    ".",
+    "?",
+    ":",
+    "\n",
+    "\n\n",
+    "said",
+    "the",
+    "Chapter",
+    "I",
+]
+_MENTIONS = [
+    "[I]1",
+    "[you]2",
+    "[he]3",
+    "[Ada]4",
+    "[Mr. Quill]5",
+    "[the man]6",
+    '["Tom"]7',
+    "[it]8",
+    "[my aunt]9",
+]
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(_PIECES * 2 + _MENTIONS), max_size=30), st.booleans())
+def test_any_run_of_marks_and_mentions_gets_ordered_quotations_and_a_network(pieces, as_a_book):
+    (document,) = corewalk.loads(" ".join(["[Eve]0", *pieces, str(as_a_book)]), format="brackets")
+    with mock.patch.object(candidates, "EVERY_PAIR_MENTIONS", 0 if as_a_book else 600):
+        resolution = corewalk.load_model("rich").resolve(document)
+        edges = [edge for each in resolution.quotations for edge in (each["start"], each["end"])]
+        assert edges == sorted(edges)
+        assert all(0 <= each["probability"] <= 1 for each in resolution.quotations)
+        assert nx.number_of_selfloops(resolution.entity_network("speech", 0)) == 0
+        if edges:
+            assert speakers(resolution.with_speaker(0, 0))[0] == resolution.with_speaker(0, 0).name_of(0)

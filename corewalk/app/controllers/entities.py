@@ -183,13 +183,11 @@ class EntitiesPage(Page[EntitiesState]):
         """A page of the list. Unless a quotation was clicked, the next one in the text is picked."""
         resolution, document, state = snapshot.resolution, snapshot.document, self.state
         spans, speakers = analyse(document).quotation_spans, resolution.quotation_walks.speakers
-        if state.quotation and state.quotation[:2] == (document.name, snapshot.mention):
-            wanted = state.quotation[2]
-        else:
-            wanted = bisect_left(spans, document.mentions[snapshot.mention][0], key=lambda span: span[1])
-        root = resolution.roots[snapshot.mention]
-        if state.only_own and state.quotation and state.quotation[:2] == (document.name, snapshot.mention):
-            root = speakers[wanted].root if wanted < len(speakers) else root
+        root: int | None = resolution.roots[snapshot.mention]
+        wanted = bisect_left(spans, document.mentions[snapshot.mention][0], key=lambda span: span[1])
+        name, mention, number = state.quotation or ("", 0, 0)
+        if (name, mention) == (document.name, snapshot.mention) and number < len(speakers):
+            wanted, root = number, speakers[number].root
         numbers = [n for n, ending in enumerate(speakers) if not state.only_own or ending.root == root]
         place = min(bisect_left(numbers, wanted), len(numbers) - 1)
         begin, picked = place // _LISTED * _LISTED, numbers[place] if numbers else None

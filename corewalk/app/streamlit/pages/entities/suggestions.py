@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from corewalk.app.controllers.corrections import Correct, Menus
-from corewalk.app.controllers.entities import EntitiesPage
+from corewalk.app.controllers.entities import EntitiesPage, PickQuotation
 from corewalk.app.controllers.events import Event, Select
 from corewalk.app.snapshots.explore import ExploreSnapshot
 from corewalk.app.streamlit import controls, corrections, safe
@@ -68,6 +68,7 @@ def _unsure(
     page: EntitiesPage, snapshot: ExploreSnapshot, asked: UnsureLink | UnsureSpeaker, place: int
 ) -> None:
     document = snapshot.document
+    show: Select | PickQuotation
     if isinstance(asked, UnsureLink):
         walks = f" :small[About {asked.walks:,.0f} walks pass here.]" if asked.walks >= 2 else ""
         st.markdown(f"**Who is meant?** {_in_context(document, asked.mention)}{walks}")
