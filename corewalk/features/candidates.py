@@ -16,6 +16,7 @@ from corewalk.english.grammar import Form
 from corewalk.english.phrases import MentionType, Phrase, belongs_to_its_scene
 from corewalk.english.speeches import CAN_SPEAK
 from corewalk.features import turns
+from corewalk.features.facts import count_nearby
 from corewalk.features.sides import Text
 from corewalk.text.document import Document, listed_pairs
 
@@ -33,7 +34,9 @@ REACH, COMMON_HEAD = 1_000, 20
 _NARRATOR_SHARE = 0.05
 _LIKELY_TURN = 0.1
 # A name that a book uses once is a candidate only this near, and never for a phrase with a common head.
+# Nor is it one for a pronoun that keeps coming, as that means whomever the passage is about.
 _NEAR_A_PASSING_NAME = 8
+_LONG_RUN, _RUN_WITHIN = 15, 25
 
 # Pairs, as their i and their j.
 _Pairs = tuple[IntArray, IntArray]
@@ -131,7 +134,8 @@ def _likely_names_first(text: Text) -> list[_Pairs]:
     is_description = (analysis.forms == Form.DEFINITE) & np.isin(analysis.sorts, CAN_SPEAK)
     is_passing = text.is_name & (np.bincount(meaning)[meaning] == 1)
     is_common = np.bincount(text.head.codes)[text.head.codes] >= COMMON_HEAD
-    recurs = is_common & ~text.is_pronoun
+    in_a_run = np.add(*count_nearby(text.head.codes, within=_RUN_WITHIN)) >= _LONG_RUN
+    recurs = np.where(text.is_pronoun, in_a_run, is_common)
 
     sources, targets = _at_distances(text.size, np.arange(-NEAREST_BEFORE, NEAREST_AFTER + 1))
     near = is_other[sources] & ((targets < sources) | text.is_name[targets])
@@ -144,10 +148,11 @@ def _likely_names_first(text: Text) -> list[_Pairs]:
     far &= ~is_passing[far_targets]
 
     turn_sources, turn_targets = _by_turns(text)
+    by_turn = is_other[turn_sources]
     return [
         (sources[near], targets[near]),
         (far_sources[far], far_targets[far]),
-        (turn_sources[is_other[turn_sources]], turn_targets[is_other[turn_sources]]),
+        (turn_sources[by_turn], turn_targets[by_turn]),
         _same_bearer(analysis.naming),
         *(_along(uses, names) for uses, names in chains),
     ]

@@ -13,13 +13,11 @@ from corewalk.features.sides import Array, per_mention
 PASSAGE = 300
 
 
-def count_nearby(keys: Array, counted: Array | None = None) -> tuple[Array, Array]:
-    """For each mention, how many `counted` ones have its key in the `PASSAGE` before it, and after it."""
-    places = keys.astype(np.int64) * (len(keys) + PASSAGE) + np.arange(len(keys))
+def count_nearby(keys: Array, counted: Array | None = None, within: int = PASSAGE) -> tuple[Array, Array]:
+    """For each mention, how many `counted` ones have its key `within` so many before it, and after it."""
+    places = keys.astype(np.int64) * (len(keys) + within) + np.arange(len(keys))
     ordered = np.sort(places if counted is None else places[counted])
-    begin, own, after, end = np.searchsorted(
-        ordered, places + np.array([[-PASSAGE], [0], [1], [PASSAGE + 1]])
-    )
+    begin, own, after, end = np.searchsorted(ordered, places + np.array([[-within], [0], [1], [within + 1]]))
     return own - begin, end - after
 
 
