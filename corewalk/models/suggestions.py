@@ -91,6 +91,8 @@ def _merges(resolution: Resolution, large: list[Entity], ends: FloatArray) -> li
     best: dict[int, LikelyMerge] = {}
     for larger, smaller in combinations(range(len(large)), 2):
         one, other = large[larger], large[smaller]
+        if one["kind"] != other["kind"] and "other" not in (one["kind"], other["kind"]):
+            continue
         source = one if overlaps[larger, smaller] >= overlaps[smaller, larger] else other
         overlap = max(overlaps[larger, smaller], overlaps[smaller, larger])
         strength, reason = _likeness(characters[larger], characters[smaller], overlap, source)

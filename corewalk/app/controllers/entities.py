@@ -19,6 +19,7 @@ from corewalk.app.views.quotations import quotations_data
 from corewalk.app.views.text import text_data
 from corewalk.display.words import shorten
 from corewalk.english.analysis import analyse
+from corewalk.english.grammar import Form
 from corewalk.english.kinds import EntityKind
 from corewalk.figures.entities import timeline_spec
 from corewalk.figures.network import network_spec
@@ -28,6 +29,7 @@ from corewalk.formats.stored.schemas import Count, Share
 from corewalk.models import Resolution
 from corewalk.models.entities import Entity, matching
 from corewalk.models.network import LEAST_PROBABILITY, Tie
+from corewalk.models.quotations import mentions_in
 from corewalk.models.suggestions import Suggestion, suggestions
 
 Side = Literal["Graph", "Timeline", "Network", "Quotations", "Suggestions", "Corrections"]
@@ -118,11 +120,11 @@ class EntitiesPage(Page[EntitiesState]):
         return Focus(shown.document.name, **clicked(message, "States"))
 
     def picking(self, shown: ExploreSnapshot, quotation: int) -> PickQuotation:
-        """Select the mention nearest to the quotation, so that the text shows it."""
+        """Select the quotation's "I", or else the nearest mention, so that the text shows it."""
         analysis = analyse(shown.document)
         first, last = analysis.quotation_spans[quotation]
         after = min(bisect_left(analysis.spans, (first, 0)), analysis.size - 1)
-        near = (after, max(after - 1, 0))
+        near = mentions_in(analysis, [quotation], Form.I)[:1] or [after, max(after - 1, 0)]
         mention = min(near, key=lambda each: max(analysis.start[each] - last, first - analysis.start[each]))
         return PickQuotation(shown.document.name, mention, quotation)
 
