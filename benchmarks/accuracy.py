@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import product
+from statistics import mean, mode
 from typing import Any
 from unittest import mock
 
@@ -10,6 +11,7 @@ import corewalk
 from benchmarks import dialogism
 from benchmarks.proposals import gap_f1, mention_f1, raw_text_conll_f1
 from corewalk.english.analysis import analyse
+from corewalk.english.kinds import kind_of
 from corewalk.features import candidates, pair_cache
 from corewalk.models import Model
 from corewalk.models.options import Decoder
@@ -19,6 +21,9 @@ from recipes.encoder_heads import trained_features
 from recipes.models import trained
 from recipes.running_text import found_in, running_text
 
+_KINDS = {"PER": "person", "ORG": "organisation", "VEH": "other"} | dict.fromkeys(
+    ("FAC", "GPE", "LOC"), "place"
+)
 _MAX_ANTECEDENT = {"model": "max-antecedent"}
 _NAMES_FIRST: dict[str, Any] = {"graph": "names-first"}
 # Options that differ from the defaults: the walk model, backward graph, log-reward and learned roots.
@@ -114,6 +119,19 @@ def dutch(corpora: Corpora, jobs: int) -> Iterator[list[str]]:
         yield [", ".join(options.values()), _score(model, dev, "roots")]
 
 
+def kinds(corpora: Corpora, jobs: int) -> Iterator[list[str]]:
+    """The kinds of the gold clusters in LitBank's folds 2 and 3."""
+    right: dict[str, list[bool]] = {"Several mentions": [], "One mention": []}
+    for document in corpora.litbank_folds(2, 3):
+        labelled = corpora.kinds_in(document)
+        for members, spans in zip(document.gold_groups, document.clusters or (), strict=True):
+            if gold := [_KINDS[labelled[span]] for span in spans if span in labelled]:
+                found = kind_of(analyse(document), members)
+                right["One mention" if len(members) == 1 else "Several mentions"].append(found == mode(gold))
+    yield list(right)
+    yield [_percent(mean(each)) for each in right.values()]
+
+
 def _rooted_at_a_name(model: Model, documents: Sequence[Document]) -> str:
     """Of the other mentions of gold clusters that have a name, the share whose root is one of those names."""
     rooted = []
@@ -150,6 +168,7 @@ TABLES = {
     "raw-text": partial(given_and_raw, features="rich"),
     "encoder": partial(given_and_raw, features="encoder"),
     "dutch": dutch,
+    "kinds": kinds,
     "novels": lambda corpora, jobs: dialogism.table(corpora, "rich"),
     "novels-encoder": lambda corpora, jobs: dialogism.table(corpora, "encoder"),
 }

@@ -21,6 +21,8 @@ _PRONOUN_GENDERS = dict.fromkeys(("he", "his", "himself"), Gender.MALE) | dict.f
 )
 _PRONOUN_WITHIN = 8
 _FEWEST_VOTES, _MAJORITY = 5, 0.7
+# With many votes, a smaller majority is enough to keep a man's name apart from a woman's.
+_LEANING = 0.6
 # Two forms are two people if they stand in one clause at least this often, and in this share of their uses.
 _FEWEST_MEETINGS, _MEETING_SHARE = 3, 0.02
 _MEETING_WITHIN = 12
@@ -89,7 +91,8 @@ class Evidence:
 
     def _sex_by_votes(self, forms: Sequence[Form]) -> Gender:
         votes = sum((self._votes.get(form, Counter()) for form in forms), Counter[Gender]())
-        return votes.most_common(1)[0][0] if votes.total() >= HABITUAL else Gender.UNKNOWN
+        clear = (sex for sex, count in votes.items() if count >= max(HABITUAL, _LEANING * votes.total()))
+        return next(clear, Gender.UNKNOWN)
 
     def is_named_after(self, words: tuple[str, ...], form: Form) -> bool:
         """Whether the form only borrows these words, as "London Bridge" and "the Mayor of London" do."""

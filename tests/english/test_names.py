@@ -158,11 +158,13 @@ def test_a_mrs_is_the_mother_unless_a_long_text_has_no_miss():
 
 def test_two_forms_whose_pronouns_differ_in_sex_are_two_people():
     told = (
-        "Then [Ham]1 took off his hat. " * 7
-        + "Then [Ham]1 saw her. " * 4
+        "Then [Ham]1 took off his hat. " * 11
+        + "Then [Ham]1 saw her. " * 6
         + "Then [Peggotty]2 took her hat. " * 11
     )
-    assert not can_move(story("We met [Ham Peggotty]1. " + told), 12, 1)
+    assert not can_move(story("We met [Ham Peggotty]1. " + told), 18, 1)
+    unclear = "Then [Lizzy]1 saw his hat. " * 6 + "Then [Lizzy]1 saw her. " * 5
+    assert can_move(story("Then [Elizabeth]1 took her hat. " * 11 + unclear), 11, 0)
 
 
 def test_a_lady_is_not_called_by_a_nickname():
