@@ -18,6 +18,8 @@ SCENE = """[Basil] looked at [me], and [I] looked at [the stranger].
 
 "[I] am," said [I].
 
+"Good," said [Basil].
+
 "[I] am not," said [the stranger].
 
 There was a pause.
@@ -63,7 +65,7 @@ def test_a_character_known_by_a_description_is_one_entity_of_their_own(book):
 
 
 def test_a_girl_is_no_man_and_a_passing_name_collects_nothing(book):
-    assert {each["name"] for each in entities_of(book, "The girl")} <= {"Lucy", "The girl"}
+    assert entities_of(book, "The girl") == entities_of(book, "Lucy")
     assert [each["size"] for each in entities_of(book, "Bolingbroke High School")] == [1]
 
 
