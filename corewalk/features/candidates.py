@@ -13,6 +13,7 @@ from corewalk.core.pairs import Graph, all_candidates, names_first
 from corewalk.english.analysis import analyse
 from corewalk.english.bearers import Naming
 from corewalk.english.grammar import Form
+from corewalk.english.name_evidence import HABITUAL
 from corewalk.english.phrases import MentionType, Phrase, belongs_to_its_scene
 from corewalk.english.speeches import CAN_SPEAK
 from corewalk.features import turns
@@ -132,7 +133,9 @@ def _likely_names_first(text: Text) -> list[_Pairs]:
         is_other[uses] = False
     analysis, meaning = text.analysis, text.analysis.naming.meaning + 1
     is_description = (analysis.forms == Form.DEFINITE) & np.isin(analysis.sorts, CAN_SPEAK)
-    is_passing = text.is_name & (np.bincount(meaning)[meaning] == 1)
+    uses_of_name = np.bincount(meaning)[meaning] * text.is_name
+    # Where nobody is named often, a name that is used once may be the hero's.
+    is_passing = (uses_of_name == 1) & (uses_of_name.max(initial=0) >= HABITUAL)
     is_common = np.bincount(text.head.codes)[text.head.codes] >= COMMON_HEAD
     in_a_run = np.add(*count_nearby(text.head.codes, within=_RUN_WITHIN)) >= _LONG_RUN
     recurs = np.where(text.is_pronoun, in_a_run, is_common)

@@ -69,6 +69,11 @@ def test_a_girl_is_no_man_and_a_passing_name_collects_nothing(book):
     assert [each["size"] for each in entities_of(book, "Bolingbroke High School")] == [1]
 
 
+def test_a_hero_who_is_named_only_once_keeps_the_pronouns():
+    (story,) = corewalk.loads("[Ada Quill]1 woke. " + "[She]1 ran. " * 650)
+    assert set(corewalk.load_model("rich").resolve(story).roots) == {0}
+
+
 @pytest.mark.parametrize("mention", [0, 300, 600])
 def test_a_draft_has_the_exact_roots_around_its_mention_and_finishes_as_a_resolution(book, mention):
     model, corrections = book.model.with_weights(stop=4), book.with_merge(1, 2).corrections
