@@ -82,11 +82,13 @@ def finder_for(
 def _sentences(encoder: Encoder, document: Document) -> Iterator[Sentence]:
     edges = starts_from_counts(np.array(list(map(len, document.sentences))))
     spans = np.array([(*span, 1) for span in document.mentions], dtype=np.float32).reshape(-1, 3)
-    for encoded in encoder.read(document.sentences):
-        begin = encoded.window.begin
-        for start, end in pairwise(sentence_edges_in(encoded.window, edges).tolist()):
+    # Encoded before any tensor is made. Small tensors that are kept between two windows pin the memory that
+    # the encoder has freed, and a corpus then takes 17 GB.
+    windows = [(encoded.window, encoded.words) for encoded in encoder.read(document.sentences)]
+    for window, words in windows:
+        for start, end in pairwise(sentence_edges_in(window, edges).tolist()):
             inside = (spans[:, 0] >= start) & (spans[:, 1] < end)
-            vectors = torch.from_numpy(encoded.words[start - begin : end - begin])
+            vectors = torch.from_numpy(words[start - window.begin : end - window.begin])
             yield Sentence(vectors, spans[inside] - np.array([start, start, 0], dtype=np.float32))
 
 
