@@ -17,6 +17,7 @@ from corewalk.app.controllers.tab import Tab
 from corewalk.app.views.editor import documents_data
 from corewalk.app.workspace import Workspace
 from corewalk.core.pairs import Graph
+from corewalk.core.penalty import Penalty
 from corewalk.core.walk.objectives import Game
 from corewalk.core.walk.train import plan_stages
 from corewalk.features import pair_cache
@@ -75,7 +76,7 @@ def training_step(corpus: Sequence[Document], graph: Graph, size: int) -> _Work:
         objective="log-reward",
         learn_roots=True,
         one_stage=False,
-        l2=1,
+        penalty=Penalty(1),
     )
     return partial(stage.value_and_gradient, stage.start(np.append(model.vector, model.stop)))
 

@@ -10,6 +10,7 @@ import numpy as np
 import corewalk
 from benchmarks.timing import Row, median_seconds, run_command, yardstick_seconds
 from corewalk.core.max_antecedent.likelihood import Problem
+from corewalk.core.penalty import Penalty
 from corewalk.core.walk.objectives import Game, fixed_logits, objective_and_gradient
 from corewalk.core.walk.transitions import Walk
 from corewalk.features import pair_cache
@@ -24,7 +25,7 @@ def objectives(corpora: Corpora) -> Iterator[Row]:
     )
     pairs = [model.features.compute_for_training(document, "backward") for document in corpora.litbank]
     labels = [document.label_numbers for document in corpora.litbank]
-    problem = Problem.build(pairs, labels, 1.0)
+    problem = Problem.build(pairs, labels, Penalty(1.0))
     games = [Game(own, gold) for own, gold in zip(pairs, labels, strict=True)]
     logits = [fixed_logits(game, game.firsts) for game in games]
     weights, expanded = model.vector, [own.rows() for own in pairs]

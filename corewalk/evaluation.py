@@ -25,7 +25,8 @@ from corewalk.formats.stored.reading import check
 from corewalk.formats.stored.schemas import StoredEvaluation, StoredFold
 from corewalk.models import TrainingOptions
 from corewalk.models.options import Decoder, choose, require_jobs, require_whole
-from corewalk.models.training import fit_quietly, name_some, options_for
+from corewalk.models.preparation import options_for
+from corewalk.models.training import fit_quietly, name_some
 from corewalk.text.document import Document, group_by_label
 
 Folds = int | str | PathLike[str] | Mapping[str, Hashable]
@@ -76,6 +77,16 @@ class Evaluation:
         digests = [digest for fold in self.folds for digest in fold.digests]
         order = np.argsort(digests, kind="stable")
         return sorted(digests), np.concatenate([fold.counts for fold in self.folds])[order]
+
+    def counts_of(self, documents: Iterable[Document]) -> dict[Document, FloatArray]:
+        """The counts of each of these documents that was scored, and truly held out."""
+        counts = {
+            digest: own
+            for fold in self.folds
+            for name, digest, own in zip(fold.documents, fold.digests, fold.counts, strict=True)
+            if name not in fold.seen
+        }
+        return {each: counts[each.digest] for each in documents if each.has_gold and each.digest in counts}
 
     @cached_property
     def scores(self) -> metrics.Scores:
@@ -333,7 +344,14 @@ class _Task:
         with threadpool_limits(1):
             counts = count(lambda document: fit.model.resolve(document, self.decode).groups)
         seen = {_text_of(document) for document in training}
-        copies = tuple(each.name for each in test if _text_of(each) in seen)
+        copies = [each.name for each in test if _text_of(each) in seen]
+        start = self.options.start_from
+        known = [each for each in test if start and start.was_trained_on(each)]
+        notes = [f"{name} was also trained on, in a copy" for name in copies]
+        if known:
+            notes.append(
+                f"{name_some(known)}: not held out, as the model that training starts from has seen it"
+            )
         return Fold(
             self.name,
             tuple(document.name for document in test),
@@ -341,8 +359,8 @@ class _Task:
             counts,
             {name: count(cluster) for name, cluster in BASELINES.items()},
             fit.stop_reason,
-            (*fit.warnings, *(f"{name} was also trained on, in a copy" for name in copies)),
-            copies,
+            (*fit.warnings, *notes),
+            tuple(each.name for each in test if each.name in copies or each in known),
         )
 
 

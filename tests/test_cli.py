@@ -10,6 +10,8 @@ import pytest
 
 import corewalk
 from corewalk.cli import main
+from corewalk.models import corrections
+from corewalk.models.correction_files import corrections_text
 from tests.support import CASES, REFERENCE, SAMPLES, STORED, sample
 
 CHAIN, BUSH = SAMPLES / "chain.txt", REFERENCE / "walk" / "bush.json"
@@ -204,3 +206,28 @@ def test_a_report_holds_no_control_characters(run, tmp_path, command):
     printed = run(*command, tmp_path / "a.json")
     assert "Ada" in printed
     assert printed.replace("\n", "").isprintable()
+
+
+def test_train_learns_from_a_file_of_corrections(run, tmp_path):
+    text, file, out = (tmp_path / name for name in ("tale.txt", "corrections.json", "mine.json"))
+    text.write_text("[Ada]1 met [Eve]. [She] waved.")
+    (tale,) = corewalk.load(text)
+    plain = corewalk.load_model("basic").resolve(tale)
+    file.write_text(corrections_text({tale: [corrections.link(plain, 2, 1)]}))
+    run("train", text, "--corrections", file, "--from", "basic", "--l2", 0.1, "--out", out)
+    assert (plain.roots[2], corewalk.load_model(out).resolve(tale).roots[2]) == (0, 1)
+
+
+def test_training_from_zero_points_to_from_and_evaluate_compares_with_the_shipped_model(run):
+    assert "--from rich" in run("train", CHAIN)
+    assert "--from rich" not in run("train", CHAIN, "--from", "rich", "--objective", "antecedent")
+    assert "the shipped rich on" in run("evaluate", SAMPLES, "--folds", 2, "--from", "basic")
+
+
+def test_errors_without_advice_lists_the_same_errors(run):
+    whole, quick = (
+        json.loads(run("errors", SAMPLES, "--model-file", "basic", "--weight", "stop=4", "--json", *flag))
+        for flag in ([], ["--no-advice"])
+    )
+    assert whole["errors"]
+    assert quick == whole | {"advice": []}

@@ -72,6 +72,12 @@ def errors_command(
         str | None,
         typer.Option("--response", metavar="FILE", help="List the errors of this system's output."),
     ] = None,
+    no_advice: Annotated[
+        bool,
+        typer.Option(
+            "--no-advice", help="Skip the search for weights to change, which takes most of the time."
+        ),
+    ] = False,
     as_json: options.AsJson = False,
     out: options.Out = None,
     format: options.Format = None,
@@ -95,11 +101,11 @@ def errors_command(
         else:
             report = _of_response(documents, load(response, encoding=encoding), response)
         advance(description="Trying single weights")
-        result = report.to_json()
+        result = report.to_json(advice=not no_advice)
     if as_json:
         output.write_json(result, out)
     else:
-        output.write_report("\n".join(reports.error_parts(report)), out)
+        output.write_report("\n".join(reports.error_parts(report, not no_advice)), out)
     choice.say_which_answered()
 
 

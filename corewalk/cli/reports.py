@@ -76,13 +76,13 @@ def _fix_text(request: FixRequest) -> str:
     return text
 
 
-def error_parts(report: ErrorReport) -> Iterator[str]:
+def error_parts(report: ErrorReport, with_advice: bool) -> Iterator[str]:
     yield f"{wording.headline(report)}, with {counted(len(report.errors), 'error')}.\n"
     if not report.errors:
         return
     causes = [[each.sentence, f"{each.count:,}", coarse_points(each.cost)] for each in report.causes]
     yield output.table(["What is wrong", "errors", "cost"], causes)
-    if report.cases:
+    if report.cases and with_advice:
         yield _advice_text(report)
     yield "   cost  kind\n" + "".join(
         f"{points(error.cost):>7}  {error.kind:6}  {one_line(error.document.name, 80)}\n"

@@ -3,55 +3,66 @@
 import functools
 import inspect
 import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
 
 from corewalk.cli import options, output
+from corewalk.core.exceptions import CorewalkError
 from corewalk.core.parallel import INTERRUPTED, end_workers
 from corewalk.core.trace import Step
 from corewalk.evaluation import evaluate
 from corewalk.formats import load
+from corewalk.formats.files import read_bytes
 from corewalk.models import Fit, TrainingOptions, train
-from corewalk.models.fit import STOP_REASONS
+from corewalk.models.correction_files import parse_corrections
+from corewalk.models.fit import STOP_REASONS, TRY_LBFGS
 from corewalk.models.options import CHOICES, HELP
+from corewalk.models.preparation import Taught
+from corewalk.text.document import Document
 
 Jobs = Annotated[int, typer.Option("--jobs", help="How many processes to use; -1 for every core.")]
 
 _TYPES = {
-    **dict.fromkeys(("model", "graph", "objective", "roots", "optimizer"), str),
-    "features": str | None,
-    "encoder": str | None,
+    **dict.fromkeys(
+        ("start_from", "model", "graph", "objective", "roots", "optimizer", "features", "encoder"), str
+    ),
     "one_stage": bool,
     "l2": float,
     "seed": int,
-    "start": list[str] | None,
-    "max_steps": int | None,
+    "start": list[str],
+    "max_steps": int,
     "restarts": int,
 }
+_METAVARS = {"start": "NAME=VALUE", "encoder": "NAME", "start_from": "FILE|basic|rich|encoder"}
 _MOST_WEIGHTS_SHOWN = 30
+_FEW_DOCUMENTS = 50
+_FROM_ZERO = (
+    "A model trained from zero on so few documents is usually worse than the shipped one on English. "
+    "Add --from rich to train on from that model, and use `corewalk evaluate` to compare."
+)
 
 
 def _with_training_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command a flag for each training option. It receives them as `**training`."""
+    """Give a command a flag for each training option. It receives those that were given, as `**training`."""
 
     @functools.wraps(command)
     def run(**given: Any) -> None:
-        if given["features"] is None:
-            del given["features"]
-        command(**given | {"start": options.parse_weights(given["start"], "--start") or None})
+        given["start"] = options.parse_weights(given["start"], "--start") or None
+        command(**{name: value for name, value in given.items() if value is not None or name not in _TYPES})
 
     flags = []
     for name, kind in _TYPES.items():
-        metavar = {"start": "NAME=VALUE", "encoder": "NAME"}.get(
-            name, "|".join(CHOICES.get(name, ()))
-        ) or None
-        flag = typer.Option("--" + name.replace("_", "-"), help=HELP[name], metavar=metavar)
-        default = None if name == "features" else getattr(TrainingOptions, name)
+        metavar = _METAVARS.get(name, "|".join(CHOICES.get(name, ()))) or None
+        spelling = "--from" if name == "start_from" else "--" + name.replace("_", "-")
+        # No flag has a default of its own, because --from changes the defaults.
+        usual = False if name in ("features", "l2", "one_stage") else getattr(TrainingOptions, name)
+        shown = usual is not None and usual is not False and str(usual)
+        flag = typer.Option(spelling, help=HELP[name], metavar=metavar, show_default=shown)
         keyword = inspect.Parameter.KEYWORD_ONLY
-        flags.append(inspect.Parameter(name, keyword, default=default, annotation=Annotated[kind, flag]))
+        flags.append(inspect.Parameter(name, keyword, default=None, annotation=Annotated[kind | None, flag]))
     parameters = [*list(inspect.signature(command).parameters.values())[:-1], *flags]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
@@ -70,12 +81,31 @@ def train_command(
     credit: Annotated[
         list[str] | None, typer.Option("--credit", help="A line about the data, kept in the model file.")
     ] = None,
+    corrections: Annotated[
+        str | None,
+        typer.Option(
+            "--corrections",
+            metavar="FILE",
+            help="Learn from corrections that were saved in the app. By default, from the default model.",
+        ),
+    ] = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
+    mentions: options.Mentions = "auto",
     **training: Any,
 ) -> None:
-    """Fit a model to gold clusters. Ctrl-C stops it and keeps the best weights so far."""
-    documents = load(paths, format=format, encoding=encoding)
+    """Fit a model to gold clusters or to corrections. Ctrl-C stops it and keeps the best weights so far."""
+    documents: Sequence[Taught]
+    if corrections is None:
+        documents = load(paths, format=format, encoding=encoding)
+    else:
+        choice = options.ModelChoice(
+            training.get("start_from"),
+            training.get("model"),
+            training.get("graph"),
+            encoder=training.get("encoder"),
+        )
+        documents = _corrected(choice, choice.read(paths, format, encoding, mentions), corrections)
     with _no_workers_left(), output.progress("Computing features") as advance, _interruption():
 
         def hear(step: Step) -> bool:
@@ -113,6 +143,8 @@ def evaluate_command(
     **training: Any,
 ) -> None:
     """Cross-validate: for each fold, train on the other folds and score on that fold."""
+    from corewalk.debugging.shipped import beside_shipped
+
     documents = load(paths, format=format, encoding=encoding)
     with _no_workers_left(), output.progress("Folds") as advance:
         evaluation = evaluate(
@@ -131,7 +163,23 @@ def evaluate_command(
     lines = [f"95% interval of CoNLL F1: {100 * low:.2f} to {100 * high:.2f}"]
     for name, scores in evaluation.baselines.items():
         lines.append(f"baseline, {name.replace('_', ' ')}: {100 * scores['conll_f1']:.2f}")
+    with output.progress("Scoring the shipped model") as advance:
+        rival = beside_shipped(evaluation.counts_of(documents), evaluation.singletons, advance)
+    if rival is not None:
+        lines.append(rival.sentence)
     output.write_report(output.score_table(evaluation.scores) + "\n" + "\n".join(lines) + "\n", out)
+
+
+def _corrected(choice: options.ModelChoice, documents: Sequence[Document], file: str) -> list[Taught]:
+    """A resolution for each document that the file corrects. The other documents stay as they are."""
+    corrected = parse_corrections(read_bytes(file), file, documents)
+    taught: list[Taught] = []
+    for document, model in zip(documents, choice.for_each(documents), strict=True):
+        grown, made = corrected.get(document.name, (document, ()))
+        taught.append(model.resolve(grown, corrections=made) if made else document)
+    if not any(made for _, made in corrected.values()):
+        raise CorewalkError(f"{file}: there are no corrections in it to learn from")
+    return taught
 
 
 @contextmanager
@@ -167,6 +215,8 @@ def _summary(fit: Fit, out: str | None) -> str:
     ]
     if fit.search.stopped and fit.options.restarts > 1:
         lines.append(f"{len(fit.search.finished)} of {fit.options.restarts} runs had finished")
+    if fit.is_out_of_crossings:
+        lines.append(TRY_LBFGS)
     if fit.search.regions is not None and fit.converged:
         lines.append(f"this is the global maximum of {fit.search.regions} regions")
     if joined := sum(run.joined is not None for run in fit.search.runs):
@@ -179,4 +229,6 @@ def _summary(fit: Fit, out: str | None) -> str:
         weights = sorted(weights, key=lambda entry: -abs(entry[1]))[:_MOST_WEIGHTS_SHOWN]
     listed = output.table([heading, "value"], [[name, f"{value:.4f}"] for name, value in weights])
     saved = f"saved to {out}" if out else "not saved: add --out FILE to keep the model"
-    return "\n".join([*lines, "", listed, saved, ""])
+    is_from_zero = fit.options.start_from is None and not fit.documents[0].is_bare
+    hint = [_FROM_ZERO] if is_from_zero and len(fit.documents) < _FEW_DOCUMENTS else []
+    return "\n".join([*lines, "", listed, saved, *hint, ""])

@@ -21,5 +21,7 @@ TRAINING_PAIRS = 10_000_000
 REGIONS = 5_000
 # A longer trace keeps every step, but only a sample of their weights.
 TRACE_WEIGHTS = 10_000
+# How many of a step's switches `lbfgs` keeps, and the JSON of any optimizer lists.
+SWITCHES = 20
 # The largest feature value or weight, so that neither a score nor its square overflows.
 MAGNITUDE = 1e12

@@ -70,9 +70,18 @@ def rewards(P: FloatArray, rho: FloatArray, labels: IntArray) -> FloatArray:
     return (P * same_cluster) @ rho
 
 
-def penalty(w: FloatArray, l2: float) -> float:
-    """(l2/2)·‖w‖², which training takes off every objective. The notes have none."""
-    return float(l2 / 2 * w @ w)
+def antecedent_chances(Q: FloatArray, q0: FloatArray, labels: IntArray) -> FloatArray:
+    """Each mention's chance of moving within its gold cluster or, if it cannot, of stopping.
+
+    The sum of their logarithms is the objective `antecedent`, which is not in the notes.
+    """
+    within = (Q * (labels[:, None] == labels)).sum(axis=1)
+    return np.where(within > 0, within, q0)
+
+
+def penalty(w: FloatArray, l2: float, w0: FloatArray | float = 0) -> float:
+    """(l2/2)·‖w − w₀‖², which training takes off every objective. The notes have none."""
+    return float(l2 / 2 * (w - w0) @ (w - w0))
 
 
 def best_antecedents(s: FloatArray, labels: IntArray) -> list[dict[int, int]]:

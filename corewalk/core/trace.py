@@ -30,6 +30,9 @@ class Step:
     mention of each document. `alpha_star` is in units of `direction`; it is None where no
     boundary lies ahead, or where the step followed no line. During a long computation a callback
     gets the last step again, marked `repeated`, so that it can stop the run.
+
+    A step of `lbfgs` can switch thousands of antecedents, so it lists only the `switches` that matter most.
+    `unlisted` counts the others, as pairs of a kind (see `switches.py`) and a count.
     """
 
     objective: float
@@ -41,7 +44,13 @@ class Step:
     direction: FloatArray | None = None
     alpha_star: float | None = None
     switches: tuple[Switch, ...] = ()
+    unlisted: tuple[tuple[int, int], ...] = ()
     repeated: bool = False
+
+    @property
+    def switch_count(self) -> int:
+        """How many best antecedents differ from those of the step before."""
+        return len(self.switches) + sum(count for _, count in self.unlisted)
 
 
 # Called with each step; returning True stops the run, which keeps the best point so far.

@@ -140,6 +140,13 @@ class Difference:
         """The first system's errors that the second system does not make, the costliest first."""
         return _absent(self.before, self.after)
 
+    def successor(self, error: Error) -> Error | None:
+        """The second system's largest error that has any of this error's mentions, preferably of its kind."""
+        mentions = set(error.mentions)
+        later = (each for each in self.after.errors if each.document == error.document)
+        sharing = (each for each in later if not mentions.isdisjoint(each.mentions))
+        return max(sharing, key=lambda each: (each.kind == error.kind, len(each.mentions)), default=None)
+
     @cached_property
     def new(self) -> list[Error]:
         return _absent(self.after, self.before)
@@ -152,14 +159,17 @@ def _absent(report: ErrorReport, other: ErrorReport) -> list[Error]:
         # By span, because a response may number its mentions differently.
         by_span = dict(zip(theirs.document.mentions, theirs.clustering.predicted.tolist(), strict=True))
         clusters[own] = [by_span.get(span, -1) for span in own.document.mentions]
-    return [error for error in report.errors if not _persists(error, clusters[error.findings])]
+    return [error for error in report.errors if not persists(error, clusters[error.findings])]
 
 
-def _persists(error: Error, clusters: list[int]) -> bool:
+def persists(error: Error, clusters: list[int]) -> bool:
+    """Whether another clustering of the same mentions makes this error too."""
     own = {clusters[mention] for mention in error.mentions}
     others = Counter(clusters[mention] for mention in error.others if clusters[mention] >= 0)
     if error.kind == "merged":
-        return not own.isdisjoint(others)
+        # The wrong link may lead to a third entity, and then it can outlast the parting of the two.
+        source, target = (clusters[end] for end in error.link)
+        return not own.isdisjoint(others) or source == target >= 0
     if error.kind == "split":
         # A split is fixed once its mentions share a cluster with the link's ends and most of the entity.
         joined, *apart = own | {clusters[end] for end in error.link}

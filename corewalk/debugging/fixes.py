@@ -42,6 +42,15 @@ class Fix:
     mends: tuple[int, ...]
     breaks: tuple[int, ...]
 
+    @classmethod
+    def of(cls, before: Resolution, weights: Mapping[str, float]) -> "Fix":
+        model = before.model.with_weights(weights)
+        mends, breaks = mends_and_breaks(
+            *map(Clustering.of_resolution, (before, model.resolve(before.document)))
+        )
+        size = np.linalg.norm([value - before.model.weights[name] for name, value in weights.items()])
+        return cls(model, weights, float(size), tuple(mends), tuple(breaks))
+
     def to_json(self) -> dict[str, Any]:
         return {
             "weights": dict(self.weights),
@@ -158,18 +167,16 @@ class FixRequest:
             ]
             weights = {names[place]: model.weights[names[place]] + float(change[place]) for place in kept}
             try:
-                changed = model.with_weights(weights)
-                after = changed.resolve(self.resolution.document)
+                roots = model.with_weights(weights).resolve(self.resolution.document).roots
             except CorewalkError:
                 continue
-            if after.roots[self.mention] == self.wanted:
-                mends, breaks = mends_and_breaks(*map(Clustering.of_resolution, (self.resolution, after)))
-                return Fix(changed, weights, float(np.linalg.norm(change[kept])), tuple(mends), tuple(breaks))
+            if roots[self.mention] == self.wanted:
+                return Fix.of(self.resolution, weights)
         return None
 
 
 def root_to_want(resolution: Resolution, mention: int) -> int | None:
-    """A root that would put the mention with its gold entity; None if it is there already."""
+    """A root in the mention's gold entity that would put it with that entity; None if it is there already."""
     document, roots = resolution.document, resolution.roots
     if document.label_numbers[mention] < 0:
         return None
@@ -181,7 +188,7 @@ def root_to_want(resolution: Resolution, mention: int) -> int | None:
     apart = [other for other in entity if other in reached and roots[other] != roots[mention]]
     chances = resolution.root_distribution(mention)
     # The wanted root must also be its own root, so a mention that is already a root needs least change.
-    ready = [other for other in apart if roots[other] == other] or [roots[other] for other in apart]
+    ready = [other for other in apart if roots[other] == other] or apart[:1]
     if ready and mention != entity[0]:
         return max(ready, key=lambda other: chances[other])
     # If the right entity is out of reach, the mention can at least leave the wrong entity.

@@ -24,8 +24,6 @@ from corewalk.formats.tables import csv_text
 from corewalk.models import Model, Resolution
 from corewalk.text.document import Document, Span
 
-TYPES = ("name", "noun phrase", "pronoun")
-
 
 @dataclass(frozen=True, eq=False)
 class Findings:
@@ -241,8 +239,8 @@ class ErrorReport:
                 )
         return calibrate(samples)
 
-    def to_json(self) -> dict[str, Any]:
-        """What `corewalk errors --json` prints."""
+    def to_json(self, advice: bool = True) -> dict[str, Any]:
+        """What `corewalk errors --json` prints. Without `advice`, no search is made for any."""
         errors = [error.to_json() for error in self.errors]
         return {
             "conll_f1": self.conll_f1,
@@ -250,7 +248,7 @@ class ErrorReport:
             "trained_on": self.trained_on,
             **{f"conll_f1_{side}": report.conll_f1 for side, report in self.by_side.items() if self.cases},
             "causes": [cause.to_json() for cause in self.causes],
-            "advice": [advice.to_json() for advice in self.advice],
+            "advice": [each.to_json() for each in self.advice] if advice else [],
         }
 
     def to_csv(self, errors: Iterable[Error] | None = None) -> str:

@@ -12,6 +12,7 @@ from corewalk.debugging.walks import Path
 from corewalk.display.words import counted, shorten
 from corewalk.english.analysis import analyse
 from corewalk.features.candidates import gold_in_order
+from corewalk.models import Resolution
 from corewalk.models.entities import gold_name
 from corewalk.text.document import Document
 
@@ -117,6 +118,24 @@ def error_story(error: Error) -> str:
     return f"{subject} {fault}, {f'starting at {source}' if error.confidence is None else cause}."
 
 
+def fate(error: Error, difference: Difference) -> str:
+    """What becomes of one of the first system's errors under the second."""
+    size, left = len(error.mentions), difference.successor(error)
+    if error in difference.mended:
+        other = (
+            ""
+            if left is None
+            else f", but leaves a {left.kind} error of {counted(len(left.mentions), 'mention')}"
+        )
+        return f"It mends this error of {counted(size, 'mention')}{other}."
+    if left is None or len(left.mentions) == size:
+        return "It does not mend this error."
+    way = "grows" if len(left.mentions) > size else "shrinks"
+    return (
+        f"It does not mend this error, which {way} from {counted(size, 'mention')} to {len(left.mentions):,}."
+    )
+
+
 def verdict(why: Explanation) -> str:
     """The root, the runner-up, and what the gold labels say."""
     document, labels, graph = why.document, why.document.label_numbers, why.resolution.walk.graph
@@ -140,6 +159,22 @@ def verdict(why: Explanation) -> str:
     if not why.links and graph == "names-first" and analyse(document).is_name[why.mention]:
         return f"{first} {second.removesuffix('.')}: {NAMES_RULE}."
     return f"{first} {second}"
+
+
+def no_reward(resolution: Resolution, mention: int, root: int) -> str:
+    """Why the log-reward is −∞, given a mention whose walk never stops at its gold cluster's root."""
+    document = resolution.document
+    cause = barrier(document, resolution.walk.graph, mention, root)
+    if cause is None:
+        cause = (
+            "a correction leads its walk elsewhere"
+            if resolution.corrections
+            else "no chain of links leads there"
+        )
+    return (
+        f"The log-reward is −∞ because of the cluster “{one_line(gold_name(document, root), 30)}”: "
+        f"{named(document, mention)} cannot reach the root {named(document, root)}, since {cause}."
+    )
 
 
 def path_rows(paths: Iterable[Path], document: Document, longest: int = 100) -> list[tuple[str, str]]:

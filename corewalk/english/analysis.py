@@ -38,6 +38,9 @@ from corewalk.english.speeches import find_speeches
 from corewalk.english.stage import find_stage
 from corewalk.text.document import Document, Span
 
+# The words for each `MentionType`, in its order.
+TYPES = ("name", "noun phrase", "pronoun")
+
 # A rule may look this many tokens past either end of the document.
 _PADDING = 8
 
@@ -118,7 +121,7 @@ class Analysis:
     @cached_property
     def types(self) -> tuple[str, ...]:
         """Each is "name", "noun phrase" or "pronoun"."""
-        return tuple(("name", "noun phrase", "pronoun")[phrase.type] for phrase in self.phrases)
+        return tuple(TYPES[phrase.type] for phrase in self.phrases)
 
     @cached_property
     def is_name(self) -> BoolArray:

@@ -5,24 +5,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from corewalk.core.exceptions import CorewalkError
-from corewalk.core.pairs import PairFeatures
 from corewalk.core.walk.roots import decode_roots
 from corewalk.core.walk.transitions import Walk
+from corewalk.models.examples import Example
 from corewalk.models.model import Model
 from corewalk.models.options import TrainingOptions
-from corewalk.text.document import Document
 
 # A model has collapsed if it links fewer mentions than this fraction of the mentions that the gold links.
 _FEWEST_JOINED = 0.2
 
 
-def collapse_warning(
-    model: Model, documents: Sequence[Document], pairs: Sequence[PairFeatures], options: TrainingOptions
-) -> str | None:
+def collapse_warning(model: Model, examples: Sequence[Example], options: TrainingOptions) -> str | None:
     """What to tell the user, if nearly every training mention is now its own root."""
-    wanted = sum(len(members) - 1 for document in documents for members in document.gold_groups)
+    wanted = sum(len(members) - 1 for each in examples for members in each.document.gold_groups)
     joined = 0
-    for own in pairs:
+    for own in (each.pairs for each in examples):
         try:
             roots = decode_roots(Walk.from_scores(own, own.scores(model.vector), model.stop, model.graph))
         except CorewalkError as error:
@@ -37,7 +34,7 @@ def collapse_warning(
 
 
 def _cause(options: TrainingOptions) -> str:
-    if options.model == "walk" and options.roots == "learned":
+    if options.model == "walk" and options.roots == "learned" and options.objective != "antecedent":
         remedy = "Train in two stages" if options.one_stage else "Add documents, lower l2"
         return (
             "With the root shared evenly among a cluster, stopping at once earns each mention as much as "

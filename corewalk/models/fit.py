@@ -4,24 +4,26 @@ import math
 from dataclasses import dataclass
 from itertools import groupby
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypedDict
 
 import numpy as np
 from propcache.api import cached_property
 
+from corewalk.core import limits
 from corewalk.core.arrays import FloatArray, IntArray, starts_from_counts
 from corewalk.core.exceptions import CorewalkError, unknown_name
+from corewalk.core.max_antecedent.likelihood import Problem
 from corewalk.core.trace import Search, Step, StopReason, Switch
 from corewalk.core.walk.objectives import log_root_shares
+from corewalk.core.walk.roots import earliest_maximum
 from corewalk.display import html
 from corewalk.display.words import counted, with_minus
+from corewalk.english.analysis import analyse
 from corewalk.formats.tables import csv_text
+from corewalk.models.examples import Example, max_antecedent_problem, penalty_of
 from corewalk.models.model import Model
 from corewalk.models.options import TrainingOptions, require_place
 from corewalk.text.document import Document
-
-if TYPE_CHECKING:
-    from corewalk.core.max_antecedent.likelihood import Problem
 
 STOP_REASONS = {
     "converged": "it reached a maximum",
@@ -31,6 +33,19 @@ STOP_REASONS = {
     "joined": "it met the path of an earlier run",
     "stopped": "it was stopped, and keeps the best point so far",
 }
+TRY_LBFGS = (
+    "These documents have too many boundaries to cross one at a time. Climb with lbfgs, which counts its "
+    "switches, and replay any stretch of that run with boundary."
+)
+
+
+class RootRecord(TypedDict):
+    document: str
+    root: int
+    text: str
+    rho: float
+    type: str
+    size: int
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,6 +82,12 @@ class Fit:
         return self.stop_reason == "converged"
 
     @property
+    def is_out_of_crossings(self) -> bool:
+        """Whether `boundary` used up its own budget, as it does on any corpus."""
+        options = self.options
+        return options.optimizer == "boundary" and self.stop_reason == "budget" and options.max_steps is None
+
+    @property
     def trace(self) -> tuple[Step, ...]:
         """The steps of the best run, each with its `objective` and `weights`."""
         return self.search.best.trace
@@ -97,6 +118,8 @@ class Fit:
             told.append(
                 f"{counted(joined, 'run')} joined an earlier path, saving {search.steps_saved:,} steps."
             )
+        if self.is_out_of_crossings:
+            told.append(TRY_LBFGS)
         if search.regions is not None and self.converged:
             told.append(f"This is the global maximum of {counted(search.regions, 'region')}.")
         return " ".join(told)
@@ -112,6 +135,8 @@ class Fit:
         logits, place = self.search.best.logits, self.place_of(document)
         if logits is None:
             raise CorewalkError("the max-antecedent model learns no roots")
+        if self.options.corrected_in(self.documents[place]) is not None:
+            raise CorewalkError(f"{self.documents[place].name}: no roots are learned from corrections")
         if step is not None:
             # A step past the end means the last.
             last = len(self.trace) - 1
@@ -135,15 +160,34 @@ class Fit:
             return names.index(document)
         return require_place("training document", document, len(names))
 
-    def problem(self) -> "Problem":
-        """The max-antecedent likelihood that this training maximised."""
-        from corewalk.core.max_antecedent.likelihood import Problem
+    @cached_property
+    def roots(self) -> list[RootRecord]:
+        """Each gold cluster's `document`, its learned `root`, and that root's `text`, `rho` and `type`.
 
-        pairs = [
-            self.model.features.compute_for_training(document, self.model.graph)
-            for document in self.documents
-        ]
-        return Problem.build(pairs, [document.label_numbers for document in self.documents], self.options.l2)
+        The learned root is the member with the largest ρ. `size` counts the cluster's mentions.
+        """
+        found = []
+        for place, document in enumerate(self.documents):
+            if self.options.corrected_in(document) is None:
+                shares, types = self.root_shares(place), analyse(document).types
+                for members in document.gold_groups:
+                    root = members[earliest_maximum(shares[members])]
+                    found.append(
+                        RootRecord(
+                            document=document.name,
+                            root=root,
+                            text=document.mention_texts[root],
+                            rho=float(shares[root]),
+                            type=types[root],
+                            size=len(members),
+                        )
+                    )
+        return found
+
+    def problem(self) -> Problem:
+        """The max-antecedent likelihood that this training maximised."""
+        examples = [Example.of(document, self.model, self.options) for document in self.documents]
+        return max_antecedent_problem(examples, penalty_of(self.model, self.options))
 
     def to_json(self) -> dict[str, Any]:
         """What `corewalk train --json` prints."""
@@ -165,6 +209,7 @@ class Fit:
             ],
             "steps_saved": self.search.steps_saved,
             "warnings": list(self.warnings),
+            **({"roots": self.roots} if self.model.kind == "walk" else {}),
         }
 
     def trace_csv(self) -> str:
@@ -186,15 +231,31 @@ class Fit:
         if self.model.kind == "walk":
             return entry | {"stage": step.stage}
         entry["region"] = step.region
+        switches = [self._switch_json(switch) for switch in self.main_switches(step, limits.SWITCHES)]
+        listed = {"switches": switches, "switch_count": step.switch_count}
         if self.options.optimizer == "lbfgs":
-            return entry
+            return entry | listed
         named = None if step.weights is None else dict(zip(self.names, step.weights.tolist(), strict=True))
         return entry | {
             "weights": named,
             "event": step.event,
             "alpha_star": _finite(step.alpha_star),
-            "switches": [self._switch_json(switch) for switch in step.switches],
+            **listed,
         }
+
+    def main_switches(self, step: Step, most: int) -> list[Switch]:
+        """The switches of a step that matter most.
+
+        A quasi-Newton step lists them by their effect on the objective. On a boundary they have no effect
+        yet, so there the switches within a mention's own cluster come first.
+        """
+        if step.event is None:
+            return list(step.switches[:most])
+        return sorted(step.switches, key=lambda switch: not self.is_own(switch))[:most]
+
+    def is_own(self, switch: Switch) -> bool:
+        """Whether the switch is within the mention's own gold cluster."""
+        return bool(self.documents[switch.document].label_numbers[switch.mention] == switch.label)
 
     def _switch_json(self, switch: Switch) -> dict[str, Any]:
         document = self.documents[switch.document]

@@ -4,23 +4,30 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.core.pairs import GRAPHS, Graph
 from corewalk.core.walk.objectives import Objective
 from corewalk.encoder.source import DEFAULT as DEFAULT_ENCODER
 from corewalk.features.feature_set import FeatureSet
+from corewalk.text.document import Document
+
+if TYPE_CHECKING:
+    from corewalk.models.model import Model
 
 Kind = Literal["walk", "max-antecedent"]
 Decoder = Literal["roots", "best-link"]
 Optimizer = Literal["lbfgs", "boundary", "overshoot", "region-maxima", "enumerate"]
 
+# The default penalty when training starts from a model. docs/training.md has the measurements behind it.
+L2_FROM_A_MODEL = 8.0
+
 CHOICES: dict[str, tuple[str, ...]] = {
     "model": ("walk", "max-antecedent"),
     "features": ("basic", "rich", "encoder"),
     "graph": GRAPHS,
-    "objective": ("log-reward", "reward"),
+    "objective": ("log-reward", "reward", "antecedent"),
     "roots": ("learned", "first"),
     "optimizer": get_args(Optimizer),
     "decode": ("roots", "best-link"),
@@ -36,16 +43,20 @@ HELP = {
     "graph": "backward: a walker moves to earlier mentions only. names-first: all names count as "
     "earlier, so a walk tends to end at a name. full: any move is allowed (walk model only).",
     "objective": "reward: the expected number of walks that end at their root. log-reward: the sum of "
-    "the logarithms of each walk's chance of ending there.",
+    "the logarithms of each walk's chance of ending there. antecedent: the usual baseline, which asks only "
+    "that each mention's first move stays in its cluster.",
     "roots": "first: each gold cluster's root is its first mention in the graph's order. learned: training "
     "learns each member's share of the root.",
     "one_stage": "Skip the first stage, which fits log-reward with first mentions as roots. With learned "
     "roots this tends to collapse into singletons.",
-    "optimizer": "lbfgs ignores region boundaries and suits corpora. The others follow them exactly and "
-    "suit single documents.",
-    "l2": "The penalty (l2/2)·‖w‖² on the feature weights. At 0 the weights may grow without bound.",
+    "optimizer": "lbfgs crosses many region boundaries in each step, and suits corpora. The others stop at "
+    "each boundary, and suit single documents.",
+    "l2": "The penalty (l2/2)·‖w − w₀‖², where w₀ is zero or the model that you start from. By default 1, "
+    f"or {L2_FROM_A_MODEL:g} from a model. At 0 the weights may grow without bound.",
+    "start_from": "Train on from this model. It gives the kind, graph, features and word tables, and the "
+    "penalty pulls towards its weights.",
     "seed": "Seeds the random starts: the same seed gives the same model.",
-    "start": "A starting weight; weights that you do not name start at zero.",
+    "start": "A starting weight. The others start at zero, or as in the model that you start from.",
     "max_steps": "The most steps that one run may take.",
     "restarts": "The total number of runs, each from a different start. The best run is kept.",
     "decode": "roots: a mention joins the root where its walk most likely stops. best-link: it joins its "
@@ -93,7 +104,10 @@ def require_jobs(jobs: object) -> None:
 
 @dataclass(frozen=True)
 class TrainingOptions:
-    """How to train; `HELP` explains each. `pins` maps a document's name to mentions fixed as roots."""
+    """How to train; `HELP` explains each. `pins` maps a document's name to mentions fixed as roots.
+
+    `corrected` maps the `gold_digest` of a document that stands for a resolution to its corrected mentions.
+    """
 
     model: Kind = "walk"
     features: str | FeatureSet = "basic"
@@ -109,6 +123,8 @@ class TrainingOptions:
     restarts: int = 1
     pins: Mapping[str, Sequence[int]] | None = None
     encoder: str | None = None
+    start_from: "Model | None" = None
+    corrected: Mapping[str, Sequence[int]] | None = None
 
     @classmethod
     def named(cls, options: Mapping[str, Any]) -> "TrainingOptions":
@@ -143,14 +159,23 @@ class TrainingOptions:
                     raise CorewalkError(
                         f"the option {option} belongs to the {kind} model; leave it out, or train that model"
                     )
+        if self.pins and self.objective == "antecedent":
+            raise CorewalkError(
+                "the objective antecedent has no roots to pin; use another, or leave out the pins"
+            )
+
+    def corrected_in(self, document: Document) -> Sequence[int] | None:
+        """None if all of the document's labels are to be learned from."""
+        return self.corrected.get(document.gold_digest) if self.corrected else None
 
     def to_json(self) -> dict[str, Any]:
         """The options that apply to this kind of model."""
         others = [option for kind, own in _ONLY_FOR.items() if kind != self.model for option in own]
         if self.model != "walk" and self.graph == "backward":
             others.append("graph")
-        if self.encoder is None:
-            others.append("encoder")
+        others += [
+            option for option in ("encoder", "start_from", "corrected") if getattr(self, option) is None
+        ]
         values = {option.name: getattr(self, option.name) for option in fields(self)}
         values.update(
             features=self.features if isinstance(self.features, str) else self.features.name,
@@ -160,5 +185,7 @@ class TrainingOptions:
             max_steps=None if self.max_steps is None else int(self.max_steps),
             start=self.start and {name: float(value) for name, value in self.start.items()},
             pins=self.pins and {name: [int(m) for m in pinned] for name, pinned in self.pins.items()},
+            start_from=self.start_from and self.start_from.features.name,
+            corrected=self.corrected and {key: list(own) for key, own in self.corrected.items()},
         )
         return {name: value for name, value in values.items() if name not in others}

@@ -1,6 +1,6 @@
 """One document under one model: the walk, each mention's root, and the clusters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from typing import TYPE_CHECKING, Any
 
@@ -199,6 +199,10 @@ class Resolution:
 
     def _with(self, correction: Correction) -> "Resolution":
         return self.model.resolve(self.document, self.decode, (*self.corrections, correction))
+
+    def as_document(self) -> Document:
+        """The document, with these clusters as its gold. Corrections are included."""
+        return replace(self.document.without_labels(), labels=self.labels, proposed=False, mention_style="")
 
     def substituted(self) -> str:
         """The text, with each pronoun replaced by the name of the pronoun's entity.

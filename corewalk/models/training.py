@@ -1,7 +1,7 @@
 """Training either model: from documents and options to a `Fit`."""
 
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,19 +12,20 @@ from corewalk.core import limits
 from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.ascent import feature_scales
 from corewalk.core.exceptions import CorewalkError, CorewalkWarning, unknown_name
-from corewalk.core.pairs import PairFeatures
+from corewalk.core.penalty import Penalty
 from corewalk.core.progress import Listener
 from corewalk.core.restarts import run_restarts
 from corewalk.core.trace import Callback, Run, Search
-from corewalk.core.walk.objectives import Game
 from corewalk.core.walk.train import ascend, plan_stages
 from corewalk.display.words import first_few
 from corewalk.features.candidates import count_candidates, gold_in_order
 from corewalk.features.feature_set import FeatureSet, feature_set_for
 from corewalk.models.collapse import collapse_warning
+from corewalk.models.examples import Example, max_antecedent_problem, penalty_of
 from corewalk.models.fit import STOP_REASONS, Fit
 from corewalk.models.model import Model
 from corewalk.models.options import TrainingOptions, require_jobs
+from corewalk.models.preparation import Taught, prepared
 from corewalk.text.document import Document, require_mention
 
 # The most root logits that a trace keeps: enough for every step on a document, and a sample on a corpus.
@@ -32,7 +33,7 @@ _TRACE_LOGITS = 400_000
 
 
 def train(
-    documents: Document | Iterable[Document],
+    documents: Taught | Iterable[Taught],
     *,
     callback: Callback | None = None,
     jobs: int = 1,
@@ -43,22 +44,25 @@ def train(
     """Fit a model to the documents' gold clusters.
 
     Args:
-        documents: documents with gold labels. Any others are left out, with a warning.
+        documents: documents with gold labels. Any others are left out, with a warning. A `Resolution` may
+            stand for a document: only its corrected mentions are then labelled.
         callback: called with each step. If it returns True, training stops and keeps the best so far.
         jobs: how many processes run the restarts; -1 uses every core, or a joblib cluster.
         credits: lines about the training data, to be kept in the model file.
         progress: called with the fraction done, from 0 to 1, while an encoder's heads are trained.
+        start_from: a model to train on from, or its name or file. It gives the kind, graph, features and
+            word tables, and the penalty pulls towards its weights. By default, a resolution's model.
         model: "walk" (the default) or "max-antecedent".
         features: "basic" (the default), "rich", "encoder", or a set that you extended. A text's own
             pair features are added to the named set; with no set named, or "given", they are used alone.
         encoder: for the features "encoder", a name on Hugging Face or a folder; by default roberta-base.
-        l2: the penalty (l2/2)·‖w‖² on the feature weights; by default 1.
+        l2: the penalty (l2/2)·‖w − w₀‖², where w₀ is zero or `start_from`; by default 1, or 8 from a model.
         seed: seeds the random starts.
-        start: starting weights by name; any other weight starts at zero.
+        start: starting weights by name; any other weight starts at w₀.
         max_steps: the most steps that one run may take; by default the optimizer's own budget.
         restarts: how many runs to make in all. The best is kept.
         graph: "backward" (the default), "names-first" or, for the walk model, "full".
-        objective: for the walk model, "log-reward" (the default) or "reward".
+        objective: for the walk model, "log-reward" (the default), "reward" or "antecedent".
         roots: for the walk model, "learned" (the default) or "first".
         one_stage: for the walk model, skip the stage that fits first roots.
         pins: for the walk model, the mentions to fix as roots, by their document's name.
@@ -70,26 +74,11 @@ def train(
     >>> train(story).converged
     True
     """
-    documents = [documents] if isinstance(documents, Document) else list(documents)
-    chosen = options_for(documents, options)
-    fit = fit_quietly(documents, chosen, callback=callback, jobs=jobs, credits=credits, progress=progress)
+    labelled, chosen = prepared(documents, options)
+    fit = fit_quietly(labelled, chosen, callback=callback, jobs=jobs, credits=credits, progress=progress)
     for message in fit.warnings:
         warnings.warn(message, CorewalkWarning, stacklevel=2)
     return fit
-
-
-def options_for(documents: Sequence[Document], options: Mapping[str, Any]) -> TrainingOptions:
-    """The options that a user gave, completed.
-
-    Documents that bring their own pair features are trained on those alone, unless a set is named. A set that
-    is handed in gains the terms that it lacks for the graph.
-    """
-    labelled = [each for each in documents if isinstance(each, Document) and each.has_gold]
-    has_own = any(each.pair_features and not each.is_bare for each in labelled)
-    chosen = TrainingOptions.named({"features": "given", **options} if has_own else options)
-    if isinstance(chosen.features, FeatureSet):
-        return replace(chosen, features=chosen.features.for_graph(chosen.graph))
-    return chosen
 
 
 def fit_quietly(
@@ -108,32 +97,61 @@ def fit_quietly(
     pins = checked_pins(labelled, options)
     model = Model.zeros(options.model, _features(labelled, options, progress), options.graph)
     on_names(tuple(model.weights))
-    start = np.array(list(model.with_weights(options.start).weights.values())) if options.start else None
-    pairs = [model.features.compute_for_training(document, options.graph) for document in labelled]
-    labels = [document.label_numbers for document in labelled]
+    penalty = penalty_of(model, options)
+    if penalty.centre is not None:
+        model = replace(model, weights=dict(zip(model.weights, penalty.centre.tolist(), strict=True)))
+    start = (
+        np.array(list(model.with_weights(options.start).weights.values()))
+        if options.start
+        else penalty.centre
+    )
+    examples = [Example.of(document, model, options) for document in labelled]
+    notes += [_out_of_reach(each) for each in examples if each.out_of_reach]
     with threadpool_limits(1):
         if options.model == "walk":
-            search = _search_walk(pairs, labels, pins, start, options, jobs, callback)
+            search = _search_walk(examples, pins, start, penalty, options, jobs, callback)
         else:
-            search = _search_max_antecedent(pairs, labels, start, options, jobs, callback)
+            search = _search_max_antecedent(examples, start, penalty, options, jobs, callback)
 
         best = search.best
-        record = {
-            "options": options.to_json(),
-            "objective": float(best.objective),
-            "stop_reason": search.stop_reason,
-            "credits": list(credits),
-            "documents": [{"name": document.name, "digest": document.text_digest} for document in labelled],
-        }
+        record = _record(search, labelled, options, credits)
         weights = np.clip(best.weights, -limits.MAGNITUDE, limits.MAGNITUDE).tolist()
         model = replace(model, weights=dict(zip(model.weights, weights, strict=True)), training=record)
         if best.stop_reason == "unbounded":
             notes.append(f"training stopped because {STOP_REASONS['unbounded']}")
         if best.thinned:
             notes.append(f"past {limits.TRACE_WEIGHTS:,} steps the trace keeps only a sample of the weights")
-        if not search.stopped and (collapse := collapse_warning(model, labelled, pairs, options)):
+        whole = [each for each in examples if each.corrected is None]
+        if whole and not search.stopped and (collapse := collapse_warning(model, whole, options)):
             notes.append(collapse)
     return Fit(model, labelled, options, search, tuple(notes))
+
+
+def _record(
+    search: Search, documents: Sequence[Document], options: TrainingOptions, credits: Iterable[str]
+) -> dict[str, Any]:
+    """A model that was trained on keeps the documents and the credits of the model that it started from."""
+    earlier = options.start_from.training if options.start_from else {}
+    known = {each["digest"] for each in earlier.get("documents", ())}
+    new = [
+        {"name": each.name, "digest": each.text_digest} for each in documents if each.text_digest not in known
+    ]
+    return {
+        "options": options.to_json(),
+        "objective": float(search.best.objective),
+        "stop_reason": search.stop_reason,
+        "credits": list(dict.fromkeys([*earlier.get("credits", ()), *credits])),
+        "documents": [*earlier.get("documents", ()), *new],
+    }
+
+
+def _out_of_reach(example: Example) -> str:
+    document, mentions = example.document, example.out_of_reach
+    listed = first_few([f"“{document.mention_texts[mention]}”" for mention in mentions], 3, 30)
+    return (
+        f"{document.name}: no weights can link {listed} as you did, because the graph has no such move. "
+        "The corrections still hold, but nothing is learned from them"
+    )
 
 
 def _training_documents(
@@ -179,7 +197,11 @@ def _features(
     chosen = options.features
     if isinstance(chosen, str):
         chosen = feature_set_for(first, chosen, options.encoder).for_graph(options.graph)
-    return chosen.for_documents(documents).fit(documents, options.seed, progress)
+    chosen = chosen.for_documents(documents)
+    if options.start_from is not None:
+        return chosen
+    whole = [document for document in documents if options.corrected_in(document) is None]
+    return chosen.fit(whole, options.seed, progress)
 
 
 def checked_pins(documents: Sequence[Document], options: TrainingOptions) -> list[IntArray]:
@@ -215,23 +237,23 @@ def checked_pins(documents: Sequence[Document], options: TrainingOptions) -> lis
 
 
 def _search_walk(
-    pairs: Sequence[PairFeatures],
-    labels: Sequence[IntArray],
+    examples: Sequence[Example],
     pins: Sequence[IntArray],
     start: FloatArray | None,
+    penalty: Penalty,
     options: TrainingOptions,
     jobs: int,
     callback: Callback | None,
 ) -> Search:
-    games = [Game(own.among_labelled(gold), gold) for own, gold in zip(pairs, labels, strict=True)]
+    pairs = [each.pairs for each in examples]
     stages = plan_stages(
-        games,
+        [each.game for each in examples],
         pins,
         graph=options.graph,
         objective=options.objective,
         learn_roots=options.roots == "learned",
         one_stage=options.one_stage,
-        l2=options.l2,
+        penalty=penalty,
     )
     size = len(pairs[0].names) + 1
     starts = [np.zeros(size) if start is None else start]
@@ -239,7 +261,8 @@ def _search_walk(
         # Scale the random starts to give scores of about 1, for any units of features and size of corpus.
         scale = feature_scales(pairs, 0) * np.sqrt(sum(own.size for own in pairs) / size)
         draws = np.random.default_rng(options.seed).normal(size=(options.restarts - 1, size))
-        starts.extend(draws * np.append(np.minimum(scale, 1), 1))
+        centre = 0 if penalty.centre is None else penalty.centre
+        starts.extend(centre + draws * np.append(np.minimum(scale, 1), 1))
 
     def climb(weights: FloatArray, listener: Callback | None) -> Run:
         return _with_fewer_logits(ascend(stages, weights, options.max_steps, listener))
@@ -261,19 +284,18 @@ def _with_fewer_logits(run: Run) -> Run:
 
 
 def _search_max_antecedent(
-    pairs: Sequence[PairFeatures],
-    labels: Sequence[IntArray],
+    examples: Sequence[Example],
     start: FloatArray | None,
+    penalty: Penalty,
     options: TrainingOptions,
     jobs: int,
     callback: Callback | None,
 ) -> Search:
     # The exact optimizers import SciPy's solvers, which would slow the start of commands that only resolve.
-    from corewalk.core.max_antecedent.likelihood import Problem
     from corewalk.core.max_antecedent.search import search
 
     return search(
-        Problem.build(pairs, labels, options.l2),
+        max_antecedent_problem(examples, penalty),
         optimizer=options.optimizer,
         start=start,
         seed=options.seed,

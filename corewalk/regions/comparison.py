@@ -30,7 +30,7 @@ class ComparedRuns:
     @classmethod
     def of(cls, fits: Sequence[Fit], plane: Sequence[str] | None = None) -> "ComparedRuns":
         histories = [History.of(fit) for fit in fits]
-        if len({(fit.documents, fit.names, fit.options.l2) for fit in fits}) != 1:
+        if len({(fit.documents, fit.names, fit.options.l2, fit.options.start_from) for fit in fits}) != 1:
             raise CorewalkError("optimizers can be compared only on the same documents, features and l2")
         tops = [fit.objective for fit in fits if fit.options.optimizer == "enumerate" and fit.converged]
         outcomes = [

@@ -1,6 +1,7 @@
 """One run of a max-antecedent fit, replayed: its region at each step, and what happened there in words."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -11,22 +12,33 @@ from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.max_antecedent.boundaries import TIE
 from corewalk.core.max_antecedent.landscape import Landscape
-from corewalk.core.max_antecedent.likelihood import Problem
+from corewalk.core.max_antecedent.switches import KINDS_SHAPE, SwitchKinds
 from corewalk.core.trace import Search, Step, Switch
 from corewalk.display.words import shorten
-from corewalk.models import Fit
+from corewalk.english.analysis import TYPES
+from corewalk.models import Fit, TrainingOptions
+from corewalk.models.examples import type_numbers
 from corewalk.models.options import require_place
+
+REPLAY_STEPS = 100
 
 
 # A corpus takes seconds to prepare and much memory to keep, so only the latest few stay.
 @lru_cache(maxsize=2)
-def _problem(fit: Fit) -> Problem:
-    return fit.problem()
-
-
-@lru_cache(maxsize=2)
 def _landscape(fit: Fit) -> Landscape:
-    return Landscape.of(_problem(fit))
+    return Landscape.of(fit.problem())
+
+
+def replay_from(options: TrainingOptions, weights: Mapping[str, float]) -> TrainingOptions:
+    """The options with which `boundary` climbs on from these weights, one crossing at a time."""
+    return replace(options, optimizer="boundary", start=weights, max_steps=REPLAY_STEPS, restarts=1)
+
+
+def _kind_in_words(kind: int) -> str:
+    """As in "pronouns leave the nearest mention for a name"."""
+    mention, old, new = map(int, np.unravel_index(kind, KINDS_SHAPE))
+    roles = [*(f"a {each}" for each in TYPES), "the nearest mention"]
+    return f"{TYPES[mention]}s leave {roles[old]} for {'another' if new == old else roles[new]}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +62,7 @@ class History:
 
     @property
     def is_exact(self) -> bool:
-        """Whether the optimizer follows the boundaries, and so records every switch."""
+        """Whether the optimizer follows the boundaries, and so lists every switch."""
         return self.fit.options.optimizer != "lbfgs"
 
     @property
@@ -109,24 +121,24 @@ class History:
         return partition.winners_at(self.weights(0)), steps, order[np.searchsorted(keys[order], wanted)]
 
     def switches(self, step: int, most: int) -> tuple[list[Switch], int]:
-        """Up to `most` of a step's switches, own-cluster ones first; and how many there are."""
-        if step == 0 or self.trace[step].region == self.trace[step - 1].region:
-            return [], 0
-        if self.is_exact:
-            switches = self.trace[step].switches
-            return sorted(switches, key=lambda switch: not self.is_own(switch))[:most], len(switches)
-        found, count = list[Switch](), 0
-        for number, contests in enumerate(_problem(self.fit).documents):
-            old, new = (
-                contests.pairs.targets[contests.winners(contests.pairs.scores(self.weights(each)))]
-                for each in (step - 1, step)
-            )
-            changed = np.flatnonzero(old != new)
-            count += len(changed)
-            changed = changed[np.argsort(~np.isin(changed, contests.softmax.own), kind="stable")[:most]]
-            columns = (column[changed].tolist() for column in (contests.mentions, contests.labels, old, new))
-            found += [Switch(number, *row) for row in zip(*columns, strict=True)]
-        return sorted(found, key=lambda switch: not self.is_own(switch))[:most], count
+        """Up to `most` of a step's switches, those that matter most first; and how many there are."""
+        return self.fit.main_switches(self.trace[step], most), self.trace[step].switch_count
+
+    def kinds(self, steps: slice = slice(None)) -> list[tuple[str, int]]:
+        """All the switches of these steps, counted by kind. The commonest kind comes first."""
+        counts, listed = Counter[int](), defaultdict(list)
+        for step in self.trace[steps]:
+            counts.update(dict(step.unlisted))
+            for switch in step.switches:
+                listed[switch.document].append((switch.mention, switch.old, switch.new))
+        for place, own in listed.items():
+            document = self.fit.documents[place]
+            kinds = SwitchKinds.of(type_numbers(document), document.label_numbers)
+            counts.update(kinds.numbers(*np.array(own).T).tolist())
+        return [(_kind_in_words(kind), count) for kind, count in counts.most_common()]
+
+    def named_weights(self, step: int) -> dict[str, float]:
+        return dict(zip(self.fit.names, self.weights(step).tolist(), strict=True))
 
     def ridges(self, step: int, most: int) -> list[Switch]:
         """Rivals that tie with a winner (`old`) at the end of a step, and all along it if it slides."""
@@ -138,9 +150,6 @@ class History:
         rivals, candidates = winners.copy(), np.flatnonzero(tied)[:most]
         rivals[partition.contest_of[candidates]] = candidates
         return list(landscape.switches(winners, rivals))
-
-    def is_own(self, switch: Switch) -> bool:
-        return bool(self.fit.documents[switch.document].label_numbers[switch.mention] == switch.label)
 
     def quote(self, document: int, mention: int, numbered: bool = True, width: int = 18) -> str:
         words = shorten(self.fit.documents[document].mention_texts[mention], width)

@@ -5,6 +5,7 @@ import json
 import numpy as np
 
 from corewalk.core.max_antecedent.likelihood import Problem
+from corewalk.core.penalty import Penalty
 from tests.support import REFERENCE, pairs_from_matrices
 
 NAMES = ["one-peak", "three-peaks", "ridge", "three-weights", "indicators"]
@@ -16,7 +17,7 @@ def build(documents, l2):
         pairs_from_matrices({f"f{k}": f for k, f in enumerate(features)}, len(labels), "backward")
         for features, labels in documents
     ]
-    return Problem.build(pairs, [np.array(labels) for _, labels in documents], l2)
+    return Problem.build(pairs, [np.array(labels) for _, labels in documents], Penalty(l2))
 
 
 def reference(name, l2=None):

@@ -11,6 +11,7 @@ from corewalk.core.max_antecedent import rows
 from corewalk.core.max_antecedent.landscape import Landscape
 from corewalk.core.max_antecedent.likelihood import Problem, cluster_choices
 from corewalk.core.max_antecedent.search import search
+from corewalk.core.penalty import Penalty
 from corewalk.core.trace import Switch
 from tests.max_antecedent.problems import NAMES, build, naive_objective, random_documents, reference
 
@@ -68,7 +69,9 @@ def test_factored_features_give_the_same_result(optimizer, monkeypatch):
         patterns=sparse.csr_array(patterns),
     )
     monkeypatch.setattr(rows, "_DENSE_ENTRIES", 0)
-    twice = Problem.build([factored, pairs], [np.array([0, 1, 0, 1, 0, 0, 1, 0])] * 2, 2 * expected["l2"])
+    twice = Problem.build(
+        [factored, pairs], [np.array([0, 1, 0, 1, 0, 0, 1, 0])] * 2, Penalty(2 * expected["l2"])
+    )
     best = search(twice, optimizer=optimizer, start=weights).best
     assert best.objective == pytest.approx(
         2 * expected["global_maximum"], abs=1e-3 if optimizer == "lbfgs" else 1e-6
@@ -92,6 +95,6 @@ def test_cluster_choices_are_the_terms_of_the_likelihood():
 
 
 def test_a_mention_cut_off_from_its_cluster_is_refused():
-    (pairs,) = build([(np.ones((1, 3, 3)), [0, 1, 0])], 1).pairs
+    (pairs,) = build([(np.ones((1, 3, 3)), [0, 1, 0])], Penalty(1)).pairs
     with pytest.raises(CorewalkError, match="mention 2 has no candidate in its own cluster"):
-        Problem.build([pairs.select(pairs.sources - pairs.targets == 1)], [np.array([0, 1, 0])], 1)
+        Problem.build([pairs.select(pairs.sources - pairs.targets == 1)], [np.array([0, 1, 0])], Penalty(1))

@@ -52,12 +52,13 @@ def test_the_first_step_is_the_gradient_cut_at_alpha_star(name):
     assert overshot.weights == pytest.approx(weights + 2 * step, abs=1e-9)
 
 
-def test_on_a_ridge_boundary_slides_overshoot_descends_and_lbfgs_stalls():
+def test_on_a_ridge_boundary_slides_overshoot_descends_and_lbfgs_finishes_exactly():
     problem, _, weights = reference("ridge")
     runs = {name: search(problem, optimizer=name, start=weights, max_steps=60).best for name in OPTIMIZERS}
     assert runs["boundary"].trace[-1].event == "slide"
     assert np.diff([step.objective for step in runs["overshoot"].trace]).min() < -1e-3
-    assert (runs["overshoot"].stop_reason, runs["lbfgs"].stop_reason) == ("budget", "stalled")
+    assert (runs["overshoot"].stop_reason, runs["lbfgs"].stop_reason) == ("budget", "converged")
+    assert runs["lbfgs"].objective == pytest.approx(runs["boundary"].objective, abs=1e-8)
 
 
 def test_a_slide_is_released_where_leaving_the_boundary_gains():

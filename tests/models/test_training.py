@@ -179,7 +179,15 @@ def test_the_trace_as_json_and_csv():
         start={"f1": -0.6, "f2": 1.1},
     )
     trace = json.loads(json.dumps(fit.to_json(), allow_nan=False))["trace"]
-    assert set(trace[0]) == {"objective", "region", "weights", "event", "alpha_star", "switches"}
+    assert set(trace[0]) == {
+        "objective",
+        "region",
+        "weights",
+        "event",
+        "alpha_star",
+        "switches",
+        "switch_count",
+    }
     switch = next(switch for step in trace for switch in step["switches"])
     labels = fit.documents[0].labels
     assert (switch["document"], str(switch["label"])) == ("ridge", labels[switch["from"]])

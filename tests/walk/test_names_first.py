@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from corewalk.core import reference as plain
 from corewalk.core.max_antecedent.likelihood import Problem
 from corewalk.core.pairs import names_first
+from corewalk.core.penalty import Penalty
 from corewalk.core.walk import roots, screening, sweep
 from corewalk.core.walk.log_rewards import log_rewards
 from corewalk.core.walk.objectives import Game, fixed_logits, log_root_shares, objective_and_gradient
@@ -84,7 +85,7 @@ def test_the_max_antecedent_model_takes_the_same_order(seed):
     _, f, w, labels, is_name, pairs = problem(seed)
     order = np.argsort(plain.ranks(is_name))
     f, ordered_labels = f[np.ix_(order, order)], labels[order]
-    value, gradient = Problem.build([pairs], [labels], 0).value_and_gradient(w)
+    value, gradient = Problem.build([pairs], [labels], Penalty(0)).value_and_gradient(w)
     assert value == pytest.approx(plain.log_likelihood(plain.scores(f, w), ordered_labels))
     assert gradient == pytest.approx(plain.log_likelihood_gradient(f, w, ordered_labels))
 

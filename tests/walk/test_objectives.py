@@ -2,7 +2,7 @@ import mpmath
 import numpy as np
 import pytest
 
-from corewalk.core import limits
+from corewalk.core import limits, reference
 from corewalk.core.walk import objectives, rewards
 from corewalk.core.walk.log_rewards import log_reach_gradient
 from corewalk.core.walk.objectives import Game, fixed_logits, objective_and_gradient
@@ -10,8 +10,33 @@ from tests.support import pairs_from_matrices
 from tests.walk.problems import outcome_at, precise_probabilities, random_game, walk_of
 
 
+def with_few_walkers(game, rng):
+    ends = rng.random(game.pairs.size) < 0.3
+    ends[game.firsts] = True
+    return Game(game.pairs, game.labels, rng.integers(3, size=game.pairs.size).astype(float), ends)
+
+
+@pytest.mark.parametrize("graph", ["backward", "full"])
+def test_antecedent_and_a_game_of_few_walkers_match_the_plain_equations(graph):
+    rng = np.random.default_rng(1)
+    for _ in range(10):
+        scores, labels = rng.normal(size=(7, 7)), rng.integers(3, size=7)
+        walk = walk_of(scores, graph, stop=0.3)
+        moves = np.exp(scores) * (np.tri(7, k=-1) if graph == "backward" else 1 - np.eye(7))
+        totals = np.exp(0.3) + moves.sum(axis=1)
+        Q, stops = moves / totals[:, None], np.exp(0.3) / totals
+        whole = Game(walk.pairs, labels)
+        ranking = objective_and_gradient(walk, whole, np.zeros(7), "antecedent").value
+        assert ranking == pytest.approx(np.log(reference.antecedent_chances(Q, stops, labels)).sum())
+
+        few = with_few_walkers(whole, rng)
+        ending = (np.linalg.inv(np.eye(7) - Q) * stops * few.ends * (labels[:, None] == labels)).sum(axis=1)
+        value = objective_and_gradient(walk, few, np.zeros(7), "log-reward").value
+        assert value == pytest.approx(few.walkers @ np.log(ending))
+
+
 @pytest.mark.parametrize("route", ["quick", "logarithms", "long document"])
-@pytest.mark.parametrize("objective", ["reward", "log-reward"])
+@pytest.mark.parametrize("objective", ["reward", "log-reward", "antecedent"])
 @pytest.mark.parametrize("graph", ["backward", "full"])
 def test_gradients_agree_with_finite_differences(graph, objective, route, monkeypatch):
     if route == "logarithms":
@@ -20,8 +45,8 @@ def test_gradients_agree_with_finite_differences(graph, objective, route, monkey
         monkeypatch.setattr(limits, "DENSE_MENTIONS", 3)
         monkeypatch.setattr(rewards, "_CELLS", 9)
     rng = np.random.default_rng(0)
-    for unlabelled in (0, 2):
-        game = random_game(rng, 9, graph, unlabelled=unlabelled)
+    games = [random_game(rng, 9, graph, unlabelled=count) for count in (0, 2)]
+    for game in [*games, with_few_walkers(games[0], rng)]:
 
         def at(point, game=game):
             return outcome_at(game, graph, point[:3], point[3], point[4:], objective)

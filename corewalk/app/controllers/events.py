@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from corewalk.app.workspace import Job
-from corewalk.models import Fit
+from corewalk.models import Fit, TrainingOptions
 from corewalk.text.document import Document
 
 
@@ -44,6 +44,19 @@ class UseRun(Event, frozen=True):
     name: str
     fit: Fit
     page: str | None = None
+
+
+class TrainLike(Event, frozen=True):
+    """Train on this fit's documents, with other options."""
+
+    fit: Fit
+    options: TrainingOptions
+
+
+class LearnFromCorrections(Event, frozen=True):
+    """Train on from this document's model, with the corrections of all the documents that share it."""
+
+    document: Document
 
 
 class Encode(Event, frozen=True):

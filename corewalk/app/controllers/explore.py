@@ -314,7 +314,11 @@ class ExplorePage(Page[ExploreState]):
             if scores is not None:
                 trained_on = snapshot.model.was_trained_on(snapshot.document)
                 board = scoreboard_data(
-                    scores, snapshot.game_scores(), trained_on, bool(snapshot.corrections)
+                    scores,
+                    snapshot.game_scores(),
+                    trained_on,
+                    bool(snapshot.corrections),
+                    snapshot.why_no_reward(),
                 )
             return ExploreData(self._sliders(resolution), snapshot.text(), plot, board, walkers)
         except CorewalkError as error:

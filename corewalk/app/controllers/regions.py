@@ -13,6 +13,8 @@ from corewalk.app.snapshots.regions import RegionsSnapshot
 from corewalk.app.views.scrubber import Player
 from corewalk.app.workspace import EditedModel
 from corewalk.app.workspace.jobs import SearchRun
+from corewalk.app.workspace.samples import is_sample
+from corewalk.app.workspace.workspace import count_or_name
 from corewalk.core import limits
 from corewalk.display.words import counted
 from corewalk.features.feature_set import FeatureSet, feature_set_for
@@ -23,12 +25,14 @@ from corewalk.models import Fit, TrainingOptions
 from corewalk.models.options import Optimizer
 from corewalk.regions import example
 from corewalk.regions.comparison import ComparedRuns
-from corewalk.regions.history import History
+from corewalk.regions.history import History, replay_from
 from corewalk.regions.search import MOST_RUNS, RegionSearch, SearchResult
 from corewalk.regions.surface import Plane
 from corewalk.text.document import Document
 
 EXAMPLE = ""
+# No document has this name, as a name has no line end.
+CORPUS = "\n"
 # These fields change only the picture. Changing any other field starts a new search.
 _OF_THE_PICTURE = ("run", "step", "across", "up")
 
@@ -40,10 +44,11 @@ class Start(Struct, frozen=True):
 
 class RegionsState(Struct, frozen=True):
     """Attributes:
-    document: the name of a loaded document, or `EXAMPLE`.
+    document: the name of a loaded document, or `EXAMPLE`, or `CORPUS` for all of the person's labelled texts.
     max_steps: 0 for each optimizer's own budget.
     features: the features to train; empty means all.
     across, up: the weights of the map's slice; None for a projection.
+    replay: the step of the run of `lbfgs` from which `boundary` climbs, and the weights there.
     stopped: the `gold_digest` of the document whose search was stopped, and after how many points.
     """
 
@@ -62,6 +67,7 @@ class RegionsState(Struct, frozen=True):
     up: str | None = None
     run: Count | None = None
     step: Count = 1
+    replay: tuple[Count, dict[str, Weight]] | None = None
     stopped: tuple[str, Annotated[int, Meta(ge=1)]] | None = None
 
 
@@ -79,6 +85,12 @@ class ShowStep(Event, frozen=True):
     wanted: int
 
 
+class Replay(Event, frozen=True):
+    """Climb on with `boundary` from the step of this run that is shown. None goes back to the run."""
+
+    fit: Fit | None
+
+
 class RunToTheEnd(Event, frozen=True):
     pass
 
@@ -90,9 +102,14 @@ class TakeToExplore(Event, frozen=True):
 
 @dataclass(frozen=True)
 class Settings:
-    """The current settings. `offered` are all features; `unusual` describes hidden non-default settings."""
+    """The current settings.
 
-    documents: list[str]
+    `documents` has a title for each value of the state's `document`, and `chosen` is one of those values.
+    `offered` are all the features. `unusual` describes the hidden settings that are not the default.
+    """
+
+    documents: dict[str, str]
+    chosen: str
     is_example: bool
     offered: tuple[str, ...]
     unusual: list[str]
@@ -110,6 +127,7 @@ class OneRun:
     headline: str
     plane: Plane
     scrubber: dict[str, Any]
+    kinds: list[tuple[str, int]]
 
 
 @dataclass(frozen=True)
@@ -131,21 +149,26 @@ class RegionsPage(Page[RegionsState]):
     def handle(self, event: Event) -> None:
         match event:
             case SetStart(_, None):
-                self.change(start=None, run=None, step=1, stopped=None)
+                self.change(start=None, run=None, step=1, stopped=None, replay=None)
             case SetStart(document, weights) if weights is not None:
                 now = self.settings().snapshot
                 if now.document.name == document:
                     start = {**(now.search.options.start or {}), **weights}
                     super().handle(Change("start", {"document": document, "weights": start}))
-                    self.change(run=0, step=1, stopped=None)
+                    self.change(run=0, step=1, stopped=None, replay=None)
             case ShowStep(step, wanted):
                 self.change(step=max(step, 0))
                 self._wanted = wanted
+            case Replay(None):
+                self.change(replay=None, stopped=None, step=self.state.replay[0] if self.state.replay else 1)
+            case Replay(fit) if fit is not None:
+                step = min(self.state.step, len(fit.trace) - 1)
+                self.change(replay=(step, History.of(fit).named_weights(step)), step=1, stopped=None)
             case RunToTheEnd():
                 self.change(stopped=None)
                 self.tab.drop_search(self.name)
             case TakeToExplore(name, fit):
-                state, (loaded,) = self.workspace.state.with_documents(fit.documents)
+                state, (loaded, *_) = self.workspace.state.with_documents(fit.documents)
                 edited = EditedModel(state.unused_model_name(name), fit.model, kept=True)
                 self.workspace.apply(f"opening {name}", state.using(edited))
                 self.tab.select(loaded.name)
@@ -153,7 +176,7 @@ class RegionsPage(Page[RegionsState]):
             case Change(name, _):
                 super().handle(event)
                 if name not in _OF_THE_PICTURE:
-                    self.change(stopped=None, run=None)
+                    self.change(stopped=None, run=None, replay=None)
             case _:
                 super().handle(event)
 
@@ -179,6 +202,7 @@ class RegionsPage(Page[RegionsState]):
             up=up,
             run=snapshot.run,
             step=snapshot.step,
+            replay=None,
             stopped=search.stopped_after and (document.gold_digest, search.stopped_after),
             **{"example_l2" if is_example else "l2": float(options.l2)},
         )
@@ -187,10 +211,17 @@ class RegionsPage(Page[RegionsState]):
     def settings(self) -> Settings:
         state, story = self.state, example.example_document()
         labelled = [each for each in self.workspace.documents if each.has_gold and each != story]
-        document = next((each for each in labelled if each.name == state.document), story)
+        choices = {EXAMPLE: [story], **{each.name: [each] for each in labelled}}
+        titles = {name: name or f"Example: {example.NAME}" for name in choices}
+        if len(corpus := [each for each in labelled if not is_sample(each) and not each.pair_features]) > 1:
+            choices[CORPUS] = corpus
+            titles = {EXAMPLE: titles[EXAMPLE], CORPUS: f"Your {len(corpus):,} labelled texts", **titles}
+        picked = state.document if state.document in choices else EXAMPLE
+        documents = choices[picked]
+        document = documents[0]
         whole, is_example = _offered_features(document).for_graph(state.graph), document is story
         chosen = [name for name in state.features if name in whole.names]
-        features = (whole.only(chosen) if chosen else whole).for_documents([document])
+        features = (whole.only(chosen) if chosen else whole).for_documents(documents)
         start = example.START if is_example else {}
         if state.start is not None and state.start.document == document.name:
             start = state.start.weights
@@ -207,6 +238,8 @@ class RegionsPage(Page[RegionsState]):
             max_steps=state.max_steps or None,
             restarts=1 if compare or optimizer == "enumerate" else state.restarts,
         )
+        if state.replay and state.replay[1].keys() == set(features.names):
+            options = replay_from(options, state.replay[1])
         stopped_after = (
             state.stopped[1] if state.stopped and state.stopped[0] == document.gold_digest else None
         )
@@ -217,9 +250,10 @@ class RegionsPage(Page[RegionsState]):
             f"at most {counted(state.max_steps, 'step')}": state.max_steps,
             f"seed {state.seed}": state.seed,
         }
-        search = RegionSearch((document,), options, compare, stopped_after)
+        search = RegionSearch(tuple(documents), options, compare, stopped_after)
         return Settings(
-            [each.name for each in labelled],
+            titles,
+            picked,
             is_example,
             whole.names,
             [words for words, holds in unusual.items() if holds],
@@ -260,13 +294,14 @@ class RegionsPage(Page[RegionsState]):
         ends = [number(run.objective) if run.joined is None else f"joins {run.joined}" for run in runs]
         return OneRun(
             RegionsSnapshot(result.search, step, shown, wanted.plane),
-            f"{fit.options.optimizer} on {wanted.document.name}"
+            f"{fit.options.optimizer} on {count_or_name(fit.documents)}"
             + (f", run {shown}" if len(runs) > 1 else ""),
             alone,
             [f"{place}: {end}" + (", best" if place == best else "") for place, end in enumerate(ends)],
             _headline(fit, shown),
             player.map.surface.plane,
             scrubber,
+            player.history.kinds(),
         )
 
     def _compared(self, result: SearchResult, wanted: RegionsSnapshot) -> Compared:

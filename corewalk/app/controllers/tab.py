@@ -3,7 +3,7 @@
 import secrets
 import weakref
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
@@ -16,6 +16,7 @@ from corewalk.app.controllers.events import (
     Event,
     Finish,
     Go,
+    LearnFromCorrections,
     Pin,
     Present,
     Redo,
@@ -30,6 +31,7 @@ from corewalk.app.snapshots.explore import ExploreSnapshot
 from corewalk.app.workspace import EditedModel, Workspace
 from corewalk.app.workspace.job import Job, Load
 from corewalk.app.workspace.jobs import SearchRun
+from corewalk.core import machine
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.progress import Listener, Result, Work, ignore
 from corewalk.display.words import counted
@@ -190,6 +192,7 @@ class Tab:
     def catch_up(self) -> None:
         """Call it before drawing a page. If the mentions are replaced, the selection keeps its place."""
         with self.workspace.lock:
+            self.notices += map(Notice, self.workspace.take_learned())
             before, seen = self.document, self._seen_document
             # Another tab, or Undo, may have changed the mentions since this tab numbered its selection.
             if before and seen and (seen.name, seen.text_digest) == (before.name, before.text_digest):
@@ -281,6 +284,7 @@ class Tab:
         self.snapshot, self.state.searches = None, {}
         self.reading = self._seen_document = self.finishing = self._uncounted = None
         for page in self._pages.values():
+            page.trials.clear()
             page.forget_results()
 
 
@@ -293,6 +297,7 @@ class Page(Generic[State]):
 
     def __init__(self, tab: Tab) -> None:
         self.tab, self.workspace = tab, tab.workspace
+        self.trials: dict[str, tuple[Hashable, Job[Any]]] = {}
         self.read_state()
         self.forget_results()
 
@@ -304,6 +309,21 @@ class Page(Generic[State]):
 
     def change(self, **values: Any) -> None:
         self.state = self.tab.state.pages[self.name] = msgspec.structs.replace(self.state, **values)
+
+    def trial(self, name: str, key: Hashable, work: Work[Result], load: Load) -> Job[Result]:
+        """The background job of this name, running or done. Asking with another key replaces it."""
+        known, job = self.trials.get(name, (None, None))
+        if job is None or known != key:
+            if job is not None:
+                job.stop()
+            job = self.workspace.start(Job(work, load))
+            self.trials[name] = key, job
+            job.wait(QUICK_SECONDS if load == "brief" else 0)
+        return job
+
+    def run(self, work: Work[Result], is_small: bool) -> Result:
+        """On a shared server the work is a job, so that it takes turns with other visitors' work."""
+        return self.tab.wait_for(work, machine.is_shared(), "brief" if is_small else "heavy")
 
     def handle(self, event: Event) -> None:
         """The events that all pages share. A page handles its own, and passes the rest to this."""
@@ -333,6 +353,8 @@ class Page(Generic[State]):
                     state = self.workspace.state.with_default(document)
                     self.workspace.apply(f"choosing the model {name}", state)
                 self.workspace.catch_up(document, asked=True)
+            case LearnFromCorrections(document):
+                self.workspace.learn(document).wait(QUICK_SECONDS)
             case Pin(document, mention, pinned):
                 self.workspace.pin(document, mention, pinned)
             case Stop(jobs):
@@ -340,6 +362,7 @@ class Page(Generic[State]):
                     job.stop()
             case SearchAgain():
                 self.tab.drop_search(self.name)
+                self.trials = {name: each for name, each in self.trials.items() if each[1].error is None}
             case Present(on, shows_code):
                 self.tab.state.selection = msgspec.structs.replace(
                     self.tab.state.selection, presenting=on, shows_join_code=shows_code

@@ -17,6 +17,8 @@ from corewalk.app.views.text import text_data
 from corewalk.app.workspace.edited_model import Scaling, signature_of
 from corewalk.core.arrays import FloatArray
 from corewalk.core.max_antecedent.likelihood import Choice, cluster_choices
+from corewalk.debugging.wording import no_reward
+from corewalk.display.words import counted
 from corewalk.features.families import FAMILIES
 from corewalk.figures.states.diagram import Plan, StateDiagram
 from corewalk.figures.states.gallery import gallery_spec
@@ -338,6 +340,18 @@ class ExploreSnapshot(ExploreSettings, frozen=True, dict=True):
             parts[f"cluster ★{root}{share}"] = labels == own
         parts["document"] = labels >= 0
         return {name: GameScore.of(logs[members]) for name, members in parts.items()}
+
+    def why_no_reward(self) -> str:
+        """Empty unless the log-reward is −∞. The selected mention's cluster is named before any other."""
+        labels, lost = self.document.label_numbers, np.flatnonzero(np.isneginf(self._log_rewards)).tolist()
+        if not lost:
+            return ""
+        ranks = self.resolution.pairs.ranks
+        mention = min(lost, key=lambda each: (labels[each] != labels[self.mention], ranks[each]))
+        root = max(self.document.gold_groups[labels[mention]], key=lambda member: self.shares[member])
+        others = len(set(labels[lost])) - 1
+        words = no_reward(self.resolution, mention, root)
+        return f"{words} It is −∞ in {counted(others, 'other cluster')} too." if others else words
 
     def stored(self) -> StoredExplore:
         """Even a shipped model is stored whole, so that a later release shows the same numbers."""

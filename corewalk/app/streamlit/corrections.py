@@ -9,9 +9,10 @@ import streamlit as st
 
 from corewalk.app.controllers.corrections import Correct, LoadCorrections, Menus, TakeBack
 from corewalk.app.controllers.events import Select
+from corewalk.app.controllers.learning import lesson_in_use
 from corewalk.app.controllers.tab import Page
 from corewalk.app.snapshots.explore import ExploreSnapshot
-from corewalk.app.streamlit import controls, safe
+from corewalk.app.streamlit import controls, learning, safe
 from corewalk.models import corrections
 from corewalk.models.correction_files import corrections_text
 from corewalk.models.corrections import Correction
@@ -75,6 +76,10 @@ def listing(page: Page[Any], snapshot: ExploreSnapshot) -> None:
     document, made = snapshot.document, snapshot.corrections
     if not made:
         st.caption("No corrections yet. A correction holds under any weights, and applies to every walk.")
+    learning.button(page, document)
+    if fit := lesson_in_use(page):
+        with st.expander("What the model learned", expanded=True):
+            learning.report(page, fit, document)
     replaced = corrections.replaced(made)
     for place, correction in reversed(list(enumerate(made))):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -102,7 +107,7 @@ def listing(page: Page[Any], snapshot: ExploreSnapshot) -> None:
         "application/json",
         on_click="ignore",
         disabled=not made,
-        help="`corewalk entities` and `corewalk resolve` take this file as `--corrections`.",
+        help="The commands `entities`, `resolve` and `train` take this file as `--corrections`.",
     )
     controls.uploader(
         page,

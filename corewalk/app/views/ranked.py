@@ -1,8 +1,9 @@
-"""What the ranked view draws: a card for each error, near miss, changed root or training cluster."""
+"""What the ranked view draws: a card for each error, near miss, changed root, switch or training cluster."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+from corewalk.core.trace import Switch
 from corewalk.debugging import wording
 from corewalk.debugging.advice import Advice
 from corewalk.debugging.causes import FAULTS, Cause
@@ -15,6 +16,7 @@ from corewalk.debugging.wording import entity_name, named, one_line
 from corewalk.display.words import counted
 from corewalk.models import Fit
 from corewalk.models.entities import gold_name
+from corewalk.regions.history import History
 from corewalk.text.document import Document
 
 PAGE = 40
@@ -145,6 +147,28 @@ def root_change_card(change: RootChange) -> Card:
         "neither": ("moved", "neutral", "Its root neither enters nor leaves its gold entity."),
     }[change.effect]
     return Card(change_id(change), title, "", tag, tone, document.name, f"{title}\n{meaning}")
+
+
+def follower_card(document: Document, mention: int, before: str, after: str) -> Card:
+    first, last = document.mentions[mention]
+    context = " ".join(document.tokens[max(first - 4, 0) : last + 5])
+    title = f"{named(document, mention, 14)}: {one_line(before, 16)} → {one_line(after, 16)}"
+    return Card([mention], title, "", "", "neutral", one_line(context, 80), f"{title}\nClick to select it.")
+
+
+def switch_card(history: History, listed: tuple[int, Switch]) -> Card:
+    place, switch = listed
+    is_own = history.fit.is_own(switch)
+    whose = "its own gold cluster" if is_own else "a rival cluster"
+    return Card(
+        [place],
+        history.phrase(switch, 14),
+        "",
+        "own cluster" if is_own else "rival",
+        "good" if is_own else "rival",
+        history.fit.documents[switch.document].name,
+        f"{history.phrase(switch, 60)}\nThe mention's best antecedent changes in {whose}.",
+    )
 
 
 def cluster_id(cluster: LearnedRoot, fit: Fit) -> list[Any]:

@@ -15,4 +15,5 @@ function render(root, data) {
     const row = element("tr", "", table);
     for (const { text, help } of cells) element(index ? "td" : "th", "", row, text).title = help;
   });
+  if (data.note) element("div", "cw-detail", details, data.note);
 }

@@ -10,7 +10,11 @@ _METRICS = {"muc": "MUC", "bcub": "B³", "ceafe": "CEAFe"}
 
 
 def scoreboard_data(
-    scores: Mapping[str, float], games: Mapping[str, GameScore], trained_on: bool, corrected: bool = False
+    scores: Mapping[str, float],
+    games: Mapping[str, GameScore],
+    trained_on: bool,
+    corrected: bool = False,
+    why_no_reward: str = "",
 ) -> dict[str, Any]:
     """The data of scoreboard.js: rows of cells, each {text, help}."""
     metrics = " · ".join(f"{name} {100 * scores[key]:.1f}" for key, name in _METRICS.items())
@@ -29,7 +33,7 @@ def scoreboard_data(
     ]
     for name, game in games.items():
         log = f"{game.log_reward:.2f}".replace("-", "−") if math.isfinite(game.log_reward) else "−∞"
-        never = "Some walk cannot reach its root." if log == "−∞" else repr(game.log_reward)
+        never = why_no_reward if log == "−∞" else repr(game.log_reward)
         rows.append(
             [
                 {
@@ -51,4 +55,5 @@ def scoreboard_data(
         "detail": f"CoNLL F1 {100 * scores['conll_f1']:.1f}: {metrics}",
         "warning": " ".join(text for text, applies in warnings.items() if applies),
         "rows": rows,
+        "note": why_no_reward,
     }

@@ -130,8 +130,12 @@ def caption(history: History, step: int, switches: list[Switch], count: int, rid
         told = f"Starts in {region}."
     elif event == "jump":
         told = f"Jumps to the maximum of {region}."
+    elif count > 1 and here.event is None:
+        told = (
+            f"Switches {count:,} antecedents. The one that matters most is {history.phrase(switches[0], 28)}."
+        )
     elif switches:
-        kind = "a valley" if history.is_own(switches[0]) else "a ridge"
+        kind = "a valley" if history.fit.is_own(switches[0]) else "a ridge"
         verb = f"Crosses {kind}" if count == 1 or history.fit.options.optimizer == "boundary" else "Crosses"
         more = f", and {count - 1:,} more" if count > 1 else ""
         told = f"{verb} into {region}. {history.phrase(switches[0], 28)}{more}."

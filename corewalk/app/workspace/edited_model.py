@@ -107,7 +107,9 @@ class EditedModel:
     def of_fit(cls, name: str, fit: Fit) -> "EditedModel":
         documents = enumerate(fit.documents) if fit.model.kind == "walk" else ()
         shares = {
-            document.gold_digest: tuple(fit.root_shares(place).tolist()) for place, document in documents
+            document.gold_digest: tuple(fit.root_shares(place).tolist())
+            for place, document in documents
+            if fit.options.corrected_in(document) is None
         }
         return cls(name, fit.model, root_shares=shares)
 

@@ -28,24 +28,18 @@ class TrainingRun(Job[Fit]):
         options: TrainingOptions,
         fit: Fit | None = None,
         error: str | None = None,
-        started_from: Model | None = None,
     ) -> None:
         super().__init__(partial(_fit, documents, options), load_of(documents))
         self.documents, self.options, self.result, self.error = documents, options, fit, error
         self.names: tuple[str, ...] = ()
         self.steps: list[Step] = []
-        # The new model also counts as trained on the documents of the model that it started from.
-        self._earlier = started_from.training.get("documents", []) if started_from else []
 
     def perform(self) -> Fit:
         try:
             fit = super().perform()
         finally:
             self.steps = []
-        seen = {each["digest"]: each for each in (*self._earlier, *fit.model.training["documents"])}
-        model = replace(fit.model, training={**fit.model.training, "documents": list(seen.values())})
-        labelled = tuple(document for document in self.documents if document.has_gold)
-        return replace(fit, documents=labelled, model=model if self._earlier else fit.model)
+        return replace(fit, documents=tuple(document for document in self.documents if document.has_gold))
 
     @property
     def nbytes(self) -> int:
@@ -69,29 +63,18 @@ def _fit(documents: Sequence[Document], options: TrainingOptions, progress: Repo
 
 
 class EvaluationRun(Job[Evaluation]):
-    """A cross-validation. Documents that `started_from` was trained on are marked as not held out."""
+    """A cross-validation, with the `arguments` of `evaluate`."""
 
-    def __init__(
-        self, documents: Sequence[Document], arguments: Mapping[str, Any], started_from: Model | None = None
-    ) -> None:
+    def __init__(self, documents: Sequence[Document], arguments: Mapping[str, Any]) -> None:
         # Parallel folds need their own process, or all visitors would share the server's pool of workers.
         load = load_of(documents) if arguments.get("jobs", 1) == 1 else "heavy"
         super().__init__(partial(evaluate, documents, **arguments), load)
-        self._seen = {each.name for each in documents if started_from and started_from.was_trained_on(each)}
 
     @classmethod
     def ended(cls, result: Evaluation | None = None, error: str | None = None) -> "EvaluationRun":
         run = cls((), {})
         run.result, run.error = result, error
         return run
-
-    def perform(self) -> Evaluation:
-        found, seen = super().perform(), self._seen
-        folds = (
-            replace(fold, seen=tuple(name for name in fold.documents if name in seen or name in fold.seen))
-            for fold in found.folds
-        )
-        return replace(found, folds=tuple(folds))
 
     def record(self, report: float) -> None:
         self.has_partial_result = report > 0

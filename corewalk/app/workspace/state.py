@@ -18,6 +18,7 @@ from corewalk.app.workspace.edited_model import (
     slot_of,
 )
 from corewalk.app.workspace.jobs import EvaluationRun, TrainingRun
+from corewalk.app.workspace.samples import is_sample
 from corewalk.encoder import source
 from corewalk.features.feature_set import FeatureSet
 from corewalk.formats.stored.schemas import Correction, Response
@@ -94,6 +95,12 @@ class State:
     @cached_property
     def _by_name(self) -> Mapping[str, Document]:
         return {document.name: document for document in self.documents}
+
+    @cached_property
+    def evidence(self) -> tuple[Document, ...]:
+        """The documents on which models are judged. Beside a person's labelled ones, the samples are not."""
+        own = tuple(document for document in self.documents if not is_sample(document))
+        return own if any(document.has_gold for document in own) else self.documents
 
     def documents_like(self, subject: Document | Model) -> list[Document]:
         """The documents that this model fits, or that fit the same models as this document."""

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import astuple
 
+import msgspec
 import numpy as np
 
 from corewalk.core.arrays import FloatArray
 from corewalk.core.trace import Run, Search, Step, Switch
 from corewalk.formats.stored.documents import pack, unpack
 from corewalk.formats.stored.reading import check
-from corewalk.formats.stored.schemas import StoredFit, StoredRun, StoredStep
+from corewalk.formats.stored.schemas import Count, StoredFit, StoredRun, StoredStep
 from corewalk.models import Fit, TrainingOptions
+from corewalk.models.examples import penalty_of
 from corewalk.models.storage import model_from_json
 from corewalk.text.document import Document
 
@@ -31,17 +33,32 @@ def store_fit(fit: Fit, documents: list[int]) -> StoredFit:
     ]
     model, options = fit.model.to_json(), fit.options.to_json()
     return StoredFit(
-        documents, model, options, fit.warnings, search.regions, search.steps_saved, runs, search.stopped
+        documents,
+        model,
+        options,
+        fit.warnings,
+        search.regions,
+        search.steps_saved,
+        runs,
+        search.stopped,
+        _packed(penalty_of(fit.model, fit.options).centre),
     )
 
 
 def restore_fit(stored: StoredFit, pool: Sequence[Document]) -> Fit:
     documents, model = tuple(pool[place] for place in stored.documents), model_from_json(stored.model)
     check(all(document.has_gold for document in documents), "a run has a document without gold")
-    options = TrainingOptions.named(
-        stored.options | ({"features": model.features} if model.features.extras else {})
-    )
     weights, mentions = len(model.weights), sum(len(document.mentions) for document in documents)
+    given = stored.options | {"start_from": None}
+    if (centre := _unpacked(stored.centre, weights)) is not None:
+        given["start_from"] = model.with_weights(dict(zip(model.weights, centre.tolist(), strict=True)))
+    if model.features.extras or centre is not None:
+        given["features"] = model.features
+    given["corrected"] = msgspec.convert(given.get("corrected"), dict[str, tuple[Count, ...]] | None)
+    options = TrainingOptions.named(given)
+    for document in documents:
+        corrected = options.corrected_in(document) or ()
+        check(all(each < len(document.mentions) for each in corrected), "a run learned from no mention")
     runs = tuple(
         Run(
             unpack(run.weights, weights),
@@ -68,6 +85,7 @@ def _store_step(step: Step) -> StoredStep:
         direction=_packed(step.direction),
         alpha_star=None if step.alpha_star is None or np.isinf(step.alpha_star) else float(step.alpha_star),
         switches=tuple(map(astuple, step.switches)),
+        unlisted=step.unlisted,
     )
 
 
@@ -86,6 +104,7 @@ def _restore_step(stored: StoredStep, weights: int, documents: Sequence[Document
         direction=_unpacked(stored.direction, weights),
         alpha_star=stored.alpha_star,
         switches=switches,
+        unlisted=stored.unlisted,
     )
 
 

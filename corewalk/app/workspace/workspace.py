@@ -24,6 +24,7 @@ from corewalk.models import Model, TrainingOptions, default
 from corewalk.models.correction_edits import by_span, named_mentions, renumbering
 from corewalk.models.corrections import Correction
 from corewalk.models.finding import finder_id, needs_finding
+from corewalk.models.preparation import prepared
 from corewalk.models.training import checked_pins
 from corewalk.text.document import Document, size_of, text_order
 
@@ -82,6 +83,7 @@ class Workspace:
         self._downloads: dict[str, DownloadRun] = {}
         self._encodings: dict[Hashable, EncodingRun] = {}
         self._unread: set[Hashable] = set()
+        self._learning: tuple[str, Document, EditedModel] | None = None
 
     def apply(self, action: str, state: State, gesture: object = None) -> None:
         """Move to a new state. All changes of one gesture, such as a drag, are undone together."""
@@ -234,9 +236,7 @@ class Workspace:
                 state = state.using(chosen.on_graph(edited.base.graph))
             self.apply(action, state, gesture)
 
-    def train(
-        self, documents: Sequence[Document], options: TrainingOptions, started_from: Model | None = None
-    ) -> str:
+    def train(self, documents: Sequence[Document], options: TrainingOptions) -> str:
         """Start a training in the background. Returns its name."""
         if any(run.running for run in self.state.runs.values()):
             raise CorewalkError("a training is running already; wait for it, or stop it")
@@ -249,21 +249,50 @@ class Workspace:
         checked_pins(documents, options)
         self.runs_started += 1
         name = self.state.unused_model_name(f"run {self.runs_started}")
-        run = self.start(TrainingRun(tuple(documents), options, started_from=started_from))
+        run = self.start(TrainingRun(tuple(documents), options))
         self._in_every_state(lambda state: replace(state, runs={**state.runs, name: run}))
         return name
 
-    def evaluate(
-        self,
-        title: str,
-        documents: Sequence[Document],
-        arguments: Mapping[str, Any],
-        started_from: Model | None = None,
-    ) -> str:
+    def learn(self, shown: Document) -> TrainingRun:
+        """Start training on the corrections of all the documents that share this one's model."""
+        document, state = self.require(shown), self.state
+        corrected = (each for each in state.documents if each.name in state.corrections)
+        resolutions = [
+            state.model_for(each).resolve(each, state.decode, state.corrections[each.name])
+            for each in corrected
+            if slot_of(each) == slot_of(document)
+        ]
+        if not resolutions:
+            raise changed_since("the corrections")
+        name = self.train(*prepared(resolutions, {"start_from": state.model_for(document)}))
+        self._learning = name, document, state.edited_for(document)
+        return self.state.runs[name]
+
+    @property
+    def learning(self) -> TrainingRun | None:
+        """The run that `learn` started, until `take_learned` has dealt with it."""
+        return self.state.runs.get(self._learning[0]) if self._learning else None
+
+    def take_learned(self) -> list[str]:
+        """Once that run has ended, put its model in use, as a step for Undo. Returns the notices."""
+        run = self.learning
+        if self._learning is None or run is None or run.running:
+            return []
+        (name, document, before), self._learning = self._learning, None
+        now = self.state.edited_for(document)
+        if run.result is None or run.result.search.stopped:
+            return [run.error or "Learning was stopped, so the model is as it was"]
+        if (now.base, now.edits) != (before.base, before.edits):
+            return [f"You changed the model meanwhile, so it stays. What was learned is the model {name}"]
+        learned = EditedModel(name, run.result.model).in_slot_of(document)
+        self.apply("learning from your corrections", self.state.using(learned))
+        return [f"The model is now {name}, which has learned from your corrections. Undo goes back"]
+
+    def evaluate(self, title: str, documents: Sequence[Document], arguments: Mapping[str, Any]) -> str:
         """Cross-validate in the background, with the `arguments` of `evaluate`. Returns its name."""
         self.evaluations_started += 1
         name = f"{self.evaluations_started}: {title}"
-        run = self.start(EvaluationRun(documents, arguments, started_from))
+        run = self.start(EvaluationRun(documents, arguments))
         self._in_every_state(lambda state: replace(state, evaluations={**state.evaluations, name: run}))
         return name
 

@@ -12,7 +12,7 @@ from corewalk.core.max_antecedent import enumeration
 from corewalk.core.max_antecedent.boundaries import TIE
 from corewalk.core.max_antecedent.kinks import Heading, Kink, TooManyTiesError
 from corewalk.core.max_antecedent.landscape import Landscape
-from corewalk.core.max_antecedent.peaks import RegionMaximum, region_maximum
+from corewalk.core.max_antecedent.peaks import RegionMaximum, WarmStart, region_maximum
 from corewalk.core.max_antecedent.recorder import Recorder
 from corewalk.core.trace import Event, Step, StopReason
 
@@ -23,11 +23,22 @@ _PATIENCE = 15
 class Ascent:
     """A point and its region. The region is remembered, since on a boundary rounding would decide argmax."""
 
-    def __init__(self, landscape: Landscape, start: FloatArray, recorder: Recorder) -> None:
+    def __init__(
+        self, landscape: Landscape, start: FloatArray, recorder: Recorder, arriving: IntArray | None = None
+    ) -> None:
+        """`arriving` has each contest's j(i,y), if another optimizer has already climbed to this point."""
         self.landscape, self.partition, self.recorder = landscape, landscape.partition, recorder
         self._regions_left: set[int] = set()
+        self.weights, self.value = start, landscape.value(start)
         self.winners = self.partition.winners_at(start)
-        self.move("start", start, landscape.value(start), self.winners)
+        self.region = landscape.key(self.winners)
+        # Without a penalty, only a search from w = 0 can tell that the region has no maximum.
+        self._warm = WarmStart(start) if arriving is not None and landscape.penalty.l2 else None
+        if arriving is None:
+            self.move("start", start, self.value, self.winners)
+        elif switches := landscape.switches_from(arriving, self.winners):
+            # The point lies on a boundary, and the two optimizers break its ties differently.
+            recorder.record(Step(self.value, start, region=self.region, event="cross", switches=switches))
 
     def move(
         self,
@@ -68,11 +79,11 @@ class Ascent:
 
         rates = self.partition.rows.times(direction)
         alpha_star = self.partition.alpha_star(kink.scores, rates, self.winners, slack)
-        scores, rates, l2 = kink.scores[self.winners], rates[self.winners], self.landscape.l2
+        scores, rates, penalty = kink.scores[self.winners], rates[self.winners], self.landscape.penalty
 
         def slope(alpha: float) -> float:
             slopes = self.landscape.softmax.value_and_slopes(scores + alpha * rates)[1]
-            return float(slopes @ rates - l2 * (self.weights + alpha * direction) @ direction)
+            return float(slopes @ rates - penalty.gradient(self.weights + alpha * direction) @ direction)
 
         # Without a penalty the line may rise for ever, so a step changes the scores by only so much.
         furthest = min(
@@ -94,9 +105,10 @@ class Ascent:
         )
 
     def peak(self, winners: IntArray | None = None) -> RegionMaximum:
-        return region_maximum(
-            self.landscape, self.winners if winners is None else winners, self.recorder.poll
-        )
+        if self._warm is not None:
+            self._warm.weights = self.weights
+        region = self.winners if winners is None else winners
+        return region_maximum(self.landscape, region, self.recorder.poll, self._warm)
 
     def ascent_from_maximum(self) -> Heading | StopReason:
         """Jump to the region's own maximum. Returns a direction of ascent from there, or a stop reason."""
@@ -179,7 +191,7 @@ def overshoot(ascent: Ascent) -> StopReason:
         winners = partition.winners_at(point, gradient) if cut else ascent.winners
         ascent.move("step", point, value, winners, gradient, alpha_star)
         uncut_steps = 0 if cut else uncut_steps + 1
-        if ascent.landscape.l2 == 0 and uncut_steps == _PATIENCE and ascent.peak().unbounded:
+        if ascent.landscape.penalty.l2 == 0 and uncut_steps == _PATIENCE and ascent.peak().unbounded:
             break
     way_on = ascent.ascent_from_maximum()
     return "stalled" if isinstance(way_on, Heading) else way_on

@@ -65,10 +65,9 @@ class Kink:
         self._current = np.searchsorted(self._places, winners[self._contests])
         self._slopes, self._own = slopes[self._contests], landscape.is_own[self._contests]
         # The size of the terms in each entry of a gradient, against which its rounding is judged.
-        self._terms = partition.magnitudes * np.sqrt(len(landscape.softmax.starts)) + landscape.l2 * np.abs(
-            weights
-        )
-        self._units = 1 / np.hypot(partition.magnitudes, np.sqrt(landscape.l2))
+        pull = np.abs(landscape.penalty.gradient(weights))
+        self._terms = partition.magnitudes * np.sqrt(len(landscape.softmax.starts)) + pull
+        self._units = 1 / np.hypot(partition.magnitudes, np.sqrt(landscape.penalty.l2))
 
     def is_level(self, gradient: FloatArray) -> bool:
         return bool((np.abs(gradient) <= _LEVEL * self._terms).all())

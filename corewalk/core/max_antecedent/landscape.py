@@ -12,10 +12,13 @@ from corewalk.core.max_antecedent.boundaries import RegionPartition
 from corewalk.core.max_antecedent.likelihood import Contests, Problem, Softmax, generic_direction
 from corewalk.core.max_antecedent.recorder import region_key
 from corewalk.core.max_antecedent.rows import Rows
+from corewalk.core.penalty import Penalty
 from corewalk.core.trace import Switch
 
 # Expanding the winners' rows for this many mentions at a time bounds the memory of a Hessian.
 _MENTIONS_AT_ONCE = 1000
+# With no more weights than this, dense products are the quicker.
+_DENSE_WEIGHTS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +30,7 @@ class Landscape:
 
     partition: RegionPartition
     softmax: Softmax
-    l2: float
+    penalty: Penalty
     documents: IntArray
     mentions: IntArray
     labels: IntArray
@@ -47,7 +50,7 @@ class Landscape:
         return cls(
             RegionPartition(rows, starts_from_counts(np.concatenate(counts)), rows.magnitudes()),
             softmax,
-            problem.l2,
+            problem.penalty,
             np.repeat(np.arange(len(each)), np.diff(offsets)),
             np.concatenate([part.mentions for part in each]),
             np.concatenate([part.labels for part in each]),
@@ -64,7 +67,7 @@ class Landscape:
     def local_value(self, weights: FloatArray, winning_scores: FloatArray) -> tuple[float, FloatArray]:
         """The local objective (eq. 7) given the winners' scores, and its derivative by each of them."""
         value, slopes = self.softmax.value_and_slopes(winning_scores)
-        return value - 0.5 * self.l2 * float(weights @ weights), slopes
+        return value - self.penalty.value(weights), slopes
 
     def value(self, weights: FloatArray) -> float:
         """The true objective."""
@@ -75,16 +78,17 @@ class Landscape:
         """The gradient of the local objective, from the derivatives that `local_value` gave."""
         grad_score = np.zeros(self.partition.starts[-1])
         grad_score[winners] = slopes
-        return self.partition.rows.mix(grad_score) - self.l2 * weights
+        return self.partition.rows.mix(grad_score) - self.penalty.gradient(weights)
 
     def curvature(self, winning_rows: Rows, winning_scores: FloatArray) -> FloatArray:
         """Minus the Hessian of the local objective: Σ_i Cov f(i, j(i,y)), plus the penalty's Hessian."""
         probabilities, _ = self.softmax.normalise(winning_scores)
-        total = self.l2 * np.eye(len(self.partition.magnitudes))
+        total = self.penalty.l2 * np.eye(len(self.partition.magnitudes))
         starts = self.softmax.starts
         for first, last in pairwise([*range(0, len(starts) - 1, _MENTIONS_AT_ONCE), len(starts) - 1]):
             span = slice(starts[first], starts[last])
-            rows = Rows(winning_rows.usage[span], winning_rows.patterns).expanded()
+            part = Rows(winning_rows.usage[span], winning_rows.patterns)
+            rows = part.dense() if len(total) <= _DENSE_WEIGHTS else part.expanded()
             weighted = rows * probabilities[span, None]
             if isinstance(rows, np.ndarray):
                 means = np.add.reduceat(weighted, starts[first:last] - span.start)
@@ -97,14 +101,18 @@ class Landscape:
         return total
 
     def key(self, winners: IntArray) -> int:
-        return region_key([winners])
+        return region_key([self.antecedents[winners]])
 
     def switches(self, old: IntArray, new: IntArray) -> tuple[Switch, ...]:
         """The best antecedents that differ between two regions."""
-        changed = np.flatnonzero(old != new)
-        columns = [column[changed] for column in (self.documents, self.mentions, self.labels)]
-        columns += [self.antecedents[old[changed]], self.antecedents[new[changed]]]
-        return tuple(map(Switch, *(column.tolist() for column in columns)))
+        return self.switches_from(self.antecedents[old], new)
+
+    def switches_from(self, antecedents: IntArray, winners: IntArray) -> tuple[Switch, ...]:
+        """The same, where the first region is given by each contest's j(i,y)."""
+        new = self.antecedents[winners]
+        changed = np.flatnonzero(antecedents != new)
+        columns = (self.documents, self.mentions, self.labels, antecedents, new)
+        return tuple(map(Switch, *(column[changed].tolist() for column in columns)))
 
 
 def _distinct_candidates(contests: Contests) -> tuple[IntArray, IntArray]:

@@ -17,7 +17,9 @@ from propcache.api import cached_property
 
 from corewalk.core.arrays import BoolArray, FloatArray, IntArray, starts_from_counts
 from corewalk.core.exceptions import CorewalkError
+from corewalk.core.max_antecedent.switches import SwitchKinds
 from corewalk.core.pairs import PairFeatures
+from corewalk.core.penalty import Penalty
 
 
 def first_maxima(values: FloatArray, starts: IntArray) -> IntArray:
@@ -76,6 +78,20 @@ class Softmax:
         return float(scores[self.own].sum() - log_totals.sum()), slopes
 
 
+class Winners(NamedTuple):
+    """One document's best antecedents at some weights.
+
+    Attributes:
+        places: each contest's winning pair.
+        changed: the contests whose winner is not the one that was given to compare with.
+        effects: what each change does to L, to first order: the winner's lead times L's slope by its score.
+    """
+
+    places: IntArray
+    changed: IntArray
+    effects: FloatArray
+
+
 @dataclass(frozen=True, eq=False)
 class Contests:
     """The contests of one document, by mention and then by label.
@@ -129,16 +145,19 @@ class Contests:
         winners[self.contested] = self.rivals[first_maxima(scores.take(self.rivals), self.rival_starts)]
         return winners
 
-    def evaluate(self, weights: FloatArray) -> tuple[float, FloatArray, IntArray]:
-        """L, its gradient and the winners."""
+    def evaluate(self, weights: FloatArray, before: IntArray | None) -> tuple[float, FloatArray, Winners]:
+        """L, its gradient, and the winners, which are compared with the winners `before`."""
         scores = self.pairs.scores(weights)
         winners = self.winners(scores)
         value, slopes = self.softmax.value_and_slopes(scores.take(winners))
+        before = winners if before is None else before
+        changed = np.flatnonzero(winners != before)
+        effects = slopes[changed] * (scores[winners[changed]] - scores[before[changed]])
         # The scores' array is still in the processor's cache, where a new one would not be.
         grad_score = scores
         grad_score.fill(0)
         grad_score[winners] = slopes
-        return value, self.pairs.gradient(grad_score), winners
+        return value, self.pairs.gradient(grad_score), Winners(winners, changed, effects)
 
     def chances(self, weights: FloatArray) -> FloatArray:
         """For each pair, the probability that its mention joins a cluster through it."""
@@ -151,21 +170,35 @@ class Contests:
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """L summed over documents, minus (l2/2)·‖w‖²."""
+    """L summed over documents, minus the penalty."""
 
     documents: tuple[Contests, ...]
-    l2: float
+    penalty: Penalty
+    kinds: tuple[SwitchKinds, ...]
 
     @classmethod
-    def build(cls, pairs: Sequence[PairFeatures], labels: Sequence[IntArray], l2: float) -> "Problem":
-        """From each document's pairs and label numbers. A label of -1 leaves a mention out."""
+    def build(
+        cls,
+        pairs: Sequence[PairFeatures],
+        labels: Sequence[IntArray],
+        penalty: Penalty,
+        counted: Sequence[BoolArray | None] | None = None,
+        types: Sequence[IntArray] | None = None,
+    ) -> "Problem":
+        """From each document's pairs and label numbers. A label of -1 leaves a mention out.
+
+        If a document has marks in `counted`, only those mentions have a term in L. The mentions' `types`
+        serve only to sum up the switches.
+        """
         if not pairs:
             raise CorewalkError("there is no document to train on: give one with gold labels")
         documents = []
-        for number, (document_pairs, given) in enumerate(zip(pairs, labels, strict=True)):
+        for number, (own, given) in enumerate(zip(pairs, labels, strict=True)):
             document_labels = np.asarray(given, dtype=np.int64)
-            contests = Contests.build(document_pairs, document_labels)
-            stranded = _follows_its_cluster(document_labels, document_pairs.in_order)
+            stranded = _follows_its_cluster(document_labels, own.in_order)
+            if counted is not None and (marks := counted[number]) is not None:
+                own, stranded = own.select(marks[own.sources]), stranded & marks
+            contests = Contests.build(own, document_labels)
             stranded[contests.mentions[contests.softmax.own]] = False
             if stranded.any():
                 raise CorewalkError(
@@ -173,7 +206,8 @@ class Problem:
                     "so its likelihood is 0; keep its nearest gold antecedent among the pairs"
                 )
             documents.append(contests)
-        return cls(tuple(documents), float(l2))
+        types = types or [np.zeros(own.size, dtype=int) for own in pairs]
+        return cls(tuple(documents), penalty, tuple(map(SwitchKinds.of, types, map(np.asarray, labels))))
 
     @property
     def pairs(self) -> list[PairFeatures]:
@@ -188,11 +222,14 @@ class Problem:
         value, gradient, _ = self.evaluate(weights)
         return value, gradient
 
-    def evaluate(self, weights: FloatArray) -> tuple[float, FloatArray, list[IntArray]]:
-        """The objective, the gradient and each document's winners."""
-        value, gradient, winners = -0.5 * self.l2 * float(weights @ weights), -self.l2 * weights, []
-        for contests in self.documents:
-            part, part_gradient, part_winners = contests.evaluate(weights)
+    def evaluate(
+        self, weights: FloatArray, before: Sequence[Winners] = ()
+    ) -> tuple[float, FloatArray, list[Winners]]:
+        """The objective, the gradient, and each document's winners, compared with those `before`."""
+        value, gradient, winners = -self.penalty.value(weights), -self.penalty.gradient(weights), []
+        for number, contests in enumerate(self.documents):
+            places = before[number].places if before else None
+            part, part_gradient, part_winners = contests.evaluate(weights, places)
             value += part
             gradient += part_gradient
             winners.append(part_winners)

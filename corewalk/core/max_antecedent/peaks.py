@@ -13,6 +13,8 @@ from corewalk.core.max_antecedent.landscape import Landscape
 
 _NEWTON_STEPS = 200
 _FACES_AT_ONCE = 40
+# A warm search keeps its Hessian while no score has moved further than this since it was computed.
+_SAME_CURVATURE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,20 +26,36 @@ class RegionMaximum:
     unbounded: bool = False
 
 
+@dataclass(eq=False)
+class WarmStart:
+    """A point of the region that is close to its maximum, and the latest Hessian's factor with its point."""
+
+    weights: FloatArray
+    factor: FloatArray | None = None
+    factored_at: FloatArray | float = 0.0
+
+
 def region_maximum(
-    landscape: Landscape, winners: IntArray, poll: Callable[[], None] = lambda: None
+    landscape: Landscape,
+    winners: IntArray,
+    poll: Callable[[], None] = lambda: None,
+    warm: WarmStart | None = None,
 ) -> RegionMaximum:
-    """The search starts at w = 0, which is in every region, so the answer depends on the region alone."""
+    """A cold search starts at w = 0, which is in every region, so the answer depends on the region alone."""
     partition = landscape.partition
     rows, cone = partition.rows.take(winners), _Cone(partition, winners, poll)
-    weights, scores = np.zeros(len(partition.magnitudes)), np.zeros(len(winners))
+    held = warm or WarmStart(np.zeros(len(partition.magnitudes)))
+    weights, scores = held.weights, rows.times(held.weights)
     value, slopes = landscape.local_value(weights, scores)
     mentions, idle_strides = len(landscape.softmax.starts), 0
     # Without a penalty the Hessian may be singular.
     damping = np.diag(1e-12 * mentions * partition.magnitudes**2)
     for _ in range(_NEWTON_STEPS):
-        factor = linalg.cholesky(landscape.curvature(rows, scores) + damping, lower=True)
-        gradient = rows.mix(slopes) - landscape.l2 * weights
+        factor = held.factor
+        if factor is None or warm is None or partition.reach(weights - held.factored_at) > _SAME_CURVATURE:
+            factor = linalg.cholesky(landscape.curvature(rows, scores) + damping, lower=True)
+            held.factor, held.factored_at = factor, weights
+        gradient = rows.mix(slopes) - landscape.penalty.gradient(weights)
         target = cone.nearest(
             weights + linalg.cho_solve((factor, True), gradient, check_finite=False), factor
         )
@@ -53,7 +71,7 @@ def region_maximum(
         stride = np.abs(trial_scores - scores).max(initial=0)
         weights, scores, value, slopes = trial, trial_scores, trial_value, trial_slopes
         # Near a maximum Newton's steps shrink at once. Towards a supremum they keep their length.
-        idle = landscape.l2 == 0 and promised < 1e-8 * mentions and stride > 0.1
+        idle = landscape.penalty.l2 == 0 and promised < 1e-8 * mentions and stride > 0.1
         idle_strides = idle_strides + 1 if idle else 0
         if idle_strides == 3:
             return RegionMaximum(weights, value, unbounded=True)

@@ -20,7 +20,7 @@ from corewalk.core.restarts import run_restarts
 from corewalk.core.trace import Callback, Run, Search, Step, StopReason
 
 OPTIMIZERS = {
-    "lbfgs": "Quasi-Newton steps that ignore the boundaries: the fast one, for corpora.",
+    "lbfgs": "Quasi-Newton steps across many boundaries at once, then an exact finish. For corpora.",
     "boundary": "Gradient steps cut at α*, crossing valleys and sliding on ridges. Never descends.",
     "overshoot": "The note's footnote: where a boundary cuts a step, go 2α*. It can descend or stall.",
     "region-maxima": "Jumps to each region's own maximum, then enters a higher neighbour. Never descends.",

@@ -23,9 +23,10 @@ def log_rewards(walk: Walk, game: Game, log_shares: FloatArray, logarithmic: boo
         log_ends = np.full((walk.size, columns.max() + 1), _NEVER)
         log_ends[members, columns] = np.maximum(walk.log_stops[members] + log_shares[members], _NEVER)
         system = LogSystem(walk, log_ends)
-        logs = system.values[members, columns]
+        stakes = game.stakes[members]
+        logs = np.where(stakes > 0, system.values[members, columns], 0)
         grad_value = np.zeros_like(log_ends)
-        grad_value[members, columns] = np.where(logs > _NEVER / 2, 1, 0) if logarithmic else np.exp(logs)
+        grad_value[members, columns] = stakes * (logs > _NEVER / 2 if logarithmic else np.exp(logs))
         grad_log_move, grad_log_stop, grad_log_end = system.back(grad_value)
         total.logs[members] = np.where(logs > _NEVER / 2, logs, -np.inf)
         total.grad_log_share[members] = grad_log_end[members, columns]

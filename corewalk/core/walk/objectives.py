@@ -5,12 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from corewalk.core.arrays import FloatArray, IntArray
+from corewalk.core.arrays import FloatArray, IntArray, reduce_runs
 from corewalk.core.walk.log_rewards import log_rewards
 from corewalk.core.walk.rewards import Game, Rewards, is_long, quick_rewards, singleton_rewards
 from corewalk.core.walk.transitions import Walk
 
-Objective = Literal["reward", "log-reward"]
+Objective = Literal["reward", "log-reward", "antecedent"]
 
 
 @dataclass(frozen=True)
@@ -44,18 +44,36 @@ def log_root_shares(labels: IntArray, logits: FloatArray) -> FloatArray:
 
 
 def objective_and_gradient(walk: Walk, game: Game, logits: FloatArray, objective: Objective) -> Outcome:
-    """Σ_i reward_i (eqs. 4 and 8) or Σ_i log reward_i (eq. 11), over the labelled mentions."""
+    """Σ_i reward_i (eqs. 4 and 8) or Σ_i log reward_i (eq. 11), over the game's walkers."""
+    if objective == "antecedent":
+        return _antecedent(walk, game)
     logarithmic = objective == "log-reward"
-    log_shares = log_root_shares(game.labels, logits)
+    log_shares = (
+        log_root_shares(game.labels, logits) if game.ends is None else np.where(game.ends, 0, -np.inf)
+    )
     rewards = (_rewards_by_pieces if is_long(walk) else _rewards)(walk, game, log_shares, logarithmic)
-    logs = rewards.logs[game.labelled]
     by_cluster = np.bincount(game.labels + 1, rewards.grad_log_share)[game.labels + 1]
     return Outcome(
-        float(np.sum(logs if logarithmic else np.exp(logs))),
+        float(np.sum(game.stakes * (rewards.logs if logarithmic else np.exp(rewards.logs)))),
         rewards.logs,
         *walk.through_softmax(rewards.grad_log_move, rewards.grad_log_stop),
         rewards.grad_log_share - np.exp(log_shares) * by_cluster,
     )
+
+
+def _antecedent(walk: Walk, game: Game) -> Outcome:
+    """Mention ranking: Σ_i log Σ_j q_ij over the j of i's own cluster, or log q_i0 where it has none."""
+    starts, sources = walk.pairs.starts, walk.pairs.sources
+    within = np.where(game.is_within, walk.log_moves, -np.inf)
+    peaks = reduce_runs(np.maximum, within, starts, -np.inf)
+    has_move = np.isfinite(peaks)
+    peaks[~has_move] = 0
+    shares = np.exp(within - peaks[sources])
+    totals = np.where(has_move, reduce_runs(np.add, shares, starts, 0.0), 1)
+    must_stop = (game.stakes > 0) & ~has_move
+    logs = np.where(must_stop, walk.log_stops, peaks + np.log(totals))
+    gradient = walk.through_softmax(shares * (game.stakes / totals)[sources], must_stop * game.stakes)
+    return Outcome(float(game.stakes @ logs), logs, *gradient, np.zeros(walk.size))
 
 
 def _rewards(walk: Walk, game: Game, log_shares: FloatArray, logarithmic: bool) -> Rewards:

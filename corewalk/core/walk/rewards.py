@@ -13,7 +13,7 @@ from propcache.api import cached_property
 from scipy.linalg import blas, lapack
 
 from corewalk.core import limits
-from corewalk.core.arrays import FloatArray, IntArray
+from corewalk.core.arrays import BoolArray, FloatArray, IntArray
 from corewalk.core.pairs import PairFeatures
 from corewalk.core.walk.solves import solve, solve_triangle
 from corewalk.core.walk.stretches import Stretch, furthest_reached
@@ -33,14 +33,31 @@ _SHORTEST_SPAN, _SPAN_RATIO = 256, 4
 
 @dataclass(frozen=True, eq=False)
 class Game:
-    """A document's candidate pairs and gold clusters; the label -1 leaves a mention out."""
+    """A document's candidate pairs and gold clusters; the label -1 leaves a mention out.
+
+    Where only some labels are to be learned, `walkers` says how many walkers each mention sends out. Each
+    earns 1 for stopping at any of the `ends` in its cluster, and the root shares ρ play no part.
+    """
 
     pairs: PairFeatures
     labels: IntArray
+    walkers: FloatArray | None = None
+    ends: BoolArray | None = None
 
     @cached_property
     def labelled(self) -> IntArray:
         return np.flatnonzero(self.labels >= 0)
+
+    @cached_property
+    def stakes(self) -> FloatArray:
+        """How many times each mention's term counts in the objective."""
+        return np.where(self.labels >= 0, 1.0 if self.walkers is None else self.walkers, 0.0)
+
+    @cached_property
+    def is_within(self) -> BoolArray:
+        """For each pair, whether it is a walker's move within its own cluster."""
+        sources = self.pairs.sources
+        return (self.stakes[sources] > 0) & (self.labels[sources] == self.labels[self.pairs.targets])
 
     @cached_property
     def sizes(self) -> IntArray:
@@ -80,7 +97,7 @@ class Game:
             own = members[groups == group]
             stretch = Stretch.of(self.pairs, np.flatnonzero(furthest[: furthest[own].max() + 1] >= own[0]))
             own_labels = np.where(np.isin(stretch.mentions, own), self.labels[stretch.mentions], -1)
-            pieces.append((stretch, Game(stretch.pairs, own_labels)))
+            pieces.append((stretch, Game(stretch.pairs, own_labels, self.stakes[stretch.mentions])))
         return pieces
 
     def columns(self, backward: bool) -> list[tuple[IntArray, IntArray]]:
@@ -121,10 +138,10 @@ def singleton_rewards(
     walk: Walk, game: Game, log_shares: FloatArray, logarithmic: bool
 ) -> tuple[FloatArray, FloatArray]:
     """In an ordered graph, each singleton's log reward and the derivative by it; 0 for other mentions."""
-    alone = game.sizes == 1
+    alone = (game.sizes == 1) & (game.stakes > 0)
     logs, grad_log_end = np.zeros(walk.size), np.zeros(walk.size)
     logs[alone] = walk.log_stops[alone] + log_shares[alone]
-    grad_log_end[alone] = 1 if logarithmic else np.exp(logs[alone])
+    grad_log_end[alone] = game.stakes[alone] * (1 if logarithmic else np.exp(logs[alone]))
     return logs, grad_log_end
 
 
@@ -144,12 +161,13 @@ def quick_rewards(walk: Walk, game: Game, log_shares: FloatArray, logarithmic: b
         right = np.zeros((walk.size, columns.max() + 1))
         right[members, columns] = ends[members]
         values = solver(right, False)
-        rewards = values[members, columns]
+        stakes = game.stakes[members]
+        rewards = np.where(stakes > 0, values[members, columns], 1)
         if rewards.min() < _SMALLEST_REWARD and logarithmic:
             return None
         with np.errstate(divide="ignore"):
             logs[members] = np.log(rewards)
-        right[members, columns] = 1 / rewards if logarithmic else 1
+        right[members, columns] = stakes / rewards if logarithmic else stakes
         adjoint = solver(right, True)
         grad_log_end[members] = adjoint[members, columns] * ends[members]
         products = _pair_products(game, adjoint, values, not is_long(walk))

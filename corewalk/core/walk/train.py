@@ -13,6 +13,7 @@ from propcache.api import cached_property
 from corewalk.core.arrays import BoolArray, FloatArray, IntArray
 from corewalk.core.ascent import DEFAULT_STEPS, Curvature, choice_curvature, feature_scales, maximise
 from corewalk.core.pairs import Graph
+from corewalk.core.penalty import Penalty
 from corewalk.core.trace import Callback, Monitor, Run, Step, StopReason
 from corewalk.core.walk.objectives import Game, Objective, fixed_logits, objective_and_gradient
 from corewalk.core.walk.transitions import Walk
@@ -36,13 +37,18 @@ class Stage:
     games: Sequence[Game]
     graph: Graph
     objective: Objective
-    l2: float
+    penalty: Penalty
     logits: FloatArray
     free: BoolArray
 
     @cached_property
     def _features(self) -> int:
         return len(self.games[0].pairs.names)
+
+    @cached_property
+    def _is_penalised(self) -> BoolArray:
+        """From zero, `stop` is free. From a model it is held too, or a few links would send it to −∞."""
+        return np.append(np.ones(self._features, dtype=bool), self.penalty.centre is not None)
 
     def start(self, weights: FloatArray) -> FloatArray:
         return np.concatenate([weights, np.exp(self.logits[self.free] / 2)])
@@ -62,22 +68,22 @@ class Stage:
 
     def value_and_gradient(self, point: FloatArray) -> tuple[float, FloatArray]:
         weights, logits = self.unpack(point)
-        value = -self.l2 / 2 * float(weights[:-1] @ weights[:-1])
-        grad_weight, grad_stop, grad_logits = -self.l2 * weights[:-1], 0.0, []
+        penalised = weights * self._is_penalised
+        value, gradient, grad_logits = -self.penalty.value(penalised), -self.penalty.gradient(penalised), []
         for game, own in zip(self.games, by_document(self.games, logits), strict=True):
             outcome = objective_and_gradient(self._walk(game, weights), game, own, self.objective)
             value += outcome.value
-            grad_weight += game.pairs.gradient(outcome.grad_score)
-            grad_stop += outcome.grad_stop
+            gradient[:-1] += game.pairs.gradient(outcome.grad_score)
+            gradient[-1] += outcome.grad_stop
             grad_logits.append(outcome.grad_logit)
         grad_amplitude = np.concatenate(grad_logits)[self.free] * 2 / self._amplitudes(point)
-        return value, np.concatenate([grad_weight, [grad_stop], grad_amplitude])
+        return value, np.concatenate([gradient, grad_amplitude])
 
     def curvature(self, point: FloatArray) -> Curvature:
         weights, logits = self.unpack(point)
-        moves = [self._walk(game, weights).moves for game in self.games]
+        moves = [self._walk(game, weights).moves * game.stakes[game.pairs.sources] for game in self.games]
         block = choice_curvature([game.pairs for game in self.games], moves)
-        block += np.diag([self.l2] * self._features + [0])
+        block += np.diag(self.penalty.l2 * self._is_penalised)
         return Curvature(block, self.amplitude_curvature(logits))
 
     def amplitude_curvature(self, logits: FloatArray) -> FloatArray:
@@ -101,22 +107,26 @@ def plan_stages(
     objective: Objective,
     learn_roots: bool,
     one_stage: bool,
-    l2: float,
+    penalty: Penalty,
 ) -> list[Stage]:
     """The stages of a training. `pins` holds, for each document, the mentions fixed as roots."""
     on_first, on_pins, learnable, head_start = [], [], [], []
+    learn_roots = learn_roots and objective != "antecedent"
     for game, pinned in zip(games, pins, strict=True):
         in_pinned_cluster = np.isin(game.labels, game.labels[pinned])
         on_first.append(fixed_logits(game, game.firsts))
         on_pins.append(np.where(in_pinned_cluster, fixed_logits(game, pinned), on_first[-1]))
-        learnable.append((game.sizes > 1) & ~in_pinned_cluster & learn_roots)
+        learnable.append((game.sizes > 1) & ~in_pinned_cluster & (learn_roots and game.walkers is None))
         head_start.append(np.where(on_first[-1] == 0, 2 + np.log(np.maximum(game.sizes, 1)), 0))
     free = np.concatenate(learnable)
     logits = np.where(free, 0 if one_stage else np.concatenate(head_start), np.concatenate(on_pins))
     has_pins = any(len(pinned) for pinned in pins)
     roots = "learned" if learn_roots else "pinned" if has_pins else "first"
 
-    last = Stage(f"{objective}, {roots} roots", games, graph, objective, l2, logits, free)
+    if objective == "antecedent":
+        # It looks one move ahead, so it has no roots, and cannot collapse.
+        return [Stage(objective, games, graph, objective, penalty, logits, free)]
+    last = Stage(f"{objective}, {roots} roots", games, graph, objective, penalty, logits, free)
     first = replace(
         last,
         name="log-reward, first roots",
@@ -135,7 +145,7 @@ def ascend(
     `max_steps` is for all stages together; an earlier stage may take at most half of it.
     """
     monitor = Monitor(callback)
-    games, l2 = stages[0].games, stages[0].l2
+    games, l2 = stages[0].games, stages[0].penalty.l2
     mentions = sum(game.pairs.size for game in games)
     scale = np.append(feature_scales([game.pairs for game in games], l2), 2 / np.sqrt(mentions))
     left = DEFAULT_STEPS * len(stages) if max_steps is None else max_steps

@@ -30,12 +30,16 @@ class Band:
 
 @dataclass(frozen=True)
 class Trajectory:
-    """`runs` holds every restart's objective by step; the other fields describe the run `shown`."""
+    """`runs` holds every restart's objective by step; the other fields describe the run `shown`.
+
+    `switch_counts` is set for `lbfgs`, whose every step crosses many boundaries.
+    """
 
     runs: list[list[float]]
     shown: int
     events: list[str]
     bands: list[Band]
+    switch_counts: list[int] | None
 
     @classmethod
     def of(cls, history: History) -> "Trajectory":
@@ -44,7 +48,8 @@ class Trajectory:
             steps = list(group)
             bands.append(Band(region, steps[0], steps[-1]))
         runs = [[float(step.objective) for step in run.trace] for run in history.fit.search.runs]
-        return cls(runs, history.run, [history.event(step) for step in range(len(trace))], bands)
+        counts = None if history.is_exact else [step.switch_count for step in trace]
+        return cls(runs, history.run, [history.event(step) for step in range(len(trace))], bands, counts)
 
     @property
     def values(self) -> list[float]:
@@ -67,6 +72,8 @@ class Trajectory:
             legend=LEGEND,
         )
         layout["xaxis"].update({"dtick": 1} if last < 6 else {})
+        if self.switch_counts is not None:
+            return self._with_switches(layout, self.switch_counts)
         traces = [*self._lines(), *self._markers()]
         if crowded:
             width = -(-len(self.values) // _BINS)
@@ -78,6 +85,24 @@ class Trajectory:
         else:
             layout["shapes"] = [self._band(place, band, last) for place, band in enumerate(self.bands)]
         return {"data": traces, "layout": layout}
+
+    def _with_switches(self, layout: Spec, counts: list[int]) -> Spec:
+        """Nearly every step is in a new region, so bars of the switches take the place of the bands."""
+        bars = {
+            "type": "bar",
+            "y": counts,
+            "customdata": list(range(len(counts))),
+            "yaxis": "y2",
+            "marker": {"color": EVENTS["cross"][2], "line": {"width": 0}},
+            "hovertemplate": "step %{x}: %{y:,} antecedents switched<extra></extra>",
+        }
+        # The first steps switch thousands of times as many as the last.
+        top = np.log10(max(*counts, 10)) + 0.1
+        ticks = {"dtick": 1 + int(top > 3), "tickformat": "~s"}
+        layout["yaxis2"] = style.axis("switches", domain=[0, 0.36], type="log", range=[-0.3, top], **ticks)
+        layout["yaxis"]["domain"], layout["xaxis"]["anchor"] = [0.44, 1], "y2"
+        layout["title"]["text"] = f"Objective, and {sum(counts):,} switches"
+        return {"data": [*self._lines(), bars], "layout": layout | {"showlegend": False}}
 
     def _lines(self) -> list[Spec]:
         regions = [band.region for band in self.bands for _ in range(band.first, band.last + 1)]
@@ -169,6 +194,8 @@ class Trajectory:
 
 def region_trajectory(fit: Fit, *, step: int | None = None, run: int | None = None) -> go.Figure:
     """The objective at each step, with a band for each region that the run passes through.
+
+    For `lbfgs`, bars count the antecedents that each step switched.
 
     Args:
         fit: a fit of the max-antecedent model.

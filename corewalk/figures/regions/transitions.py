@@ -117,14 +117,14 @@ class Transitions:
         row, stride = self.vertices[self.history.trace[step].region].row, ROWS - 2
         return max(0, min((row - 1) // stride * stride, self.rows - ROWS))
 
-    def spec(self, first_row: int, spare_rows: int = _SPARE_ROWS, room: Room = USUAL_ROOM) -> Spec:
-        low, high = first_row - spare_rows, first_row + ROWS + spare_rows
+    def spec(self, first_row: int, room: Room = USUAL_ROOM) -> Spec:
+        low, high = first_row - _SPARE_ROWS, first_row + ROWS + _SPARE_ROWS
         vertices = [vertex for vertex in self.vertices.values() if low <= vertex.row < high]
         edges = [e for e in self.edges.values() if low <= e.row < high or low <= e.target.row < high]
         lanes = 1 + max(vertex.lane for vertex in self.vertices.values())
         title = f"Transitions: {counted(len(self.vertices), 'region')}"
         if self.rows > ROWS:
-            title += ", drag for more" if spare_rows else f", {len(vertices)} shown"
+            title += ", drag for more"
         digits, in_view = _digits([vertex.value for vertex in vertices]), max(min(self.rows, ROWS), 4)
         row_px = (room.height - _TOP) / (in_view + 0.15)
         size = int(min(style.FONT_SIZE, max(row_px - 4, 11), room.width // 26))
@@ -316,9 +316,7 @@ def region_transitions(fit: Fit, *, step: int | None = None, run: int | None = N
     """
     history = History.of(fit, run)
     graph, shown = Transitions.of(history), history.step_number(-1 if step is None else step)
-    # `lbfgs` records no switches, and finding them for every edge is slow on a corpus.
-    is_slow = not history.is_exact and len(fit.documents) > 5
-    spec = graph.spec(graph.first_row(shown), 0 if is_slow else _SPARE_ROWS)
+    spec = graph.spec(graph.first_row(shown))
     # A notebook's font is wider than the app's.
     spec["layout"]["yaxis"]["automargin"] = True
     return style.figure(spec if step is None else graph.cursor(shown).drawn_on(spec))

@@ -4,11 +4,13 @@ Inside another file, a model, its features and its training options stay plain J
 reader. The app declares two of an exercise's views: `StoredExplore` and `LessonSnapshot`.
 """
 
+import math
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
 from corewalk.core import limits
+from corewalk.core.max_antecedent.switches import KINDS_SHAPE
 from corewalk.core.trace import Event, StopReason
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
@@ -104,6 +106,7 @@ class StoredStep(Struct, omit_defaults=True):
     direction: bytes | None = None
     alpha_star: float | None = None
     switches: tuple[tuple[Count, Count, Count, Count, Count], ...] = ()
+    unlisted: tuple[tuple[Annotated[int, Meta(ge=0, lt=math.prod(KINDS_SHAPE))], Count], ...] = ()
 
 
 class StoredRun(Struct):
@@ -116,7 +119,10 @@ class StoredRun(Struct):
 
 
 class StoredFit(Struct):
-    """`documents` are indexes into the workspace's list of documents, which stores each only once."""
+    """`documents` are indexes into the workspace's list of documents, which stores each only once.
+
+    `centre` has the weights of the model that the training started from.
+    """
 
     documents: Annotated[list[Count], Meta(min_length=1)]
     model: Json
@@ -126,6 +132,7 @@ class StoredFit(Struct):
     steps_saved: Count
     runs: Annotated[list[StoredRun], Meta(min_length=1)]
     stopped: bool = False
+    centre: bytes | None = None
 
 
 class StoredFold(Struct):

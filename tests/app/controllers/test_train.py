@@ -99,13 +99,13 @@ def test_evaluations_are_named_by_what_sets_them_apart(tab, page):
 
 
 def test_a_score_from_weights_trained_on_the_documents_is_not_called_held_out(tab, page):
-    found = evaluate(page, warm=True)
+    found = evaluate(page, start_from="basic")
     assert "held-out" in evaluations_spec(found.done, found.shown)["layout"]["title"]["text"]
     explore(tab, "bush")
-    train(tab, use=True)
+    first, _ = train(tab)
     explore(tab, "chain")
-    train(tab, use=True)
-    found = evaluate(page, documents="all")
+    second, _ = train(tab, start_from=first)
+    found = evaluate(page, documents="all", start_from=second)
     assert sorted(found.done[found.shown].to_json()["not_held_out"]) == ["bush", "chain"]
     assert "held-out" not in evaluations_spec(found.done, found.shown)["layout"]["title"]["text"]
 

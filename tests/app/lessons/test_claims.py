@@ -186,7 +186,7 @@ def test_alpha_star_ends_the_region_at_a_tie_in_the_mentions_own_cluster():
     start, before, after = best_antecedents(history.weights(0) + np.outer([0, 0.999, 1.001], step))
     assert np.array_equal(start, before)
     assert not np.array_equal(start, after)
-    assert all(map(history.is_own, history.trace[1].switches))
+    assert all(map(history.fit.is_own, history.trace[1].switches))
     true, local = regions.along_the_gradient(0.999)
     assert true == pytest.approx(local, abs=1e-12)
 

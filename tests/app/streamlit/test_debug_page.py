@@ -83,7 +83,7 @@ def test_every_view_of_every_kind_of_model_and_document(tab, open_page, variant)
 
 def test_a_fix_is_previewed_applied_kept_in_the_history_and_taken_back(tab, open_page):
     app, before = open_page("debug"), model_of(tab)
-    show(app, tab, view="Mend")
+    show(app, tab, view="Mend", target="One mention")
     wanted = app.selectbox(key="debug.wanted").value
     assert explore(tab).snapshot().roots[tab.mention] != wanted
     promised = words(press(app, "Find a fix"))

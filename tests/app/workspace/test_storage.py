@@ -81,7 +81,7 @@ def test_a_file_of_each_version_opens_whole(version):
     for key in ("loaded", "decode", "pins", "documents"):
         assert after[key] == before[key]
     for name, run in before["runs"].items():
-        assert after["runs"][name] == {"stopped": False} | run
+        assert after["runs"][name] == {"stopped": False, "centre": None} | run
     for name, evaluation in before["evaluations"].items():
         assert after["evaluations"][name]["folds"] == [{"seen": []} | fold for fold in evaluation["folds"]]
     assert (shown.document.name, shown.mention, shown.picture, shown.model.stop) == (

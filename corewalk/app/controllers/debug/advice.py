@@ -8,7 +8,7 @@ import numpy as np
 from corewalk.app.controllers.debug.page import DebugPage
 from corewalk.app.controllers.debug.state import ApplyAdvice
 from corewalk.app.workspace.edited_model import slot_of
-from corewalk.app.workspace.job import Job
+from corewalk.app.workspace.job import Job, Load, load_of
 from corewalk.debugging.advice import Advice, advise
 from corewalk.debugging.ranking import ErrorReport
 from corewalk.debugging.trials import Curve, curve, weight_now
@@ -30,7 +30,7 @@ class Plotted:
 def report_of(page: DebugPage) -> ErrorReport:
     """The errors of the labelled documents that share a model, preferably the selected document's model."""
     state = page.workspace.state
-    labelled = [document for document in state.documents if document.has_gold]
+    labelled = [document for document in state.evidence if document.has_gold]
     slots = [slot_of(document) for document in labelled]
     slot = slot_of(page.tab.document) if slot_of(page.tab.document) in slots else next(iter(slots), None)
     alike = [document for document in labelled if slot_of(document) == slot]
@@ -38,7 +38,7 @@ def report_of(page: DebugPage) -> ErrorReport:
 
 
 def search(page: DebugPage, report: ErrorReport) -> Job[tuple[Advice, ...]]:
-    return page.trial("advice", report, partial(advise, report.cases), report.cases)
+    return page.trial("advice", report, partial(advise, report.cases), _load(report))
 
 
 def plotted(page: DebugPage, report: ErrorReport, found: list[Advice]) -> Plotted:
@@ -52,5 +52,9 @@ def plotted(page: DebugPage, report: ErrorReport, found: list[Advice]) -> Plotte
     if (advice := advised.get(weight)) is not None:
         apply = ApplyAdvice(advice, next(case for case in cases if weight in case.model.weights))
         values = sorted({*values, advice.value})
-    job = page.trial("curve", (report, weight, *values), partial(curve, cases, weight, values), cases)
+    job = page.trial("curve", (report, weight, *values), partial(curve, cases, weight, values), _load(report))
     return Plotted(weights, weight, job, apply)
+
+
+def _load(report: ErrorReport) -> Load:
+    return load_of([case.document for case in report.cases])

@@ -6,8 +6,9 @@ from corewalk.app.controllers.debug.page import DebugPage
 from corewalk.app.controllers.debug.state import IN_USE, OpenCard
 from corewalk.app.views.ranked import error_id
 from corewalk.debugging.mending import KINDS
-from corewalk.debugging.ranking import TYPES, Error, ErrorReport, NearMiss
+from corewalk.debugging.ranking import Error, ErrorReport, NearMiss
 from corewalk.display.words import counted, first_few
+from corewalk.english.analysis import TYPES
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from corewalk.app.controllers.debug.page import DebugPage
-from corewalk.app.controllers.debug.state import TrainAgain, TrainLike
+from corewalk.app.controllers.debug.state import TrainAgain
+from corewalk.app.controllers.events import TrainLike
 from corewalk.app.views.ranked import cluster_id
 from corewalk.app.workspace import TrainingRun
 from corewalk.debugging.learned_roots import LearnedRoot, RootCounts, on_other_graphs, ways_to_train
@@ -21,8 +22,12 @@ class Clusters:
 
 def walk_runs(page: DebugPage) -> tuple[dict[str, TrainingRun], str | None]:
     """The trainings of the walk model, and the name of the one that is shown."""
-    runs = {name: run for name, run in page.workspace.state.runs.items() if run.options.model == "walk"}
+    runs = {name: run for name, run in page.workspace.state.runs.items() if _learns_roots(run)}
     return runs, page.state.run if page.state.run in runs else next(reversed(runs), None)
+
+
+def _learns_roots(run: TrainingRun) -> bool:
+    return run.options.model == "walk" and run.options.objective != "antecedent" and not run.options.corrected
 
 
 def summary(page: DebugPage) -> dict[str, tuple[Fit, RootCounts]]:

@@ -1,40 +1,38 @@
 """The Debug page's controller: its actions, and the results that its sections share."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from typing import Any
 
 from cachetools import LRUCache, cached
 
 from corewalk.app.controllers.debug import state as events
 from corewalk.app.controllers.debug.state import IN_USE, PREDICTIONS, RESPONSE, DebugState
-from corewalk.app.controllers.events import Event, SearchAgain
-from corewalk.app.controllers.tab import QUICK_SECONDS, Page
+from corewalk.app.controllers.events import Event, TrainLike
+from corewalk.app.controllers.tab import Page
 from corewalk.app.views.ranked import PAGE, error_id
 from corewalk.app.workspace import EditedModel, State
-from corewalk.app.workspace.edited_model import slot_of
-from corewalk.app.workspace.job import Job, load_of
+from corewalk.app.workspace.edited_model import signature_of, slot_of
+from corewalk.app.workspace.samples import is_sample
 from corewalk.app.workspace.workspace import changed_since
-from corewalk.core import machine
 from corewalk.core.exceptions import CorewalkError
-from corewalk.core.progress import Result, Work
 from corewalk.debugging import Explanation
+from corewalk.debugging.aims import Aim
 from corewalk.debugging.changes import ScoreChange, Side
 from corewalk.debugging.comparison import Difference, RootChange
+from corewalk.debugging.error_fixes import ErrorRequest
 from corewalk.debugging.fixes import Fix, FixRequest
 from corewalk.debugging.learned_roots import count_roots, learned_roots, own_root_history
 from corewalk.debugging.ranking import Error, ErrorReport
 from corewalk.debugging.responses import match_response, response_errors
 from corewalk.debugging.surveys import Survey, fingerprint
-from corewalk.debugging.trials import Case
-from corewalk.debugging.wording import gains, named, number, one_line
+from corewalk.debugging.wording import fate, gains, named, number, one_line
 from corewalk.display.words import counted
 from corewalk.formats import read_upload
 from corewalk.formats.stored.schemas import AppliedFix, Response
 from corewalk.metrics import response_clusters
-from corewalk.models import Model, TrainingOptions
+from corewalk.models import Model, Resolution, TrainingOptions
 from corewalk.text.document import Document
 
 _RUNS_COUNTED = 32
@@ -63,13 +61,13 @@ class DebugPage(Page[DebugState]):
     name, schema = "debug", DebugState
 
     def forget_results(self) -> None:
-        self.asked: FixRequest | None = None
+        self.asked: events.Request | None = None
         self.peek: RootChange | None = None
-        self._trials: dict[str, tuple[Hashable, Job[Any]]] = {}
         self._more_cards: Counter[str] = Counter()
         # Each of these caches its latest result, so that a click recomputes only what it changes.
         self.difference = lru_cache(1)(Difference.on_shared_documents)
         self.request = lru_cache(1)(partial(FixRequest, run=self.run))
+        self.error_request = lru_cache(1)(self._error_request)
         self.learned_roots = lru_cache(1)(learned_roots)
         self.own_root_history = lru_cache(1)(own_root_history)
         self.count_roots = lru_cache(_RUNS_COUNTED)(count_roots)
@@ -95,6 +93,11 @@ class DebugPage(Page[DebugState]):
                 self.peek = change
             case events.ApplyFix(request, fix, preview):
                 self._apply(request, fix, preview)
+            case events.CorrectError(aim):
+                document, correction = aim.error.document, aim.correction
+                made = self.workspace.state.corrections.get(document.name, ())
+                self.workspace.set_corrections(document, (*made, correction), "a correction")
+                self.tab.tell(f"Corrected: {correction.description}")
             case events.ShowCause([kind, source, target]):
                 self.handle(events.ClearFilters())
                 types = {"source_types": (source,), "target_types": (target,) if target else ()}
@@ -104,8 +107,6 @@ class DebugPage(Page[DebugState]):
             case events.ApplyAdvice(advice, case):
                 self._set(case.document, case.model, {advice.weight: advice.value}, "Advice", advice.by_side)
                 self.change(weight=None)
-            case SearchAgain():
-                self._trials = {name: each for name, each in self._trials.items() if each[1].error is None}
             case events.TakeBackFix(model, document, fix):
                 if not self.workspace.state.edited_for(document).can_take_back(fix):
                     raise changed_since("that fix's weights")
@@ -116,10 +117,10 @@ class DebugPage(Page[DebugState]):
                 self._load_response(name, content)
             case events.TrainNow():
                 self._train_now()
-            case events.TrainLike(fit, options):
+            case TrainLike(fit, options):
                 self.change(run=self.workspace.train(fit.documents, options))
             case events.TrainAgain(fit, options, document, mention, pinned):
-                run = self.workspace.train(fit.documents, options, fit.model if options.start else None)
+                run = self.workspace.train(fit.documents, options)
                 if document in self.workspace.documents:
                     self.workspace.pin(document, mention, pinned)
                 self.change(run=run, cluster=(document.name, document.gold_roots()[mention]), pin=mention)
@@ -129,7 +130,7 @@ class DebugPage(Page[DebugState]):
     def data(self) -> DebugData:
         edited, state = self.tab.edited, self.workspace.state
         fixes = [(fix, edited.can_take_back(fix)) for fix in reversed(edited.fixes)]
-        scored = {slot_of(each): each for each in state.documents if each.has_gold}
+        scored = {slot_of(each): each for each in state.evidence if each.has_gold}
         if slot_of(self.tab.document) in scored:
             scored = {}
         return DebugData(
@@ -158,26 +159,19 @@ class DebugPage(Page[DebugState]):
                 state.documents, state.response if system == RESPONSE else None, predictions
             )
         model = self.model_named(system)
-        return self.workspace.surveys.of(state.documents_like(model), lambda _: model, self.run)
+        alike = [document for document in state.evidence if signature_of(document) == signature_of(model)]
+        return self.workspace.surveys.of(alike, lambda _: model, self.run)
 
-    def survey_of(self, state: State) -> Survey:
-        return self.workspace.surveys.of(state.documents, state.model_for, self.run)
+    def survey_of(self, state: State, beside: Document | None = None) -> Survey:
+        """The errors in the evidence or, `beside` a sample that is no part of it, in the samples."""
+        documents = state.evidence
+        if beside is not None and beside not in documents:
+            documents = tuple(filter(is_sample, state.documents))
+        return self.workspace.surveys.of(documents, state.model_for, self.run)
 
-    def run(self, work: Work[Result], is_small: bool) -> Result:
-        """On a shared server the work is a job, so that it takes turns with other visitors' work."""
-        return self.tab.wait_for(work, machine.is_shared(), "brief" if is_small else "heavy")
-
-    def trial(self, name: str, key: Hashable, work: Work[Result], cases: list[Case]) -> Job[Result]:
-        """The background job of this name, running or done. Asking with another key replaces it."""
-        known, job = self._trials.get(name, (None, None))
-        if job is None or known != key:
-            if job is not None:
-                job.stop()
-            load = load_of([case.document for case in cases])
-            job = self.workspace.start(Job(work, load))
-            self._trials[name] = key, job
-            job.wait(QUICK_SECONDS if load == "brief" else 0)
-        return job
+    def _error_request(self, resolution: Resolution, error: Error, report: ErrorReport) -> ErrorRequest:
+        cases = [case for case in report.cases if slot_of(case.document) == slot_of(error.document)]
+        return ErrorRequest(Aim.of(resolution, error), cases, self.run)
 
     def model_named(self, system: str) -> Model:
         state, document = self.workspace.state, self.tab.document
@@ -198,13 +192,19 @@ class DebugPage(Page[DebugState]):
             self._resolution(self.workspace.state.model_for(document), document), mention
         )
 
-    def _apply(self, request: FixRequest, fix: Fix, preview: Difference) -> None:
-        document = request.resolution.document
-        mention, wanted = named(document, request.mention), named(document, request.wanted)
-        words = f"{document.name}: {mention} to the root {wanted}"
-        self._set(document, request.resolution.model, fix.weights, words, preview.by_side)
+    def _apply(self, request: events.Request, fix: Fix, preview: Difference) -> None:
+        document, model = request.resolution.document, request.resolution.model
+        if isinstance(request, ErrorRequest):
+            self._set(document, model, fix.weights, f"{document.name}: {request.aim.words}", preview.by_side)
+            mention = request.aim.error.link[0]
+            wanted = fix.model.resolve(document).roots[mention]
+            self.tab.tell(fate(request.aim.error, preview))
+        else:
+            mention, wanted = request.mention, request.wanted
+            words = f"{document.name}: {named(document, mention)} to the root {named(document, wanted)}"
+            self._set(document, model, fix.weights, words, preview.by_side)
         # Keep showing this request, which is now satisfied, instead of offering another.
-        self.change(wanted=(document.name, request.mention, request.wanted))
+        self.change(wanted=(document.name, mention, wanted))
 
     def _set(
         self,

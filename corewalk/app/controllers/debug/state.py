@@ -9,7 +9,9 @@ from corewalk.app.controllers.events import Event
 from corewalk.app.snapshots.explore import Clusters
 from corewalk.app.workspace import EditedModel
 from corewalk.debugging.advice import Advice
+from corewalk.debugging.aims import Aim
 from corewalk.debugging.comparison import Difference, RootChange
+from corewalk.debugging.error_fixes import ErrorRequest
 from corewalk.debugging.fixes import Fix, FixRequest
 from corewalk.debugging.trials import Case
 from corewalk.formats.stored.schemas import AppliedFix, Count, Share
@@ -20,8 +22,10 @@ IN_USE = "the model in use"
 RESPONSE = "the response file"
 PREDICTIONS = "the documents' own predictions"
 
+Request = FixRequest | ErrorRequest
 Section = Literal["Errors", "Advice", "Near misses", "Calibration", "Learned roots", "Compare"]
 View = Literal["Walks", "Leaks", "Ends", "Edges", "Weights", "Mend"]
+Target = Literal["The whole error", "One mention"]
 Way = Literal["One weight", "Least norm"]
 Compared = Literal["Scores and weights", "Roots changed", "Errors mended", "Errors new"]
 
@@ -31,6 +35,7 @@ class DebugState(Struct, frozen=True):
     system: whose errors are listed. The fields from `kinds` to `confidence_at_most` filter them.
     opened: the selected card: a document's name, a mention and, for an error, what identifies it.
     edges: a document's name, a mention, and the targets of the two edges shown for it.
+    target: what Mend aims at, while an error is open.
     wanted: a document's name, a mention, and the root that is wanted for it.
     weight: the weight that Advice plots, over a range of `reach` on either side of its value.
     cluster: a training document's name, and the first member of the cluster shown.
@@ -50,6 +55,7 @@ class DebugState(Struct, frozen=True):
     view: View = "Walks"
     edges: tuple[str, Count, Count | None, Count | None] | None = None
     wanted: tuple[str, Count, Count] | None = None
+    target: Target = "The whole error"
     way: Way = "One weight"
     effects: str = "Weights"
     run: str | None = None
@@ -84,7 +90,7 @@ class ClearFilters(Event, frozen=True):
 
 
 class FindFix(Event, frozen=True):
-    request: FixRequest
+    request: Request
 
 
 class Peek(Event, frozen=True):
@@ -94,9 +100,15 @@ class Peek(Event, frozen=True):
 
 
 class ApplyFix(Event, frozen=True):
-    request: FixRequest
+    request: Request
     fix: Fix
     preview: Difference
+
+
+class CorrectError(Event, frozen=True):
+    """Mend an error by a correction, in place of a change of weights."""
+
+    aim: Aim
 
 
 class ShowCause(Event, frozen=True):
@@ -125,13 +137,6 @@ class LoadResponse(Event, frozen=True):
 
 class TrainNow(Event, frozen=True):
     """Train with the default options and no pins, on the labelled documents that one model fits."""
-
-
-class TrainLike(Event, frozen=True):
-    """Train on this fit's documents, with other options."""
-
-    fit: Fit
-    options: TrainingOptions
 
 
 class TrainAgain(Event, frozen=True):

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from corewalk.app.controllers.tab import Tab
 from corewalk.app.controllers.train.state import TrainState
+from corewalk.app.workspace.edited_model import ZEROS
 from corewalk.app.workspace.samples import is_sample
 from corewalk.core.exceptions import CorewalkError
 from corewalk.display.words import counted
 from corewalk.features.encoding import AND
 from corewalk.features.feature_set import FeatureSet, feature_set_for
-from corewalk.models import Model, TrainingOptions
+from corewalk.models import TrainingOptions
 from corewalk.models.options import graphs_of
 from corewalk.models.training import checked_pins
 from corewalk.text.document import Document
@@ -23,7 +24,7 @@ class TrainingSetup:
     """Attributes:
     sets: the standard choices of documents, by name. `choice` is one of these names, or `PICK`.
     plain: the options' features without the user's conjunctions, whose names are in `added`.
-    started_from: the model whose weights training starts from, if any.
+    starts: the names of the models that training can start from.
     """
 
     sets: dict[str, list[Document]]
@@ -32,7 +33,7 @@ class TrainingSetup:
     options: TrainingOptions
     plain: FeatureSet
     added: tuple[str, ...]
-    started_from: Model | None
+    starts: list[str]
 
     @classmethod
     def of(cls, tab: Tab, state: TrainState) -> "TrainingSetup | None":
@@ -42,28 +43,33 @@ class TrainingSetup:
         choice = state.documents if state.documents in (*sets, PICK) else next(iter(sets))
         picked = (sets["all"][0].name,) if state.picked is None else state.picked
         documents = sets.get(choice) or [document for document in sets["all"] if document.name in picked]
-        graph = state.graph if state.graph in graphs_of(state.model) else "backward"
-        first = sets["all"][0]
-        named = state.features if first.pair_features or state.features != "given" else "basic"
-        plain = feature_set_for(first, named).for_graph(graph).for_documents(documents)
-        features, is_walk = with_conjunctions(plain, state.conjunctions), state.model == "walk"
-        started_from = tab.workspace.state.model_for(tab.document) if state.warm else None
-        weights = started_from.weights if started_from else {}
-        known = {*features.names, "stop"} if is_walk else set(features.names)
-        names = ("objective", "roots", "one_stage") if is_walk else ("optimizer",)
+        first, work = sets["all"][0], tab.workspace.state
+        starts = [name for name in work.model_names(tab.document) if name != ZEROS]
+        edited = work.named_model(state.start_from, tab.document) if state.start_from in starts else None
+        start = None if edited is None else edited.model_for(None)
+        if start is None:
+            kind, graph = state.model, state.graph if state.graph in graphs_of(state.model) else "backward"
+            named = state.features if first.pair_features or state.features != "given" else "basic"
+            plain = feature_set_for(first, named)
+        else:
+            kind, graph, plain = start.kind, start.graph, start.features
+        plain = plain.for_graph(graph).for_documents(documents)
+        features = with_conjunctions(plain, state.conjunctions)
+        names = ("objective", "roots", "one_stage") if kind == "walk" else ("optimizer",)
+        has_roots = kind == "walk" and state.objective != "antecedent"
         options = TrainingOptions(
-            state.model,
+            kind,
             features,
             graph,
-            l2=state.l2,
+            l2=state.l2 if start is None else state.l2_from,
             seed=state.seed,
-            start={name: value for name, value in weights.items() if name in known} or None,
+            start_from=start,
             max_steps=state.max_steps or None,
             restarts=state.restarts,
-            pins=(is_walk and tab.workspace.pins_of(documents)) or None,
+            pins=(has_roots and tab.workspace.pins_of(documents)) or None,
             **{name: getattr(state, name) for name in names},
         )
-        return cls(sets, choice, documents, options, plain, features.names[len(plain.names) :], started_from)
+        return cls(sets, choice, documents, options, plain, features.names[len(plain.names) :], starts)
 
     @property
     def out_of_sight(self) -> list[str]:
@@ -73,7 +79,6 @@ class TrainingSetup:
             f"seed {options.seed}": options.seed,
             f"at most {counted(options.max_steps or 0, 'step')}": options.max_steps,
             "one stage": options.one_stage,
-            "Explore's weights as the start": self.started_from,
         }
         return [
             *(words for words, holds in settings.items() if holds),
@@ -124,9 +129,13 @@ def describe(options: TrainingOptions) -> str:
             words.append(value)
         elif option == "start" and value:
             words.append("from given weights")
+        elif option == "start_from":
+            words.append("trained on" if options.corrected is None else "from corrections")
         elif option == "pins" and value:
             words.append(counted(sum(map(len, value.values())), "pin"))
-        elif option not in ("model", "start", "pins") and value != getattr(TrainingOptions, option):
+        elif option not in ("model", "start", "pins", "corrected") and value != getattr(
+            TrainingOptions, option
+        ):
             named = f"{option} {value:g}" if type(value) in (int, float) else option
             words.append(value if isinstance(value, str) else named.replace("_", " "))
     extras = options.features.extras if isinstance(options.features, FeatureSet) else ()

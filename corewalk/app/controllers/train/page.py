@@ -2,10 +2,10 @@
 
 import os
 from dataclasses import dataclass, fields, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import PurePath
 
-from corewalk.app.controllers.events import Event
+from corewalk.app.controllers.events import Event, TrainLike
 from corewalk.app.controllers.tab import Page
 from corewalk.app.controllers.train.options import TrainingSetup, describe
 from corewalk.app.controllers.train.state import (
@@ -15,19 +15,23 @@ from corewalk.app.controllers.train.state import (
     FoldsFile,
     LoadFolds,
     LoadModel,
+    Replay,
     Train,
     TrainState,
 )
 from corewalk.app.workspace import EditedModel, EvaluationRun, TrainingRun
-from corewalk.app.workspace.samples import samples
+from corewalk.app.workspace.job import Job, load_of
+from corewalk.app.workspace.samples import is_sample, samples
 from corewalk.app.workspace.workspace import count_or_name
 from corewalk.core.exceptions import CorewalkError
+from corewalk.debugging.shipped import Standing, beside_shipped, model_beside_shipped
 from corewalk.evaluation import Evaluation, parse_folds
 from corewalk.formats.encodings import decode
 from corewalk.formats.source import Source
-from corewalk.models import TrainingOptions
+from corewalk.models import Fit, TrainingOptions
 from corewalk.models.storage import parse_model
 from corewalk.models.training import checked_pins, fit_quietly
+from corewalk.regions.history import History, replay_from
 
 CORES = os.cpu_count() or 1
 EXAMPLE = "example run"
@@ -64,11 +68,23 @@ class TrainData:
 class TrainPage(Page[TrainState]):
     name, schema = "train", TrainState
 
+    def read_state(self) -> None:
+        super().read_state()
+        saved = self.tab.state.pages.get(self.name)
+        # Workspaces of versions 1 and 2 have a switch for starting from the model in use.
+        if isinstance(saved, dict) and saved.get("warm") is True:
+            self.change(start_from=self.tab.edited.name)
+
     def handle(self, event: Event) -> None:
         match event:
             case Train():
                 setup = self._setup()
-                self.change(run=self.workspace.train(setup.documents, setup.options, setup.started_from))
+                self.change(run=self.workspace.train(setup.documents, setup.options), step=1, switch=0)
+            case Replay(fit):
+                weights = History.of(fit).named_weights(min(self.state.step, len(fit.trace) - 1))
+                self.handle(TrainLike(fit, replay_from(fit.options, weights)))
+            case TrainLike(fit, options):
+                self.change(run=self.workspace.train(fit.documents, options), step=1, switch=0)
             case Evaluate():
                 self._evaluate(self._setup())
             case AddConjunction():
@@ -93,6 +109,22 @@ class TrainPage(Page[TrainState]):
     def data(self) -> TrainData:
         return TrainData(TrainingSetup.of(self.tab, self.state), self._runs(), self._evaluations())
 
+    def standing_of(self, fit: Fit) -> Job[Standing | None] | None:
+        """The job that scores a run beside the shipped model, if any of the person's texts is held out."""
+        alike = self.workspace.state.documents_like(fit.model)
+        own = [each for each in alike if each.has_gold and not is_sample(each) and not each.is_bare]
+        if not (held_out := [each for each in own if not fit.model.was_trained_on(each)]):
+            return None
+        work = partial(model_beside_shipped, fit.model, held_out)
+        return self.trial("run", (fit, *held_out), work, load_of(held_out))
+
+    def standing_in(self, evaluation: Evaluation) -> Job[Standing | None] | None:
+        counts = evaluation.counts_of(each for each in self.workspace.documents if not is_sample(each))
+        if not counts:
+            return None
+        work = partial(beside_shipped, counts, evaluation.singletons)
+        return self.trial("evaluation", (evaluation, *counts), work, load_of(list(counts)))
+
     def _setup(self) -> TrainingSetup:
         setup = TrainingSetup.of(self.tab, self.state)
         if setup is None or not setup.documents:
@@ -116,14 +148,11 @@ class TrainPage(Page[TrainState]):
             "jobs": min(state.jobs, CORES),
         }
         shared |= {"singletons": state.singletons, "decode": decode}
-        start = {
-            name: value for name, value in (setup.options.start or {}).items() if name not in setup.added
-        }
-        plain = replace(setup.options, features=setup.plain, start=start or None)
+        plain = replace(setup.options, features=setup.plain)
         for options in [plain, setup.options] if setup.added else [setup.options]:
             arguments = shared | {option.name: getattr(options, option.name) for option in fields(options)}
             title = ", ".join([describe(options), *words])
-            name = self.workspace.evaluate(title, setup.documents, arguments, setup.started_from)
+            name = self.workspace.evaluate(title, setup.documents, arguments)
             self.change(rival=self.state.evaluation, evaluation=name)
 
     def _runs(self) -> Runs:

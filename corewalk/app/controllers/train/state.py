@@ -9,7 +9,8 @@ from corewalk.app.workspace import TrainingRun
 from corewalk.core.pairs import Graph
 from corewalk.core.walk.objectives import Objective
 from corewalk.formats.stored.schemas import Count
-from corewalk.models.options import Kind, Optimizer
+from corewalk.models import Fit
+from corewalk.models.options import L2_FROM_A_MODEL, Kind, Optimizer
 
 MOST_RESTARTS = 200
 
@@ -23,7 +24,9 @@ class TrainState(Struct, frozen=True):
     """Attributes:
     documents: one of `document_sets`, or "pick" for those `picked`.
     max_steps: 0 for the optimizer's own budget.
-    warm: start from the weights in use.
+    start_from: the name of the model to train on from, or empty to start from zero.
+    l2_from: the penalty when training on from a model.
+    step, switch: the step of a max-antecedent run that is shown, and the place of one of its switches.
     parts: the features chosen for the next of the `conjunctions`.
     run, evaluation, rival: the names of the run and the two evaluations that are shown.
     """
@@ -42,11 +45,14 @@ class TrainState(Struct, frozen=True):
     seed: Annotated[int, Meta(ge=0, lt=2**53)] = 0
     max_steps: Count = 0
     one_stage: bool = False
-    warm: bool = False
+    start_from: str = ""
+    l2_from: Annotated[float, Meta(ge=0)] = L2_FROM_A_MODEL
     parts: tuple[str, ...] = ()
     conjunctions: tuple[tuple[str, ...], ...] = ()
     run: str | None = None
     roots_of: str | None = None
+    step: Count = 1
+    switch: Count = 0
     folds: Annotated[int, Meta(ge=2, lt=2**53)] = 4
     folds_file: FoldsFile | None = None
     jobs: Annotated[int, Meta(ge=1)] = 1
@@ -61,6 +67,12 @@ class Train(Event, frozen=True):
 
 class Evaluate(Event, frozen=True):
     """Like `Train`, it uses the options as they are when it is handled."""
+
+
+class Replay(Event, frozen=True):
+    """Climb on with `boundary` from the step that is shown."""
+
+    fit: Fit
 
 
 class AddConjunction(Event, frozen=True):

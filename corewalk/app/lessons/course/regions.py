@@ -178,7 +178,7 @@ def check_ascent() -> Verdict:
     trace = HISTORY.trace
     steps = range(1, len(trace))
     met = next(step for step in steps if not trace[step].switches and HISTORY.ridges(step, 1))
-    valleys = sum(any(map(HISTORY.is_own, trace[step].switches)) for step in steps)
+    valleys = sum(any(map(HISTORY.fit.is_own, trace[step].switches)) for step in steps)
     after = trace[met + 1].event if met + 1 < len(trace) else None
     return Verdict(
         SLIDES if after == "slide" else CROSSES if after else STOPS,

@@ -4,8 +4,11 @@ import streamlit as st
 
 from corewalk.app.controllers.debug.page import DebugData, DebugPage
 from corewalk.app.controllers.debug.state import TakeBackFix
-from corewalk.app.streamlit import controls, navigation, safe, session
+from corewalk.app.controllers.learning import lesson_in_use
+from corewalk.app.streamlit import controls, learning, navigation, safe, session
 from corewalk.app.streamlit.pages.debug import advice, compare, find, learned
+from corewalk.display.words import counted
+from corewalk.text.document import Document
 
 _SECTIONS = {
     "Errors": find.errors,
@@ -40,14 +43,33 @@ def draw() -> None:
         _fixes(page, data)
         controls.pin_list(page)
         controls.undo_buttons(page)
-    if data.document.name in page.workspace.state.corrections:
-        st.caption("Debug shows what the model does alone. It ignores your corrections to this document.")
-    if data.scored_models:
+    _corrections(page, data.document)
+    if data.document not in page.workspace.state.evidence:
+        st.caption("This is a sample. The scores and errors come from your own labelled documents.")
+    elif data.scored_models:
         st.caption(
             "This document has no gold labels. The scores and errors come from the labelled documents, "
             f"which use this model: {safe.markdown(', '.join(data.scored_models))}."
         )
     _SECTIONS[page.state.section](page, toolbar)
+
+
+def _corrections(page: DebugPage, document: Document) -> None:
+    made, fit = page.workspace.state.corrections.get(document.name, ()), lesson_in_use(page)
+    if not (made or fit):
+        return
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        if made:
+            st.caption(
+                f"Debug shows the model alone, without your {counted(len(made), 'correction')}.",
+                width="content",
+            )
+            with st.container(width="content"):
+                learning.button(page, document)
+        if fit:
+            hint = "What changed when the model learned from your corrections."
+            with st.popover("What it learned", help=hint), st.container(width=520):
+                learning.report(page, fit, document)
 
 
 def _fixes(page: DebugPage, data: DebugData) -> None:

@@ -28,7 +28,7 @@ _VIEWS_HELP = (
     "**Walks**: the likeliest walks to the root and the runner-up. **Leaks**: the edges out of the right "
     "cluster. **Ends**: the chance of ending in each cluster. **Edges**: what each feature adds to two "
     "scores. **Weights**: the weights that affect the root most. **Mend**: a small change of weights that "
-    "gives another root."
+    "mends the error, or gives another root."
 )
 
 

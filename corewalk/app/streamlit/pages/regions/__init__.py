@@ -6,11 +6,12 @@ from pathlib import Path
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from corewalk.app.controllers.events import Event
+from corewalk.app.controllers.events import Change, Event
 from corewalk.app.controllers.regions import (
     Compared,
     OneRun,
     RegionsPage,
+    Replay,
     RunToTheEnd,
     ShowStep,
     TakeToExplore,
@@ -23,9 +24,11 @@ from corewalk.app.workspace.jobs import SearchRun
 from corewalk.figures.regions.comparison import paths_spec, progress_spec
 from corewalk.figures.regions.marks import number
 from corewalk.formats.tables import csv_file
-from corewalk.models.fit import STOP_REASONS
+from corewalk.models.fit import STOP_REASONS, TRY_LBFGS
+from corewalk.regions.history import REPLAY_STEPS
 
 _SCRUBBER = "regions-scrubber"
+_KINDS_LISTED = 8
 
 
 def draw() -> None:
@@ -68,9 +71,14 @@ def _one_run(page: RegionsPage, data: OneRun, row: DeltaGenerator, unusual: str)
                 format_func=data.labels.__getitem__,
                 help="The run that is played. Run 0 begins at the chosen start, the others at random.",
             )
+        _between_optimizers(page, data)
         if not presentation.is_on():
             _keeping(page, data)
         hint = "" if len(data.labels) > 1 or presentation.is_on() else "  \nClick the map to start there."
+        if page.state.replay:
+            hint = f"  \nboundary, from step {page.state.replay[0]} of lbfgs."
+        elif data.fit.is_out_of_crossings:
+            hint = "  \nToo many boundaries to cross singly."
         words = f"{data.headline} {unusual}" if unusual else data.headline + hint
         st.container(key="regions-headline").caption(words)
 
@@ -80,6 +88,24 @@ def _one_run(page: RegionsPage, data: OneRun, row: DeltaGenerator, unusual: str)
         return ShowStep(int(message["step"]), int(message["wanted"]))
 
     components.mount("scrubber", data.scrubber, key=_SCRUBBER, on=(page, event_of), height="100%")
+
+
+def _between_optimizers(page: RegionsPage, data: OneRun) -> None:
+    """`lbfgs` covers the whole way, and `boundary` replays a stretch of it."""
+    if page.state.replay:
+        controls.button(page, "Back to lbfgs", Replay(None), help="Leave the replay.")
+    elif data.fit.is_out_of_crossings:
+        controls.button(
+            page, "Climb with lbfgs", Change("optimizer", "lbfgs"), type="primary", help=TRY_LBFGS
+        )
+    elif data.fit.options.optimizer == "lbfgs":
+        hint = f"Take up to {REPLAY_STEPS} steps of boundary from here, one crossing at a time."
+        controls.button(page, "Replay from here", Replay(data.fit), help=hint)
+        with st.popover("Kinds", help="The run's switches of antecedent, summed up by kind."):
+            for kind, count in data.kinds[:_KINDS_LISTED]:
+                st.markdown(f"**{count:,}** {kind}")
+            if not data.kinds:
+                st.caption("No antecedent switched in this run.")
 
 
 def _keeping(page: RegionsPage, data: OneRun) -> None:
@@ -104,13 +130,14 @@ def _keeping(page: RegionsPage, data: OneRun) -> None:
             )
             hint = "Resolve this document with the final weights of the run that is shown."
             controls.button(page, "Open in Explore", TakeToExplore(data.name, data.fit), help=hint)
-        exercises.form(data.snapshot, ["step"])
+        if len(data.fit.documents) == 1:
+            exercises.form(data.snapshot, ["step"])
 
 
 def _comparison(page: RegionsPage, data: Compared, row: DeltaGenerator, unusual: str) -> None:
     comparison = data.comparison
     with row:
-        if not presentation.is_on():
+        if not presentation.is_on() and len(data.snapshot.search.documents) == 1:
             with st.popover("Keep", help="Save this view as an exercise."):
                 exercises.form(data.snapshot, ["picture"])
         st.caption(

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from corewalk.app.controllers.regions import EXAMPLE, RegionsPage, SetStart, Settings
+from corewalk.app.controllers.regions import RegionsPage, SetStart, Settings
 from corewalk.app.snapshots.regions import RegionsSnapshot
 from corewalk.app.streamlit import controls, presentation, safe
 from corewalk.core import limits
@@ -26,9 +26,9 @@ def draw_settings(page: RegionsPage, settings: Settings) -> None:
         "document",
         st.selectbox,
         "Document",
-        [EXAMPLE, *settings.documents],
-        value=EXAMPLE if settings.is_example else settings.snapshot.document.name,
-        format_func=lambda name: name or f"Example: {example.NAME}",
+        list(settings.documents),
+        value=settings.chosen,
+        format_func=settings.documents.get,
         help="Any loaded document with gold labels: see the Data page. "
         "The example was labelled by a language model. "
         + " ".join(

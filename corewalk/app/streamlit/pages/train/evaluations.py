@@ -10,6 +10,7 @@ from corewalk.app.controllers.train.options import TrainingSetup
 from corewalk.app.controllers.train.page import CORES, Evaluations, TrainData, TrainPage
 from corewalk.app.controllers.train.state import Evaluate, LoadFolds
 from corewalk.app.streamlit import components, controls, host, safe, waiting
+from corewalk.app.streamlit.pages.train import standing
 from corewalk.app.workspace import EvaluationRun
 from corewalk.core.exceptions import CorewalkError
 from corewalk.display.words import counted, first_few, shorten
@@ -100,6 +101,7 @@ def _results(page: TrainPage, found: Evaluations, name: str) -> None:
         )
     if shown.stopped:
         st.warning("This evaluation was stopped, so it covers its finished folds only.")
+    standing.draw(page, page.standing_in(shown), "start_from" not in shown.options)
     if rival is not None:
         try:
             gain = compare(done[rival], shown)

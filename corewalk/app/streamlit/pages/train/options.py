@@ -18,31 +18,42 @@ def form(page: TrainPage, setup: TrainingSetup) -> None:
         controls.switch(page, option, option.capitalize(), CHOICES[option], help=HELP[option])
 
     _documents(page, setup)
-    is_walk = setup.options.model == "walk"
-    with st.container(horizontal=True):
-        switch("model")
-        hint = (
-            "basic: a few features, for teaching. rich: two thousand, for accuracy. If a document brings its "
-            "own pair features, they are added to either set; given uses only them. To train on an encoder, "
-            "use corewalk train --features encoder."
+    options, is_walk = setup.options, setup.options.model == "walk"
+    controls.field(
+        page,
+        "start_from",
+        st.selectbox,
+        "Start from",
+        ["", *setup.starts],
+        value=page.state.start_from if options.start_from else "",
+        format_func=lambda name: name or "zero",
+        help=f"{HELP['start_from']} With only a few documents, this is much better than starting from zero.",
+    )
+    if options.start_from:
+        st.caption(
+            f"It gives the {options.model} model, {setup.plain.name} features and {options.graph} graph."
         )
-        first = setup.sets["all"][0]
-        sets = ([] if first.is_bare else ["basic", "rich"]) + (["given"] if first.pair_features else [])
-        controls.switch(page, "features", "Features", sets, value=setup.plain.name, help=hint)
-        graphs = graphs_of(setup.options.model)
-        controls.switch(page, "graph", "Graph", graphs, value=setup.options.graph, help=HELP["graph"])
-        for option in ("objective", "roots") if is_walk else ():
-            switch(option)
+    with st.container(horizontal=True):
+        if not options.start_from:
+            switch("model")
+            _features_and_graph(page, setup)
+        if is_walk:
+            switch("objective")
+        if is_walk and options.objective != "antecedent":
+            switch("roots")
         if not is_walk:
             optimizers = CHOICES["optimizer"]
             controls.field(
                 page, "optimizer", st.selectbox, "Optimizer", optimizers, help=HELP["optimizer"], width=170
             )
     with st.container(horizontal=True):
-        _number(page, "l2", "Penalty l2", min_value=0.0, step=0.1, format="%g")
+        penalty = {"min_value": 0.0, "step": 0.1, "format": "%g", "help": HELP["l2"]}
+        controls.field(
+            page, "l2_from" if options.start_from else "l2", st.number_input, "Penalty l2", **penalty
+        )
         _number(page, "restarts", "Restarts", min_value=1, max_value=MOST_RESTARTS)
     with st.container(horizontal=True):
-        with st.popover("More options", help="The seed, the step budget and the start."):
+        with st.popover("More options", help="The seed, the step budget and the stages."):
             _more(page, is_walk)
         with st.popover("Add a feature", help="Combine existing features into a new one."):
             _combine(page, setup)
@@ -52,6 +63,19 @@ def form(page: TrainPage, setup: TrainingSetup) -> None:
         st.caption(safe.sentence(f"With {', '.join(setup.out_of_sight)}"))
     if setup.obstacle:
         st.warning(safe.sentence(setup.obstacle))
+
+
+def _features_and_graph(page: TrainPage, setup: TrainingSetup) -> None:
+    hint = (
+        "basic: a few features, for teaching. rich: two thousand, for accuracy. If a document brings its "
+        "own pair features, they are added to either set; given uses only them. To train new heads on an "
+        "encoder, use corewalk train --features encoder."
+    )
+    first = setup.sets["all"][0]
+    sets = ([] if first.is_bare else ["basic", "rich"]) + (["given"] if first.pair_features else [])
+    controls.switch(page, "features", "Features", sets, value=setup.plain.name, help=hint)
+    graphs = graphs_of(setup.options.model)
+    controls.switch(page, "graph", "Graph", graphs, value=setup.options.graph, help=HELP["graph"])
 
 
 def _documents(page: TrainPage, setup: TrainingSetup) -> None:
@@ -84,8 +108,6 @@ def _more(page: TrainPage, is_walk: bool) -> None:
     _number(page, "max_steps", "Most steps (0 for the default)", min_value=0, step=50)
     if is_walk:
         controls.field(page, "one_stage", st.toggle, "One stage", help=HELP["one_stage"])
-    hint = "Start from the weights that Explore has now, instead of zeros or a random point."
-    controls.field(page, "warm", st.toggle, "Start from Explore's weights", help=hint)
 
 
 def _combine(page: TrainPage, setup: TrainingSetup) -> None:

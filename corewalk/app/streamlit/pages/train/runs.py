@@ -5,15 +5,20 @@ import json
 import streamlit as st
 
 from corewalk import figures
-from corewalk.app.controllers.events import UseRun
+from corewalk.app.controllers.events import Change, UseRun
 from corewalk.app.controllers.train.page import Runs, TrainData, TrainPage
 from corewalk.app.controllers.train.state import DeleteRun, Train
 from corewalk.app.streamlit import components, controls, host, safe, waiting
 from corewalk.app.streamlit.components import fill
+from corewalk.app.streamlit.pages.train import standing, switches
+from corewalk.figures.regions.kinds import kinds_spec
+from corewalk.figures.regions.trajectory import Trajectory
+from corewalk.figures.regions.transitions import Transitions
 from corewalk.figures.training import paths_spec, trajectory_spec
 from corewalk.formats.tables import csv_file
 from corewalk.models import Fit
 from corewalk.models.model import model_text
+from corewalk.regions.history import History
 
 _HEIGHT = f"max(18rem, {fill(13.5, 0.5)})"
 
@@ -62,7 +67,7 @@ def section(page: TrainPage, data: TrainData) -> None:
     if run.error is not None:
         st.error(safe.sentence(run.error))
     elif run.result is not None and run not in runs.running:
-        _result(page, run.result, name)
+        _result(page, run.result, name, runs)
 
 
 @host.polling
@@ -95,18 +100,47 @@ def _actions(page: TrainPage, fit: Fit, name: str) -> None:
             st.download_button(label, content, file, help=hint, width="stretch")
 
 
-def _result(page: TrainPage, fit: Fit, name: str) -> None:
+def _result(page: TrainPage, fit: Fit, name: str, runs: Runs) -> None:
     st.markdown(fit.summary)
     for warning in fit.warnings:
         st.warning(safe.sentence(warning))
+    if runs.titles:
+        standing.draw(page, page.standing_of(fit), fit.options.start_from is None)
+    if fit.model.kind == "walk":
+        _walk_result(page, fit, name)
+    else:
+        _max_antecedent_result(page, History.of(fit), name, bool(runs.running))
 
+
+def _max_antecedent_result(page: TrainPage, history: History, name: str, is_busy: bool) -> None:
+    fit, trajectory, last = history.fit, Trajectory.of(history), len(history.trace) - 1
+    left, right = st.columns([21, 20])
+    with left:
+        components.plot(
+            trajectory.cursor(min(page.state.step, last)).drawn_on(trajectory.spec()),
+            key=f"objective of {name}",
+            height=_HEIGHT,
+            on=(page, lambda at: Change("step", min(max(round(at["x"]), 0), last))),
+            clicks="anywhere",
+        )
+    with right:
+        components.plot(kinds_spec(history.kinds()), key=f"kinds of {name}", height=_HEIGHT)
+    switches.draw(page, history, is_busy)
+    left, right = st.columns([21, 20])
+    with left:
+        components.plot(figures.weight_paths(fit), key=f"weights of {name}", height="440px")
+    with right:
+        graph, key = Transitions.of(history), f"transitions of {name}"
+        components.plot(graph.spec(graph.first_row(last), components.room(key)), key=key, height="440px")
+
+
+def _walk_result(page: TrainPage, fit: Fit, name: str) -> None:
     left, right = st.columns([21, 20])
     with left:
         components.plot(figures.objective_trajectory(fit), key=f"objective of {name}", height=_HEIGHT)
     with right:
         components.plot(figures.weight_paths(fit), key=f"weights of {name}", height=_HEIGHT)
-    if fit.model.kind != "walk":
-        components.plot(figures.region_transitions(fit), key=f"transitions of {name}", height="440px")
+    if fit.options.objective == "antecedent" or fit.options.corrected:
         return
     picker, picture = st.columns([1, 3])
     names = [document.name for document in fit.documents]

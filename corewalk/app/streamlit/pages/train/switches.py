@@ -1,0 +1,61 @@
+"""A max-antecedent run, one step at a time: the antecedents that switched, in their text."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from corewalk.app.controllers.events import Change, TrainLike
+from corewalk.app.controllers.train.page import TrainPage
+from corewalk.app.controllers.train.state import Replay
+from corewalk.app.streamlit import components, controls
+from corewalk.app.views.ranked import ranked_data, switch_card
+from corewalk.core import limits
+from corewalk.display.words import counted
+from corewalk.models.game_score import gold_roots
+from corewalk.regions.history import REPLAY_STEPS, History
+
+_HEIGHT = "19rem"
+
+
+def draw(page: TrainPage, history: History, is_busy: bool) -> None:
+    fit, last = history.fit, len(history.trace) - 1
+    if not last:
+        return
+    step = min(page.state.step, last)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        hint = "The step whose switches are listed. A click on the plot chooses it too."
+        controls.field(page, "step", st.slider, "Step", value=step, min_value=0, max_value=last, help=hint)
+        if fit.is_out_of_crossings:
+            event = TrainLike(fit, replace(fit.options, optimizer="lbfgs"))
+            hint = "Start a new run with lbfgs, from the same point."
+            controls.button(page, "Climb with lbfgs", event, type="primary", help=hint, disabled=is_busy)
+        elif not history.is_exact:
+            hint = f"Take up to {REPLAY_STEPS} steps of boundary from here, one crossing at a time."
+            controls.button(page, "Replay from here", Replay(fit), help=hint, disabled=is_busy)
+    switches, count = history.switches(step, limits.SWITCHES)
+    if not switches:
+        st.caption(f"No antecedent switched at step {step}.")
+        return
+    kind, most = history.kinds(slice(step, step + 1))[0]
+    listed = f" These {len(switches)} matter most." if count > len(switches) else ""
+    st.markdown(f"Step {step} switched **{counted(count, 'antecedent')}**. In {most:,}, {kind}.{listed}")
+    place = min(page.state.switch, len(switches) - 1)
+    shown, (cards, text) = switches[place], st.columns([2, 3], gap="small")
+    with cards:
+        data = ranked_data(
+            list(enumerate(switches)), partial(switch_card, history), len(switches), [place], ""
+        )
+        on = page, lambda message: Change("switch", message["pick"][0])
+        components.mount("ranked", data, key="switches", on=on, height=_HEIGHT)
+    with text:
+        document = fit.documents[shown.document]
+        components.text(
+            document,
+            gold_roots(document, fit.model.graph),
+            key="switch-text",
+            selected=shown.mention,
+            marks={shown.old: "rival", shown.new: "good"},
+            notes={shown.old: "before", shown.new: "after"},
+            height=_HEIGHT,
+        )
