@@ -21,6 +21,7 @@ from corewalk.core.penalty import Penalty
 from corewalk.core.walk.objectives import Game
 from corewalk.core.walk.train import plan_stages
 from corewalk.features import pair_cache
+from corewalk.models import Model
 from corewalk.text.document import Document
 from recipes.corpora import Corpora
 
@@ -30,6 +31,9 @@ _Work = Callable[[], object]
 
 def measure(corpora: Corpora) -> Iterator[Row]:
     yield _ratio("`errors` on {:,} pronouns", 20_000, errors_on_pronouns, repeats=3)
+    for name in ("basic", "rich"):
+        work = f"`errors` with its advice, on one text of {{:,}} mentions, `{name}`"
+        yield _ratio(work, 23_000, partial(errors_on_a_long_text, corpora.litbank, name), repeats=1)
     for graph in ("backward", "names-first"):
         work = f"A training step of the walk model on {{:,}} mentions, {graph}"
         # A tenth is still too long for the dense solve, whose slowness would flatter the ratio.
@@ -56,17 +60,26 @@ def errors_on_pronouns(size: int) -> _Work:
     )
     documents = corewalk.loads(" ".join(sentences), format="brackets")
 
-    def work() -> object:
-        pair_cache.clear()
-        return corewalk.errors(documents, model).to_json()
+    return partial(_errors, documents, model)
 
-    return work
+
+def errors_on_a_long_text(corpus: Sequence[Document], model: str, size: int) -> _Work:
+    return partial(_errors, [_labelled_and_joined(corpus, size)], corewalk.load_model(model))
+
+
+def _errors(documents: Sequence[Document], model: Model) -> object:
+    pair_cache.clear()
+    return corewalk.errors(documents, model).to_json()
+
+
+def _labelled_and_joined(corpus: Sequence[Document], size: int) -> Document:
+    labels = [f"{each.name} {label}" for each in corpus for label in each.labels or ()]
+    return replace(joined(corpus, size), labels=tuple(labels[:size]))
 
 
 def training_step(corpus: Sequence[Document], graph: Graph, size: int) -> _Work:
     """One value and gradient with learned roots, at the shipped weights, on documents joined into one."""
-    labels = [f"{each.name} {label}" for each in corpus for label in each.labels or ()]
-    document = replace(joined(corpus, size), labels=tuple(labels[:size]))
+    document = _labelled_and_joined(corpus, size)
     model = corewalk.load_model("rich", graph=graph)
     game = Game(model.features.compute_for_training(document, graph), document.label_numbers)
     *_, stage = plan_stages(

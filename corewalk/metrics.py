@@ -151,15 +151,14 @@ def score_groups(document: Document, groups: Iterable[Sequence[int]]) -> Scores:
     return scores_from_counts(count_groups(document, groups))
 
 
-def conll_counts_of_roots(document: Document, roots: IntArray) -> FloatArray:
-    """The counts of MUC, B³ and CEAFe alone, given each mention's root."""
-    key = document.label_numbers
+def conll_counts_of_roots(key: IntArray, roots: IntArray) -> FloatArray:
+    """The counts of MUC, B³ and CEAFe alone, given each mention's label number and its root."""
     return Overlaps.of(key, np.where(key >= 0, roots, -1)).conll_counts()
 
 
 def conll_scores(document: Document, roots: IntArray) -> dict[str, float]:
     """Only `conll_f1` and the F1 of its three metrics, given each mention's root."""
-    f1 = _recall_precision_f1(conll_counts_of_roots(document, roots))[:, 2]
+    f1 = _recall_precision_f1(conll_counts_of_roots(document.label_numbers, roots))[:, 2]
     return dict(zip(_ROWS, f1.tolist(), strict=False)) | {"conll_f1": float(f1.mean())}
 
 

@@ -21,7 +21,7 @@ from corewalk.models.model import STOP
 _ADVISED, _TRIED, _REFINED = 5, 24, 8
 _STEPS = np.array([sign * 2.0**power for power in range(-4, 4) for sign in (-1, 1)])
 _THRESHOLD_STEPS = (-3, -2, -1.5, -1, -0.5, 0.5, 1, 2)
-# Weights are chosen on about this many mentions, which bounds the time. One longer text gets fewer trials.
+# Weights are chosen on about this many mentions, which bounds the time. A long text gives only excerpts.
 _CHOOSING_MENTIONS = 3_000
 # On a corpus no larger than this, more weights are checked than are advised, in case some fail.
 _FEW_MENTIONS = 10_000
@@ -95,11 +95,10 @@ def divide(cases: Sequence[Case]) -> tuple[list[int], list[int]]:
 
 def _choose(cases: Sequence[Case], progress: Listener) -> list[Setting]:
     """Try the promising weights at their likeliest steps, then try nearby steps for the best of them."""
-    share = min(1, 2 * _CHOOSING_MENTIONS / max(sum(len(case.document.mentions) for case in cases), 1))
     weights = {name for case in cases for name in case.model.weights}
     threshold = [(STOP, 1)] if STOP in weights else [("constant", -1)] if "constant" in weights else []
     steps = [(name, sign * step) for name, sign in threshold for step in _THRESHOLD_STEPS]
-    steps += _promising(cases, max(round(_TRIED * share), 2))
+    steps += _promising(cases)
     gains: dict[Setting, float] = {}
 
     def setting(name: str, step: float) -> Setting:
@@ -108,20 +107,21 @@ def _choose(cases: Sequence[Case], progress: Listener) -> list[Setting]:
 
     def best_after(steps: list[Setting], listener: Listener) -> list[Setting]:
         steps = [each for each in dict.fromkeys(steps) if each not in gains]
-        scores = pooled_f1(counts_under(cases, [UNCHANGED, *(setting(*each) for each in steps)], listener))
+        settings = [UNCHANGED, *(setting(*each) for each in steps)]
+        scores = pooled_f1(counts_under(cases, settings, listener, in_excerpts=True))
         gains.update(zip(steps, np.nan_to_num(scores[1:] - scores[0], nan=-1).tolist(), strict=True))
         best: dict[str, float] = {}
         for name, step in sorted(gains, key=lambda each: (-gains[each], abs(each[1]))):
             best.setdefault(name, step)
         return list(best.items())
 
-    best = best_after(steps, Progress(progress, 0, 0.5).report)[: max(round(_REFINED * share), 2)]
+    best = best_after(steps, Progress(progress, 0, 0.5).report)[:_REFINED]
     nearby = [(name, factor * step) for name, step in best for factor in (0.5, 0.75, 1.5, 2)]
     best = best_after(nearby, Progress(progress, 0.5, 1).report)
     return [setting(*each) for each in best[:_REFINED] if gains[each] > 0]
 
 
-def _promising(cases: Sequence[Case], count: int) -> list[Setting]:
+def _promising(cases: Sequence[Case]) -> list[Setting]:
     """Weights, each with the step that would make most mentions right and fewest mentions wrong."""
     turned: dict[str, FloatArray] = defaultdict(lambda: np.zeros(len(_STEPS)))
     for case in cases:
@@ -134,7 +134,7 @@ def _promising(cases: Sequence[Case], count: int) -> list[Setting]:
     # Raising the constant has the same effect as lowering stop, so only stop is tried.
     if any(STOP in case.model.weights for case in cases):
         turned.pop("constant", None)
-    best = sorted(turned, key=lambda name: -turned[name].max())[:count]
+    best = sorted(turned, key=lambda name: -turned[name].max())[:_TRIED]
     return [(name, float(_STEPS[turned[name].argmax()])) for name in best if turned[name].max() > 0]
 
 

@@ -146,5 +146,7 @@ def _conll_f1(cases: Sequence[Case], weights: dict[str, float], progress: Listen
     for place, (document, model, _) in enumerate(cases):
         progress(place / len(cases))
         changed = model.with_weights({name: weights[name] for name in weights.keys() & model.weights.keys()})
-        counts += metrics.conll_counts_of_roots(document, np.array(changed.resolve(document).roots))
+        counts += metrics.conll_counts_of_roots(
+            document.label_numbers, np.array(changed.resolve(document).roots)
+        )
     return float(metrics.conll_f1(counts))

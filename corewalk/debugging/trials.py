@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from corewalk import metrics
-from corewalk.core.arrays import FloatArray
+from corewalk.core.arrays import FloatArray, IntArray
 from corewalk.core.exceptions import CorewalkError
+from corewalk.core.pairs import PairFeatures
 from corewalk.core.progress import Listener, ignore
 from corewalk.core.walk.roots import decode_roots
+from corewalk.core.walk.stretches import Stretch
 from corewalk.core.walk.transitions import Walk
 from corewalk.debugging.changes import Side, places_by_side
 from corewalk.models import Model
@@ -20,6 +22,8 @@ from corewalk.text.document import Document
 # A weight's name and a value for it.
 Setting = tuple[str, float]
 UNCHANGED: Setting = ("", 0.0)
+# The most mentions in an excerpt, and the most excerpts of a document.
+_EXCERPT, _EXCERPTS = 750, 4
 
 
 class Case(NamedTuple):
@@ -41,13 +45,19 @@ class Curve:
     documents: dict[Side, int]
 
 
-def counts_under(cases: Sequence[Case], settings: Sequence[Setting], progress: Listener) -> FloatArray:
-    """The counts, of shape (settings, cases, 3, 4). A model that lacks a setting's weight is unchanged."""
-    counts = np.full((len(settings), len(cases), 3, 4), np.nan)
+def counts_under(
+    cases: Sequence[Case], settings: Sequence[Setting], progress: Listener, in_excerpts: bool = False
+) -> FloatArray:
+    """The counts, of shape (settings, cases, 3, 4). A model that lacks a setting's weight is unchanged.
+
+    `in_excerpts` gives only an estimate for a long document, in a time that does not grow with its length.
+    """
+    counts = np.zeros((len(settings), len(cases), 3, 4))
     # A document at a time, as the features of a large corpus do not all stay in memory.
     for place, (document, model, _) in enumerate(cases):
-        pairs = model.features.compute(document, model.graph)
-        columns = {name: column for column, name in enumerate(pairs.names)}
+        whole, labels = model.features.compute(document, model.graph), document.label_numbers
+        parts = _excerpts(whole, labels) if in_excerpts and whole.size > _EXCERPT else [(whole, labels)]
+        columns = {name: column for column, name in enumerate(whole.names)}
         for number, (name, value) in enumerate(settings):
             progress((place + number / len(settings)) / len(cases))
             vector = model.vector.copy()
@@ -55,11 +65,19 @@ def counts_under(cases: Sequence[Case], settings: Sequence[Setting], progress: L
                 vector[columns[name]] = value
             stop = value if name == STOP and name in model.weights else model.stop
             try:
-                roots = decode_roots(Walk.from_scores(pairs, pairs.scores(vector), stop, model.graph))
+                for pairs, key in parts:
+                    roots = decode_roots(Walk.from_scores(pairs, pairs.scores(vector), stop, model.graph))
+                    counts[number, place] += metrics.conll_counts_of_roots(key, roots)
             except CorewalkError:
-                continue
-            counts[number, place] = metrics.conll_counts_of_roots(document, roots)
+                counts[number, place] = np.nan
     return counts
+
+
+def _excerpts(pairs: PairFeatures, labels: IntArray) -> list[tuple[PairFeatures, IntArray]]:
+    """A few stretches that are spread over the document, each as a document of its own."""
+    pieces = np.array_split(np.arange(pairs.size), -(-pairs.size // _EXCERPT))
+    chosen = pieces[:: -(-len(pieces) // _EXCERPTS)]
+    return [(Stretch.of(pairs, each).with_features(pairs).pairs, labels[each]) for each in chosen]
 
 
 def pooled_f1(counts: FloatArray) -> FloatArray:

@@ -8,6 +8,7 @@ import pytest
 
 import corewalk
 from corewalk.cli import main
+from corewalk.debugging import trials
 from corewalk.debugging.advice import advise, divide
 from corewalk.debugging.changes import ScoreChange
 from corewalk.debugging.comparison import Difference
@@ -153,3 +154,16 @@ def test_errors_lists_those_of_a_response(capsys, tmp_path):
     )
     assert (result["advice"], sum(cause["count"] for cause in result["causes"])) == ([], len(own.errors))
     assert "it links too little" in printed(capsys, "errors", SAMPLES, "--response", response)
+
+
+def test_a_long_text_is_decoded_whole_only_to_check_the_advice(monkeypatch):
+    (story,) = corewalk.loads(" ".join(f"[Ada{n}]{n + 1} left, as [she]{n + 1} said." for n in range(40)))
+    sizes, decode = [], trials.decode_roots
+    monkeypatch.setattr(trials, "_EXCERPT", 10)
+    monkeypatch.setattr(trials, "decode_roots", lambda walk: sizes.append(walk.size) or decode(walk))
+    best, *_ = advise(corewalk.errors(story, SHY).cases)
+    assert set(sizes) == {10, 80}
+    assert sizes.count(80) <= 9
+    assert best.gain == pytest.approx(
+        f1([story], SHY.with_weights({best.weight: best.value})) - f1([story], SHY)
+    )
