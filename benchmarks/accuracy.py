@@ -1,11 +1,14 @@
 """Measure CoNLL F1, and print the tables of docs/accuracy.md a row at a time."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import product
 from statistics import mean, mode
 from typing import Any
 from unittest import mock
+
+import numpy as np
 
 import corewalk
 from benchmarks import dialogism
@@ -51,6 +54,11 @@ _CROSS_VALIDATED: dict[str, dict[str, Any]] = {
     "walk, `--objective reward`": {"objective": "reward"},
     "walk, default options": {},
     "max-antecedent, `--graph names-first`": _MAX_ANTECEDENT | _NAMES_FIRST,
+}
+_TRAINED_ON: dict[str, dict[str, Any]] = {
+    "`--from rich`": {"start_from": "rich"},
+    "with `--objective log-reward`": {"start_from": "rich", "objective": "log-reward"},
+    "From zero": {"features": "rich", **_NAMES_FIRST},
 }
 _MOST_STEPS = 400
 
@@ -110,6 +118,26 @@ def given_and_raw(corpora: Corpora, jobs: int, features: str) -> Iterator[list[s
         yield [*row, _percent(gap_f1(model, passages))]
 
 
+def training_on(corpora: Corpora, jobs: int) -> Iterator[list[str]]:
+    """Two documents of a genre that the shipped `rich` has not seen, scored on that genre's others.
+
+    Each figure is the mean over all the genre's pairs of documents, taken in the order of their names.
+    """
+    yield ["Genre", "Shipped", *_TRAINED_ON]
+    shipped, genres, rows = corewalk.load_model("rich"), defaultdict(list), []
+    for document in corewalk.load(corpora.folder / "gum" / "other-genres"):
+        genres[document.name.split("_")[1]].append(document)
+    for genre, documents in genres.items():
+        scores = []
+        for place in range(0, len(documents) - 1, 2):
+            pair, others = documents[place : place + 2], documents[:place] + documents[place + 2 :]
+            models = [shipped, *(corewalk.train(pair, **options).model for options in _TRAINED_ON.values())]
+            scores.append([_f1(model, others) for model in models])
+        rows.append(np.mean(scores, axis=0))
+        yield [genre, *map(_percent, rows[-1])]
+    yield ["Mean", *map(_percent, np.mean(rows, axis=0))]
+
+
 def dutch(corpora: Corpora, jobs: int) -> Iterator[list[str]]:
     """The max-antecedent model on OpenBoek's dev split, after its train split."""
     yield ["Features", "CoNLL F1"]
@@ -143,10 +171,12 @@ def _rooted_at_a_name(model: Model, documents: Sequence[Document]) -> str:
     return f"{_percent(sum(rooted) / len(rooted))}%"
 
 
+def _f1(model: Model, documents: Sequence[Document], decode: Decoder = "roots") -> float:
+    return corewalk.score(documents, [model.resolve(each, decode) for each in documents])["conll_f1"]
+
+
 def _score(model: Model, documents: Sequence[Document], decode: Decoder) -> str:
-    return _percent(
-        corewalk.score(documents, [model.resolve(each, decode) for each in documents])["conll_f1"]
-    )
+    return _percent(_f1(model, documents, decode))
 
 
 def _score_pruned(model: Model, documents: Sequence[Document]) -> str:
@@ -167,6 +197,7 @@ TABLES = {
     "comparison": comparison,
     "raw-text": partial(given_and_raw, features="rich"),
     "encoder": partial(given_and_raw, features="encoder"),
+    "training-on": training_on,
     "dutch": dutch,
     "kinds": kinds,
     "novels": lambda corpora, jobs: dialogism.table(corpora, "rich"),

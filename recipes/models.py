@@ -25,7 +25,9 @@ SHIPPED = {
 # The full graph has twice the pairs: without the longest documents they stay within training's limit.
 _FULL_GRAPH_MENTIONS = 350
 _EARLY = 6
-_STEPS_FROM_MAX_ANTECEDENT = 5
+# The walk model's own optimum roots fewer mentions at names than the max-antecedent weights do, so it is held
+# close to those. The penalty stands against some 100,000 mentions; docs/accuracy.md shows what others give.
+_L2_FROM_MAX_ANTECEDENT = 2_000
 # More of GAP's passages gain little on GAP, and cost accuracy on other text.
 _GAP_PASSAGES = 600
 # No labelled document is long enough to have this feature, so its weight is set. At 4, a link between two
@@ -64,16 +66,15 @@ def trained(features: FeatureSet, kind: str, graph: str, corpora: Corpora, litba
     if kind == "max-antecedent":
         return corewalk.train(documents, model=kind, **options)
     if reads_pasted_text:
-        # Its own optimum roots fewer mentions at names than these weights do, so it stops near them.
-        start = corewalk.train(documents, model="max-antecedent", **options).model.weights
-        options |= {"start": dict(start), "max_steps": _STEPS_FROM_MAX_ANTECEDENT}
+        start = corewalk.train(documents, model="max-antecedent", **options).model
+        options |= {"start_from": start, "features": start.features, "l2": _L2_FROM_MAX_ANTECEDENT}
     elif graph == "full":
         documents = [document for document in documents if len(document.mentions) <= _FULL_GRAPH_MENTIONS]
         options |= {"pins": {each.name: early_names(each) for each in documents}, "max_steps": 100}
     elif features.name != "basic":
         # The objective that scores best in docs/accuracy.md.
         options["objective"] = "reward"
-    return corewalk.train(documents, roots="first", **options)
+    return corewalk.train(documents, model=kind, roots="first", **options)
 
 
 def as_shipped(model: Model) -> Model:

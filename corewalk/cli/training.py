@@ -58,7 +58,9 @@ def _with_training_options(command: Callable[..., None]) -> Callable[..., None]:
         metavar = _METAVARS.get(name, "|".join(CHOICES.get(name, ()))) or None
         spelling = "--from" if name == "start_from" else "--" + name.replace("_", "-")
         # No flag has a default of its own, because --from changes the defaults.
-        usual = False if name in ("features", "l2", "one_stage") else getattr(TrainingOptions, name)
+        usual = (
+            False if name in ("features", "objective", "l2", "one_stage") else getattr(TrainingOptions, name)
+        )
         shown = usual is not None and usual is not False and str(usual)
         flag = typer.Option(spelling, help=HELP[name], metavar=metavar, show_default=shown)
         keyword = inspect.Parameter.KEYWORD_ONLY

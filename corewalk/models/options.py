@@ -20,8 +20,9 @@ Kind = Literal["walk", "max-antecedent"]
 Decoder = Literal["roots", "best-link"]
 Optimizer = Literal["lbfgs", "boundary", "overshoot", "region-maxima", "enumerate"]
 
-# The default penalty when training starts from a model. docs/training.md has the measurements behind it.
-L2_FROM_A_MODEL = 8.0
+# The defaults when training starts from a model. docs/training.md has the measurements behind them.
+L2_FROM_A_MODEL = 16.0
+OBJECTIVE_FROM_A_MODEL: Objective = "antecedent"
 
 CHOICES: dict[str, tuple[str, ...]] = {
     "model": ("walk", "max-antecedent"),
@@ -44,7 +45,7 @@ HELP = {
     "earlier, so a walk tends to end at a name. full: any move is allowed (walk model only).",
     "objective": "reward: the expected number of walks that end at their root. log-reward: the sum of "
     "the logarithms of each walk's chance of ending there. antecedent: the usual baseline, which asks only "
-    "that each mention's first move stays in its cluster.",
+    "that each mention's first move stays in its cluster. By default log-reward, or antecedent from a model.",
     "roots": "first: each gold cluster's root is its first mention in the graph's order. learned: training "
     "learns each member's share of the root.",
     "one_stage": "Skip the first stage, which fits log-reward with first mentions as roots. With learned "

@@ -8,7 +8,7 @@ from typing import Any
 from corewalk.core.exceptions import CorewalkError
 from corewalk.features.feature_set import FeatureSet
 from corewalk.models.model import Model
-from corewalk.models.options import L2_FROM_A_MODEL, TrainingOptions
+from corewalk.models.options import L2_FROM_A_MODEL, OBJECTIVE_FROM_A_MODEL, TrainingOptions
 from corewalk.models.resolution import Resolution
 from corewalk.models.storage import load_model
 from corewalk.text.document import Document
@@ -75,4 +75,8 @@ def _from_a_model(options: Mapping[str, Any]) -> dict[str, Any]:
             "leave out the features, or start from another model"
         )
     defaults = {"model": model.kind, "graph": model.graph, "l2": L2_FROM_A_MODEL}
+    # Roots, pins, stages and corrections all say where walks should end, which `antecedent` never asks.
+    is_about_ends = any(map(options.get, ("roots", "pins", "one_stage", "corrected")))
+    if options.get("model", model.kind) == "walk" and not is_about_ends:
+        defaults["objective"] = OBJECTIVE_FROM_A_MODEL
     return defaults | options | {"features": features, "start_from": model}

@@ -56,13 +56,14 @@ def train(
         features: "basic" (the default), "rich", "encoder", or a set that you extended. A text's own
             pair features are added to the named set; with no set named, or "given", they are used alone.
         encoder: for the features "encoder", a name on Hugging Face or a folder; by default roberta-base.
-        l2: the penalty (l2/2)·‖w − w₀‖², where w₀ is zero or `start_from`; by default 1, or 8 from a model.
+        l2: the penalty (l2/2)·‖w − w₀‖², where w₀ is zero or `start_from`; by default 1, or 16 from a model.
         seed: seeds the random starts.
         start: starting weights by name; any other weight starts at w₀.
         max_steps: the most steps that one run may take; by default the optimizer's own budget.
         restarts: how many runs to make in all. The best is kept.
         graph: "backward" (the default), "names-first" or, for the walk model, "full".
-        objective: for the walk model, "log-reward" (the default), "reward" or "antecedent".
+        objective: for the walk model, "log-reward" (the default), "reward" or "antecedent" (the default
+            from a model, unless you give roots, pins or corrections).
         roots: for the walk model, "learned" (the default) or "first".
         one_stage: for the walk model, skip the stage that fits first roots.
         pins: for the walk model, the mentions to fix as roots, by their document's name.

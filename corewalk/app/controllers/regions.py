@@ -177,6 +177,9 @@ class RegionsPage(Page[RegionsState]):
                 super().handle(event)
                 if name not in _OF_THE_PICTURE:
                     self.change(stopped=None, run=None, replay=None)
+                if (name, self.state.document) == ("document", CORPUS):
+                    # The other optimizers would climb for minutes, and hardly leave the start.
+                    self.change(optimizer="lbfgs", mode="One run")
             case _:
                 super().handle(event)
 

@@ -9,6 +9,7 @@ from corewalk.app.controllers.tab import Page
 from corewalk.app.streamlit import controls, host, safe, waiting
 from corewalk.app.workspace import Job
 from corewalk.app.workspace.jobs import SearchRun
+from corewalk.display.words import with_minus
 
 
 def search(page: Page[Any], job: Job[Any], title: str = "Climbing.") -> None:
@@ -25,7 +26,11 @@ def _watch(page: Page[Any], job: Job[Any], title: str) -> None:
     if not job.running:
         st.rerun()
     if isinstance(job, SearchRun):
-        where = f" {job.steps:,} steps so far; objective {job.objective:,.3f}." if job.steps else ""
+        where = (
+            f" {job.steps:,} steps so far; objective {with_minus(f'{job.objective:,.3f}')}."
+            if job.steps
+            else ""
+        )
         st.info(waiting.in_queue(job.place) or title + where)
         controls.stop_button(page, [job], "End the run here, and draw it as it is.")
     else:

@@ -8,6 +8,7 @@ import streamlit as st
 
 from corewalk.core.exceptions import CorewalkError
 from corewalk.display.words import shorten
+from corewalk.text.document import Document
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit finds links, emoji codes, icons and arrows after Markdown's escapes are gone.
@@ -22,6 +23,15 @@ def markdown(text: str) -> str:
 
 def quoted(text: str, limit: int = 28) -> str:
     return f"“{markdown(shorten(text, limit))}”"
+
+
+def in_context(document: Document, mention: int, words: int) -> str:
+    """The mention in bold, with so many words on either side."""
+    (first, last), offsets = document.mentions[mention], document.token_offsets
+    start, end = document.mention_offsets[mention]
+    before = document.text[offsets[max(first - words, 0)][0] : start]
+    after = document.text[end : offsets[min(last + words, len(offsets) - 1)][1]]
+    return f"…{markdown(before)} **{markdown(document.text[start:end])}** {markdown(after)}…"
 
 
 def sentence(message: object) -> str:

@@ -100,7 +100,7 @@ def test_train_replays_a_step_of_lbfgs_with_boundary(tab):
 
 def test_regions_climbs_on_a_corpus_replays_a_step_and_goes_back(tab):
     add(tab, *labelled())
-    page = choose(tab.page(regions.RegionsPage), document=regions.CORPUS, optimizer="lbfgs")
+    page = choose(tab.page(regions.RegionsPage), document=regions.CORPUS)
     whole = choose(page, step=2).data().fit
     act(page, regions.Replay(whole))
     stretch = page.data().fit

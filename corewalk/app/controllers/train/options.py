@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from corewalk.app.controllers.tab import Tab
 from corewalk.app.controllers.train.state import TrainState
@@ -55,8 +56,15 @@ class TrainingSetup:
             kind, graph, plain = start.kind, start.graph, start.features
         plain = plain.for_graph(graph).for_documents(documents)
         features = with_conjunctions(plain, state.conjunctions)
-        names = ("objective", "roots", "one_stage") if kind == "walk" else ("optimizer",)
-        has_roots = kind == "walk" and state.objective != "antecedent"
+        objective = state.objective if start is None else state.objective_from
+        has_roots = kind == "walk" and objective != "antecedent"
+        own: dict[str, Any] = {"objective": objective} if kind == "walk" else {"optimizer": state.optimizer}
+        if has_roots:
+            own |= {
+                "roots": state.roots,
+                "one_stage": state.one_stage,
+                "pins": tab.workspace.pins_of(documents) or None,
+            }
         options = TrainingOptions(
             kind,
             features,
@@ -66,8 +74,7 @@ class TrainingSetup:
             start_from=start,
             max_steps=state.max_steps or None,
             restarts=state.restarts,
-            pins=(has_roots and tab.workspace.pins_of(documents)) or None,
-            **{name: getattr(state, name) for name in names},
+            **own,
         )
         return cls(sets, choice, documents, options, plain, features.names[len(plain.names) :], starts)
 

@@ -73,7 +73,7 @@ class TrainPage(Page[TrainState]):
         saved = self.tab.state.pages.get(self.name)
         # Workspaces of versions 1 and 2 have a switch for starting from the model in use.
         if isinstance(saved, dict) and saved.get("warm") is True:
-            self.change(start_from=self.tab.edited.name)
+            self.change(start_from=self.tab.edited.name, objective_from=self.state.objective)
 
     def handle(self, event: Event) -> None:
         match event:

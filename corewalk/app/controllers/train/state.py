@@ -10,7 +10,7 @@ from corewalk.core.pairs import Graph
 from corewalk.core.walk.objectives import Objective
 from corewalk.formats.stored.schemas import Count
 from corewalk.models import Fit
-from corewalk.models.options import L2_FROM_A_MODEL, Kind, Optimizer
+from corewalk.models.options import L2_FROM_A_MODEL, OBJECTIVE_FROM_A_MODEL, Kind, Optimizer
 
 MOST_RESTARTS = 200
 
@@ -25,7 +25,7 @@ class TrainState(Struct, frozen=True):
     documents: one of `document_sets`, or "pick" for those `picked`.
     max_steps: 0 for the optimizer's own budget.
     start_from: the name of the model to train on from, or empty to start from zero.
-    l2_from: the penalty when training on from a model.
+    l2_from, objective_from: the penalty and the objective when training on from a model.
     step, switch: the step of a max-antecedent run that is shown, and the place of one of its switches.
     parts: the features chosen for the next of the `conjunctions`.
     run, evaluation, rival: the names of the run and the two evaluations that are shown.
@@ -47,6 +47,7 @@ class TrainState(Struct, frozen=True):
     one_stage: bool = False
     start_from: str = ""
     l2_from: Annotated[float, Meta(ge=0)] = L2_FROM_A_MODEL
+    objective_from: Objective = OBJECTIVE_FROM_A_MODEL
     parts: tuple[str, ...] = ()
     conjunctions: tuple[tuple[str, ...], ...] = ()
     run: str | None = None

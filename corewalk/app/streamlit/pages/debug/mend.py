@@ -27,8 +27,9 @@ from corewalk.figures.debug.bars import weight_changes_spec
 
 def section(page: DebugPage, why: Explanation, error: Error | None) -> None:
     request = mention.fix_request(page, why, error)
-    row = st.container(horizontal=True, vertical_alignment="bottom")
-    with row:
+    with st.container(
+        horizontal=True, vertical_alignment="bottom" if isinstance(request, FixRequest) else "center"
+    ):
         if mention.can_aim_at(error, why):
             hint = "Mend all the mentions of the open error, or give only the selected mention a root."
             controls.switch(

@@ -15,9 +15,6 @@ from corewalk.figures.style import probability
 from corewalk.models import corrections as make
 from corewalk.models.entities import Entity
 from corewalk.models.suggestions import LikelyMerge, Nameless, UnsureLink, UnsureSpeaker
-from corewalk.text.document import Document
-
-_CONTEXT = 6
 
 
 def draw(page: EntitiesPage, snapshot: ExploreSnapshot) -> None:
@@ -71,7 +68,7 @@ def _unsure(
     show: Select | PickQuotation
     if isinstance(asked, UnsureLink):
         walks = f" :small[About {asked.walks:,.0f} walks pass here.]" if asked.walks >= 2 else ""
-        st.markdown(f"**Who is meant?** {_in_context(document, asked.mention)}{walks}")
+        st.markdown(f"**Who is meant?** {safe.in_context(document, asked.mention, 6)}{walks}")
         correct, show = (
             partial(_correct, snapshot, make.link, asked.mention),
             Select(document.name, asked.mention),
@@ -97,11 +94,3 @@ def _unsure(
         hint = "Choose any other entity."
         corrections.menu(page, "Other", others, correct, key=f"other-{place}", help=hint, width=105)
         _show(page, show, place)
-
-
-def _in_context(document: Document, mention: int) -> str:
-    (first, last), offsets = document.mentions[mention], document.token_offsets
-    start, end = document.mention_offsets[mention]
-    before = document.text[offsets[max(first - _CONTEXT, 0)][0] : start]
-    after = document.text[end : offsets[min(last + _CONTEXT, len(offsets) - 1)][1]]
-    return f"…{safe.markdown(before)} **{safe.markdown(document.text[start:end])}** {safe.markdown(after)}…"

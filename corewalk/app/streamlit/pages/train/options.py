@@ -19,6 +19,7 @@ def form(page: TrainPage, setup: TrainingSetup) -> None:
 
     _documents(page, setup)
     options, is_walk = setup.options, setup.options.model == "walk"
+    has_roots = is_walk and options.objective != "antecedent"
     controls.field(
         page,
         "start_from",
@@ -38,8 +39,9 @@ def form(page: TrainPage, setup: TrainingSetup) -> None:
             switch("model")
             _features_and_graph(page, setup)
         if is_walk:
-            switch("objective")
-        if is_walk and options.objective != "antecedent":
+            name = "objective_from" if options.start_from else "objective"
+            controls.switch(page, name, "Objective", CHOICES["objective"], help=HELP["objective"])
+        if has_roots:
             switch("roots")
         if not is_walk:
             optimizers = CHOICES["optimizer"]
@@ -54,7 +56,7 @@ def form(page: TrainPage, setup: TrainingSetup) -> None:
         _number(page, "restarts", "Restarts", min_value=1, max_value=MOST_RESTARTS)
     with st.container(horizontal=True):
         with st.popover("More options", help="The seed, the step budget and the stages."):
-            _more(page, is_walk)
+            _more(page, has_roots)
         with st.popover("Add a feature", help="Combine existing features into a new one."):
             _combine(page, setup)
         if is_walk and page.workspace.state.pins:
@@ -103,10 +105,10 @@ def _number(page: TrainPage, option: str, label: str, **settings: Any) -> None:
     controls.field(page, option, st.number_input, label, help=HELP[option], **settings)
 
 
-def _more(page: TrainPage, is_walk: bool) -> None:
+def _more(page: TrainPage, has_roots: bool) -> None:
     _number(page, "seed", "Seed", min_value=0)
     _number(page, "max_steps", "Most steps (0 for the default)", min_value=0, step=50)
-    if is_walk:
+    if has_roots:
         controls.field(page, "one_stage", st.toggle, "One stage", help=HELP["one_stage"])
 
 

@@ -8,14 +8,14 @@ import streamlit as st
 from corewalk.app.controllers.events import Change, TrainLike
 from corewalk.app.controllers.train.page import TrainPage
 from corewalk.app.controllers.train.state import Replay
-from corewalk.app.streamlit import components, controls
+from corewalk.app.streamlit import components, controls, safe
 from corewalk.app.views.ranked import ranked_data, switch_card
 from corewalk.core import limits
 from corewalk.display.words import counted
-from corewalk.models.game_score import gold_roots
 from corewalk.regions.history import REPLAY_STEPS, History
 
-_HEIGHT = "19rem"
+_HEIGHT, _CONTEXT = "19rem", 14
+_ROLES = ("The mention", "Its best antecedent before the step", "Its best antecedent after the step")
 
 
 def draw(page: TrainPage, history: History, is_busy: bool) -> None:
@@ -38,8 +38,9 @@ def draw(page: TrainPage, history: History, is_busy: bool) -> None:
         st.caption(f"No antecedent switched at step {step}.")
         return
     kind, most = history.kinds(slice(step, step + 1))[0]
+    share = "" if most == count else f". The commonest kind has {most:,}"
     listed = f" These {len(switches)} matter most." if count > len(switches) else ""
-    st.markdown(f"Step {step} switched **{counted(count, 'antecedent')}**. In {most:,}, {kind}.{listed}")
+    st.markdown(f"Step {step} switched **{counted(count, 'antecedent')}**{share}: {kind}.{listed}")
     place = min(page.state.switch, len(switches) - 1)
     shown, (cards, text) = switches[place], st.columns([2, 3], gap="small")
     with cards:
@@ -50,12 +51,5 @@ def draw(page: TrainPage, history: History, is_busy: bool) -> None:
         components.mount("ranked", data, key="switches", on=on, height=_HEIGHT)
     with text:
         document = fit.documents[shown.document]
-        components.text(
-            document,
-            gold_roots(document, fit.model.graph),
-            key="switch-text",
-            selected=shown.mention,
-            marks={shown.old: "rival", shown.new: "good"},
-            notes={shown.old: "before", shown.new: "after"},
-            height=_HEIGHT,
-        )
+        for role, mention in zip(_ROLES, (shown.mention, shown.old, shown.new), strict=True):
+            st.markdown(f":gray[{role}, #{mention}]  \n{safe.in_context(document, mention, _CONTEXT)}")
