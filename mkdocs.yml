@@ -22,6 +22,7 @@ nav:
       - docs/entities.md
       - docs/speakers.md
       - docs/debugging.md
+      - docs/training.md
       - docs/encoder.md
       - docs/teaching.md
       - docs/class.md
@@ -29,6 +30,7 @@ nav:
   - The two notes:
       - docs/walk-model.md
       - docs/regions.md
+      - docs/questions.md
   - Reference:
       - docs/cli-and-api.md
       - docs/api.md

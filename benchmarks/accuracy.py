@@ -13,6 +13,8 @@ import numpy as np
 import corewalk
 from benchmarks import dialogism
 from benchmarks.proposals import gap_f1, mention_f1, raw_text_conll_f1
+from corewalk.debugging.aims import Aim
+from corewalk.debugging.error_fixes import ErrorRequest
 from corewalk.english.analysis import analyse
 from corewalk.english.kinds import kind_of
 from corewalk.features import candidates, pair_cache
@@ -57,7 +59,7 @@ _CROSS_VALIDATED: dict[str, dict[str, Any]] = {
 }
 _TRAINED_ON: dict[str, dict[str, Any]] = {
     "`--from rich`": {"start_from": "rich"},
-    "with `--objective log-reward`": {"start_from": "rich", "objective": "log-reward"},
+    "and `--model max-antecedent`": {"start_from": "rich", "model": "max-antecedent"},
     "From zero": {"features": "rich", **_NAMES_FIRST},
 }
 _MOST_STEPS = 400
@@ -138,6 +140,18 @@ def training_on(corpora: Corpora, jobs: int) -> Iterator[list[str]]:
     yield ["Mean", *map(_percent, np.mean(rows, axis=0))]
 
 
+def mending(corpora: Corpora, jobs: int) -> Iterator[list[str]]:
+    """What Mend does with the ten costliest errors in ten LitBank documents, after training on ten others."""
+    yield ["Features", "Mended, with no net loss", "Only with a net loss", "No change found"]
+    for features in ("basic", "rich"):
+        model = corewalk.train(corpora.litbank[:10], features=features).model
+        report = corewalk.errors(corpora.litbank[10:20], model)
+        aims = (Aim.of(model.resolve(error.document), error) for error in report.errors[:10])
+        requests = [ErrorRequest(aim, report.cases) for aim in aims]
+        losses = [request.is_net_loss for request in requests if request.fix]
+        yield [features, *map(str, (losses.count(False), losses.count(True), len(requests) - len(losses)))]
+
+
 def dutch(corpora: Corpora, jobs: int) -> Iterator[list[str]]:
     """The max-antecedent model on OpenBoek's dev split, after its train split."""
     yield ["Features", "CoNLL F1"]
@@ -198,6 +212,7 @@ TABLES = {
     "raw-text": partial(given_and_raw, features="rich"),
     "encoder": partial(given_and_raw, features="encoder"),
     "training-on": training_on,
+    "mend": mending,
     "dutch": dutch,
     "kinds": kinds,
     "novels": lambda corpora, jobs: dialogism.table(corpora, "rich"),
