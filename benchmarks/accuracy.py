@@ -1,6 +1,5 @@
 """Measure CoNLL F1, and print the tables of docs/accuracy.md a row at a time."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import product
@@ -8,13 +7,9 @@ from statistics import mean, mode
 from typing import Any
 from unittest import mock
 
-import numpy as np
-
 import corewalk
-from benchmarks import dialogism
+from benchmarks import dialogism, improving
 from benchmarks.proposals import gap_f1, mention_f1, raw_text_conll_f1
-from corewalk.debugging.aims import Aim
-from corewalk.debugging.error_fixes import ErrorRequest
 from corewalk.english.analysis import analyse
 from corewalk.english.kinds import kind_of
 from corewalk.features import candidates, pair_cache
@@ -56,11 +51,6 @@ _CROSS_VALIDATED: dict[str, dict[str, Any]] = {
     "walk, `--objective reward`": {"objective": "reward"},
     "walk, default options": {},
     "max-antecedent, `--graph names-first`": _MAX_ANTECEDENT | _NAMES_FIRST,
-}
-_TRAINED_ON: dict[str, dict[str, Any]] = {
-    "`--from rich`": {"start_from": "rich"},
-    "and `--model max-antecedent`": {"start_from": "rich", "model": "max-antecedent"},
-    "From zero": {"features": "rich", **_NAMES_FIRST},
 }
 _MOST_STEPS = 400
 
@@ -120,38 +110,6 @@ def given_and_raw(corpora: Corpora, jobs: int, features: str) -> Iterator[list[s
         yield [*row, _percent(gap_f1(model, passages))]
 
 
-def training_on(corpora: Corpora, jobs: int) -> Iterator[list[str]]:
-    """Two documents of a genre that the shipped `rich` has not seen, scored on that genre's others.
-
-    Each figure is the mean over all the genre's pairs of documents, taken in the order of their names.
-    """
-    yield ["Genre", "Shipped", *_TRAINED_ON]
-    shipped, genres, rows = corewalk.load_model("rich"), defaultdict(list), []
-    for document in corewalk.load(corpora.folder / "gum" / "other-genres"):
-        genres[document.name.split("_")[1]].append(document)
-    for genre, documents in genres.items():
-        scores = []
-        for place in range(0, len(documents) - 1, 2):
-            pair, others = documents[place : place + 2], documents[:place] + documents[place + 2 :]
-            models = [shipped, *(corewalk.train(pair, **options).model for options in _TRAINED_ON.values())]
-            scores.append([_f1(model, others) for model in models])
-        rows.append(np.mean(scores, axis=0))
-        yield [genre, *map(_percent, rows[-1])]
-    yield ["Mean", *map(_percent, np.mean(rows, axis=0))]
-
-
-def mending(corpora: Corpora, jobs: int) -> Iterator[list[str]]:
-    """What Mend does with the ten costliest errors in ten LitBank documents, after training on ten others."""
-    yield ["Features", "Mended, with no net loss", "Only with a net loss", "No change found"]
-    for features in ("basic", "rich"):
-        model = corewalk.train(corpora.litbank[:10], features=features).model
-        report = corewalk.errors(corpora.litbank[10:20], model)
-        aims = (Aim.of(model.resolve(error.document), error) for error in report.errors[:10])
-        requests = [ErrorRequest(aim, report.cases) for aim in aims]
-        losses = [request.is_net_loss for request in requests if request.fix]
-        yield [features, *map(str, (losses.count(False), losses.count(True), len(requests) - len(losses)))]
-
-
 def dutch(corpora: Corpora, jobs: int) -> Iterator[list[str]]:
     """The max-antecedent model on OpenBoek's dev split, after its train split."""
     yield ["Features", "CoNLL F1"]
@@ -185,12 +143,10 @@ def _rooted_at_a_name(model: Model, documents: Sequence[Document]) -> str:
     return f"{_percent(sum(rooted) / len(rooted))}%"
 
 
-def _f1(model: Model, documents: Sequence[Document], decode: Decoder = "roots") -> float:
-    return corewalk.score(documents, [model.resolve(each, decode) for each in documents])["conll_f1"]
-
-
 def _score(model: Model, documents: Sequence[Document], decode: Decoder) -> str:
-    return _percent(_f1(model, documents, decode))
+    return _percent(
+        corewalk.score(documents, [model.resolve(each, decode) for each in documents])["conll_f1"]
+    )
 
 
 def _score_pruned(model: Model, documents: Sequence[Document]) -> str:
@@ -211,8 +167,9 @@ TABLES = {
     "comparison": comparison,
     "raw-text": partial(given_and_raw, features="rich"),
     "encoder": partial(given_and_raw, features="encoder"),
-    "training-on": training_on,
-    "mend": mending,
+    "training-on": improving.training_on,
+    "corrections": improving.learning_from_corrections,
+    "mend": improving.mending,
     "dutch": dutch,
     "kinds": kinds,
     "novels": lambda corpora, jobs: dialogism.table(corpora, "rich"),

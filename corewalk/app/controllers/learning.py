@@ -1,5 +1,6 @@
 """What the model in use has learned from corrections, which Entities and Debug both show."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -26,7 +27,7 @@ class Learned:
     """What training on has changed. The mentions are those of the selected document.
 
     Attributes:
-        corrected: how many mentions the corrections tie. `unaided` of them now need no correction.
+        corrected: how many mentions needed their correction before. `unaided` of them now need none.
         followers: each other mention whose entity has changed, with the names of its old and its new entity.
         held_out: the change of score on labelled documents that neither model has seen, if there are any.
     """
@@ -67,10 +68,9 @@ def _learned(
     progress: Listener,
 ) -> Learned:
     was, now = (model.resolve(document, decode, made) for model in (before, after))
-    alone, tied = after.resolve(document, decode).roots, now.walk.fixed
-    # A corrected root must be a root, and any other corrected mention must be in that root's cluster.
-    unaided = sum(
-        alone[mention] == (root if mention == root else alone[root]) for mention, root in tied.items()
+    tied = now.walk.fixed
+    needed, still = (
+        _needing_correction(model.resolve(document, decode).roots, tied) for model in (before, after)
     )
     moved = np.flatnonzero(np.array(was.roots) != now.roots).tolist()
     followers = [(each, was.name_of(each), now.name_of(each)) for each in moved if each not in tied]
@@ -80,4 +80,11 @@ def _learned(
         new = survey(held_out, lambda _: after, Progress(progress, 0.5, 1).report)
         change = Difference(old, new).by_side["held_out"]
     weights = weight_changes(before, after)
-    return Learned(weights, len(tied), unaided, followers, change, all(map(is_sample, held_out)))
+    return Learned(
+        weights, len(needed), len(needed - still), followers, change, all(map(is_sample, held_out))
+    )
+
+
+def _needing_correction(roots: Sequence[int], tied: Mapping[int, int]) -> set[int]:
+    """A corrected root must be a root, and any other corrected mention must be in that root's cluster."""
+    return {each for each, root in tied.items() if roots[each] != (root if each == root else roots[root])}

@@ -59,7 +59,12 @@ def report(page: Page[Any], fit: Fit, document: Document) -> None:
     else:
         where = counted(change.documents, "sample" if learned.is_on_samples else "held-out document")
         scores = f"{100 * change.before:.2f} → {100 * change.after:.2f}"
-        lines.append(f"On {where}, F1 goes **{scores}**, {wording.gain(change)}.")
+        moves = (
+            f"goes **{scores}**, {wording.gain(change)}"
+            if change.gain
+            else f"stays at {100 * change.after:.2f}"
+        )
+        lines.append(f"On {where}, F1 {moves}.")
     lines.append(f"**{counted(len(learned.followers), 'other mention')}** followed in this document.")
     st.markdown(" ".join(lines))
     for warning in fit.warnings:

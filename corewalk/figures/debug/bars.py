@@ -1,5 +1,6 @@
 """Signed bars beside the names of weights: contributions, sensitivities, and changes."""
 
+import math
 import textwrap
 from collections.abc import Sequence
 
@@ -53,8 +54,12 @@ def weight_changes_spec(changes: Sequence[WeightChange], heading: str, most: int
     """The largest changes. Each bar is labelled with the old and the new weight."""
     shown = changes[:most]
 
-    def end(weight: float | None) -> str:
-        return "none" if weight is None else number(weight)
+    def label(each: WeightChange) -> str:
+        """With two decimals, or as many as it takes to show the change."""
+        decimals = max(2, -math.floor(math.log10(abs(each.change) or 1)))
+        return " → ".join(
+            "none" if w is None else number(round(w, decimals)) for w in (each.before, each.after)
+        )
 
     hovers = [f"{plain(each.name)}<br>{each.before} → {each.after}" for each in shown]
     if len(changes) > most:
@@ -65,7 +70,7 @@ def weight_changes_spec(changes: Sequence[WeightChange], heading: str, most: int
     spec["layout"]["yaxis"]["showgrid"] = False
     spec["layout"]["margin"]["t"] = 28
     spec["data"][0] |= {
-        "text": [f"{end(each.before)} → {end(each.after)}" for each in shown],
+        "text": list(map(label, shown)),
         "marker": {"color": style.SELECTED},
     }
     return spec
