@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import product
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from corewalk.debugging.error_fixes import ErrorRequest
 from corewalk.features.candidates import gold_in_order
 from corewalk.models import Model, Resolution
 from corewalk.text.document import Document
+from recipes import everyday
 from recipes.corpora import Corpora
 
 
@@ -46,23 +46,24 @@ def training_on(corpora: Corpora, jobs: int) -> Iterator[list[str]]:
 
 
 def learning_from_corrections(corpora: Corpora, jobs: int) -> Iterator[list[str]]:
-    """Each document of GUM dev gets corrections from its labels, and the shipped `rich` learns from them."""
-    yield ["Corrections", "`l2`", "Learned", "That document", "The other documents"]
-    shipped, documents = corewalk.load_model("rich"), corpora.gum_dev
-    for count, l2 in product((3, 12), (1, 4, 16)):
+    """Each document in turn gets corrections from its labels, and the shipped `rich` learns from them."""
+    yield ["Texts", "Corrections", "Learned", "F1 of that text", "F1 of the other texts"]
+    shipped = corewalk.load_model("rich")
+    for title, documents, count in (
+        ("Short texts", everyday.read("dev"), 1),
+        ("GUM dev", corpora.gum_dev, 3),
+        ("GUM dev", corpora.gum_dev, 12),
+    ):
         learned: list[bool] = []
         gains = []
-        for document in documents:
+        for document in (each for each in documents if corewalk.errors(each, shipped).errors):
             corrected = _corrected(shipped.resolve(document), count)
-            model, others = (
-                corewalk.train(corrected, l2=l2).model,
-                [each for each in documents if each != document],
-            )
+            model, others = corewalk.train(corrected).model, [each for each in documents if each != document]
             was, now = (each.resolve(document).roots for each in (shipped, model))
             learned += [now[i] == now[j] for i, j in corrected.walk.fixed.items() if was[i] != was[j]]
             own = _f1([model.resolve(document, corrections=corrected.corrections)]) - _f1([corrected])
             gains.append((own, _f1_of(model, others) - _f1_of(shipped, others)))
-        yield [str(count), str(l2), f"{np.mean(learned):.0%}", *(f"{g:+.1f}" for g in np.mean(gains, axis=0))]
+        yield [title, str(count), f"{np.mean(learned):.0%}", *(f"{g:+.1f}" for g in np.mean(gains, axis=0))]
 
 
 def _corrected(resolution: Resolution, count: int) -> Resolution:

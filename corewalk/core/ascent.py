@@ -164,7 +164,7 @@ def choice_curvature(documents: Sequence[PairFeatures], chances: Sequence[FloatA
     """Σ_i Cov f(i,·), the Hessian of Σ_i log Z_i, where mention i picks each pair with these chances.
 
     With its remaining probability a mention picks no pair. The last row and column belong to that
-    choice (`stop`). The estimate is from seeded draws, and serves only to precondition.
+    choice (`stop`). The estimate is from seeded draws.
     """
     differences, weight = _choice_differences(documents, chances)
     return weight * (differences.T @ differences).toarray()

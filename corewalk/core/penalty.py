@@ -9,17 +9,24 @@ from corewalk.core.arrays import FloatArray
 
 @dataclass(frozen=True, eq=False)
 class Penalty:
-    """`centre` is w₀: the weights of the model that training starts from. None stands for zeros."""
+    """`centre` is w₀: the weights of the model that training starts from. None stands for zeros.
+
+    A `stiffness` H adds ½(w − w₀)ᵀH(w − w₀), which holds the weights more firmly in some directions.
+    """
 
     l2: float
     centre: FloatArray | None = None
+    stiffness: FloatArray | None = None
 
     def offset(self, weights: FloatArray) -> FloatArray:
         return weights if self.centre is None else weights - self.centre
 
     def value(self, weights: FloatArray) -> float:
-        offset = self.offset(weights)
-        return 0.5 * self.l2 * float(np.dot(offset, offset))
+        return 0.5 * float(np.dot(self.offset(weights), self.gradient(weights)))
 
     def gradient(self, weights: FloatArray) -> FloatArray:
-        return self.l2 * self.offset(weights)
+        offset = self.offset(weights)
+        return self.l2 * offset if self.stiffness is None else self.l2 * offset + self.stiffness @ offset
+
+    def hessian(self, size: int) -> FloatArray:
+        return self.l2 * np.eye(size) + (0 if self.stiffness is None else self.stiffness)

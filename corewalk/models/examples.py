@@ -5,15 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from corewalk.core.arrays import BoolArray, IntArray
+from corewalk.core.arrays import BoolArray, FloatArray, IntArray
+from corewalk.core.ascent import choice_curvature
 from corewalk.core.max_antecedent.likelihood import Problem
 from corewalk.core.pairs import PairFeatures
 from corewalk.core.penalty import Penalty
 from corewalk.core.walk.rewards import Game
+from corewalk.core.walk.transitions import Walk
 from corewalk.english.analysis import analyse
 from corewalk.models.model import Model
 from corewalk.models.options import TrainingOptions
 from corewalk.text.document import Document
+
+# A corrected mention is weighed against at most this many others, so that a whole book does not outvote it.
+_HELD_BY_A_CORRECTION = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,12 +63,32 @@ class Example:
         return Game(self.pairs, taught, self.corrected.astype(float), ends)
 
 
-def penalty_of(model: Model, options: TrainingOptions) -> Penalty:
-    """The penalty on this model's weights, in their order."""
+def centre_of(model: Model, options: TrainingOptions) -> FloatArray | None:
+    """The weights of the model that training starts from, in the order of this model's weights."""
     if options.start_from is None:
-        return Penalty(float(options.l2))
+        return None
     known = options.start_from.with_features(model.features).weights
-    return Penalty(float(options.l2), np.array([known.get(name, 0.0) for name in model.weights]))
+    return np.array([known.get(name, 0.0) for name in model.weights])
+
+
+def penalty_of(model: Model, options: TrainingOptions, examples: Sequence[Example]) -> Penalty:
+    """With corrections, the penalty also resists a change in the choices of the uncorrected mentions.
+
+    People correct only errors. Alone, a few missed links would teach a model to link more everywhere.
+    """
+    centre = centre_of(model, options)
+    corrected = [(each.pairs, each.corrected) for each in examples if each.corrected is not None]
+    if centre is None or not corrected or not options.l2:
+        return Penalty(float(options.l2), centre)
+    start = model.with_weights(dict(zip(model.weights, centre.tolist(), strict=True)))
+    moves = [
+        Walk.from_scores(pairs, pairs.scores(start.vector), start.stop, start.graph).moves
+        * ~own[pairs.sources]
+        for pairs, own in corrected
+    ]
+    curvature = choice_curvature([pairs for pairs, _ in corrected], moves)[: len(centre), : len(centre)]
+    share = np.concatenate([own for _, own in corrected]).mean()
+    return Penalty(float(options.l2), centre, min(1, _HELD_BY_A_CORRECTION * share) * curvature)
 
 
 def max_antecedent_problem(examples: Sequence[Example], penalty: Penalty) -> Problem:

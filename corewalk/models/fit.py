@@ -187,7 +187,7 @@ class Fit:
     def problem(self) -> Problem:
         """The max-antecedent likelihood that this training maximised."""
         examples = [Example.of(document, self.model, self.options) for document in self.documents]
-        return max_antecedent_problem(examples, penalty_of(self.model, self.options))
+        return max_antecedent_problem(examples, penalty_of(self.model, self.options, examples))
 
     def to_json(self) -> dict[str, Any]:
         """What `corewalk train --json` prints."""

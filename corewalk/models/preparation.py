@@ -47,9 +47,10 @@ def options_for(documents: Sequence[Document], options: Mapping[str, Any]) -> Tr
     Documents that bring their own pair features are trained on those alone, unless a set is named. A set that
     is handed in gains the terms that it lacks for the graph.
     """
-    if options.get("start_from") is not None:
-        options = _from_a_model(options)
     labelled = [each for each in documents if isinstance(each, Document) and each.has_gold]
+    if options.get("start_from") is not None:
+        corrected = options.get("corrected") or ()
+        options = _from_a_model(options, any(each.gold_digest not in corrected for each in labelled))
     has_own = any(each.pair_features and not each.is_bare for each in labelled)
     chosen = TrainingOptions.named({"features": "given", **options} if has_own else options)
     if isinstance(chosen.features, FeatureSet):
@@ -57,7 +58,7 @@ def options_for(documents: Sequence[Document], options: Mapping[str, Any]) -> Tr
     return chosen
 
 
-def _from_a_model(options: Mapping[str, Any]) -> dict[str, Any]:
+def _from_a_model(options: Mapping[str, Any], is_from_gold: bool) -> dict[str, Any]:
     model, options = options["start_from"], dict(options)
     if isinstance(model, str | PathLike):
         graph, kind = options.get("graph"), options.get("model")
@@ -74,7 +75,9 @@ def _from_a_model(options: Mapping[str, Any]) -> dict[str, Any]:
             f"the model to start from has the {model.features.name} features, and training on keeps them; "
             "leave out the features, or start from another model"
         )
-    defaults = {"model": model.kind, "graph": model.graph, "l2": L2_FROM_A_MODEL}
+    defaults: dict[str, Any] = {"model": model.kind, "graph": model.graph}
+    if is_from_gold:
+        defaults["l2"] = L2_FROM_A_MODEL
     # Roots, pins, stages and corrections all say where walks should end, which `antecedent` never asks.
     is_about_ends = any(map(options.get, ("roots", "pins", "one_stage", "corrected")))
     if options.get("model", model.kind) == "walk" and not is_about_ends:

@@ -56,7 +56,8 @@ def train(
         features: "basic" (the default), "rich", "encoder", or a set that you extended. A text's own
             pair features are added to the named set; with no set named, or "given", they are used alone.
         encoder: for the features "encoder", a name on Hugging Face or a folder; by default roberta-base.
-        l2: the penalty (l2/2)·‖w − w₀‖², where w₀ is zero or `start_from`; by default 1, or 16 from a model.
+        l2: the penalty (l2/2)·‖w − w₀‖², where w₀ is zero or `start_from`; by default 1, or 16 when
+            gold labels train on from a model.
         seed: seeds the random starts.
         start: starting weights by name; any other weight starts at w₀.
         max_steps: the most steps that one run may take; by default the optimizer's own budget.
@@ -98,7 +99,8 @@ def fit_quietly(
     pins = checked_pins(labelled, options)
     model = Model.zeros(options.model, _features(labelled, options, progress), options.graph)
     on_names(tuple(model.weights))
-    penalty = penalty_of(model, options)
+    examples = [Example.of(document, model, options) for document in labelled]
+    penalty = penalty_of(model, options, examples)
     if penalty.centre is not None:
         model = replace(model, weights=dict(zip(model.weights, penalty.centre.tolist(), strict=True)))
     start = (
@@ -106,7 +108,6 @@ def fit_quietly(
         if options.start
         else penalty.centre
     )
-    examples = [Example.of(document, model, options) for document in labelled]
     notes += [_out_of_reach(each) for each in examples if each.out_of_reach]
     with threadpool_limits(1):
         if options.model == "walk":

@@ -7,7 +7,8 @@ from scipy import optimize
 import corewalk
 from corewalk import CorewalkError, CorewalkWarning
 from corewalk.core import reference
-from corewalk.models import corrections
+from corewalk.core.penalty import Penalty
+from corewalk.models import corrections, examples
 from tests.debugging.problems import plain_walk, random_problem
 from tests.max_antecedent.problems import naive_objective
 from tests.support import sample
@@ -124,3 +125,28 @@ def test_a_fit_gives_each_clusters_learned_root():
     first = fit.to_json()["roots"][0]
     assert (first["document"], first["text"], first["type"]) == ("pronoun-first", "Nora Finch", "name")
     assert first["rho"] == fit.root_shares(0)[first["root"]]
+
+
+def test_a_correction_moves_the_other_mentions_less_than_a_plain_penalty_would(monkeypatch):
+    model, story = corewalk.load_model("rich"), sample("news")
+    plain = model.resolve(story)
+    corrected = plain.with_link(30, 5)
+    assert plain.roots[30] != plain.roots[5]
+
+    def disturbance():
+        moved = corewalk.train(corrected).model.resolve(story).transitions - plain.transitions
+        return np.abs(np.delete(moved, 30, axis=0)).sum() / np.abs(moved[30]).sum()
+
+    held = disturbance()
+    monkeypatch.setattr(examples, "_HELD_BY_A_CORRECTION", 0)
+    assert held < disturbance() / 2
+
+
+def test_the_penaltys_gradient_and_hessian_agree_with_finite_differences():
+    random = np.random.default_rng(0)
+    root, centre, point = random.normal(size=(3, 3)), *random.normal(size=(2, 3))
+    penalty = Penalty(0.7, centre, root @ root.T)
+    np.testing.assert_allclose(
+        optimize.approx_fprime(point, penalty.value), penalty.gradient(point), atol=1e-5
+    )
+    np.testing.assert_allclose(optimize.approx_fprime(point, penalty.gradient), penalty.hessian(3), atol=1e-5)

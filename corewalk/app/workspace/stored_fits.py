@@ -12,7 +12,7 @@ from corewalk.formats.stored.documents import pack, unpack
 from corewalk.formats.stored.reading import check
 from corewalk.formats.stored.schemas import Count, StoredFit, StoredRun, StoredStep
 from corewalk.models import Fit, TrainingOptions
-from corewalk.models.examples import penalty_of
+from corewalk.models.examples import centre_of
 from corewalk.models.storage import model_from_json
 from corewalk.text.document import Document
 
@@ -41,7 +41,7 @@ def store_fit(fit: Fit, documents: list[int]) -> StoredFit:
         search.steps_saved,
         runs,
         search.stopped,
-        _packed(penalty_of(fit.model, fit.options).centre),
+        _packed(centre_of(fit.model, fit.options)),
     )
 
 

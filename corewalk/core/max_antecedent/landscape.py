@@ -83,7 +83,7 @@ class Landscape:
     def curvature(self, winning_rows: Rows, winning_scores: FloatArray) -> FloatArray:
         """Minus the Hessian of the local objective: Σ_i Cov f(i, j(i,y)), plus the penalty's Hessian."""
         probabilities, _ = self.softmax.normalise(winning_scores)
-        total = self.penalty.l2 * np.eye(len(self.partition.magnitudes))
+        total = self.penalty.hessian(len(self.partition.magnitudes))
         starts = self.softmax.starts
         for first, last in pairwise([*range(0, len(starts) - 1, _MENTIONS_AT_ONCE), len(starts) - 1]):
             span = slice(starts[first], starts[last])

@@ -70,7 +70,7 @@ class _Objective:
     def curvature(self, weights: FloatArray) -> ascent.Curvature:
         chances = [contests.chances(weights) for contests in self._problem.documents]
         block = ascent.choice_curvature(self._problem.pairs, chances)[:-1, :-1]
-        return ascent.Curvature(block + self._problem.penalty.l2 * np.eye(len(weights)))
+        return ascent.Curvature(block + self._problem.penalty.hessian(len(weights)))
 
 
 def lbfgs(problem: Problem, start: FloatArray, recorder: Recorder) -> StopReason:

@@ -83,7 +83,7 @@ class Stage:
         weights, logits = self.unpack(point)
         moves = [self._walk(game, weights).moves * game.stakes[game.pairs.sources] for game in self.games]
         block = choice_curvature([game.pairs for game in self.games], moves)
-        block += np.diag(self.penalty.l2 * self._is_penalised)
+        block += self.penalty.hessian(len(block)) * self._is_penalised
         return Curvature(block, self.amplitude_curvature(logits))
 
     def amplitude_curvature(self, logits: FloatArray) -> FloatArray:

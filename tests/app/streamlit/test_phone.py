@@ -27,6 +27,7 @@ def choose_page(phone, title):
 
 def test_explore_has_room_for_its_text_and_for_what_is_corrected(phone):
     page = phone.open("/?sample=news&mention=5").page
+    assert page.get_by_test_id("stAppViewContainer").evaluate("(whole) => whole.scrollWidth") == 390
     lines = "(text) => text.clientHeight / parseFloat(getComputedStyle(text).lineHeight)"
     assert page.locator(".cw-text").evaluate(lines) >= 7
     subject = phone.click("Correct").page.locator(".st-key-corrections p").first
