@@ -26,7 +26,7 @@ SHIPPED = {
 _FULL_GRAPH_MENTIONS = 350
 _EARLY = 6
 # The walk model's own optimum roots fewer mentions at names than the max-antecedent weights do, so it is held
-# close to those. The penalty stands against some 100,000 mentions; docs/accuracy.md shows what others give.
+# close to those. docs/accuracy.md shows what a weak penalty gives.
 _L2_FROM_MAX_ANTECEDENT = 2_000
 # More of GAP's passages gain little on GAP, and cost accuracy on other text.
 _GAP_PASSAGES = 600
