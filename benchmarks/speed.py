@@ -4,11 +4,13 @@ import compileall
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
 import corewalk
 from benchmarks.timing import Row, median_seconds, run_command, yardstick_seconds
+from corewalk.core.max_antecedent import quasi_newton
 from corewalk.core.max_antecedent.likelihood import Problem
 from corewalk.core.penalty import Penalty
 from corewalk.core.walk.objectives import Game, fixed_logits, objective_and_gradient
@@ -53,7 +55,21 @@ def objectives(corpora: Corpora) -> Iterator[Row]:
         yield Row(work, "`X @ w` plus `X.T @ c`", own_seconds / plain, limit, detail=detail)
         detail = f"{stored / count:.0f} entries a pair"
         yield Row("The same", "those products, factored", own_seconds / factored, None, detail=detail)
+    yield _exact_finish(corpora.litbank[:20])
     pair_cache.clear()
+
+
+def _exact_finish(documents: Sequence[Document]) -> Row:
+    def whole() -> None:
+        assert corewalk.train(documents, model="max-antecedent").converged
+
+    def unfinished() -> None:
+        with mock.patch.object(quasi_newton, "MOST_WEIGHTS_FINISHED", 0):
+            corewalk.train(documents, model="max-antecedent")
+
+    with_it, without = median_seconds(whole, unfinished)
+    work, detail = "`lbfgs` with `basic`, 20 documents", f"{with_it:.2f} s against {without:.2f} s"
+    return Row(work, "the same, without its exact finish", with_it / without, 2, detail=detail)
 
 
 def commands(corpora: Corpora) -> Iterator[Row]:
