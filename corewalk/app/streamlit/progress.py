@@ -27,7 +27,7 @@ def _watch(page: Page[Any], job: Job[Any], title: str) -> None:
         st.rerun()
     if isinstance(job, SearchRun):
         where = (
-            f" {job.steps:,} steps so far; objective {with_minus(f'{job.objective:,.3f}')}."
+            f" {job.steps:,} steps so far; objective {with_minus(job.objective, ',.3f')}."
             if job.steps
             else ""
         )

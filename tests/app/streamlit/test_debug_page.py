@@ -5,6 +5,7 @@ from corewalk.app.controllers.data import DataPage, LoadFiles, OpenWorkspace
 from corewalk.app.controllers.debug.page import DebugPage
 from corewalk.app.controllers.debug.state import RESPONSE, OpenCard
 from corewalk.core import limits
+from corewalk.debugging.comparison import persists
 from corewalk.debugging.learned_roots import count_roots
 from tests.app.controllers.support import (
     act,
@@ -179,3 +180,31 @@ def test_nonsense_in_a_saved_workspace_is_ignored(tab, open_page, junk):
     app = open_page("debug")
     for view in ("Edges", "Mend"):
         assert "The root of #4" in show(app, tab, view=view)
+
+
+def test_the_preview_of_a_whole_error_leads_with_that_error_and_applying_it_mends_it(tab, open_page):
+    error = corewalk.errors(tab.workspace.documents, model_of(tab)).errors[0]
+    app = open_page("debug")
+    assert "The aim is to root" in show(app, tab, view="Mend")
+    assert "**It mends this error" in words(press(app, "Find a fix"))
+    press(app, "Apply")
+    assert not persists(error, model_of(tab).resolve(error.document).roots)
+
+
+def test_an_error_that_no_weights_mend_is_corrected_and_the_model_can_learn(tab, open_page):
+    story = add(tab, *corewalk.loads("[Ada]1 left. [Quill]1 came back."))
+    set_graph(tab, "names-first")
+    app = open_page("debug")
+    assert "No change of weights can mend this error" in show(app, tab, view="Mend")
+    press(app, "Correct it instead")
+    assert explore(tab).snapshot().roots == [0, 0]
+    assert "without your 1 correction" in words(app)
+
+    press(app, "Learn from my corrections")
+    tab.workspace.state.runs["run 1"].wait()
+    show(app, tab)
+    tab.page(DebugPage).trials["learned"][1].wait()
+    told = show(app, tab)
+    assert (tab.document, tab.edited.name) == (story, "run 1")
+    assert "**0 of 1 corrected mention**" in told
+    assert "no weights can link “Quill”" in told
