@@ -50,3 +50,11 @@ def test_the_pieces_give_the_plain_rewards_and_the_whole_gradient(
         np.testing.assert_allclose(np.exp(pieced.log_rewards)[game.labelled], plain[game.labelled])
         for part in ("value", "grad_score", "grad_stop", "grad_logit"):
             np.testing.assert_allclose(getattr(pieced, part), getattr(whole, part), atol=1e-10)
+
+
+def test_a_link_to_a_far_name_does_not_stretch_the_other_clusters_pieces(monkeypatch):
+    monkeypatch.setattr(rewards, "_SHORTEST_SPAN", 4)
+    pairs = pairs_from_matrices({}, SIZE, "names-first", names_first(np.arange(SIZE) == SIZE - 1))
+    kept = (np.abs(pairs.sources - pairs.targets) < 3) | (pairs.targets == SIZE - 1)
+    pieces = Game(pairs.select(kept), np.arange(SIZE) // 3).pieces
+    assert sorted(len(stretch.mentions) for stretch, _ in pieces)[-2] <= 6

@@ -16,7 +16,7 @@ from corewalk.core import limits
 from corewalk.core.arrays import BoolArray, FloatArray, IntArray
 from corewalk.core.pairs import PairFeatures
 from corewalk.core.walk.solves import solve, solve_triangle
-from corewalk.core.walk.stretches import Stretch, furthest_reached
+from corewalk.core.walk.stretches import Stretch, leading_to
 from corewalk.core.walk.transitions import Walk
 
 Solver = Callable[[FloatArray, bool], FloatArray]
@@ -85,17 +85,16 @@ class Game:
         a long document does not pay for every cluster at every mention.
         """
         members = np.flatnonzero(self.sizes > 1)
-        labels, furthest = self.labels[members], furthest_reached(self.pairs)
+        labels = self.labels[members]
         begins, ends = np.full(self.labels.max() + 1, self.pairs.size), np.zeros(self.labels.max() + 1, int)
         np.minimum.at(begins, labels, members)
-        np.maximum.at(ends, labels, furthest[members])
+        np.maximum.at(ends, labels, members)
         spans = np.maximum((ends - begins)[labels] / _SHORTEST_SPAN, 1)
         widths = _SHORTEST_SPAN * _SPAN_RATIO ** np.ceil(np.log(spans) / np.log(_SPAN_RATIO)).astype(int)
         groups = widths * self.pairs.size + begins[labels] // widths
-        pieces = []
-        for group in np.unique(groups):
-            own = members[groups == group]
-            stretch = Stretch.of(self.pairs, np.flatnonzero(furthest[: furthest[own].max() + 1] >= own[0]))
+        grouped, pieces = [members[groups == group] for group in np.unique(groups)], []
+        for own, passed in zip(grouped, leading_to(self.pairs, grouped), strict=True):
+            stretch = Stretch.of(self.pairs, passed)
             own_labels = np.where(np.isin(stretch.mentions, own), self.labels[stretch.mentions], -1)
             pieces.append((stretch, Game(stretch.pairs, own_labels, self.stakes[stretch.mentions])))
         return pieces

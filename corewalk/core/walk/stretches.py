@@ -1,5 +1,6 @@
 """The walk among some of a document's mentions, for when the other mentions cannot affect the result."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -50,10 +51,18 @@ class Stretch:
         return Walk(self.pairs, whole.graph, scores, whole.stop, moves, stops, peaks, totals)
 
 
-def furthest_reached(pairs: PairFeatures) -> IntArray:
-    """For each mention of an ordered graph, the last in the text to which a walk from it can come."""
-    furthest = np.arange(pairs.size)
-    for mention in () if pairs.order is None else pairs.order.tolist():
-        targets = pairs.targets[pairs.starts[mention] : pairs.starts[mention + 1]]
-        furthest[mention] = furthest[targets].max(initial=mention)
-    return furthest
+def leading_to(pairs: PairFeatures, groups: Iterable[IntArray]) -> Iterator[IntArray]:
+    """For each group in an ordered graph, the mentions through which a walk between its members may pass.
+
+    They are those that can reach a member, and that are no later in the graph's order than its last member.
+    """
+    into = sparse.csr_array(
+        (np.ones(len(pairs.targets), bool), (pairs.targets, pairs.sources)), (pairs.size,) * 2
+    )
+    for members in groups:
+        is_found, last, newest = np.zeros(pairs.size, dtype=bool), pairs.ranks[members].max(), members
+        while len(newest):
+            is_found[newest] = True
+            sources = into[newest].indices
+            newest = np.unique(sources[~is_found[sources] & (pairs.ranks[sources] <= last)])
+        yield np.flatnonzero(is_found)
