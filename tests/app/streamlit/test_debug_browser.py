@@ -60,7 +60,7 @@ def test_names_that_look_like_markup_stay_text_in_the_page_and_its_downloads(bro
         expect(main).to_contain_text(f"The root of #2 “{MARKDOWN[:12]}")
         for view, shown in (("Walks", SCRIPT[:9]), ("Ends", MARKDOWN[:17]), ("Edges", TAG), ("Weights", TAG)):
             expect(visitor.click(view).page.locator(".cw-plot").first).to_contain_text(shown)
-        visitor.click("Mend").click("Find a fix").click("Least norm")
+        visitor.click("Mend").click("Find a fix").click("One mention").click("Find a fix").click("Least norm")
         expect(page.locator(".cw-plot")).to_contain_text(TAG)
         assert main.locator("img, script, .katex").count() == 0
         saved = download(visitor, "HTML", tmp_path / "why.html")
