@@ -73,10 +73,11 @@ def end_workers() -> None:
     """End the worker processes. Call this just before the process exits."""
     for worker in active_children():
         worker.terminate()
-    # Wait for the collector threads to clean up. joblib complains if the exit cleans up at the same time.
-    for thread in threading.enumerate():
-        if thread.name == _COLLECTOR:
-            thread.join(timeout=10)
+    # Wait for our threads and joblib's to clean up. joblib complains if the exit cleans up at the same time.
+    for name, seconds in ((_COLLECTOR, 10), ("QueueFeederThread", 1)):
+        for thread in threading.enumerate():
+            if thread.name == name:
+                thread.join(timeout=seconds)
 
 
 def _unless_stopped(work: Callable[[Callback], Result | None], flag: str) -> Result | None:

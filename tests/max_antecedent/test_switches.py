@@ -11,7 +11,7 @@ from corewalk.core.max_antecedent.search import search
 from corewalk.core.trace import Switch
 from corewalk.regions.history import History
 from tests.max_antecedent.problems import build, naive_antecedents, naive_objective, random_documents
-from tests.support import LITBANK, needs_corpora
+from tests.support import LITBANK, needs_corpora, sample
 
 
 def test_each_step_counts_the_antecedents_that_differ_and_lists_some_of_them():
@@ -56,3 +56,7 @@ def test_on_real_text_it_proves_a_maximum_and_the_kinds_add_up_to_the_counts():
     assert fit.converged
     assert max(len(step["switches"]) for step in trace) == limits.SWITCHES
     assert sum(count for _, count in History.of(fit).kinds()) == sum(step["switch_count"] for step in trace)
+
+
+def test_on_a_few_sentences_the_rich_features_get_the_exact_finish_too():
+    assert corewalk.train(sample("bush"), features="rich", model="max-antecedent").converged

@@ -11,10 +11,13 @@ from corewalk.core.max_antecedent import exact
 from corewalk.core.max_antecedent.landscape import Landscape
 from corewalk.core.max_antecedent.likelihood import Problem, Winners, generic_direction
 from corewalk.core.max_antecedent.recorder import Recorder, region_key
+from corewalk.core.pairs import count_pairs
 from corewalk.core.trace import Step, StopReason, Switch
 
 # The exact finish takes Newton steps within a cone, which cost the cube of the number of weights.
 MOST_WEIGHTS_FINISHED = 200
+# A few paragraphs leave it so few steps that it can afford more.
+_FEW_PAIRS, _MOST_WEIGHTS_WITH_FEW_PAIRS = 2_000, 3_000
 
 
 class _Objective:
@@ -87,6 +90,7 @@ def lbfgs(problem: Problem, start: FloatArray, recorder: Recorder) -> StopReason
     )
     if reason not in ("converged", "stalled"):
         return reason
-    if len(start) > MOST_WEIGHTS_FINISHED:
+    is_small = count_pairs(problem.pairs) <= _FEW_PAIRS
+    if len(start) > (_MOST_WEIGHTS_WITH_FEW_PAIRS if is_small else MOST_WEIGHTS_FINISHED):
         return "stalled"
     return exact.region_maxima(exact.Ascent(Landscape.of(problem), point, recorder, objective.antecedents))

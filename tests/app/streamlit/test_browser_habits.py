@@ -66,6 +66,8 @@ def test_a_double_click_deletes_one_run_and_undo_brings_it_back(visitor):
         visitor.settle()
     double_click(visitor, visitor.button("Delete"))
     expect(run_shown(visitor)).to_have_value(re.compile("run 2"))
+    # While the pointer rests on Delete, its tooltip covers Undo.
+    visitor.page.mouse.move(0, 0)
     expect(run_shown(visitor.click("Undo"))).to_have_value(re.compile("run 3"))
 
 
