@@ -59,4 +59,4 @@ def test_on_real_text_it_proves_a_maximum_and_the_kinds_add_up_to_the_counts():
 
 
 def test_on_a_few_sentences_the_rich_features_get_the_exact_finish_too():
-    assert corewalk.train(sample("bush"), features="rich", model="max-antecedent").converged
+    assert corewalk.train(sample("bush"), start_from="rich", model="max-antecedent").converged

@@ -17,7 +17,7 @@ from corewalk.core.trace import Step, StopReason, Switch
 # The exact finish takes Newton steps within a cone, which cost the cube of the number of weights.
 MOST_WEIGHTS_FINISHED = 200
 # A few paragraphs leave it so few steps that it can afford more.
-_FEW_PAIRS, _MOST_WEIGHTS_WITH_FEW_PAIRS = 2_000, 3_000
+_FEW_PAIRS, _MOST_WEIGHTS_WITH_FEW_PAIRS = 2_000, 4_000
 
 
 class _Objective:
