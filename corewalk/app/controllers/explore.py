@@ -1,6 +1,6 @@
 """Explore: the text, the weights and the walk graph. The notebook widget uses this controller too."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,35 +9,24 @@ from propcache.api import cached_property
 
 from corewalk.app.controllers import corrections
 from corewalk.app.controllers.events import Change, Event, Finish, Pin, Redo, Undo
+from corewalk.app.controllers.slider_list import Ranking, SliderList
 from corewalk.app.controllers.tab import Page, Tab
 from corewalk.app.snapshots.explore import ExploreSnapshot, Picture, ViewOptions
 from corewalk.app.snapshots.links import read_link
 from corewalk.app.views.clicks import clicked
 from corewalk.app.views.plot import plot_data
 from corewalk.app.views.scoreboard import scoreboard_data
-from corewalk.app.views.sliders import (
-    CHIEF,
-    Influence,
-    Move,
-    family_sliders,
-    found_weights,
-    ranked_weights,
-    weight_sliders,
-)
 from corewalk.app.views.walkers import walkers_data
 from corewalk.app.workspace import EditedModel
-from corewalk.app.workspace.edited_model import FEW_WEIGHTS, families_in
 from corewalk.app.workspace.samples import is_sample, samples
 from corewalk.core.exceptions import CorewalkError
 from corewalk.core.pairs import Graph
 from corewalk.core.walk.walkers import release
-from corewalk.display.words import counted, shorten
 from corewalk.features.candidates import is_pruned
 from corewalk.features.families import FAMILIES, FAMILY_SLIDERS
 from corewalk.figures.typesetting import USUAL_ROOM, Room
 from corewalk.formats.stored.schemas import Count, Unfolded
 from corewalk.models import Resolution
-from corewalk.models.model import STOP
 from corewalk.models.options import Decoder, choose
 from corewalk.text.document import Document
 
@@ -193,8 +182,7 @@ class ExplorePage(Page[ExploreState]):
         # A stale tab's snapshot cannot be rebuilt, so keep it.
         if not self.tab.is_behind:
             vars(self).pop("shown", None)
-        self._influence: tuple[object, Influence | None] = None, None
-        self._slider_order: tuple[object, list[str]] = None, []
+        self._ranking = Ranking()
         self._walkers: tuple[object, int] = None, 0
 
     def handle(self, event: Event) -> None:
@@ -341,10 +329,7 @@ class ExplorePage(Page[ExploreState]):
         return snapshot.figure(room), None
 
     def _sliders(self, resolution: Resolution | None) -> dict[str, Any]:
-        shown, edited = self.shown, self.shown_model
-        subject = shown.document, shown.mention, edited.base, shown.corrections
-        if self._influence[0] != subject or self._influence[1] is None:
-            self._influence = subject, Influence.on(resolution, shown.mention) if resolution else None
+        edited = self.shown_model
         buttons = [
             {
                 "label": label,
@@ -356,71 +341,8 @@ class ExplorePage(Page[ExploreState]):
         buttons.append(
             {"label": "Reset", "help": "Restore the original weights", "disabled": not edited.changes}
         )
-        listing = self._families(resolution) if families_in(shown.model) else self._plain_list()
+        listing = SliderList(self.shown, edited, self.state, self._ranking).data(resolution)
         return listing | {"serial": self._serial, "buttons": buttons}
-
-    def _plain_list(self) -> dict[str, Any]:
-        """A small model's chief weights, or all of them."""
-        shown, changes, weights = self.shown, self.shown_model.changes, self.shown.model.weights
-        about = f"“{shorten(shown.document.mention_texts[shown.mention], 24)}”"
-        search = self.state.search if self.state.all_weights and len(weights) > FEW_WEIGHTS else None
-        if self.state.all_weights:
-            names = self._ranked(lambda: found_weights(weights, search or ""), changes)[:FEW_WEIGHTS]
-            caption = f"Sorted by importance for {about}" if names else "No weight has that in its name"
-            label = f"Show only the chief {CHIEF}"
-        else:
-            names = self._ranked(lambda: weights, () if self._influence[1] else changes)[:CHIEF]
-            caption = f"The weights that matter most for {about}" if len(weights) > CHIEF else ""
-            label = f"Show all {len(weights):,} weights"
-            if hidden := len(set(changes) - set(names)):
-                label += f" ({hidden:,} more moved)"
-        more = {"label": label, "event": {"all_weights": not self.state.all_weights}}
-        listing = {"sliders": self._rows(names), "search": search, "caption": caption}
-        return listing | {"more": more if len(weights) > CHIEF else None}
-
-    def _families(self, resolution: Resolution | None) -> dict[str, Any]:
-        """A large model's families, of which one may be open. A search lists single weights instead."""
-        shown, state, model, edited = self.shown, self.state, self.shown.model, self.shown_model
-        chosen = (
-            state.move[2:] if state.move and state.move[:2] == (shown.document.name, shown.mention) else ()
-        )
-        move = Move.of(resolution, shown.mention, chosen) if resolution else None
-
-        def wanted() -> list[str]:
-            if state.search.strip():
-                return found_weights(model.weights, state.search)
-            return [name for name, family in families_in(model).items() if family == state.family]
-
-        names = self._ranked(wanted, edited.changes, move)
-        rows, caption = self._rows(names[: state.listed], move), ""
-        if state.search.strip():
-            caption = f"{counted(len(names), 'weight')} found" if names else "No weight has that in its name"
-        else:
-            stop = self._rows([STOP] if STOP in model.weights else [])
-            rows = family_sliders(model, edited.factors, move, state.family, rows) + stop
-        left = len(names) - state.listed
-        more = {"label": f"Show more ({left:,} left)", "event": {"listed": state.listed + FEW_WEIGHTS}}
-        return {
-            "sliders": rows,
-            "search": state.search,
-            "caption": caption,
-            "move": move.menu(shown.document.mention_texts) if move else None,
-            "more": more if left > 0 else None,
-        }
-
-    def _ranked(
-        self, names: Callable[[], Collection[str]], changed: Collection[str], move: Move | None = None
-    ) -> list[str]:
-        """The order is kept while weights move, or a slider would slip from under the pointer."""
-        subject, influence = self._influence
-        key = subject, self.state.all_weights, self.state.search, self.state.family, self.state.move
-        if self._slider_order[0] != key:
-            self._slider_order = key, ranked_weights(names(), influence, changed, move)
-        return self._slider_order[1]
-
-    def _rows(self, names: Sequence[str], move: Move | None = None) -> list[dict[str, Any]]:
-        model, texts = self.shown.model, self.shown.document.mention_texts
-        return weight_sliders(model, self.shown_model.base, names, self._influence[1], texts, move)
 
 
 def _about(document: Document) -> str:
