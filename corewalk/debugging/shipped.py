@@ -46,19 +46,25 @@ def beside_shipped(
     texts = [document for document in counts if not document.is_bare]
     if not texts:
         return None
-    theirs, ours = _counts(shipped, texts, singletons, progress), np.array([counts[each] for each in texts])
+    theirs, ours = (
+        score_counts(shipped, texts, singletons, progress),
+        np.array([counts[each] for each in texts]),
+    )
     return Standing(ScoreChange.of(theirs, ours), sum(map(shipped.was_trained_on, texts)))
 
 
 def model_beside_shipped(model: Model, documents: Sequence[Document], progress: Listener) -> Standing | None:
     held_out = [each for each in documents if each.has_gold and not model.was_trained_on(each)]
-    counts = _counts(model, held_out, True, lambda part: progress(part / 2))
+    counts = score_counts(model, held_out, True, lambda part: progress(part / 2))
     return beside_shipped(
         dict(zip(held_out, counts, strict=True)), True, lambda part: progress((1 + part) / 2)
     )
 
 
-def _counts(model: Model, documents: Sequence[Document], singletons: bool, progress: Listener) -> FloatArray:
+def score_counts(
+    model: Model, documents: Sequence[Document], singletons: bool, progress: Listener
+) -> FloatArray:
+    """Each document's counts for the metrics, as this model resolves it."""
     counts = []
     for place, document in enumerate(documents):
         progress(place / len(documents))

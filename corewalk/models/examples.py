@@ -11,7 +11,6 @@ from corewalk.core.max_antecedent.likelihood import Problem
 from corewalk.core.pairs import PairFeatures
 from corewalk.core.penalty import Penalty
 from corewalk.core.walk.rewards import Game
-from corewalk.core.walk.transitions import Walk
 from corewalk.english.analysis import analyse
 from corewalk.models.model import Model
 from corewalk.models.options import TrainingOptions
@@ -77,16 +76,13 @@ def penalty_of(model: Model, options: TrainingOptions, examples: Sequence[Exampl
     People correct only errors. Alone, a few missed links would teach a model to link more everywhere.
     """
     centre = centre_of(model, options)
-    corrected = [(each.pairs, each.corrected) for each in examples if each.corrected is not None]
+    corrected = [(each.document, each.corrected) for each in examples if each.corrected is not None]
     if centre is None or not corrected or not options.l2:
         return Penalty(float(options.l2), centre)
     start = model.with_weights(dict(zip(model.weights, centre.tolist(), strict=True)))
-    moves = [
-        Walk.from_scores(pairs, pairs.scores(start.vector), start.stop, start.graph).moves
-        * ~own[pairs.sources]
-        for pairs, own in corrected
-    ]
-    curvature = choice_curvature([pairs for pairs, _ in corrected], moves)[: len(centre), : len(centre)]
+    walks = [start.walk(document, {}) for document, _ in corrected]
+    moves = [walk.moves * ~own[walk.pairs.sources] for walk, (_, own) in zip(walks, corrected, strict=True)]
+    curvature = choice_curvature([walk.pairs for walk in walks], moves)[: len(centre), : len(centre)]
     share = np.concatenate([own for _, own in corrected]).mean()
     return Penalty(float(options.l2), centre, min(1, _HELD_BY_A_CORRECTION * share) * curvature)
 

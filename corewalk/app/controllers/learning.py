@@ -14,8 +14,8 @@ from corewalk.app.workspace.job import load_of
 from corewalk.app.workspace.samples import is_sample
 from corewalk.core.progress import Listener, Progress
 from corewalk.debugging.changes import ScoreChange
-from corewalk.debugging.comparison import Difference, WeightChange, weight_changes
-from corewalk.debugging.ranking import survey
+from corewalk.debugging.comparison import WeightChange, weight_changes
+from corewalk.debugging.shipped import score_counts
 from corewalk.models import Fit, Model
 from corewalk.models.corrections import Correction
 from corewalk.models.options import Decoder
@@ -76,9 +76,9 @@ def _learned(
     followers = [(each, was.name_of(each), now.name_of(each)) for each in moved if each not in tied]
     change = None
     if held_out:
-        old = survey(held_out, lambda _: before, Progress(progress, 0, 0.5).report)
-        new = survey(held_out, lambda _: after, Progress(progress, 0.5, 1).report)
-        change = Difference(old, new).by_side["held_out"]
+        old = score_counts(before, held_out, True, Progress(progress, 0, 0.5).report)
+        new = score_counts(after, held_out, True, Progress(progress, 0.5, 1).report)
+        change = ScoreChange.of(old, new)
     weights = weight_changes(before, after)
     return Learned(
         weights, len(needed), len(needed - still), followers, change, all(map(is_sample, held_out))
