@@ -101,6 +101,11 @@ def test_only_the_corrected_mentions_are_in_the_objective():
     assert corewalk.train(corrected).trace[0].objective == pytest.approx(expected)
 
 
+def test_corrections_teach_no_roots_and_so_train_in_one_stage():
+    fit = corewalk.train(corrected_tale(corewalk.load_model("basic")))
+    assert len({step.stage for step in fit.trace}) == 1
+
+
 def test_a_resolution_becomes_a_document_with_its_clusters_as_gold():
     document = corrected_tale(corewalk.load_model("basic")).as_document()
     assert document.gold_roots() == [0, 1, 1, 3, 4, 3]

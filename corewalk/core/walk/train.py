@@ -111,7 +111,7 @@ def plan_stages(
 ) -> list[Stage]:
     """The stages of a training. `pins` holds, for each document, the mentions fixed as roots."""
     on_first, on_pins, learnable, head_start = [], [], [], []
-    learn_roots = learn_roots and objective != "antecedent"
+    learn_roots = learn_roots and objective != "antecedent" and any(game.walkers is None for game in games)
     for game, pinned in zip(games, pins, strict=True):
         in_pinned_cluster = np.isin(game.labels, game.labels[pinned])
         on_first.append(fixed_logits(game, game.firsts))

@@ -38,9 +38,11 @@ def draw(page: TrainPage, history: History, is_busy: bool) -> None:
         st.caption(f"No antecedent switched at step {step}.")
         return
     kind, most = history.kinds(slice(step, step + 1))[0]
-    share = "" if most == count else f". The commonest kind has {most:,}"
-    listed = f" These {len(switches)} matter most." if count > len(switches) else ""
-    st.markdown(f"Step {step} switched **{counted(count, 'antecedent')}**{share}: {kind}.{listed}")
+    told = f"Step {step} switched **{counted(count, 'antecedent')}**"
+    told += f": {kind}." if most == count else f". In {most:,} of them, {kind}."
+    if count > len(switches):
+        told += f" The list has the {len(switches)} that matter most."
+    st.markdown(told)
     place = min(page.state.switch, len(switches) - 1)
     shown, (cards, text) = switches[place], st.columns([2, 3], gap="small")
     with cards:
