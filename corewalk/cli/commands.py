@@ -2,7 +2,7 @@
 
 import typer
 
-from corewalk.cli import debug, defaults, documents, resolving, serve, training
+from corewalk.cli import debug, defaults, documents, lessons, resolving, serve, training
 
 app = typer.Typer(
     help="Explore, train and debug two models of coreference.",
@@ -20,5 +20,6 @@ app.command("score")(documents.score_command)
 app.command("evaluate")(training.evaluate_command)
 app.command("explain")(debug.explain_command)
 app.command("errors")(debug.errors_command)
+app.command("lessons")(lessons.lessons_command)
 app.command("fetch")(defaults.fetch_command)
 app.command("default")(defaults.default_command)

@@ -3,6 +3,7 @@
 FILE_BYTES = 50 * 2**20
 UNPACKED_ZIP_BYTES = 200 * 2**20
 WORKSPACE_BYTES = 200 * 2**20
+WEB_PAGE_BYTES = 20 * 10**6
 ENCODER_CACHE_BYTES = 4 * 10**9
 # What the app's own process aims to stay under, and what each of its heavy jobs may take.
 SERVER_BYTES = 1_000 * 10**6

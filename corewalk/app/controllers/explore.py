@@ -234,12 +234,7 @@ class ExplorePage(Page[ExploreState]):
         """Show a snapshot beside the person's own work. Unless `edited` is given, call its model `name`."""
         before = self.workspace.state
         state, document = before.with_marked(snapshot.document, snapshot.pins, snapshot.corrections)
-        if edited is None:
-            shares = {} if snapshot.root_shares is None else {document.gold_digest: snapshot.root_shares}
-            edited = EditedModel(state.unused_model_name(name), snapshot.model, root_shares=shares)
-            if scaling := snapshot.scaling:
-                unscaled = replace(edited, base=snapshot.model.with_weights(scaling.base_weights))
-                edited = unscaled.moved({**scaling.sliders, **snapshot.model.weights}, document)
+        edited = edited or snapshot.edited(state.unused_model_name(name))
         edited = state.beside_own_models(edited.in_slot_of(document), name)
         self.workspace.apply(f"opening {name}", replace(state.using(edited), decode=snapshot.decode))
         if document.name != snapshot.document.name:

@@ -102,6 +102,7 @@ class Tab:
     """Attributes:
     notices: what the person has yet to be told.
     destination: the page that an action asked to go to.
+    saving: the job that is making a file to download.
     download: the file that an action has made, until the browser has it.
     reading: the job that the selected document's model is waiting for, as of `catch_up`.
     snapshot: the latest snapshot that any page made, with everything computed for it.
@@ -115,6 +116,7 @@ class Tab:
         self.workspace, self.state = workspace, state or TabState()
         self.notices: list[Notice] = []
         self.destination: str | None = None
+        self.saving: Job[Download] | None = None
         self.download: Download | None = None
         self.snapshot: ExploreSnapshot | None = None
         self.finishing: ExploreSnapshot | None = None
@@ -159,6 +161,13 @@ class Tab:
 
     def tell(self, text: str) -> None:
         self.notices.append(Notice(text))
+
+    def finish_saving(self) -> None:
+        """Once the job that makes a file has ended, hand over its file or say why there is none."""
+        if (job := self.saving) is not None and not job.running:
+            self.saving, self.download = None, job.result
+            if job.error is not None and not job.stopping:
+                self.notices.append(Notice(job.error, is_refusal=True))
 
     def take_notices(self) -> list[Notice]:
         notices, self.notices = self.notices, []

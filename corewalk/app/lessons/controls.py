@@ -9,11 +9,19 @@ Values = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Slider:
+    """It is shown by its `label`, if it has one."""
+
     name: str
     start: float
     low: float
     high: float
     help: str
+    label: str | None = None
+
+    def row(self, value: float) -> dict[str, Any]:
+        """Its row of the slider view."""
+        about = {"name": self.name, "label": self.label, "help": self.help}
+        return about | {"value": value, "base": self.start, "low": self.low, "high": self.high}
 
     def nearest(self, value: object) -> float:
         """The closest value that the control can take."""
@@ -53,6 +61,10 @@ class Counter:
 
 
 Control = Slider | Pick | Counter
+
+
+def title_of(control: Control) -> str:
+    return control.label if isinstance(control, Slider) and control.label else control.name
 
 
 def stepper(name: str, last: int, help: str) -> Counter:

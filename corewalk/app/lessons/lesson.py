@@ -45,6 +45,13 @@ class Verdict:
     because: str
     shown_by: Values = field(default_factory=dict)
 
+    def told(self, guess: str | None) -> str:
+        """Markdown that marks the guess, and gives the answer with its reason."""
+        if guess == self.answer:
+            return f"**✓ {self.answer}.** {self.because}"
+        told = f"**{self.answer}.** {self.because}"
+        return told if guess is None else f"✗ ~~{guess}~~. {told}"
+
 
 @dataclass(frozen=True)
 class Part:

@@ -14,7 +14,7 @@ from propcache.api import cached_property
 
 from corewalk import metrics
 from corewalk.app.views.text import text_data
-from corewalk.app.workspace.edited_model import Scaling, signature_of
+from corewalk.app.workspace.edited_model import EditedModel, Scaling, signature_of
 from corewalk.core.arrays import FloatArray
 from corewalk.core.max_antecedent.likelihood import Choice, cluster_choices
 from corewalk.debugging.wording import no_reward
@@ -164,6 +164,14 @@ class ExploreSnapshot(ExploreSettings, frozen=True, dict=True):
         if only_weights and self.picture != "Neighbours":
             own.update({name: known[name] for name in ("shares", "_rows", "_plans") if name in known})
         return self
+
+    def edited(self, name: str) -> EditedModel:
+        """The model under this name, with its families' sliders where they stood."""
+        shares = {} if self.root_shares is None else {self.document.gold_digest: self.root_shares}
+        if self.scaling is None:
+            return EditedModel(name, self.model, root_shares=shares)
+        unscaled = EditedModel(name, self.model.with_weights(self.scaling.base_weights), root_shares=shares)
+        return unscaled.moved({**self.scaling.sliders, **self.model.weights}, self.document)
 
     @cached_property
     def resolution(self) -> Resolution:

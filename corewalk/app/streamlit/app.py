@@ -10,7 +10,16 @@ from threadpoolctl import threadpool_limits
 
 from corewalk.app.controllers.explore import ExplorePage
 from corewalk.app.controllers.tab import Tab
-from corewalk.app.streamlit import address, direct, host, navigation, presentation, readiness, session
+from corewalk.app.streamlit import (
+    address,
+    direct,
+    host,
+    navigation,
+    presentation,
+    progress,
+    readiness,
+    session,
+)
 from corewalk.app.workspace import Workspace
 
 _FOLDER = Path(__file__).parent
@@ -36,6 +45,7 @@ def run(name: str, draw: Callable[[], None]) -> None:
     if destination := tab.destination:
         tab.destination = None
         navigation.go(destination)
+    tab.finish_saving()
     address.keep(tab, name)
     tab.catch_up()
     tab.drawn()
@@ -43,6 +53,7 @@ def run(name: str, draw: Callable[[], None]) -> None:
     if name in _USE_THE_MODEL:
         readiness.encoder_notice(tab.page(ExplorePage))
     draw()
+    progress.saving(tab.page(ExplorePage))
     host.show_notices()
 
 

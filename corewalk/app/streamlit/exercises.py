@@ -19,13 +19,14 @@ def form(snapshot: Snapshot, suggested: Sequence[str]) -> None:
         data,
         "question",
         "Question",
-        "Plain text, shown beside the view. Students open the file on Learn.",
+        "Plain text, shown beside the view.",
     )
     controls.bound(
         page,
         st.multiselect,
         "Controls for students",
-        data.offered,
+        list(data.offered),
+        format_func=data.offered.get,
         key=f"controls of {data.subject}",
         value=data.chosen,
         event=partial(Write, data.subject, "controls"),
@@ -34,8 +35,11 @@ def form(snapshot: Snapshot, suggested: Sequence[str]) -> None:
     )
     _typed(page, data, "answer", "Answer (optional)", "Hidden behind a button, but readable in the file.")
     # Streamlit's download button would make its file before the last letters had arrived.
-    hint = "One file with the view, its document and its weights."
-    controls.button(page, "Save the exercise", Save(snapshot, suggested), help=hint)
+    with st.container(horizontal=True):
+        hint = "One file with the view, its document and its weights. Students open it on Learn."
+        controls.button(page, "Save the exercise", Save(snapshot, suggested), help=hint)
+        hint = "One file that students open in a browser, with no server."
+        controls.button(page, "Save as a web page", Save(snapshot, suggested, as_web_page=True), help=hint)
 
 
 def _typed(page: ExerciseForm, data: FormData, name: str, label: str, help: str) -> None:

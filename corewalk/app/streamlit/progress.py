@@ -1,4 +1,4 @@
-"""A search of the regions or of the weights that has no result yet."""
+"""Jobs that have no result yet: a search of the regions or of the weights, and a file that is being made."""
 
 from typing import Any
 
@@ -21,6 +21,13 @@ def search(page: Page[Any], job: Job[Any], title: str = "Climbing.") -> None:
         controls.button(page, "Run again", SearchAgain(), help="Start this search from its beginning.")
 
 
+def saving(page: Page[Any]) -> None:
+    """It floats above every page, so that the person can work on while the file is made."""
+    if page.tab.saving is not None:
+        with st.container(key="saving", horizontal=True, vertical_alignment="center", wrap=False):
+            _watch(page, page.tab.saving, "Drawing the web page's pictures…")
+
+
 @host.polling
 def _watch(page: Page[Any], job: Job[Any], title: str) -> None:
     if not job.running:
@@ -35,4 +42,4 @@ def _watch(page: Page[Any], job: Job[Any], title: str) -> None:
         controls.stop_button(page, [job], "End the run here, and draw it as it is.")
     else:
         st.progress(job.progress, waiting.in_queue(job.place) or title)
-        controls.stop_button(page, [job], "End this search.")
+        controls.stop_button(page, [job], "End this work.", key=f"stop {title}")

@@ -1,4 +1,4 @@
-"""Widgets in HTML and JavaScript, shared by the app and the notebook.
+"""Widgets in HTML and JavaScript, shared by the app, the notebook and the saved web pages.
 
 A view is NAME.js with NAME.css. The script defines `render(root, data, emit, host)`, which is
 called again whenever `data` changes; `emit` sends an event to Python. A user's text arrives in
@@ -8,6 +8,7 @@ A first line `// uses: plot, text` makes those views' `render` available as `plo
 """
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -16,15 +17,22 @@ _FOLDER = Path(__file__).parent
 
 @cache
 def script(view: str) -> str:
-    nested = [
-        f"const {used}View = (() => {{\n{_read(used + '.js')}return render;\n}})();" for used in _uses(view)
-    ]
-    return "\n".join([_read("common.js"), *nested, _read(f"{view}.js")])
+    return nested(_uses(view)) + _read(f"{view}.js")
 
 
 @cache
 def styles(view: str) -> str:
-    return "\n".join(_read(f"{name}.css") for name in ("common", *_uses(view), view))
+    return styles_of([*_uses(view), view])
+
+
+def nested(views: Sequence[str]) -> str:
+    """What all views share, and then each view's `render` under the name NAMEView."""
+    named = [f"const {view}View = (() => {{\n{_read(view + '.js')}return render;\n}})();\n" for view in views]
+    return _read("common.js") + "".join(named)
+
+
+def styles_of(views: Sequence[str]) -> str:
+    return "".join(_read(f"{name}.css") for name in ("common", *views))
 
 
 def _uses(view: str) -> list[str]:

@@ -5,13 +5,14 @@ sent a few frames at a time, ahead of the step that is shown.
 """
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import lru_cache
 from typing import Any
 
 from corewalk.app.views.plot import plot_data
 from corewalk.app.views.text import PAGE, text_data
+from corewalk.core.progress import Listener
 from corewalk.core.trace import Switch
 from corewalk.figures import style
 from corewalk.figures.regions.map import RegionMap
@@ -58,10 +59,18 @@ class Player:
         count = len(self.history.trace)
         step, wanted = (min(max(each, 0), count - 1) for each in (step, step if wanted is None else wanted))
         first = max(0, min(wanted - 1, count - self._frames_at_once))
-        frames = {
-            each: self._frame(each)
-            for each in {step, *range(first, min(first + self._frames_at_once, count))}
-        }
+        steps = {step, *range(first, min(first + self._frames_at_once, count))}
+        return self._data(step, {each: self._frame(each) for each in steps}, room)
+
+    def whole(self, step: int, rooms: Sequence[Room], progress: Listener) -> list[dict[str, Any]]:
+        """The data for each room, with every frame, for a page that cannot ask for more."""
+        frames, count = {}, len(self.history.trace)
+        for each in range(count):
+            frames[each] = self._make_frame(each)
+            progress(each / count)
+        return [self._data(step, frames, room) for room in rooms]
+
+    def _data(self, step: int, frames: Mapping[int, Any], room: Room) -> dict[str, Any]:
         texts = {}
         for frame in frames.values():
             place, page = map(int, frame["text"].split(":"))

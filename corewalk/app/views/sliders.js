@@ -162,9 +162,11 @@ function render(root, data, emit) {
   renderMove(view, data.move);
 
   const rows = placeRows(root, view, data.sliders);
-  data.sliders.forEach(({ name, value, base, low, high, step, effect, idle, share, family, open, help }, index) => {
+  data.sliders.forEach(({ name, value, base, low, high, step, coarse, effect, idle, share, family, open, help }, index) => {
     const parts = rows[index];
     parts.step = step ?? 0.01;
+    // An arrow key moves a free slider by a hundredth of its length, which a coarse step would round away.
+    assign(parts.range, "step", coarse ? String(step) : "any");
     parts.row.classList.toggle("cw-moved", value !== base);
     parts.row.classList.toggle("cw-idle", Boolean(idle));
     const adds = typeof share === "number" ? signed(share) : "";

@@ -90,7 +90,7 @@ def test_one_scrubber_drives_every_picture_and_a_click_starts_a_run(visitor):
     page.mouse.click(*spot)
     expect(page.get_by_text("−4.76264")).to_be_visible()
 
-    visitor.click("Keep")
+    visitor.click("Share")
     with page.expect_download() as saved:
         page.get_by_role("button", name="Trace as JSON").first.click()
     trace = json.loads(Path(saved.value.path()).read_text())["trace"]
@@ -107,5 +107,5 @@ def test_a_long_run_fetches_its_frames_and_a_reload_keeps_the_step(visitor):
     expect(page.locator(".cw-profile .gtitle")).to_contain_text("Step 401")
     page.reload()
     expect(page.locator(".cw-count")).to_have_text("401 / 500")
-    visitor.click("Keep").click("Open in Explore")
+    visitor.click("Share").click("Open in Explore")
     expect(page.get_by_role("slider", name="nearness", exact=True)).to_be_visible()

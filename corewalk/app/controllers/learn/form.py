@@ -16,7 +16,9 @@ from corewalk.app.controllers.learn.exercise import (
     Snapshot,
     part_of,
 )
+from corewalk.app.controllers.learn.web_pages import SaveExercise, WebPages
 from corewalk.app.controllers.tab import Download, Page
+from corewalk.app.lessons.controls import title_of
 
 
 class Draft(Struct, frozen=True):
@@ -46,13 +48,16 @@ class Save(Event, frozen=True):
 
     snapshot: Snapshot
     suggested: Sequence[str]
+    as_web_page: bool = False
 
 
 @dataclass(frozen=True)
 class FormData:
+    """`offered` has the title of each control that students can be given."""
+
     subject: str
     draft: Draft
-    offered: list[str]
+    offered: dict[str, str]
     chosen: list[str]
 
 
@@ -65,10 +70,13 @@ class ExerciseForm(Page[FormState]):
                 drafts = msgspec.to_builtins(self.state.drafts)
                 drafts[subject] = {**drafts.get(subject, {}), name: value}
                 super().handle(Change("drafts", drafts))
-            case Save(snapshot, suggested):
+            case Save(snapshot, suggested, as_web_page):
                 data = self.data(snapshot, suggested)
                 exercise = Exercise(snapshot, data.draft.question, data.chosen, data.draft.answer)
-                self.tab.download = Download("exercise.json", exercise.text())
+                if as_web_page:
+                    self.tab.page(WebPages).handle(SaveExercise(exercise.text()))
+                else:
+                    self.tab.download = Download("exercise.json", exercise.text())
             case _:
                 super().handle(event)
 
@@ -78,7 +86,9 @@ class ExerciseForm(Page[FormState]):
         else:
             subject = f"{snapshot.page}: {snapshot.document.name}"
         draft = self.state.drafts.get(subject, Draft())
-        offered = [control.name for control in part_of(snapshot).controls if control.name != "unfolded"]
+        offered = {
+            each.name: title_of(each) for each in part_of(snapshot).controls if each.name != "unfolded"
+        }
         wanted = suggested if draft.controls is None else draft.controls
         chosen = [name for name in wanted if name in offered][:MOST_CONTROLS]
         return FormData(subject, draft, offered, chosen)

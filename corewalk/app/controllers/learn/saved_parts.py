@@ -15,8 +15,9 @@ from corewalk.app.lessons.pictures import signed
 from corewalk.app.snapshots.explore import PICTURE_TITLES, ExploreSnapshot, view_controls
 from corewalk.app.snapshots.regions import RegionsSnapshot
 from corewalk.app.views.clicks import clicked
-from corewalk.app.views.sliders import slider
+from corewalk.app.views.sliders import family_sliders, slider
 from corewalk.app.views.text import text_data
+from corewalk.app.workspace.edited_model import EditedModel, families_in
 from corewalk.core import limits
 from corewalk.core.max_antecedent.search import OPTIMIZERS, starting_points
 from corewalk.display.words import shorten
@@ -65,31 +66,50 @@ def explore_part(view: ExploreSnapshot) -> Part:
     # A document's own feature may be called anything, even "graph".
     taken = {control.name for control in controls}
     weights = {f"weight {name}" if name in taken else name: name for name in model.weights}
-    controls += [
+    edited, latest = view.edited(""), view
+    sliders = _family_sliders(edited) + [
         _weight_slider(key, model.weights[name], model.features.describe(name))
         for key, name in weights.items()
     ]
-    latest = view
 
     def show(values: Values) -> Picture:
         nonlocal latest
-        moved = model.with_weights({name: values[key] for key, name in weights.items()})
+        changed = [each.name for each in sliders if values[each.name] != each.start]
+        moved = edited.moved({weights.get(key, key): values[key] for key in changed}, view.document)
         now = msgspec.structs.replace(
             view,
-            model=moved.with_graph(values.get("graph", model.graph)),
+            model=moved.model_for(view.document).with_graph(values.get("graph", model.graph)),
+            scaling=moved.scaling_for(view.document),
             mention=values["mention"],
             decode=values["decoder"],
             unfolded=values["unfolded"],
             **{pick.name: values[pick.name] for pick in picks},
         )
         latest = now.after(latest)
-        return Picture(latest.text(), latest.figure, _summary(latest), latest)
+        # The summary comes first: it resolves the whole document, so the text is not that of a draft.
+        summary = _summary(latest)
+        return Picture(latest.text(), latest.figure, summary, latest)
 
     def click(event: Mapping[str, Any], values: Values) -> Values:
         wanted = clicked(event, values["picture"])
         return {} if wanted["mention"] is None else {"unfolded": 0, **wanted}
 
-    return Part("", controls, show, click=click)
+    return Part("", [*controls, *sliders], show, click=click)
+
+
+def _family_sliders(edited: EditedModel) -> list[Slider]:
+    rows = family_sliders(edited.base, edited.factors, None, "", []) if families_in(edited.base) else []
+    return [
+        Slider(
+            row["name"],
+            row["value"],
+            min(row["low"], row["value"]),
+            max(row["high"], row["value"]),
+            f"{row['help']} The slider multiplies all the weights of this family.",
+            f"{row['label']} (factor)",
+        )
+        for row in rows
+    ]
 
 
 def _summary(seen: ExploreSnapshot) -> str:

@@ -32,6 +32,7 @@ GIVES_UP = {(True, True): "Both", (True, False): "Only reward", (False, True): "
 PAIR = story("two names", "[Ada]1 bought a ferry. [Ada Quill]1 had always wanted one.")
 MUTUAL = walk_model("full", stop=0, constant=0, points_forward=0)
 ALONG = Slider("position", -1, -1, 1, "A straight line through the weights and the root logits.")
+POSITIONS = np.linspace(ALONG.low, ALONG.high, 81)
 HIGHER, LOWER = "At least as high as at the ends", "Lower than at both ends"
 
 QUAY = story(
@@ -104,13 +105,18 @@ def on_the_line(position: float) -> tuple[Resolution, FloatArray, float]:
     return resolution, np.exp(logits) / np.exp(logits).sum(), outcome.value
 
 
+@cache
+def along_the_line() -> FloatArray:
+    return np.array([on_the_line(position)[2] for position in POSITIONS])
+
+
 def show_slice(values: Values) -> Picture:
     position = values[ALONG.name]
     resolution, shares, value = on_the_line(position)
-    passed = np.linspace(-1, position, 41)
-    ends = [on_the_line(end)[2] for end in (-1, 1)]
+    passed, heights = position > POSITIONS, along_the_line()
+    ends = heights[[0, -1]]
     traces = [
-        curve("log-reward", passed, [on_the_line(each)[2] for each in passed], style.SELECTED),
+        curve("log-reward", [*POSITIONS[passed], position], [*heights[passed], value], style.SELECTED),
         curve("a concave function stays on or above this chord", [-1, 1], ends, style.RIVAL, dash="dash"),
         dot(position, value),
     ]

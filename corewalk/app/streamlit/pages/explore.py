@@ -28,6 +28,7 @@ from corewalk.app.streamlit import (
     session,
 )
 from corewalk.core.walk.roots import require_dense
+from corewalk.models.model import STOP
 from corewalk.models.options import CHOICES, HELP
 
 _COREFERENCE = (
@@ -200,8 +201,7 @@ def _toolbar(page: ExplorePage, toolbar: Toolbar) -> None:
         )
         if share.open:
             with share, safe.refusals():
-                snapshot = page.snapshot()
-                _share(snapshot, [name for name in page.tab.edited.changes if name in snapshot.model.weights])
+                _share(page.snapshot(), list(page.tab.edited.changes))
 
 
 def _link(snapshot: ExploreSnapshot) -> None:
@@ -219,11 +219,14 @@ def _link(snapshot: ExploreSnapshot) -> None:
 
 def _share(snapshot: ExploreSnapshot, moved: Sequence[str]) -> None:
     # Imported here, because exercises import the lessons and the region figures, which is slow.
-    from corewalk.app.streamlit import exercises
+    from corewalk.app.streamlit import exercises, web_pages
 
-    link, python, graph, exercise = st.tabs(["Link", "Show as Python", "GraphML", "Exercise"], width=560)
+    titles = ["Link", "Web page", "Show as Python", "GraphML", "Exercise"]
+    link, web_page, python, graph, exercise = st.tabs(titles, width=560)
     with link, safe.refusals():
         _link(snapshot)
+    with web_page, safe.refusals():
+        web_pages.with_sliders(snapshot, moved or [STOP])
     with python, safe.refusals():
         script = as_python(snapshot)
         st.code(script, language="python", height=300)

@@ -9,8 +9,10 @@ from corewalk.app.controllers.events import Change, Event
 from corewalk.app.controllers.learn import page as learn
 from corewalk.app.controllers.learn.exercise import Exercise, LessonSnapshot
 from corewalk.app.controllers.learn.page import LearnPage, Screen
+from corewalk.app.controllers.learn.web_pages import SaveExercise, WebPages
 from corewalk.app.lessons import lessons
 from corewalk.app.lessons.lesson import Lesson, Verdict
+from corewalk.app.offline.pages import course_page
 from corewalk.app.streamlit import controls, exercises, navigation, presentation, safe, session
 from corewalk.app.streamlit.pages.learn.stage import draw_stage
 
@@ -83,7 +85,21 @@ def _toolbar(page: LearnPage, screen: Screen) -> None:
                     controls.button(page, "Back to the exercise", Change("in_exercise", True), help=hint)
                 snapshot = LessonSnapshot(screen.lesson.name, screen.part.title, page.values(screen))
                 exercises.form(snapshot, screen.offered)
+        with st.popover("Share", help="Save the lessons as a web page."):
+            _share(page, screen)
         presentation.toggle()
+
+
+def _share(page: LearnPage, screen: Screen) -> None:
+    st.caption("A web page is one file that opens in any browser, with no server and no network.")
+    hint = "All the lessons, for a course page or a phone. The first download takes some seconds."
+    st.download_button(
+        "Save the course as a web page", course_page, "course.html", "text/html", on_click="ignore", help=hint
+    )
+    if screen.exercise is not None and page.state.exercise is not None:
+        hint = "The open exercise, with its question, its controls and its answer."
+        event = SaveExercise(page.state.exercise)
+        controls.button(page.tab.page(WebPages), "Save this exercise as a web page", event, help=hint)
 
 
 def _lesson(page: LearnPage, screen: Screen, lesson: Lesson) -> None:
@@ -128,12 +144,8 @@ def _lesson(page: LearnPage, screen: Screen, lesson: Lesson) -> None:
 
 
 def _verdict(verdict: Verdict, guess: str | None) -> None:
-    if guess is None:
-        st.info(f"**{verdict.answer}.** {verdict.because}")
-    elif guess == verdict.answer:
-        st.success(f"**✓ {verdict.answer}.** {verdict.because}")
-    else:
-        st.warning(f"✗ ~~{guess}~~. **{verdict.answer}.** {verdict.because}")
+    box = st.info if guess is None else st.success if guess == verdict.answer else st.warning
+    box(verdict.told(guess))
 
 
 def _exercise(page: LearnPage, screen: Screen, exercise: Exercise) -> None:

@@ -45,12 +45,7 @@ def _picture(page: LearnPage, screen: Screen, picture: Picture) -> None:
 def _controls(page: LearnPage, data: LearnData) -> None:
     screen, values, highs = data.screen, data.values, data.picture.highs if data.picture else {}
     offered = [control for control in screen.part.controls if control.name in screen.offered]
-    rows = [
-        {"name": each.name, "value": values[each.name], "base": each.start, "help": each.help}
-        | {"low": each.low, "high": each.high}
-        for each in offered
-        if isinstance(each, Slider)
-    ]
+    rows = [each.row(values[each.name]) for each in offered if isinstance(each, Slider)]
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="learn-controls"):
         if rows:
             on = page, lambda message: Move(screen, message["values"], message["serial"])

@@ -7,6 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from corewalk.app.controllers.events import Change, Event
+from corewalk.app.controllers.learn.web_pages import SaveRun, SaveView
 from corewalk.app.controllers.regions import (
     Compared,
     OneRun,
@@ -17,7 +18,16 @@ from corewalk.app.controllers.regions import (
     TakeToExplore,
     start_at,
 )
-from corewalk.app.streamlit import components, controls, exercises, presentation, progress, safe, session
+from corewalk.app.streamlit import (
+    components,
+    controls,
+    exercises,
+    presentation,
+    progress,
+    safe,
+    session,
+    web_pages,
+)
 from corewalk.app.streamlit.components import Message, fill
 from corewalk.app.streamlit.pages.regions.settings import draw_settings
 from corewalk.app.workspace.jobs import SearchRun
@@ -73,7 +83,7 @@ def _one_run(page: RegionsPage, data: OneRun, row: DeltaGenerator, unusual: str)
             )
         _between_optimizers(page, data)
         if not presentation.is_on():
-            _keeping(page, data)
+            _sharing(page, data)
         hint = "" if len(data.labels) > 1 or presentation.is_on() else "  \nClick the map to start there."
         if page.state.replay:
             hint = f"  \nboundary, from step {page.state.replay[0]} of lbfgs."
@@ -108,9 +118,14 @@ def _between_optimizers(page: RegionsPage, data: OneRun) -> None:
                 st.caption("No antecedent switched in this run.")
 
 
-def _keeping(page: RegionsPage, data: OneRun) -> None:
-    with st.popover("Keep", help="Download the trace, take the weights to Explore, or make an exercise."):
-        with st.container(horizontal=True, width="content"):
+def _sharing(page: RegionsPage, data: OneRun) -> None:
+    hint = "Download the trace, take the weights to Explore, or make a web page or an exercise."
+    is_single = len(data.fit.documents) == 1
+    with st.popover("Share", help=hint):
+        trace, web_page, *exercise = st.tabs(
+            ["Trace", "Web page", *(["Exercise"] if is_single else [])], width=500
+        )
+        with trace.container(horizontal=True):
             stem = f"trace-run-{data.snapshot.run}" if len(data.labels) > 1 else "trace"
             st.download_button(
                 "Trace as CSV",
@@ -130,16 +145,23 @@ def _keeping(page: RegionsPage, data: OneRun) -> None:
             )
             hint = "Resolve this document with the final weights of the run that is shown."
             controls.button(page, "Open in Explore", TakeToExplore(data.name, data.fit), help=hint)
-        if len(data.fit.documents) == 1:
-            exercises.form(data.snapshot, ["step"])
+        with web_page:
+            web_pages.save_button(SaveRun(data))
+        if is_single:
+            with exercise[0]:
+                exercises.form(data.snapshot, ["step"])
 
 
 def _comparison(page: RegionsPage, data: Compared, row: DeltaGenerator, unusual: str) -> None:
     comparison = data.comparison
     with row:
         if not presentation.is_on() and len(data.snapshot.search.documents) == 1:
-            with st.popover("Keep", help="Save this view as an exercise."):
-                exercises.form(data.snapshot, ["picture"])
+            with st.popover("Share", help="Save this view as a web page or an exercise."):
+                web_page, exercise = st.tabs(["Web page", "Exercise"], width=500)
+                with web_page:
+                    web_pages.save_button(SaveView(data.snapshot))
+                with exercise:
+                    exercises.form(data.snapshot, ["picture"])
         st.caption(
             f"Every optimizer from one start.  \n{unusual or 'Click the map to move it.'}", width="stretch"
         )
