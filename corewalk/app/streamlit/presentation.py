@@ -87,4 +87,4 @@ def toggle() -> None:
     """The button that starts presentation mode."""
     if not is_on():
         hint = "Large type for a projector, with everything else hidden."
-        controls.button(session.tab().page(ExplorePage), "Present", Present(True), help=hint)
+        controls.button(session.tab().page(ExplorePage), "Present", Present(True), key="present", help=hint)

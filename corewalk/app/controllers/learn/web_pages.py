@@ -24,10 +24,6 @@ MOST_SLIDERS = 2
 _MENTIONS_IN_ALL_FRAMES = 200_000
 _FEW_FRAMES = 50
 _SEARCH_FRAMES = 300
-_ABOUT_EXPLORE = (
-    "A walker starts at a mention, and moves from mention to mention at random until it stops. The likeliest "
-    "place to stop is the mention's root, marked ★. Mentions with the same root are one entity."
-)
 
 
 class WebPagesState(Struct, frozen=True):
@@ -88,7 +84,15 @@ def sliders_of(snapshot: Snapshot) -> dict[str, str]:
 
 
 def snapshot_page(view: ExploreSnapshot | RegionsSnapshot, sliders: Sequence[str], progress: Listener) -> str:
-    about = _ABOUT_EXPLORE if isinstance(view, ExploreSnapshot) else "Every optimizer climbs from one start."
+    about = "Every optimizer climbs the max-antecedent objective from one start."
+    if isinstance(view, ExploreSnapshot):
+        model = view.model
+        about = (
+            "A walker starts at a mention, and moves from mention to mention at random until it stops. The "
+            "likeliest place to stop is the mention's root, marked ★. Mentions with the same root are one "
+            f"entity.\nThis is a {model.kind} model with the {model.features.name} features, on the "
+            f"{model.graph} graph."
+        )
     return view_page(view.document.name, about, _stage(view, sliders), progress)
 
 
