@@ -1,4 +1,5 @@
 from . import figures as figures
+from . import lab as lab
 from .app.notebook import explore as explore
 from .core.exceptions import CorewalkError as CorewalkError
 from .core.exceptions import CorewalkWarning as CorewalkWarning

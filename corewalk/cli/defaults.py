@@ -1,6 +1,7 @@
-"""`fetch` and `default`, and the question that leads to the same choice."""
+"""`fetch` and `default`, and the question that offers the encoder."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,6 +9,7 @@ import typer
 from corewalk.cli import output
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.encoder import source
+from corewalk.formats import corpora
 from corewalk.models import default
 from corewalk.models.default import ACCURATE, DOWNLOAD_SIZE, QUICK
 
@@ -21,10 +23,32 @@ HINT = (
 )
 
 
-def fetch_command(what: Annotated[str, typer.Argument(metavar="encoder", help="What to download.")]) -> None:
-    """Download the encoder, and make it the default model."""
-    if what != ACCURATE:
-        raise unknown_name("download", what, [ACCURATE])
+def fetch_command(
+    what: Annotated[str, typer.Argument(metavar="encoder|litbank|gum", help="What to download.")],
+    out: Annotated[
+        str | None,
+        typer.Option("--out", metavar="FOLDER", help="Where to put a corpus's folder. By default, here."),
+    ] = None,
+) -> None:
+    """Download a labelled corpus; or the encoder, which then becomes the default model."""
+    if what in corpora.CORPORA:
+        _fetch_corpus(corpora.CORPORA[what], Path(out or "").expanduser() / what)
+    elif what != ACCURATE:
+        raise unknown_name("download", what, [ACCURATE, *corpora.CORPORA])
+    elif out is not None:
+        raise CorewalkError("the encoder goes to Hugging Face's cache; leave out --out, or set HF_HOME")
+    else:
+        _fetch_encoder()
+
+
+def _fetch_corpus(corpus: corpora.Corpus, folder: Path) -> None:
+    with output.progress(f"Downloading {corpus.name}") as advance:
+        corpora.fetch(corpus, folder, advance)
+    output.tell(f"The corpus is in {folder}. The documents to train on are in {folder / corpus.labelled}.")
+    output.tell(corpus.credit)
+
+
+def _fetch_encoder() -> None:
     source.fetch(source.DEFAULT)
     default.choose(ACCURATE)
     output.tell("The default model is now encoder. To go back, run `corewalk default rich`.")
@@ -37,7 +61,7 @@ def default_command(
     if name is None:
         output.write_report(f"{default.usable()}\n")
     elif name == ACCURATE:
-        fetch_command(name)
+        _fetch_encoder()
     elif name == QUICK:
         default.choose(QUICK)
         output.tell("The default model is rich. To change that, run `corewalk fetch encoder`.")

@@ -17,6 +17,9 @@ VISITOR_TRAININGS_BYTES = 200 * 10**6
 MENTIONS = 200_000
 # For anything that holds a number for every pair of mentions: the full graph, all of Q or all of P.
 DENSE_MENTIONS = 2_000
+# The numbers in the array of `Model.pair_features`, and the winners in a detailed trace.
+FEATURE_VALUES = 100_000_000
+LISTED_ANTECEDENTS = 5_000_000
 NESTING = 100
 TRAINING_PAIRS = 10_000_000
 REGIONS = 5_000

@@ -13,6 +13,9 @@ import numpy as np
 from corewalk.core.arrays import BoolArray, FloatArray, IntArray
 from corewalk.core.pairs import Graph
 
+# Far more than rounding error, and far less than any real difference of scores.
+HAIR = 1e-9
+
 
 def scores(f: FloatArray, w: FloatArray) -> FloatArray:
     """s(i,j) = w·f(i,j) (August, eq. 7; December, eq. 1)."""
@@ -116,8 +119,15 @@ def log_likelihood_gradient(f: FloatArray, w: FloatArray, labels: IntArray) -> F
     return total
 
 
-def alpha_star(f: FloatArray, w: FloatArray, d: FloatArray, labels: IntArray) -> float:
-    """α*: how far w + αd goes before some candidate k overtakes a j(i,y) (eqs. 10 to 14)."""
-    best = best_antecedents(scores(f, w), labels)
+def alpha_star(
+    f: FloatArray, w: FloatArray, d: FloatArray, labels: IntArray, best: list[dict[int, int]] | None = None
+) -> float:
+    """α*: how far w + αd goes before some candidate k overtakes a j(i,y) (eqs. 10 to 14).
+
+    On a boundary the scores tie, so w does not tell the j(i,y). They are then `best`, or else those that
+    win a hair further along d. Along a ridge d·Δf is 0 but for rounding, which must not count as a gain.
+    """
+    best = best or best_antecedents(scores(f, w + HAIR * d / np.linalg.norm(d)), labels)
     deltas = [f[i, k] - f[i, best[i][labels[k]]] for i in range(len(labels)) for k in range(i)]
-    return float(min((-(w @ delta) / (d @ delta) for delta in deltas if d @ delta > 0), default=np.inf))
+    reaches = [-(w @ delta) / (d @ delta) for delta in deltas if d @ delta > HAIR]
+    return float(max(0, min(reaches, default=np.inf)))

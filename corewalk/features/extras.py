@@ -10,6 +10,7 @@ from typing import Any
 from corewalk.core.exceptions import CorewalkError, unknown_name
 from corewalk.features.encoding import AND, Column, value_of
 from corewalk.features.feature import Feature
+from corewalk.features.one_pair import in_either_style
 from corewalk.features.sides import Array, Side
 from corewalk.formats.stored.schemas import StoredExtra
 
@@ -44,7 +45,7 @@ def look_up(name: str, columns: Mapping[str, Column]) -> Column:
 
 def as_feature(extra: Extra, columns: Mapping[str, Column]) -> Feature:
     if isinstance(extra, Feature):
-        return extra
+        return in_either_style(extra)
     if isinstance(extra, Attribute):
         column = extra.column
 

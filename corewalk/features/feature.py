@@ -9,7 +9,7 @@ import numpy as np
 
 from corewalk.core import limits
 from corewalk.core.exceptions import CorewalkError
-from corewalk.features.sides import Array, Side
+from corewalk.features.sides import Array, Side, Text
 
 PairFunction = Callable[[Side, Side], Array]
 
@@ -30,12 +30,19 @@ class Feature:
     reads: str = "ij"
 
     def __call__(self, i: Side, j: Side) -> Array:
+        if not isinstance(i, Side):
+            # A user's feature, written for one pair, has called this one.
+            return self.function(i, j)
         if self not in i.known:
             i.known[self] = self._checked(i, j)
         return i.known[self]
 
+    def place_in(self, text: Text) -> str:
+        """How an error message about this feature begins."""
+        return f"{text.document.name}: the feature {self.name!r}"
+
     def _checked(self, i: Side, j: Side) -> Array:
-        place = f"{i.whole.document.name}: the feature {self.name!r}"
+        place = self.place_in(i.whole)
         try:
             values = np.asarray(self.function(i, j))
         except CorewalkError:
@@ -50,10 +57,11 @@ class Feature:
 
 
 def feature(function: PairFunction) -> Feature:
-    """Make a feature of a function of `i` and `j`, the two sides of the pairs "i refers to j".
+    """Make a feature of a function of `i` and `j`, the two mentions of a pair "i refers to j".
 
-    It gives a number or a truth value for each pair. Its name is the weight's name, and the
-    first line of its docstring is the help that the app shows.
+    It gives a number or a truth value. Write it for one pair in plain Python or, for speed, for arrays of
+    many pairs. Its name is the weight's name, and the first line of its docstring is the help that the app
+    shows.
 
     >>> @feature
     ... def same_sentence(i, j):

@@ -40,6 +40,10 @@ class Words:
     def take(self, places: IntArray) -> "Words":
         return Words(self.codes.take(places), self._vocabulary)
 
+    def tolist(self) -> list[str]:
+        words = list(self._vocabulary)
+        return [words[code] for code in self.codes.tolist()]
+
 
 class Text:
     """What features may read of one document: its analysis, a model's word tables and an encoder's output.

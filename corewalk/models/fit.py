@@ -1,6 +1,7 @@
 """The result of a training: the model, the steps that led to it, and the learned roots."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from numbers import Integral
@@ -12,6 +13,7 @@ from propcache.api import cached_property
 from corewalk.core import limits
 from corewalk.core.arrays import FloatArray, IntArray, starts_from_counts
 from corewalk.core.exceptions import CorewalkError, unknown_name
+from corewalk.core.max_antecedent.landscape import Landscape
 from corewalk.core.max_antecedent.likelihood import Problem
 from corewalk.core.trace import Search, Step, StopReason, Switch
 from corewalk.core.walk.objectives import log_root_shares
@@ -189,14 +191,24 @@ class Fit:
         examples = [Example.of(document, self.model, self.options) for document in self.documents]
         return max_antecedent_problem(examples, penalty_of(self.model, self.options, examples))
 
-    def to_json(self) -> dict[str, Any]:
-        """What `corewalk train --json` prints."""
+    def to_json(self, detail: bool = False) -> dict[str, Any]:
+        """What `corewalk train --json` prints.
+
+        Args:
+            detail: give each step of an exact max-antecedent optimizer two more keys. `direction` is the
+                line that led to the step, by weight's name, and `alpha_star` is in units of it.
+                `antecedents` lists a `[document, i, j]` for each winner j(i,y), as the next step takes them.
+        """
+        trace = [self._step_json(step) for step in self.trace]
+        if detail and self.model.kind == "max-antecedent" and self.options.optimizer != "lbfgs":
+            for entry, step, antecedents in zip(trace, self.trace, self._antecedents(), strict=True):
+                entry.update(direction=self._named(step.direction), antecedents=antecedents)
         return {
             "objective": _finite(self.objective),
             "weights": dict(self.model.weights),
             "stop_reason": self.stop_reason,
             "converged": self.converged,
-            "trace": [self._step_json(step) for step in self.trace],
+            "trace": trace,
             "regions": self.search.regions,
             "restarts": [
                 {
@@ -235,13 +247,31 @@ class Fit:
         listed = {"switches": switches, "switch_count": step.switch_count}
         if self.options.optimizer == "lbfgs":
             return entry | listed
-        named = None if step.weights is None else dict(zip(self.names, step.weights.tolist(), strict=True))
         return entry | {
-            "weights": named,
+            "weights": self._named(step.weights),
             "event": step.event,
             "alpha_star": _finite(step.alpha_star),
             **listed,
         }
+
+    def _named(self, vector: FloatArray | None) -> dict[str, float] | None:
+        return None if vector is None else dict(zip(self.names, vector.tolist(), strict=True))
+
+    def _antecedents(self) -> Iterator[list[list[str | int]]]:
+        """Each step's winners. On a boundary the scores tie, so they come from replaying the switches."""
+        landscape, start = Landscape.of(self.problem()), self.trace[0].weights
+        if (count := len(landscape.mentions) * len(self.trace)) > limits.LISTED_ANTECEDENTS:
+            raise CorewalkError(
+                f"this trace has {count:,} antecedents, past the limit of {limits.LISTED_ANTECEDENTS:,} for "
+                "detail=True; train on fewer documents, or with a smaller max_steps"
+            )
+        assert start is not None
+        contests = np.column_stack([landscape.documents, landscape.mentions, landscape.labels]).tolist()
+        first = landscape.antecedents[landscape.partition.winners_at(start)].tolist()
+        winners = dict(zip(map(tuple, contests), first, strict=True))
+        for step in self.trace:
+            winners.update({(each.document, each.mention, each.label): each.new for each in step.switches})
+            yield [[self.documents[document].name, i, j] for (document, i, _), j in winners.items()]
 
     def main_switches(self, step: Step, most: int) -> list[Switch]:
         """The switches of a step that matter most.

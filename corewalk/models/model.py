@@ -1,6 +1,7 @@
 """A model: its kind, its features and a weight for each."""
 
 import json
+import math
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
@@ -20,6 +21,7 @@ from corewalk.core.walk.roots import decode_best_link, decode_roots
 from corewalk.core.walk.transitions import Walk
 from corewalk.display import html
 from corewalk.display.words import counted
+from corewalk.features.candidates import EVERY_PAIR_MENTIONS
 from corewalk.features.families import FAMILIES, scaled_weights
 from corewalk.features.feature_set import FeatureSet
 from corewalk.formats.files import write_atomically
@@ -156,6 +158,33 @@ class Model:
         except CorewalkError as error:
             raise CorewalkError(f"{document.name}: {error}") from error
         return Resolution(document, model, walk, decode, roots.tolist(), corrections)
+
+    def pair_features(self, document: Document) -> FloatArray:
+        """All of f(i,j) as one array: `f[i, j, k]` is the k-th of `features.names` for the move from i to j.
+
+        It is 0 where the graph has no such move. The document may have up to 600 mentions, and the array up
+        to 100 million numbers.
+
+        >>> import corewalk
+        >>> (story,) = corewalk.loads("[Ada]1 left. [She]1 ran.")
+        >>> model = corewalk.load_model("basic")
+        >>> print(model.pair_features(story)[:, :, model.features.names.index("gender_agrees")])
+        [[0. 0.]
+         [1. 0.]]
+        """
+        if not isinstance(document, Document):
+            raise CorewalkError(f"pair_features takes one Document, not a {type(document).__name__}")
+        size, count = len(document.mentions), len(self.features.names)
+        most = min(EVERY_PAIR_MENTIONS, math.isqrt(limits.FEATURE_VALUES // max(count, 1)))
+        if size > most:
+            raise CorewalkError(
+                f"{document.name}: with {counted(count, 'feature')}, pair_features takes up to {most} "
+                f"mentions, and this document has {size:,}; use a shorter document"
+            )
+        pairs = self.features.compute(document, self.graph)
+        values, f = pairs.rows().tocoo(), np.zeros((size, size, count))
+        f[pairs.sources[values.row], pairs.targets[values.row], values.col] = values.data
+        return f
 
     def ties(self, document: Document, corrections: Iterable[Correction]) -> Ties:
         """Which mentions these corrections tie together."""

@@ -19,6 +19,7 @@ from corewalk.core.trace import Callback, Run, Search
 from corewalk.core.walk.train import ascend, plan_stages
 from corewalk.display.words import first_few
 from corewalk.features.candidates import count_candidates, gold_in_order
+from corewalk.features.feature import Feature
 from corewalk.features.feature_set import FeatureSet, feature_set_for
 from corewalk.models.collapse import collapse_warning
 from corewalk.models.examples import Example, max_antecedent_problem, penalty_of
@@ -109,6 +110,7 @@ def fit_quietly(
         else penalty.centre
     )
     notes += [_out_of_reach(each) for each in examples if each.out_of_reach]
+    notes += _never_true(model.features, examples)
     with threadpool_limits(1):
         if options.model == "walk":
             search = _search_walk(examples, pins, start, penalty, options, jobs, callback)
@@ -145,6 +147,17 @@ def _record(
         "credits": list(dict.fromkeys([*earlier.get("credits", ()), *credits])),
         "documents": [*earlier.get("documents", ()), *new],
     }
+
+
+def _never_true(features: FeatureSet, examples: Sequence[Example]) -> list[str]:
+    """A warning for each of a user's features that is always 0, which is most often a slip in its code."""
+    own = [each.name for each in features.extras if isinstance(each, Feature)]
+    return [
+        f"the feature {name!r} is 0 for every pair of these documents, so nothing is learned about it. Words "
+        "are in lower case, and type, gender, number and person are numbers"
+        for name in own
+        if not any(each.pairs.present[features.names.index(name)] for each in examples)
+    ]
 
 
 def _out_of_reach(example: Example) -> str:

@@ -1,5 +1,6 @@
 """Short model-written, model-labelled texts such as people paste: news, fables, chats and dialogues.
 
+They are the teaching corpus, and the dialogues in this folder.
 The corpora have long documents only, and no chats. The files mark what corefers; the finder adds the rest.
 """
 
@@ -10,14 +11,16 @@ import corewalk
 from corewalk.text.document import Document, text_order
 from recipes.running_text import found_in, gold_spans_on
 
-CREDIT = "Short model-written, model-labelled texts, in corewalk's recipes/everyday/."
+CREDIT = "Short model-written, model-labelled texts, in corewalk's lab/texts/ and recipes/everyday/."
 # The corpora would otherwise drown them.
 _REPEATS = 5
 
 
 def read(split: str) -> list[Document]:
     """`train`, `dialogues` or `dev`, read as pasted text is, with its speakers."""
-    return list(map(_with_singletons, corewalk.load(Path(__file__).with_name(f"{split}.txt"))))
+    dialogues = Path(__file__).with_name("dialogues.txt")
+    marked = corewalk.load(dialogues) if split == "dialogues" else corewalk.lab.teaching_corpus(split)
+    return list(map(_with_singletons, marked))
 
 
 def repeated_for_training() -> list[Document]:

@@ -25,7 +25,7 @@ from corewalk.regions.profile import Profile
 from corewalk.regions.search import RegionSearch
 from corewalk.text.document import Document
 from tests.max_antecedent.problems import NAMES, naive_antecedents, naive_objective, reference
-from tests.support import LITBANK, REFERENCE, SAMPLES, needs_corpora
+from tests.support import LITBANK, REFERENCE, SAMPLES, needs_corpora, sample
 
 OF_ONE_RUN = [figures.region_map, figures.region_trajectory, figures.region_transitions, figures.step_profile]
 
@@ -273,3 +273,28 @@ def test_boundary_converges_on_a_litbank_document_where_enumerate_refuses():
     assert len(figures.region_trajectory(fit).layout.shapes) == 0
     with pytest.raises(CorewalkError, match="limit of 5,000"):
         train(document, model="max-antecedent", optimizer="enumerate")
+
+
+def test_crossings_that_crowd_round_the_start_are_spread_out_in_an_inset_clear_of_the_path():
+    fit = train(sample("dialogue"), model="max-antecedent", optimizer="boundary")
+    figure = figures.region_map(fit, step=3)
+    main, inset = (
+        trace for trace in figure.data if trace.type == "scatter" and trace.marker.symbol == "diamond"
+    )
+    layout = figure.layout
+    assert np.ptp(main.x) < 0.05 * np.ptp(layout.xaxis.range)
+    assert (inset.xaxis, inset.x, figure.data[-1].xaxis) == ("x3", main.x, "x3")
+    assert layout.xaxis3.range[0] < min(inset.x) < max(inset.x) < layout.xaxis3.range[1]
+    assert (
+        max(np.ptp(inset.x) / np.ptp(layout.xaxis3.range), np.ptp(inset.y) / np.ptp(layout.yaxis3.range))
+        > 0.6
+    )
+    assert f"{len(main.x)} crossings" in layout.annotations[0].text
+    path = next(trace for trace in figure.data if trace.legendgroup == "run 0")
+    x, y = (
+        (np.array(values[1:]) - axis.range[0]) / np.ptp(axis.range)
+        for values, axis in ((path.x, layout.xaxis), (path.y, layout.yaxis))
+    )
+    (left, right), (bottom, top) = layout.xaxis3.domain, layout.yaxis3.domain
+    assert not ((left < x) & (x < right) & (bottom < y) & (y < top)).any()
+    assert "xaxis3" not in figures.region_map(example_fit()).to_dict()["layout"]

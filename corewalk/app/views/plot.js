@@ -82,6 +82,8 @@ function listen(root, Plotly) {
     view.isSecond = Boolean(view.click);
     view.click = clearTimeout(view.click);
     if (view.isSecond || view.data.clicks !== "anywhere" || !down.target.classList.contains("nsewdrag")) return;
+    // An inset has axes of its own.
+    if (!down.target.dataset.subplot.startsWith("xy")) return;
     const area = down.target.getBoundingClientRect();
     const release = (up) => {
       if (Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) > 4) return;

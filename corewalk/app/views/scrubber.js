@@ -76,7 +76,13 @@ function place({ plot, layer, outline, way, dot, cursor }) {
   Object.assign(layer.style, { left: `${size.l}px`, top: `${size.t}px`, width: `${size.w}px`, height: `${size.h}px` });
   outline.setAttribute("points", (cursor.outline ?? []).map(pixel).join(" "));
   way.setAttribute("points", (cursor.way ?? []).map(pixel).join(" "));
-  dot.style.transform = "translate(" + pixel(cursor.point).map((value) => `${value}px`) + ")";
+  // Where the map's inset shows the point, the dot goes there.
+  const inset = [plot._fullLayout.xaxis3, plot._fullLayout.yaxis3];
+  const isInset = inset.every((axis, side) => axis?.range[0] <= cursor.point[side] && cursor.point[side] <= axis.range[1]);
+  const centre = isInset
+    ? inset.map((axis, side) => axis._offset - [size.l, size.t][side] + axis.d2p(cursor.point[side]))
+    : pixel(cursor.point);
+  dot.style.transform = "translate(" + centre.map((value) => `${value}px`) + ")";
 }
 
 function drawPlot(view, name, data, cursor) {

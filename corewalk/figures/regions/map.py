@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from corewalk.core.arrays import FloatArray
 from corewalk.figures import style
+from corewalk.figures.regions.inset import with_inset
 from corewalk.figures.regions.marks import EVENTS, LEGEND, Cursor, Point, coordinates, number, run_colour
 from corewalk.figures.style import Spec
 from corewalk.models import Fit
@@ -15,7 +16,8 @@ from corewalk.regions.history import History
 from corewalk.regions.surface import Surface, path_of
 
 _LEVELS = 12
-_MOST_MARKERS = 60
+_MOST_MARKERS = 300
+_MOST_LARGE_MARKERS = 60
 _TITLES = {
     "whole": "The objective and its regions",
     "slice": "A slice through the end; the path is projected",
@@ -52,12 +54,17 @@ class RegionMap:
 
     def spec(self) -> Spec:
         spec = surface_spec(self.surface)
-        for history in [*self.others, self.history]:
-            shown = history is self.history
+        for history in self.others:
             colour = run_colour(history.run, self.history.run)
-            spec["data"] += path_traces(self.surface, history, colour, f"run {history.run}", detailed=shown)
-        spec["data"] += maxima_traces(self.surface)
-        return spec
+            spec["data"] += path_traces(self.surface, history, colour, f"run {history.run}", detailed=False)
+        path = path_traces(
+            self.surface, self.history, style.SELECTED, f"run {self.history.run}", detailed=True
+        )
+        # Only a map of all the weights has the boundaries that the path really crosses.
+        boundaries = _polygons(self.surface) if self.surface.plane.kind == "whole" else []
+        spec["data"] += [*path, *maxima_traces(self.surface)]
+        crossings = [step for step in range(len(self.points)) if self.history.event(step) == "cross"]
+        return with_inset(spec, self.surface, self.points, crossings, [*boundaries, *path])
 
 
 def _points(array: FloatArray) -> tuple[Point, ...]:
@@ -79,8 +86,12 @@ def surface_spec(surface: Surface) -> Spec:
     layout["hoverdistance"] = 8
     layout["uirevision"] = str((across, up))
     layout["margin"]["t"] += 0 if surface.complete else 20
+    return {"data": [_shading(surface), *_polygons(surface), _numbers(surface)], "layout": layout}
+
+
+def _polygons(surface: Surface) -> list[Spec]:
     width = 1.5 if len(surface.patches) <= 40 else 0.7
-    polygons = [
+    return [
         style.line_trace(
             **coordinates(_points(np.vstack([patch.corners, patch.corners[:1]]))),
             line={"color": style.NEUTRAL, "width": width},
@@ -98,7 +109,6 @@ def surface_spec(surface: Surface) -> Spec:
         )
         for patch in surface.patches
     ]
-    return {"data": [_shading(surface), *polygons, _numbers(surface)], "layout": layout}
 
 
 def _shading(surface: Surface) -> Spec:
@@ -178,8 +188,9 @@ def path_traces(surface: Surface, history: History, colour: str, name: str, *, d
                 "marker": {
                     "symbol": symbol,
                     "color": own_colour,
-                    "size": 14 if label == "start" else 10,
-                    "line": {"width": 3 if "open" in symbol else 0},
+                    "size": 14 if label == "start" else 10 if len(steps) <= _MOST_LARGE_MARKERS else 7,
+                    # A pale edge keeps overlapping markers apart.
+                    "line": {"width": 3} if "open" in symbol else {"width": 0.7, "color": "#fff"},
                 },
                 "hovertext": [
                     f"{name}, step {step}: {label}<br>{number(history.trace[step].objective, 8)}"

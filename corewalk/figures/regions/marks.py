@@ -24,6 +24,7 @@ LEGEND = {
     "yanchor": "bottom",
     "traceorder": "normal",
 }
+ON_THE_INSET = {"xaxis": "x3", "yaxis": "y3"}
 # Colours for the other runs. Blue is kept for the run that is shown, and amber for maxima.
 OTHER_RUNS = (SERIES[7], SERIES[6], SERIES[4], SERIES[2], SERIES[3], SERIES[5])
 
@@ -60,6 +61,8 @@ class Cursor:
         }
         parts = (self.outline, area), (self.way, way), ((self.point,), dot)
         traces = [{**quiet, **looks, **coordinates(points)} for points, looks in parts if points]
+        if "xaxis3" in spec["layout"]:
+            traces.append(traces[-1] | ON_THE_INSET)
         return {**spec, "data": [*spec["data"], *traces]}
 
 
