@@ -18,7 +18,8 @@ function askForPlotly(model) {
 }
 
 export default {
-  render({ model, el }) {
+  async render({ model: widget, el, host: notebook }) {
+    const model = await notebook.getModel(widget.get("_channel_reference"));
     const root = element("div", "cw tex2jax_ignore mathjax_ignore", el);
     // JupyterLab would take the arrow keys and the digits for its own shortcuts.
     root.dataset.lmSuppressShortcuts = "true";
@@ -27,11 +28,11 @@ export default {
       plotly: () => window.corewalkNotebookPlotly ?? (asked ??= askForPlotly(model)),
       room: (room) => model.send({ room }),
     };
-    const draw = () => render(root, model.get("_shown"), (event) => model.send(event), host);
-    model.on("change:_shown", draw);
+    const draw = () => render(root, model.get("shown"), (event) => model.send(event), host);
+    model.on("change:shown", draw);
     draw();
     return () => {
-      model.off("change:_shown", draw);
+      model.off("change:shown", draw);
       root.view.dispose();
     };
   },

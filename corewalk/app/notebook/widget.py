@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import anywidget
+import ipywidgets
 import traitlets
 
 from corewalk.app import views
@@ -22,12 +23,22 @@ from corewalk.models.options import CHOICES, HELP, graphs_of
 from corewalk.text.document import Document
 
 
+class _Channel(ipywidgets.Widget):
+    """A widget with no view, which carries all that passes between the kernel and the browser.
+
+    An anywidget whose script takes over two seconds to load, as on a browser that is busy with Run All,
+    drops every later message from the kernel. A plain widget has no such deadline.
+    """
+
+    shown = traitlets.Dict().tag(sync=True)
+
+
 class Explorer(anywidget.AnyWidget):
     """The widget that `explore` returns. `model`, `resolution` and `mention` are what it shows now."""
 
     _esm = views.script("explorer") + Path(__file__).with_name("mount.js").read_text("utf-8")
     _css = views.styles("explorer")
-    _shown = traitlets.Dict().tag(sync=True)
+    _channel_reference = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, document: Document, model: Model | None) -> None:
         workspace, name = Workspace([document]), "your model"
@@ -48,8 +59,9 @@ class Explorer(anywidget.AnyWidget):
             workspace.state = workspace.state.using(EditedModel(name, model).in_slot_of(document))
         self._page = Tab(workspace).page(ExplorePage)
         self._room = USUAL_ROOM
-        super().__init__(_shown=self._data())
-        self.on_msg(lambda _, event, buffers: self._hear(event))
+        self._channel = _Channel(shown=self._data())
+        self._channel.on_msg(lambda _, event, buffers: self._hear(event))
+        super().__init__(_channel_reference=f"anywidget:{self._channel.model_id}")
 
     @property
     def model(self) -> Model:
@@ -66,19 +78,25 @@ class Explorer(anywidget.AnyWidget):
         """The number of the selected mention."""
         return self._page.shown.mention
 
+    def close(self) -> None:
+        # Python also calls this for a widget whose construction was refused.
+        if hasattr(self, "_channel"):
+            self._channel.close()
+        super().close()
+
     def __repr__(self) -> str:
         return f"<Explorer of {self._page.shown.document.name!r}: shown by a notebook with a live kernel>"
 
     def _hear(self, event: Mapping[str, Any]) -> None:
         if "plotly" in event:
             # plotly.js is megabytes long. Sending it as a message keeps it out of the notebook file.
-            self.send({"plotly": True}, [PLOTLY_SCRIPT.read_bytes()])
+            self._channel.send({"plotly": True}, [PLOTLY_SCRIPT.read_bytes()])
             return
         if "room" in event:
             self._room = Room.reported(*event["room"])
         else:
             self._page.tab.send(self._page, self._event_of(event))
-        self._shown = self._data()
+        self._channel.shown = self._data()
 
     def _event_of(self, message: Mapping[str, Any]) -> Event:
         page = self._page

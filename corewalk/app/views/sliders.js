@@ -78,10 +78,13 @@ function buildRow(view, { name, help, label, family, member }) {
     const valid = typed !== "" && Math.abs(Number(typed)) <= 1e12;
     box.setCustomValidity(valid ? "" : "Type a number within ±1e12.");
     if (!valid) return void box.reportValidity();
+    if (Number(typed) === parts.value) return;
     parts.value = Number(typed);
     change(view, name, parts.value);
     view.gesture++;
   };
+  // JupyterLab takes the press of Enter for itself, so no change is reported there.
+  box.onkeyup = (event) => event.key === "Enter" && box.onchange();
   box.oninput = () => box.setCustomValidity("");
   return parts;
 }

@@ -9,8 +9,8 @@ from tests.support import REFERENCE, SAMPLES
 
 def tell(widget, **event):
     """Deliver a message as the browser's would arrive."""
-    widget._handle_msg({"content": {"data": {"method": "custom", "content": event}}, "buffers": []})
-    return json.loads(json.dumps(widget.get_state()["_shown"], allow_nan=False))
+    widget._channel._handle_msg({"content": {"data": {"method": "custom", "content": event}}, "buffers": []})
+    return json.loads(json.dumps(widget._channel.get_state()["shown"], allow_nan=False))
 
 
 def move(widget, **weights):
@@ -70,10 +70,10 @@ def test_a_refused_weight_is_shown_and_can_be_moved_back():
 
 def test_plotly_is_sent_on_request_and_is_no_part_of_the_saved_state(story, monkeypatch):
     widget, sent = corewalk.explore(story), []
-    monkeypatch.setattr(widget, "send", lambda content, buffers: sent.extend(buffers))
+    monkeypatch.setattr(widget._channel, "send", lambda content, buffers: sent.extend(buffers))
     tell(widget, plotly=True)
     assert b"plotly.js" in sent[0][:100]
-    assert len(json.dumps(widget.get_state())) < 100_000
+    assert len(json.dumps([widget.get_state(), widget._channel.get_state()])) < 100_000
 
 
 def test_a_model_of_fewer_pair_features_than_the_document_is_the_one_used():
