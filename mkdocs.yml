@@ -16,6 +16,7 @@ nav:
   - Getting started:
       - docs/index.md
       - docs/getting-started.md
+      - The lessons: course.html
       - docs/app.md
       - docs/notebooks.md
   - Guides:
@@ -25,6 +26,8 @@ nav:
       - docs/training.md
       - docs/encoder.md
       - docs/teaching.md
+      - docs/web-pages.md
+      - docs/lab.md
       - docs/class.md
       - docs/deploying.md
   - The two notes:

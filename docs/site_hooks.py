@@ -2,7 +2,7 @@
 
 MkDocs publishes only the folder docs/, but the pages also link to files outside it, such as the changelog. So
 the site is given the repository's layout: the README is its home page, and the manual is under docs/. Every
-relative link then works unchanged.
+relative link then works unchanged. The site also gets the lessons, as course.html.
 """
 
 import re
@@ -11,6 +11,8 @@ from pathlib import Path
 import griffe
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
+
+from corewalk.app.offline.pages import course_page
 
 ROOT = Path(__file__).parent.parent
 # If a page links to another file outside docs/, add that file here.
@@ -45,7 +47,7 @@ def on_files(files: Files, config: MkDocsConfig) -> Files:
         )
         for path in manual + OUTSIDE_DOCS
     ]
-    return Files(theme + ours)
+    return Files([*theme, *ours, File.generated(config, "course.html", content=course_page())])
 
 
 def on_page_markdown(markdown: str, **_: object) -> str:

@@ -107,7 +107,8 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_api_reference_has_every_public_name_once():
-    public = [name for name in corewalk.__all__ if name != "figures"]
+    public = [name for name in corewalk.__all__ if name not in ("figures", "lab")]
+    public += [f"lab.{name}" for name in corewalk.lab.__all__]
     public += [f"figures.{name}" for name in corewalk.figures.__all__]
     listed = re.findall(r"^::: corewalk\.(\S+)$", (ROOT / "docs" / "api.md").read_text("utf-8"), re.M)
     assert sorted(listed) == sorted(public)

@@ -19,12 +19,13 @@ from corewalk.app.controllers.events import Change, Event, Go, Select
 from corewalk.app.streamlit import components, controls, safe
 from corewalk.app.streamlit.components import Message, fill
 from corewalk.app.views.editor import documents_data
-from corewalk.app.workspace.samples import is_sample, samples
+from corewalk.app.workspace.samples import as_own, is_sample, samples
 from corewalk.core import limits
 from corewalk.display.words import counted, first_few, shorten
 from corewalk.formats.registry import FORMATS, WRITE_FORMATS, title_of
 from corewalk.formats.source import BOOK_WORDS
 from corewalk.formats.writing import file_content
+from corewalk.lab import teaching_corpus
 from corewalk.models.entities import gold_name
 from corewalk.text.document import Document
 
@@ -113,12 +114,19 @@ def _samples(page: DataPage) -> None:
                     page, safe.markdown(name), AddDocuments([sample.document]), help=hint, width=130
                 )
                 st.container(width="stretch").caption(safe.sentence(sample.shows))
-        controls.button(
-            page,
-            "Add all samples",
-            AddDocuments([sample.document for sample in samples().values()]),
-            help="Load every sample that is not loaded, or that you have edited.",
-        )
+        with st.container(horizontal=True):
+            controls.button(
+                page,
+                "Add all samples",
+                AddDocuments([sample.document for sample in samples().values()]),
+                help="Load every sample that is not loaded, or that you have edited.",
+            )
+            controls.button(
+                page,
+                "Add the teaching corpus",
+                lambda: AddDocuments(list(map(as_own, teaching_corpus()))),
+                help="148 short texts to train on. A language model wrote and labelled them.",
+            )
 
 
 def _report(data: Library) -> None:
