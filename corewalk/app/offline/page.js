@@ -75,7 +75,15 @@ function addressed(screens) {
  */
 function linkTo(parent, label, target, isCurrent = false) {
   const link = element("a", "cw-link", parent, label);
-  if (target) link.setAttribute("href", addressOf(target));
+  if (target) {
+    link.setAttribute("href", addressOf(target));
+    // Where a course page holds this file's text in a frame, the link itself would lead to that page.
+    link.onclick = (click) => {
+      if (click.ctrlKey || click.metaKey) return;
+      click.preventDefault();
+      location.hash = addressOf(target);
+    };
+  }
   if (isCurrent) link.setAttribute("aria-current", "true");
   return link;
 }

@@ -44,7 +44,7 @@ def with_inset(
     caption = {
         "text": f"The start, ×{_SIDE / share:,.0f}:<br>{len(crowded):,} crossings",
         **{"xref": "x3 domain", "yref": "y3 domain", "x": 0, "y": 1, "xanchor": "left", "yanchor": "top"},
-        **{"align": "left", "showarrow": False, "font": {"color": "#222"}},
+        **{"align": "left", "showarrow": False, "font": {"color": "#222", "size": 12}},
     }
     layout = spec["layout"] | {
         "xaxis3": frame | {"domain": [left, left + _SIDE], "range": ranges[0], "anchor": "y3"},

@@ -64,6 +64,8 @@ class RegionMap:
         boundaries = _polygons(self.surface) if self.surface.plane.kind == "whole" else []
         spec["data"] += [*path, *maxima_traces(self.surface)]
         crossings = [step for step in range(len(self.points)) if self.history.event(step) == "cross"]
+        if len(crossings) > _MOST_MARKERS:
+            return spec
         return with_inset(spec, self.surface, self.points, crossings, [*boundaries, *path])
 
 

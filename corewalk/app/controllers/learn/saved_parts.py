@@ -21,13 +21,14 @@ from corewalk.app.workspace.edited_model import EditedModel, families_in
 from corewalk.core import limits
 from corewalk.core.max_antecedent.search import OPTIMIZERS, starting_points
 from corewalk.display.words import shorten
+from corewalk.features.plain_names import plain_name
 from corewalk.figures.regions.comparison import comparison_spec
 from corewalk.figures.regions.map import RegionMap
 from corewalk.figures.regions.profile import profile_spec
 from corewalk.figures.regions.trajectory import region_trajectory
 from corewalk.figures.regions.transitions import Transitions
 from corewalk.figures.style import probability
-from corewalk.models import Fit
+from corewalk.models import Fit, Model
 from corewalk.models.options import CHOICES, HELP
 from corewalk.regions.comparison import ComparedRuns
 from corewalk.regions.history import History
@@ -42,9 +43,9 @@ _FIRST_OPTIONS = ("picture", "clusters")
 _REGION_PICTURES = ("Map", "Objective", "Regions", "One step", "Compare")
 
 
-def _weight_slider(name: str, value: float, help: str) -> Slider:
+def _weight_slider(name: str, value: float, help: str, label: str | None = None) -> Slider:
     row = slider(name, value)
-    return Slider(name, value, row["low"], row["high"], help)
+    return Slider(name, value, row["low"], row["high"], help, label)
 
 
 def explore_part(view: ExploreSnapshot) -> Part:
@@ -68,7 +69,7 @@ def explore_part(view: ExploreSnapshot) -> Part:
     weights = {f"weight {name}" if name in taken else name: name for name in model.weights}
     edited, latest = view.edited(""), view
     sliders = _family_sliders(edited) + [
-        _weight_slider(key, model.weights[name], model.features.describe(name))
+        _weight_slider(key, model.weights[name], model.features.describe(name), _label(model, name))
         for key, name in weights.items()
     ]
 
@@ -95,6 +96,12 @@ def explore_part(view: ExploreSnapshot) -> Part:
         return {} if wanted["mention"] is None else {"unfolded": 0, **wanted}
 
     return Part("", [*controls, *sliders], show, click=click)
+
+
+def _label(model: Model, name: str) -> str | None:
+    """The words that Explore shows for a weight, and the name by which a question may call it."""
+    words = name if name in model.features.given_weights else plain_name(name)
+    return None if words == name else f"{words} ({name})"
 
 
 def _family_sliders(edited: EditedModel) -> list[Slider]:
