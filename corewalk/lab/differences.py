@@ -48,7 +48,7 @@ def _in_winners(name: str, given: Any, right: Sequence[Mapping[int, int]]) -> st
         return f"Your {name} is {shorten(repr(given), 60)}, but it should be a list of {len(right)} dicts."
     for mention, (own, wanted) in enumerate(zip(given, right, strict=True)):
         for label in [*wanted, *own]:
-            if not np.array_equal(own.get(label), wanted.get(label)):
-                sides = own.get(label, "missing"), wanted.get(label, "left out")
+            sides = own.get(label, "missing"), wanted.get(label, "left out")
+            if not np.array_equal(*sides):
                 return f"Your {name}[{mention}][{label}] is {sides[0]}, but it should be {sides[1]}."
     return None

@@ -39,7 +39,7 @@ def with_inset(
     ranges = np.column_stack([middle - share * size / 2, middle + share * size / 2]).tolist()
     to_keep_clear = np.vstack([_sampled(points), *((each.x, each.y) for each in surface.maxima)])
     left, bottom = _emptiest_corner((to_keep_clear - corner) / size)
-    frame = {"showticklabels": False, "showgrid": False, "zeroline": False, "fixedrange": True}
+    frame: Spec = {"showticklabels": False, "showgrid": False, "zeroline": False, "fixedrange": True}
     frame |= {"showline": True, "mirror": True, "linecolor": style.NEUTRAL}
     caption = {
         "text": f"The start, ×{_SIDE / share:,.0f}:<br>{len(crowded):,} crossings",
