@@ -13,7 +13,9 @@ from pathlib import Path
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parent.parent
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+# The shell has no windows or toolbars to draw, so the tests take much less time in it.
+_PROGRAMS = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
+CHROMIUM = next(filter(None, map(shutil.which, _PROGRAMS)), None)
 PATIENCE_MS = 60_000
 # Chromium takes it for 127.0.0.1.
 HOST_NAME = "class.test"
@@ -24,6 +26,7 @@ _LAUNCH = {
         "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
         "--no-proxy-server",
         "--disable-gpu",
+        "--force-prefers-reduced-motion",
     ],
 }
 

@@ -81,12 +81,14 @@ def test_the_diagram_is_laid_out_anew_each_time_that_presenting_changes_its_room
 @both_ways
 def test_every_lesson(visitor, presenting):
     opened(visitor, presenting, "/learn")
+    # A phone has no Present button here, and without it the largest window only has more room than a laptop.
+    sizes = [size for size in SIZES if size != (PHONE if presenting else (1920, 1080))]
     found = []
     for place, screen in enumerate(screens()):
         if place:
             visitor.button("▶").dispatch_event("click")
             expect(visitor.page.locator(".st-key-learn-question")).to_contain_text(screen.part.options[0][:6])
-        found += faults(visitor.settle(60), screen.key)
+        found += faults(visitor.settle(60), screen.key, sizes)
     assert found == []
 
 
