@@ -10,7 +10,7 @@ from corewalk.app.lessons.controls import Control, Counter, Pick, Slider, Values
 from corewalk.core.exceptions import CorewalkError
 
 MOST_FRAMES = 3000
-_MOST_STOPS = 201
+_MOST_STOPS = 101
 _FEWEST_STOPS = 5
 # A slider's box shows two decimals, so no step has more.
 _ROUND_STEPS = [0.01, 0.02, 0.05, *(digit * 10.0**power for power in range(-1, 13) for digit in (1, 2, 5))]

@@ -53,7 +53,11 @@ def test_the_widget_draws_and_answers_after_run_all_even_if_it_started_late(jupy
     visitor = Visitor(browser, url, height=1200)
     page = visitor.page
     page.add_init_script(MISS_THE_DEADLINE)
+    # If Run All came before the kernel had started, Jupyter would ask which kernel to use.
+    session = {"path": name, "name": name, "type": "notebook", "kernel": {"name": "python3"}}
+    assert page.request.post(f"{url}/api/sessions?token=test", data=session).ok
     page.goto(f"{url}/{front}/{name}?token=test")
+    expect(page.locator(".jp-Toolbar-kernelName")).to_contain_text("Python 3")
     page.locator('.jp-Notebook-ExecutionIndicator[data-status="idle"]').wait_for()
     # Notebook 7 has a script error of its own as it starts.
     visitor.faults[:] = [fault for fault in visitor.faults if not fault.startswith("script error")]

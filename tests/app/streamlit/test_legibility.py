@@ -15,6 +15,8 @@ from tests.figures.test_state_diagrams import SAGA
 
 PHONE, LAPTOP = (390, 664), (1366, 768)
 SIZES = [PHONE, (1024, 768), (1920, 1080), LAPTOP]
+# Nobody presents from a phone, and without presenting the largest window only has more room than a laptop.
+SIZES_WHEN = {False: [PHONE, (1024, 768), LAPTOP], True: SIZES[1:]}
 _SCRIPT = Path(__file__).with_name("legibility.js").read_text("utf-8").replace("export function", "function")
 FAULTS = f"() => {{{_SCRIPT} return faults()}}"
 # Whether all of a lesson's controls, or Explore's first slider, can be seen together with all of the picture.
@@ -81,14 +83,12 @@ def test_the_diagram_is_laid_out_anew_each_time_that_presenting_changes_its_room
 @both_ways
 def test_every_lesson(visitor, presenting):
     opened(visitor, presenting, "/learn")
-    # A phone has no Present button here, and without it the largest window only has more room than a laptop.
-    sizes = [size for size in SIZES if size != (PHONE if presenting else (1920, 1080))]
     found = []
     for place, screen in enumerate(screens()):
         if place:
             visitor.button("▶").dispatch_event("click")
             expect(visitor.page.locator(".st-key-learn-question")).to_contain_text(screen.part.options[0][:6])
-        found += faults(visitor.settle(60), screen.key, sizes)
+        found += faults(visitor.settle(60), screen.key, SIZES_WHEN[presenting])
     assert found == []
 
 
@@ -99,7 +99,8 @@ def test_a_large_cluster_folded_and_unfolded_and_the_other_pictures(visitor, pre
     visitor.click("Read it").choose("Model", "basic")
     if presenting:
         visitor.click("Present")
-    found = faults(visitor, "folded")
+    sizes = SIZES_WHEN[presenting]
+    found = faults(visitor, "folded", sizes)
     assert (
         min(page.locator(".cw-plot text").evaluate_all("all => all.map(t => parseFloat(t.style.fontSize))"))
         >= 14
@@ -107,9 +108,9 @@ def test_a_large_cluster_folded_and_unfolded_and_the_other_pictures(visitor, pre
     box = page.locator(".cw-plot text").filter(has_text="he ×").last.bounding_box()
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=100)
     expect(page.locator(".cw-plot")).to_contain_text("Fold it again")
-    found += faults(visitor, "unfolded")
+    found += faults(visitor, "unfolded", sizes)
     for picture in ("All clusters", "Ladder"):
-        found += faults(visitor.click(picture), picture)
+        found += faults(visitor.click(picture), picture, sizes)
     assert found == []
 
 
