@@ -26,6 +26,8 @@ _LAUNCH = {
         "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
         "--no-proxy-server",
         "--disable-gpu",
+        # Otherwise the shell spaces letters differently from the browser.
+        "--font-render-hinting=none",
         "--force-prefers-reduced-motion",
     ],
 }

@@ -56,7 +56,7 @@ def trajectory_spec(steps: Sequence[Step]) -> Spec:
 
 
 def weight_paths(fit: Fit) -> go.Figure:
-    """The weights at each step of training. It draws the 40 that end largest, and names the largest 8."""
+    """The weights at each step of training. It draws the 40 that moved most, and names the first 8."""
     return style.figure(paths_spec(fit.trace, fit.names))
 
 
@@ -64,7 +64,9 @@ def paths_spec(steps: Sequence[Step], names: Sequence[str]) -> Spec:
     kept = _sample([(number, step) for number, step in enumerate(steps) if step.weights is not None])
     numbers = [number for number, _ in kept]
     weights = np.array([step.weights for _, step in kept]).reshape(len(kept), len(names))
-    largest = np.argsort(-np.abs(weights[-1]), kind="stable")[:_MOST_PATHS] if kept else np.zeros(0, int)
+    # In a run that trains on from a model, the largest weights may hardly move.
+    changes = np.abs(weights[-1] - weights[0]) if kept else np.zeros(0)
+    largest = np.argsort(-changes, kind="stable")[:_MOST_PATHS]
     named = sorted(largest[:NAMED_PATHS], key=lambda column: -weights[-1, column])
     data = []
     for column in [*largest[NAMED_PATHS:], *named]:
@@ -75,7 +77,11 @@ def paths_spec(steps: Sequence[Step], names: Sequence[str]) -> Spec:
         hover = plain(names[column], 80) + "<br>step %{x}: %{y:.6~g}<extra></extra>"
         trace = style.line_trace(numbers, weights[:, column].tolist(), line, hovertemplate=hover)
         data.append(trace | {"name": plain(names[column], 26), "showlegend": rank is not None})
-    title = "Weights" if len(names) <= _MOST_PATHS else f"The {_MOST_PATHS} largest of {len(names):,} weights"
+    title = (
+        "Weights"
+        if len(names) <= _MOST_PATHS
+        else f"The {_MOST_PATHS} of {len(names):,} weights that moved most"
+    )
     layout = style.layout(
         title,
         xaxis=style.axis("step"),

@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 
 import corewalk
 from corewalk import CorewalkError, Document, figures
+from corewalk.core.trace import Step
 from corewalk.figures import style
+from corewalk.figures.training import paths_spec
 from corewalk.figures.walk.ladder import Ladder
 from corewalk.figures.walk.scene import build_scene, plan_rows
 from tests.support import HOSTILE, sample
@@ -136,3 +138,10 @@ def test_graphml_keeps_text_as_text():
 def test_one_mention_draws():
     resolution = corewalk.load_model("basic").resolve(Document.from_tokens(["Ada"], [(0, 0)]))
     assert figures.walk_graph(resolution, 0).layout.title.text.endswith("Ada: 1 mention")
+
+
+def test_the_weights_that_are_drawn_are_those_that_moved_and_not_the_largest():
+    names, start = [f"w{k}" for k in range(50)], np.arange(50.0)
+    steps = [Step(0, start), Step(1, start + 0.5 * (start < 8))]
+    named = {trace["name"] for trace in paths_spec(steps, names)["data"] if trace["showlegend"]}
+    assert named == set(names[:8])
