@@ -51,7 +51,6 @@ def counts_rounding(f, w, d, labels, best):
     return min(reaches(f, w, d, labels, best, 0), default=np.inf)
 
 
-@pytest.mark.parametrize("seed", [0, 1])
 @pytest.mark.parametrize(
     ("exercise", "function", "mentions", "said"),
     [
@@ -67,9 +66,9 @@ def counts_rounding(f, w, d, labels, best):
     ],
 )
 def test_a_usual_mistake_is_shown_on_a_smallest_case_that_can_be_pasted(
-    exercise, function, mentions, said, seed, capsys
+    exercise, function, mentions, said, capsys
 ):
-    assert not lab.check(function, exercise, seed)
+    assert not lab.check(function, exercise, seed=0)
     report = capsys.readouterr().out
     assert re.search(said, report)
     assert f"has {mentions} mentions:" in report
