@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from corewalk.app.controllers.events import Event, Redo, Select, Undo
 from corewalk.app.controllers.explore import snapshot_of
-from corewalk.app.controllers.tab import Page
+from corewalk.app.controllers.page import Page
 from corewalk.app.controllers.word_changes import invitation, root_of
 from corewalk.app.snapshots.explore import Clusters, GraphPicture, ViewOptions
 from corewalk.app.views.editor import editor_data

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from corewalk.app.controllers import corrections
 from corewalk.app.controllers.events import Change, Event, Finish
 from corewalk.app.controllers.explore import ExplorePage, Focus, ModelEvent, snapshot_of
-from corewalk.app.controllers.tab import Page
+from corewalk.app.controllers.page import Page
 from corewalk.app.snapshots.explore import ExploreSnapshot, ViewOptions
 from corewalk.app.views.cast import cast_data
 from corewalk.app.views.clicks import clicked

@@ -9,8 +9,9 @@ from propcache.api import cached_property
 
 from corewalk.app.controllers import corrections
 from corewalk.app.controllers.events import Change, Event, Finish, Pin, Redo, Undo
+from corewalk.app.controllers.page import Page
 from corewalk.app.controllers.slider_list import Ranking, SliderList
-from corewalk.app.controllers.tab import Page, Tab
+from corewalk.app.controllers.tab import Tab
 from corewalk.app.snapshots.explore import ExploreSnapshot, Picture, ViewOptions
 from corewalk.app.snapshots.links import read_link
 from corewalk.app.views.clicks import clicked

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from corewalk.app.controllers.tab import Page
+from corewalk.app.controllers.page import Page
 from corewalk.app.workspace import Job
 from corewalk.app.workspace.edited_model import signature_of
 from corewalk.app.workspace.job import load_of

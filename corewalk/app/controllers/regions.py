@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from corewalk.app.controllers.events import Change, Event
-from corewalk.app.controllers.tab import Page
+from corewalk.app.controllers.page import Page
 from corewalk.app.snapshots.regions import RegionsSnapshot
 from corewalk.app.views.scrubber import Player
 from corewalk.app.workspace import EditedModel

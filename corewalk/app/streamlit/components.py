@@ -16,7 +16,7 @@ import streamlit as st
 
 from corewalk.app import views
 from corewalk.app.controllers.events import Event, Select
-from corewalk.app.controllers.tab import Page
+from corewalk.app.controllers.page import Page
 from corewalk.app.streamlit import host, session
 from corewalk.app.streamlit.server import PLOTLY_PATH
 from corewalk.app.views.plot import Clicks, plot_data

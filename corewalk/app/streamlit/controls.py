@@ -7,7 +7,7 @@ import streamlit as st
 
 from corewalk.app.controllers.events import Change, Event, Pin, Redo, Select, Stop, Undo, UseModel
 from corewalk.app.controllers.explore import SetGraph
-from corewalk.app.controllers.tab import Page
+from corewalk.app.controllers.page import Page
 from corewalk.app.streamlit import host, internals, safe
 from corewalk.app.workspace import Job
 from corewalk.debugging.wording import named

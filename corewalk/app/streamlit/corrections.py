@@ -10,7 +10,7 @@ import streamlit as st
 from corewalk.app.controllers.corrections import Correct, LoadCorrections, Menus, TakeBack
 from corewalk.app.controllers.events import Select
 from corewalk.app.controllers.learning import lesson_in_use
-from corewalk.app.controllers.tab import Page
+from corewalk.app.controllers.page import Page
 from corewalk.app.snapshots.explore import ExploreSnapshot
 from corewalk.app.streamlit import controls, learning, safe
 from corewalk.models import corrections

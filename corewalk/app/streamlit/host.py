@@ -12,7 +12,8 @@ from typing import Any, ParamSpec
 import streamlit as st
 
 from corewalk.app.controllers.events import Event
-from corewalk.app.controllers.tab import Notice, Page
+from corewalk.app.controllers.page import Page
+from corewalk.app.controllers.tab import Notice
 from corewalk.app.hosting.turns import REPLIES
 from corewalk.app.streamlit import internals, safe, session, waiting
 from corewalk.core.exceptions import CorewalkError

@@ -6,7 +6,7 @@ import streamlit as st
 
 from corewalk.app.controllers import learning
 from corewalk.app.controllers.events import LearnFromCorrections, Select
-from corewalk.app.controllers.tab import Page
+from corewalk.app.controllers.page import Page
 from corewalk.app.streamlit import components, controls, host, progress, safe, waiting
 from corewalk.app.streamlit.components import Message
 from corewalk.app.views.ranked import follower_card, ranked_data

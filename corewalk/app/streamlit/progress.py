@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from corewalk.app.controllers.events import SearchAgain
-from corewalk.app.controllers.tab import Page
+from corewalk.app.controllers.page import Page
 from corewalk.app.streamlit import controls, host, safe, waiting
 from corewalk.app.workspace import Job
 from corewalk.app.workspace.jobs import SearchRun

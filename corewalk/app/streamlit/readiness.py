@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from corewalk.app.controllers.events import ChooseDefault, Encode, Event, UseModel
-from corewalk.app.controllers.tab import Page
+from corewalk.app.controllers.page import Page
 from corewalk.app.streamlit import controls, host, navigation, presentation, safe, waiting
 from corewalk.app.workspace import Job
 from corewalk.app.workspace.edited_model import slot_of

@@ -10,7 +10,7 @@ from cachetools import LRUCache, cached
 from corewalk.app.controllers.debug import state as events
 from corewalk.app.controllers.debug.state import IN_USE, PREDICTIONS, RESPONSE, DebugState
 from corewalk.app.controllers.events import Event, TrainLike
-from corewalk.app.controllers.tab import Page
+from corewalk.app.controllers.page import Page
 from corewalk.app.views.ranked import PAGE, error_id
 from corewalk.app.workspace import EditedModel, State
 from corewalk.app.workspace.edited_model import signature_of, slot_of

@@ -17,7 +17,8 @@ from corewalk.app.controllers.learn.exercise import (
     part_of,
 )
 from corewalk.app.controllers.learn.web_pages import SaveExercise, WebPages
-from corewalk.app.controllers.tab import Download, Page
+from corewalk.app.controllers.page import Page
+from corewalk.app.controllers.tab import Download
 from corewalk.app.lessons.controls import title_of
 
 

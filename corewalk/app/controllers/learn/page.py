@@ -12,8 +12,8 @@ from msgspec import Struct
 from corewalk.app.controllers.events import Change, Event
 from corewalk.app.controllers.explore import ExplorePage
 from corewalk.app.controllers.learn.exercise import OWN, Exercise, LessonSnapshot, part_of, read_exercise
+from corewalk.app.controllers.page import Page
 from corewalk.app.controllers.regions import RegionsPage
-from corewalk.app.controllers.tab import Page
 from corewalk.app.lessons import find_lesson, lessons
 from corewalk.app.lessons.controls import Counter, Values, settled
 from corewalk.app.lessons.lesson import Lesson, Part, Picture

@@ -8,8 +8,9 @@ from msgspec import Struct
 from corewalk.app.controllers.events import Event
 from corewalk.app.controllers.learn.exercise import LessonSnapshot, Snapshot, part_of, read_exercise
 from corewalk.app.controllers.learn.saved_parts import Searcher
+from corewalk.app.controllers.page import Page
 from corewalk.app.controllers.regions import OneRun
-from corewalk.app.controllers.tab import Download, Page
+from corewalk.app.controllers.tab import Download
 from corewalk.app.lessons.controls import Slider, title_of
 from corewalk.app.offline.frames import USUAL_FRAMES, Stage
 from corewalk.app.offline.pages import run_page, view_page

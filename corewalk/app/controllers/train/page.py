@@ -6,7 +6,7 @@ from functools import cache, partial
 from pathlib import PurePath
 
 from corewalk.app.controllers.events import Event, TrainLike
-from corewalk.app.controllers.tab import Page
+from corewalk.app.controllers.page import Page
 from corewalk.app.controllers.train.options import TrainingSetup, describe
 from corewalk.app.controllers.train.state import (
     AddConjunction,
