@@ -129,6 +129,11 @@ class Influence:
         return f"adds {with_minus(value * feature, '.2f')} to {ends}"
 
 
+def weight_label(model: Model, name: str) -> str:
+    """A built-in weight's plain words. A document's own feature keeps the name that it was given."""
+    return name if name in model.features.given_weights else plain_name(name)
+
+
 def weight_sliders(
     model: Model,
     base: Model,
@@ -145,7 +150,7 @@ def weight_sliders(
         rows.append(
             slider(name, model.weights[name], base.weights.get(name, 0.0), model.features.describe(name))
             | {
-                "label": name if name in model.features.given_weights else plain_name(name),
+                "label": weight_label(model, name),
                 "effect": effect,
                 "share": share,
                 "idle": influence is not None and name not in influence.importance,

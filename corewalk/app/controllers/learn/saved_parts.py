@@ -15,13 +15,12 @@ from corewalk.app.lessons.pictures import signed
 from corewalk.app.snapshots.explore import PICTURE_TITLES, ExploreSnapshot, view_controls
 from corewalk.app.snapshots.regions import RegionsSnapshot
 from corewalk.app.views.clicks import clicked
-from corewalk.app.views.sliders import family_sliders, slider
+from corewalk.app.views.sliders import family_sliders, slider, weight_label
 from corewalk.app.views.text import text_data
 from corewalk.app.workspace.edited_model import EditedModel, families_in
 from corewalk.core import limits
 from corewalk.core.max_antecedent.search import OPTIMIZERS, starting_points
 from corewalk.display.words import shorten
-from corewalk.features.plain_names import plain_name
 from corewalk.figures.regions.comparison import comparison_spec
 from corewalk.figures.regions.map import RegionMap
 from corewalk.figures.regions.profile import profile_spec
@@ -100,7 +99,7 @@ def explore_part(view: ExploreSnapshot) -> Part:
 
 def _label(model: Model, name: str) -> str | None:
     """The words that Explore shows for a weight, and the name by which a question may call it."""
-    words = name if name in model.features.given_weights else plain_name(name)
+    words = weight_label(model, name)
     return None if words == name else f"{words} ({name})"
 
 
