@@ -127,7 +127,7 @@ def alpha_star(
     On a boundary the scores tie, so w does not tell the j(i,y). They are then `best`, or else those that
     win a hair further along d. Along a ridge d·Δf is 0 but for rounding, which must not count as a gain.
     """
-    best = best or best_antecedents(scores(f, w + HAIR * d / np.linalg.norm(d)), labels)
+    best = best or best_antecedents(scores(f, w + HAIR * d / (np.linalg.norm(d) or 1)), labels)
     deltas = [f[i, k] - f[i, best[i][labels[k]]] for i in range(len(labels)) for k in range(i)]
     reaches = [-(w @ delta) / (d @ delta) for delta in deltas if d @ delta > HAIR]
     return float(max(0, min(reaches, default=np.inf)))

@@ -85,3 +85,10 @@ def test_too_large_an_array_is_refused(name, size):
     document = corewalk.Document.from_tokens(["Ada"] * size, [(k, k) for k in range(size)])
     with pytest.raises(CorewalkError, match=rf"takes up to \d+ mentions, and this document has {size}"):
         corewalk.load_model(name).pair_features(document)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_direction_of_zero_meets_no_boundary():
+    document, model = sample("chain"), corewalk.load_model("basic")
+    f, w = model.pair_features(document), model.vector
+    assert reference.alpha_star(f, w, 0 * w, document.label_numbers) == np.inf
